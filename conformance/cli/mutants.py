@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import typer
+
+from conformance.cli import options as o
+
+
+def mutants(
+    context: typer.Context,
+    suites: o.Suites = None,
+    k: o.K = None,
+    profile: o.Profile = None,
+    seed: o.Seed = None,
+    jobs: o.Jobs = None,
+    json: o.JsonFile = None,
+) -> None:
+    """Show that every check catches the mutants made for it."""
+    from conformance.engine import codec
+    from conformance.engine.display import plural
+    from conformance.engine.files import json_text, write_text
+    from conformance.reports.terminal import console, labelled
+    from conformance.runner.kills import Kill, kill_matrix
+
+    out = console()
+
+    def row(kill: Kill) -> None:
+        fate = f"{'caught in' if kill.caught else 'SURVIVED'} {plural(kill.examples, 'case')}"
+        out.print(labelled("PASS" if kill.caught else "FAIL", f"{kill.check:<38}{kill.name:<32}{fate}"))
+
+    matrix = kill_matrix(o.settings_from(context), row)
+    for check in matrix.idle_checks:
+        out.print(labelled("FAIL", f"{check:<38}caught no mutant"))
+    caught = [kill for kill in matrix.mutants if kill.caught]
+    checks = plural(len({kill.check for kill in caught}), "check")
+    out.print(
+        labelled(
+            matrix.verdict, f"{len(caught)} of {len(matrix.mutants)} mutants caught, by {checks}, seed {matrix.seed}"
+        )
+    )
+    if json:
+        write_text(Path(json), json_text(codec.encode(matrix)))
+    raise typer.Exit(matrix.verdict != "PASS")

@@ -1,0 +1,1 @@
+"""What an implementation must offer: protocols, their value types, and the capabilities it may declare."""

@@ -1,0 +1,59 @@
+"""The chunking contract: `split(text, size, overlap)`."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal, Protocol
+
+from msgspec import Meta
+
+from conformance.contracts.values import Capabilities, Value
+
+Unit = Literal["codepoint", "byte", "utf16", "word"]
+
+A3S_SEPARATORS = ("\n\n", "\n", ". ", "。", " ")
+A3S_MAX_BYTES = 65_536
+
+
+class Chunk(Value):
+    """One piece of a text. The offsets are in the subject's `offset_unit`, and the range is half-open."""
+
+    text: str | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+class Chunker(Protocol):
+    def split(self, text: str, size: int, overlap: int) -> Iterable[object]:
+        """Each item is a string, a `(start, end)` pair, or a mapping or object with `text` and perhaps `start`."""
+
+
+class ChunkerCaps(Capabilities):
+    size_unit: Unit = "codepoint"
+    overlap_unit: Unit = "codepoint"
+    offset_unit: Unit = "codepoint"
+    size: Literal["hard", "soft"] = "hard"
+    overlap: Literal["at_most", "exact", "none"] = "at_most"
+    whitespace: Literal["trimmed", "preserved"] = "trimmed"
+    windows: Literal["any", "full"] = "any"
+    ranges: Literal["any", "a3s-lines", "a3s-fixed", "a3s-recursive"] = "any"
+    separators: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
+    max_lines: Annotated[int, Meta(ge=1)] = 80
+    max_chunks: Annotated[int, Meta(ge=0)] = 128
+    min_size: Annotated[int, Meta(ge=1)] = 4
+
+    @property
+    def a3s(self) -> bool:
+        return self.ranges != "any"
+
+
+def implied(declared: dict[str, object]) -> dict[str, object]:
+    """The declared capabilities, together with those that follow from them."""
+    ranges = declared.get("ranges", "any")
+    follows: dict[str, object] = {}
+    if ranges != "any":
+        follows = {"size_unit": "byte", "offset_unit": "byte", "whitespace": "preserved"}
+    if ranges == "a3s-lines":
+        follows["overlap"] = "none"
+    if ranges == "a3s-fixed":
+        follows |= {"overlap": "exact", "windows": "full"}
+    follows |= declared
+    return {"overlap_unit": follows.get("size_unit", "codepoint")} | follows

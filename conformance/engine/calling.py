@@ -1,0 +1,82 @@
+"""The boundary between the kit and a subject: what goes wrong inside `call` is the subject's doing."""
+
+import functools
+import inspect
+import traceback
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+
+from conformance.contracts.values import MalformedReply, SubjectDied, Unavailable
+from conformance.engine.display import show
+
+if TYPE_CHECKING:
+    import asyncio
+
+T = TypeVar("T")
+
+
+class Hang(BaseException):
+    """The case ran out of time. Not an `Exception`, so that a subject's own handlers let it through."""
+
+
+class Raised(Exception):
+    """The subject raised. A suite catches this where the contract allows a refusal; anywhere else it is a crash."""
+
+    def __init__(self, error: BaseException) -> None:
+        # An adapter for another language names the class of the original error.
+        self.name: str = getattr(error, "remote_name", type(error).__name__)
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        own = hasattr(error, "remote_name") or frame.filename == __file__
+        super().__init__(f"{self.name}: {str(error)[:300]}" + ("" if own else _place(frame)))
+
+
+def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Call the subject, and wait for it if it is asynchronous."""
+    try:
+        result = function(*args, **kwargs)
+        return _event_loop().run_until_complete(_awaited(result)) if inspect.isawaitable(result) else result
+    except (Hang, Raised, MalformedReply, SubjectDied, Unavailable):
+        raise
+    except SystemExit as exit:
+        raise SubjectDied(f"the subject called sys.exit({exit.code!r})") from None
+    except MemoryError:
+        raise Hang("it ran out of memory") from None
+    except Exception as error:
+        raise Raised(error) from None
+    except BaseException as error:  # a Rust panic arrives as one
+        raise SubjectDied(f"the subject raised {Raised(error)}") from None
+
+
+def ask(subject: object, method: str, /, *args: Any, **kwargs: Any) -> Any:
+    """Call a method of something that the subject returned, and so may lack it."""
+    function = call(getattr, subject, method, None)
+    if not callable(function):
+        raise MalformedReply(f"{type(subject).__name__} has no method {method}()")
+    return call(function, *args, **kwargs)
+
+
+def expect(reply: object, kind: type[T], source: str) -> T:
+    """A reply as the type that the contract gives it."""
+    try:
+        return msgspec.convert(reply, kind, from_attributes=True)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise MalformedReply(f"{source} returned {show(reply, 120)}: {error}") from None
+
+
+def _place(frame: traceback.FrameSummary) -> str:
+    return f" ({Path(frame.filename).name}:{frame.lineno})"
+
+
+async def _awaited(result: Awaitable[T]) -> T:
+    return await result
+
+
+@functools.cache
+def _event_loop() -> "asyncio.AbstractEventLoop":
+    # One loop for the life of the worker: clients and locks are bound to the loop that made them.
+    import asyncio
+
+    return asyncio.new_event_loop()

@@ -1,0 +1,143 @@
+"""One suite's run on one subject: take cases from any source, count them, and make a finding of each new fault."""
+
+import threading
+import time
+from dataclasses import dataclass
+
+import msgspec
+
+from conformance.contracts.values import Value
+from conformance.engine import codec
+from conformance.engine.judge import HANG, Bench, Fault, Judgement
+from conformance.engine.results import Finding
+from conformance.engine.search import Search
+from conformance.engine.shrink import shrink, weight
+from conformance.engine.supervisor import Supervisor
+from conformance.engine.tally import Tally
+
+# Each of these costs a timeout or a restart. Past this many, more cases would tell little and take long.
+MAX_LOSSES = 25
+
+
+@dataclass(frozen=True)
+class Limits:
+    timeout: float
+    shrink_seconds: float
+    deadline: float | None = None
+    # End the search at the first finding.
+    first_only: bool = False
+
+    @property
+    def expired(self) -> bool:
+        return self.deadline is not None and time.time() > self.deadline
+
+
+class Campaign:
+    """Several supervisors may work on one campaign at once, each from its own thread."""
+
+    def __init__(self, bench: Bench, wanted: frozenset[str], limits: Limits) -> None:
+        self.bench, self.wanted, self.limits = bench, wanted, limits
+        self.tally = Tally()
+        self.cases = self.losses = 0
+        # The time that the subject took.
+        self.seconds = 0.0
+        self._hung = False
+        self._slowest = 0.0
+        self._lock = threading.Lock()
+
+    @property
+    def exhausted(self) -> bool:
+        return self.losses >= MAX_LOSSES
+
+    @property
+    def over(self) -> bool:
+        return self.exhausted or self.limits.expired or (self.limits.first_only and bool(self.tally.findings))
+
+    def examine(self, supervisor: Supervisor, case: Value, origin: str, *, observe: bool = False) -> Judgement:
+        """Judge one given case."""
+        judgement = supervisor.judge(self.bench, case, self._limit(case, self._patience()), observe=observe)
+        self._count(judgement)
+        for failure in judgement.failures:
+            self._pursue(supervisor, failure.fault, case, judgement, origin)
+        return judgement
+
+    def search(self, supervisor: Supervisor, seed: int, examples: int) -> None:
+        """Judge generated cases. After a finding, the search goes on for the other faults."""
+        while examples > 0 and not self.over:
+            with self._lock:
+                found = frozenset(self.tally.findings)
+            order = Search(
+                self.bench.suite.name, seed, examples, self._patience(), self.wanted, found, self.limits.deadline
+            )
+            smallest: dict[Fault, tuple[Value, Judgement]] = {}
+            losses = self.losses
+            for started, judgement in supervisor.search(self.bench, order):
+                assert started.case
+                examples -= started.generated
+                self._count(judgement, started.generated)
+                for failure in judgement.failures:
+                    if failure.check in self.wanted and (fault := failure.fault) not in found:
+                        best = smallest.setdefault(fault, (started.case, judgement))
+                        if weight(started.case) < weight(best[0]):
+                            smallest[fault] = started.case, judgement
+            for fault, (case, judgement) in smallest.items():
+                self._pursue(supervisor, fault, case, judgement, "generated")
+            if not smallest and losses == self.losses:
+                return
+            seed += 1
+
+    def _count(self, judgement: Judgement, counts: bool = True) -> None:
+        with self._lock:
+            self._slowest = max(self._slowest, judgement.seconds)
+            for failure in judgement.failures:
+                self.losses += failure.kind in (HANG, "dies")
+                self._hung |= failure.fault == (self.bench.suite.terminates.id, HANG)
+            if counts:
+                self.cases += 1
+                self.seconds += judgement.seconds
+                self.tally.add(judgement)
+
+    def _pursue(self, supervisor: Supervisor, fault: Fault, case: Value, judgement: Judgement, origin: str) -> None:
+        with self._lock:
+            if fault[0] not in self.wanted or fault in self.tally.findings:
+                return
+            # Claimed at once, so that no other thread shrinks it too and an interruption does not lose it.
+            self.tally.findings[fault] = first = self._finding(fault, case, judgement, origin)
+        if not self.limits.shrink_seconds:
+            return
+        suite, timeout = self.bench.suite, self.limits.timeout
+
+        def fails(candidate: Value) -> bool:
+            limit = self._limit(candidate, self._leash() if fault[1] == HANG else min(timeout, 4 * self._leash()))
+            return supervisor.judge(self.bench, candidate, limit).failure(fault) is not None
+
+        deadline = min(time.time() + self.limits.shrink_seconds, (self.limits.deadline or float("inf")) + 0.3)
+        small = shrink(case, fails, lambda best: suite.simpler(best, self.bench.caps), deadline)
+        # A case is only a reproduction if it fails without the help of the cases before it.
+        finding = msgspec.structs.replace(first, reproduced=False)
+        for candidate in [small] if small is case else [small, case]:
+            supervisor.stop()
+            again = supervisor.judge(self.bench, candidate, self._limit(candidate, timeout), observe=True)
+            if again.failure(fault):
+                finding = self._finding(fault, candidate, again, origin)
+                break
+        with self._lock:
+            self.tally.findings[fault] = finding
+
+    def _finding(self, fault: Fault, case: Value, judgement: Judgement, origin: str) -> Finding:
+        failure = judgement.failure(fault)
+        assert failure
+        shown = tuple(self.bench.suite.show(case))
+        return Finding(
+            failure.kind, failure.message, codec.encode(case), shown, judgement.observed, origin, judgement.output
+        )
+
+    def _limit(self, case: Value, timeout: float) -> float:
+        return self.bench.suite.time_limit(case, self.bench.caps, timeout)
+
+    def _leash(self) -> float:
+        """Long enough for any case that the subject has answered, and short enough to try many that hang."""
+        return min(self.limits.timeout, max(0.1, 5 * self._slowest))
+
+    def _patience(self) -> float:
+        return self._leash() if self._hung else self.limits.timeout

@@ -1,0 +1,54 @@
+"""A check: one rule, as a pure function of a case, its trace and the subject's capabilities."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Level = Literal["must", "should"]
+Rule = Callable[[Any, Any, Any], None]
+
+
+class Violation(Exception):
+    """The rule does not hold. Its `kind` tells one fault from another, and stays the same while a case shrinks."""
+
+    def __init__(self, message: str, kind: str = "violation") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    rule: str
+    level: Level = "must"
+    # None for the checks that the engine decides itself: crashes, hangs and snapshots.
+    holds: Rule | None = None
+    # Situations that must arise before a pass means anything.
+    needs: tuple[str, ...] = ()
+    # Checks whose failure would explain this one's, which then stays quiet.
+    after: tuple["Check", ...] = ()
+    # Whether the capabilities promise this rule.
+    claimed: Callable[[Any], bool] = lambda caps: True
+    # A situation by which a subject claims the rule without declaring anything, such as giving offsets.
+    claimed_by: str | None = None
+
+
+def check(
+    id: str,
+    *,
+    level: Level = "must",
+    needs: str | tuple[str, ...] = (),
+    after: Check | tuple[Check, ...] = (),
+    claimed: Callable[[Any], bool] = lambda caps: True,
+    claimed_by: str | None = None,
+) -> Callable[[Rule], Check]:
+    """Make a check of a function. Its docstring is the rule that users read."""
+
+    def make(holds: Rule) -> Check:
+        rule = " ".join((inspect.getdoc(holds) or "").split())
+        situations = (needs,) if isinstance(needs, str) else needs
+        earlier = (after,) if isinstance(after, Check) else after
+        return Check(id, rule, level, holds, situations, earlier, claimed, claimed_by)
+
+    return make

@@ -1,0 +1,51 @@
+"""Walk a user's folder for text files, and say why each other file was left out."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from conformance.engine.errors import UsageError
+from conformance.engine.files import decode_text
+
+MAX_CORPUS_FILE_BYTES = 16 * 2**20
+_VERSION_CONTROL = {".git", ".hg", ".svn"}
+
+
+class LeftOut(Exception):
+    """The reason why a file is not judged."""
+
+
+def corpus_files(root: Path) -> Iterator[Path]:
+    """In a fixed order. A linked folder is listed, not entered, so links cannot loop."""
+    if not root.exists():
+        raise UsageError(f"--corpus {root}: no such file or folder")
+    if not root.is_dir():
+        yield root
+    unreadable: list[OSError] = []
+    for folder, folders, names in os.walk(root, onerror=unreadable.append) if root.is_dir() else ():
+        folders[:] = sorted(set(folders) - _VERSION_CONTROL)
+        links = [name for name in folders if Path(folder, name).is_symlink()]
+        yield from (Path(folder, name) for name in sorted(names + links))
+    yield from (Path(error.filename) for error in unreadable)
+
+
+def corpus_text(path: Path) -> str:
+    try:
+        if path.is_dir():
+            raise LeftOut("linked folder" if path.is_symlink() else "unreadable")
+        if not path.is_file():
+            raise LeftOut("not a regular file")
+        with path.open("rb") as file:
+            head = file.read(8192)
+            if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+                raise LeftOut("binary")
+            data = head + file.read(MAX_CORPUS_FILE_BYTES)
+    except OSError:
+        raise LeftOut("unreadable") from None
+    if len(data) > MAX_CORPUS_FILE_BYTES:
+        raise LeftOut(f"over {MAX_CORPUS_FILE_BYTES >> 20} MiB")
+    try:
+        # A UTF-8 mark stays: chunkers meet it in real files.
+        return data.decode() if data.startswith(b"\xef\xbb\xbf") else decode_text(data)
+    except UnicodeDecodeError:
+        raise LeftOut("neither UTF-8 nor UTF-16") from None

@@ -1,0 +1,18 @@
+"""The error for bad usage or input, which ends a command with status 2."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UsageError(Exception):
+    """Its message names the place, the cause and the way out."""
+
+
+def suggest(wrong: object, choices: Iterable[object]) -> str:
+    """The way out of a wrong name: the nearest right one, and all of them if they are few."""
+    names = [str(choice) for choice in choices]
+    nearest = get_close_matches(str(wrong), names, n=1)
+    listed = f"use {', '.join(names[:-1])}{' or ' if len(names) > 1 else ''}{names[-1]}" if names else "none is allowed"
+    if not nearest:
+        return listed if len(names) <= 30 else "`conformance list` shows the names"
+    return f'did you mean "{nearest[0]}"?' + (f" ({listed})" if 1 < len(names) <= 8 else "")

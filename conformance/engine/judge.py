@@ -1,0 +1,123 @@
+"""Run a case once, and let every check judge its trace."""
+
+import signal
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from conformance.contracts.values import Capabilities, JsonObject, MalformedReply, SubjectDied, Unavailable, Value
+from conformance.engine.calling import Hang, Raised
+from conformance.engine.check import Violation
+from conformance.engine.suite import AnySuite
+
+HANG = "hang"
+# A check's id and a kind of violation: what makes two failures the same finding.
+Fault = tuple[str, str]
+
+
+class Failure(Value):
+    check: str
+    kind: str
+    message: str
+
+    @property
+    def fault(self) -> Fault:
+        return self.check, self.kind
+
+
+class Judgement(Value):
+    failures: tuple[Failure, ...] = ()
+    # The checks that held. One that is in neither list stayed quiet.
+    passed: tuple[str, ...] = ()
+    situations: frozenset[str] = frozenset()
+    seconds: float = 0.0
+    observed: JsonObject | None = None
+    # Why this machine could not run the case.
+    unavailable: str | None = None
+    # The traceback of a fault in the kit itself.
+    kit_fault: str | None = None
+    # The end of what the subject printed, when it failed.
+    output: str = ""
+
+    def failure(self, fault: Fault) -> Failure | None:
+        return next((failure for failure in self.failures if failure.fault == fault), None)
+
+
+@dataclass(frozen=True)
+class Bench:
+    """A suite, set up for one subject."""
+
+    suite: AnySuite
+    caps: Capabilities
+    subject: Any = field(default=None, compare=False)
+
+    def judge(self, case: Value, limit: float, *, observe: bool = False) -> Judgement:
+        began = time.perf_counter()
+        try:
+            with _alarm(limit):
+                trace = self.suite.run(self.subject, case, self.caps)
+            return self._weigh(case, trace, time.perf_counter() - began, observe)
+        except Hang as hang:
+            return self.hung(case, str(hang) or f"no answer within {limit:.3g} s")
+        except Raised as error:
+            return self.crashed(f"raised {error}", f"raises-{error.name}")
+        except SubjectDied as error:
+            return self.crashed(str(error), "dies")
+        except MalformedReply as error:
+            return self.crashed(str(error), "malformed")
+        except Unavailable as error:
+            return Judgement(unavailable=str(error))
+        except Exception:
+            return Judgement(kit_fault=f"{traceback.format_exc()}\n{self.suite.name} case: {case!r:.20000}\n")
+
+    def hung(self, case: Value, message: str) -> Judgement:
+        check = self.suite.answerable(case, self.caps) or self.suite.terminates
+        return Judgement((Failure(check.id, HANG, message),))
+
+    def crashed(self, message: str, kind: str) -> Judgement:
+        return Judgement((Failure(self.suite.no_crash.id, kind, message),))
+
+    def _weigh(self, case: Value, trace: object, seconds: float, observe: bool) -> Judgement:
+        suite, caps = self.suite, self.caps
+        failures, passed = [], [suite.no_crash.id, suite.terminates.id]
+        explained: set[str] = set()
+        for check in suite.rules:
+            if any(earlier.id in explained for earlier in check.after):
+                explained.add(check.id)
+            elif check.holds and check.claimed(caps):
+                try:
+                    check.holds(case, trace, caps)
+                    passed.append(check.id)
+                except Violation as violation:
+                    failures.append(Failure(check.id, violation.kind, str(violation)))
+                    explained.add(check.id)
+        observed = suite.observe(case, trace, caps) if observe else None
+        return Judgement(
+            tuple(failures), tuple(passed), frozenset(suite.situations(case, trace, caps)), seconds, observed
+        )
+
+
+@contextmanager
+def _alarm(seconds: float) -> Iterator[None]:
+    """Interrupt Python code that hangs. Native code, and all code on Windows, is left to the supervisor."""
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
+    rang = False
+
+    def ring(*_: object) -> NoReturn:
+        nonlocal rang
+        rang = True
+        raise Hang
+
+    signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        if rang:  # also when the subject swallowed it
+            raise Hang

@@ -1,0 +1,88 @@
+"""Child processes that can be stopped whole, and whose last output is kept for the report."""
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+TAIL_BYTES = 2000
+
+
+class Child:
+    """A process that we talk to on stdin and stdout."""
+
+    def __init__(
+        self, command: Sequence[str], *, cwd: Path | None = None, env: Mapping[str, str] | None = None, leader: bool
+    ) -> None:
+        """A `leader` gets a process group of its own: Ctrl-C passes it by, and its orphans can be found."""
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=leader
+        )
+        assert self.process.stdin and self.process.stdout
+        self.stdin, self.stdout = self.process.stdin, self.process.stdout
+        self._leader, self._tail = leader, b""
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+
+    def tail(self) -> str:
+        """The end of what it wrote to stderr."""
+        return self._tail.decode(errors="replace").strip()
+
+    def memory(self) -> int:
+        """The resident bytes of the process and its descendants."""
+        total = 0
+        for process in self._family():
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+        return total
+
+    def ending(self) -> str:
+        """How it ended, for a process that has closed its stdout."""
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(1)
+        self.kill()
+        status = self.process.returncode
+        if status >= 0:
+            return f"exited with status {status}"
+        return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+
+    def kill(self) -> None:
+        for process in self._family():
+            with suppress(psutil.Error):
+                process.kill()
+        if self._leader and hasattr(os, "killpg"):
+            self._leader = False  # the id may be reused once the group is gone
+            with suppress(OSError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        self._listener.join(0.5)
+        with suppress(OSError):
+            self.stdin.close()
+
+    def _family(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            if self.process.poll() is None:
+                parent = psutil.Process(self.process.pid)
+                return [parent, *parent.children(recursive=True)]
+        return []
+
+    def _listen(self) -> None:
+        assert self.process.stderr
+        with self.process.stderr as stream:
+            while data := os.read(stream.fileno(), 65536):
+                self._tail = (self._tail + data)[-TAIL_BYTES:]
+
+
+def claim_stdio() -> tuple[int, int]:
+    """Keep stdin and stdout for a protocol. Whatever is printed from now on, by native code too, goes to stderr."""
+    reading, writing = os.dup(0), os.dup(1)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return reading, writing

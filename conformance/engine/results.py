@@ -1,0 +1,109 @@
+"""What a run found. These types are the JSON report and the case file."""
+
+from typing import Literal
+
+from conformance.contracts.values import Json, JsonObject, Value
+from conformance.engine.check import Level
+
+Verdict = Literal["PASS", "FAIL", "UNPROVEN", "NOT_CLAIMED"]
+
+
+class SavedCase(Value):
+    """A case file. Only `suite` and `input` are needed to run it; `subject` is a note, and is never run."""
+
+    suite: str
+    input: JsonObject
+    schema_version: int | None = None
+    check: str | None = None
+    kind: str | None = None
+    message: str | None = None
+    subject: str | None = None
+    capabilities: JsonObject = {}
+
+
+class Finding(Value):
+    """One kind of violation of one check, with the smallest case that shows it."""
+
+    kind: str
+    message: str
+    input: JsonObject | None = None
+    shown: tuple[str, ...] = ()
+    observed: JsonObject | None = None
+    origin: str = ""
+    output: str = ""
+    # False if the case did not fail again in a fresh process.
+    reproduced: bool = True
+    case: str | None = None
+    replay: str | None = None
+
+
+class CheckResult(Value, omit_defaults=False):
+    id: str
+    level: Level
+    verdict: Verdict
+    rule: str = ""
+    # The cases that it judged, and how often each situation that it needs arose among them.
+    examples: int = 0
+    situations: dict[str, int] = {}
+    message: str = ""
+    case: str | None = None
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def suite(self) -> str:
+        return self.id.partition(".")[0]
+
+
+class CorpusResult(Value, omit_defaults=False):
+    judged: int
+    refused: int
+    skipped: int
+    # The files that were skipped, by reason.
+    left_out: dict[str, tuple[str, ...]]
+
+
+class SuiteResult(Value):
+    name: str
+    capabilities: JsonObject
+    cases: int
+    refused: int
+    seconds: float
+    corpus: CorpusResult | None = None
+    # The normalized report of each fixed case: what snapshots lock.
+    fixed: dict[str, Json] = {}
+    # What was asked for and could not be done, beyond single checks.
+    unproven: tuple[str, ...] = ()
+
+
+class Report(Value, omit_defaults=False):
+    schema_version: int
+    verdict: Verdict
+    checks: tuple[CheckResult, ...]
+    subject: str = ""
+    default_subject: bool = False
+    versions: dict[str, str] = {}
+    profile: str | None = None
+    seed: int | None = None
+    strict: bool = False
+    # The run was interrupted.
+    partial: bool = False
+    seconds: float = 0.0
+    suites: tuple[SuiteResult, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def blocks(self, check: CheckResult) -> bool:
+        return _blocks(check, self.strict)
+
+    @property
+    def exit_status(self) -> int:
+        return {"PASS": 0, "FAIL": 1}.get(self.verdict, 3)
+
+
+def overall(checks: tuple[CheckResult, ...], *, strict: bool, incomplete: bool) -> Verdict:
+    if any(_blocks(check, strict) for check in checks):
+        return "FAIL"
+    return "UNPROVEN" if incomplete or any(check.verdict == "UNPROVEN" for check in checks) else "PASS"
+
+
+def _blocks(check: CheckResult, strict: bool) -> bool:
+    return check.verdict == "FAIL" and (strict or check.level == "must")

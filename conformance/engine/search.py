@@ -1,0 +1,76 @@
+"""Generate cases with Hypothesis until one shows a fault that is new, and let Hypothesis shrink that one."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from conformance.contracts.values import Value
+from conformance.engine.judge import HANG, Fault, Judgement
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+# Hypothesis removes whole parts of a case quickly. Past that, the pass over the JSON is several times cheaper.
+SHRINK_CALLS = 150
+SHRINK_SECONDS = 1.0
+
+
+class Search(Value):
+    suite: str
+    seed: int
+    examples: int
+    timeout: float
+    # The checks whose failures are looked for, and the faults that need not be found again.
+    wanted: frozenset[str]
+    found: frozenset[Fault]
+    # By `time.time()`, which both processes share.
+    deadline: float | None = None
+
+
+class _Stop(BaseException):
+    """Hypothesis has no time budget; it lets only a BaseException through."""
+
+
+class _Fails(Exception):
+    pass
+
+
+def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Value, bool], Judgement | None]) -> None:
+    """`judge(case, generated)` reports each case; `generated` is false for the attempts at shrinking."""
+    from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
+    from hypothesis.errors import Flaky
+
+    target: Fault | None = None
+    calls_left, deadline = SHRINK_CALLS, order.deadline or float("inf")
+
+    @seed(order.seed)
+    @settings(
+        settings.get_profile("default"),
+        max_examples=order.examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=(Phase.generate, Phase.shrink),
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    @given(strategy)
+    def probe(case: Value) -> None:
+        nonlocal target, calls_left, deadline
+        if time.time() > deadline or not calls_left:
+            raise _Stop
+        if (judgement := judge(case, target is None)) is None:
+            return
+        if any(failure.kind == HANG for failure in judgement.failures):
+            raise _Stop  # each attempt would cost a timeout; the supervisor knows a cheaper way
+        if target is not None:
+            calls_left -= 1
+        elif new := [f.fault for f in judgement.failures if f.check in order.wanted and f.fault not in order.found]:
+            target, deadline = new[0], min(deadline, time.time() + SHRINK_SECONDS)
+        if target and judgement.failure(target):
+            raise _Fails
+
+    with suppress(_Stop, _Fails, Flaky):
+        probe()

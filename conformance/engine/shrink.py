@@ -1,0 +1,162 @@
+"""Shrink any case by editing its JSON. Hypothesis stops at a strategy's atoms and cannot take outside input."""
+
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+import msgspec
+
+from conformance.contracts.values import STEP_TAG, Json, Value
+from conformance.engine import codec
+
+Case = TypeVar("Case", bound=Value)
+Place = tuple[str | int, ...]
+
+_PLAIN = "abcdefghijklmnopqrstuvwxyz \n"
+_RANK = {character: rank for rank, character in enumerate(_PLAIN)}
+_WORD = re.compile(r"\w{2,}")
+# Moves that try each character or word are left until a string is this short.
+_SHORT = 200
+
+
+def weight(case: Value) -> tuple[int, int, int]:
+    """The order of simplicity: less text and structure, then smaller numbers, then plainer characters."""
+    size = numbers = oddness = 0
+    for node in _walk(msgspec.to_builtins(case)):
+        size += 1 + (len(node) if isinstance(node, str) else 0)
+        if isinstance(node, str) and len(node) <= _SHORT:
+            oddness += sum(_RANK.get(character, len(_PLAIN) + ord(character)) for character in node)
+        elif isinstance(node, int):
+            numbers += abs(node)
+    return size, numbers, oddness
+
+
+def shrink(
+    case: Case, fails: Callable[[Case], bool], simpler: Callable[[Case], Iterable[Case]], deadline: float
+) -> Case:
+    """The simplest case found by the deadline for which `fails` still holds."""
+    shrinker = _Shrinker(case, fails, deadline)
+    with suppress(TimeoutError):
+        before = None
+        while before is not shrinker.best:
+            before = shrinker.best
+            shrinker.each((list, dict, str), shrinker.cut)
+            while any(shrinker.consider(candidate) for candidate in simpler(shrinker.best)):
+                pass
+            shrinker.each((int,), shrinker.lower)
+            shrinker.reword()
+    return shrinker.best
+
+
+class _Shrinker(Generic[Case]):
+    def __init__(self, case: Case, fails: Callable[[Case], bool], deadline: float) -> None:
+        self.best, self.data, self.weight = case, codec.encode(case), weight(case)
+        self.fails, self.deadline = fails, deadline
+        self.tried: set[int] = set()
+
+    def consider(self, case: Case) -> bool:
+        if time.time() > self.deadline:
+            raise TimeoutError
+        text = json.dumps(msgspec.to_builtins(case))
+        if hash(text) in self.tried:
+            return False
+        self.tried.add(hash(text))
+        if (new := weight(case)) >= self.weight or not self.fails(case):
+            return False
+        self.best, self.data, self.weight = case, json.loads(text), new
+        return True
+
+    def attempt(self, data: Json) -> bool:
+        try:
+            return self.consider(msgspec.convert(data, type(self.best)))
+        except (msgspec.ValidationError, UnicodeError):
+            return False
+
+    def each(self, kinds: tuple[type, ...], move: Callable[[Place, Json], None]) -> None:
+        """Apply a move to every node of these kinds, outermost first. The tree changes on the way."""
+        queue: list[Place] = [()]
+        for place in queue:
+            with suppress(LookupError):  # a value that reached its default is left out
+                if isinstance(node := _at(self.data, place), kinds):
+                    move(place, node)
+                queue += [(*place, key) for key in _keys(_at(self.data, place))]
+
+    def cut(self, place: Place, node: Json) -> None:
+        if isinstance(node, dict):
+            for key in list(node):
+                rest = {other: value for other, value in node.items() if other != key}
+                if self.attempt(_put(self.data, place, rest)):
+                    node = rest
+            return
+        length = len(node)
+        while length:
+            start = 0
+            while start < len(node):
+                rest = node[:start] + node[start + length :]
+                if self.attempt(_put(self.data, place, rest)):
+                    node = rest
+                else:
+                    start += 1 if length <= 3 and len(node) <= 32 else length
+            # Fine cuts in a long text wait until the other moves have had their turn.
+            if len(node) > _SHORT and length * 32 < len(node):
+                return
+            length = min(len(node), length - 1 if length <= 4 else length // 2)
+
+    def lower(self, place: Place, number: int) -> None:
+        if isinstance(number, bool):
+            self.attempt(_put(self.data, place, False))
+            return
+        sign = -1 if number < 0 else 1
+        for smaller in sorted({*range(5), abs(number) // 8, abs(number) // 2, abs(number) * 7 // 8, abs(number) - 1}):
+            if 0 <= smaller < abs(number) and self.attempt(_put(self.data, place, sign * smaller)):
+                return
+
+    def reword(self) -> None:
+        """Change a word or a character everywhere at once, so that values which must agree still do."""
+        for word, count in Counter(_WORD.findall(self.text())).items():
+            unused = next((letter for letter in _PLAIN[:26] if not re.search(rf"\b{letter}\b", self.text())), "a")
+            if count > 1:
+                any(self.replace(word, short) for short in (unused, word[: len(word) // 2], word[1:], word[:-1]))
+        for character in dict.fromkeys(self.text()):
+            any(self.replace(character, plain) for plain in ("", "a", "b", "c", " ", "é", "日"))
+
+    def text(self) -> str:
+        return " ".join(node for node in _walk(self.data) if isinstance(node, str) and len(node) <= _SHORT)
+
+    def replace(self, old: str, new: str) -> bool:
+        def rewrite(node: Json) -> Json:
+            if isinstance(node, dict):
+                return {key: value if key == STEP_TAG else rewrite(value) for key, value in node.items()}
+            if isinstance(node, list):
+                return [rewrite(item) for item in node]
+            return node.replace(old, new) if isinstance(node, str) else node
+
+        return self.attempt(rewrite(self.data))
+
+
+def _keys(node: Json) -> Iterable[str | int]:
+    return node if isinstance(node, dict) else range(len(node)) if isinstance(node, list | tuple) else ()
+
+
+def _walk(node: Json) -> Iterator[Json]:
+    yield node
+    for key in _keys(node):
+        yield from _walk(node[key])
+
+
+def _at(node: Json, place: Place) -> Json:
+    for key in place:
+        node = node[key]
+    return node
+
+
+def _put(node: Json, place: Place, value: Json) -> Json:
+    if not place:
+        return value
+    copy = node.copy()
+    copy[place[0]] = _put(node[place[0]], place[1:], value)
+    return copy

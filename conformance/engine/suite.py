@@ -1,0 +1,106 @@
+"""What a suite gives the engine: strategies, fixed cases, the way to run a case, and checks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from conformance.contracts.values import Capabilities, JsonObject, Value
+from conformance.engine import codec
+from conformance.engine.check import Check
+from conformance.engine.display import show_fields
+from conformance.engine.files import shipped
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+Case = TypeVar("Case", bound=Value)
+Trace = TypeVar("Trace")
+Caps = TypeVar("Caps", bound=Capabilities)
+
+# The situation in which a subject declined a whole case. Reports count these.
+REFUSED = "the subject refused"
+
+
+class FixedCases(Value, Generic[Case]):
+    """A fixture that lists cases by name."""
+
+    schema_version: int
+    suite: str
+    cases: dict[str, Case]
+
+
+class Suite(ABC, Generic[Case, Trace, Caps]):
+    name: str
+    case_type: type[Case]
+    caps_type: type[Caps]
+    # In an order in which each check follows those that it names in `after`.
+    rules: tuple[Check, ...]
+    # Generated cases in the `ci` profile.
+    examples: int
+
+    @abstractmethod
+    def strategy(self, caps: Caps) -> "SearchStrategy[Case]": ...
+
+    @abstractmethod
+    def run(self, subject: Any, case: Case, caps: Caps) -> Trace:
+        """Run the case once. Every call into the subject goes through `calling.call`."""
+
+    @abstractmethod
+    def situations(self, case: Case, trace: Trace, caps: Caps) -> Iterable[str]:
+        """What this case really exercised, in the words of the checks' `needs`."""
+
+    @abstractmethod
+    def observe(self, case: Case, trace: Trace, caps: Caps) -> JsonObject:
+        """The trace as snapshots and bug reports hold it: no times, generated ids or machine paths."""
+
+    def capabilities(self, declared: dict[str, object]) -> Caps:
+        return codec.decode(declared, self.caps_type, "capabilities", strict=False)
+
+    def fixed(self, caps: Caps, fixtures: Path | None) -> Mapping[str, Case]:
+        """Cases that supply each situation once. `fixtures` is the user's folder, for suites that read one."""
+        listing: Any = FixedCases
+        cases: dict[str, Case] = codec.read(shipped("fixtures") / f"{self.name}.json", listing[self.case_type]).cases
+        return cases
+
+    def from_text(self, text: str, caps: Caps, windows: tuple[tuple[int, int], ...]) -> Iterable[Case] | None:
+        """The cases for one file of `--corpus`; None if this suite has no use for files."""
+        return None
+
+    def simpler(self, case: Case, caps: Caps) -> Iterable[Case]:
+        """Shrinking moves that change several values at once, which a walk over the JSON would not find."""
+        return ()
+
+    def answerable(self, case: Case, caps: Caps) -> Check | None:
+        """The check that answers for a hang on this case, if that is not `terminates`."""
+        return None
+
+    def must_refuse(self, case: Case, caps: Caps) -> bool:
+        return False
+
+    def time_limit(self, case: Case, caps: Caps, timeout: float) -> float:
+        return timeout
+
+    def show(self, case: Case) -> list[str]:
+        """The input as lines for a person."""
+        return [show_fields(case)]
+
+    @cached_property
+    def no_crash(self) -> Check:
+        return Check(f"{self.name}.no-crash", "The subject never crashes, exits or gives a malformed reply.")
+
+    @cached_property
+    def terminates(self) -> Check:
+        return Check(f"{self.name}.terminates", "Every case ends within the time and memory limits.")
+
+    @cached_property
+    def snapshot(self) -> Check:
+        return Check(f"{self.name}.snapshot", "The fixed cases give the normalized reports that were locked.")
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return (self.no_crash, self.terminates, *self.rules, self.snapshot)
+
+
+AnySuite = Suite[Any, Any, Any]

@@ -1,0 +1,162 @@
+"""Owns a worker process, and turns its death, hang or runaway memory into a judgement on the case that caused it."""
+
+import os
+import pickle
+import queue
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from conformance.contracts.values import Value
+from conformance.engine.errors import UsageError
+from conformance.engine.judge import Bench, Judgement
+from conformance.engine.processes import Child
+from conformance.engine.search import Search
+from conformance.engine.worker import Done, Identity, Judge, Loader, Started
+
+# For loading a subject and for all else that is not a case. A first start may compile or import a lot.
+LOAD_SECONDS = 120.0
+# How much a subject may grow during one case. A loop that never ends often fills memory before its time is up.
+MAX_GROWTH_BYTES = 2 * 2**30
+_POLL_SECONDS = 0.2
+_BOOT = "import sys; from conformance.engine.worker import main; main(sys.argv[1])"
+
+
+class Cancelled(Exception):
+    """The run was interrupted."""
+
+
+class _Lost(Exception):
+    def __init__(self, message: str, *, hung: bool) -> None:
+        super().__init__(message)
+        self.hung = hung
+
+
+class Supervisor:
+    def __init__(self, load: Loader, cwd: Path | None = None) -> None:
+        self._load, self._cwd = load, cwd
+        self._child: Child | None = None
+        self._identity: Identity | None = None
+        self._scratch = ""
+        self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self.cancelled = threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def start(self) -> Identity:
+        """Load the subject, unless it is running."""
+        if self._child and self._identity:
+            return self._identity
+        self._scratch = tempfile.mkdtemp(prefix="conformance-")
+        # All that the subject and Hypothesis write goes where we can remove it, even after a crash.
+        folders = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "HYPOTHESIS_STORAGE_DIRECTORY"), self._scratch)
+        command = [sys.executable, "-P", "-X", "faulthandler", "-c", _BOOT, self._scratch]
+        child = self._child = Child(command, cwd=self._cwd, env=os.environ | folders, leader=True)
+        self._inbox = queue.SimpleQueue()
+        threading.Thread(target=_listen, args=(child, self._inbox), daemon=True).start()
+        self._send([entry for entry in sys.path if entry])
+        self._send(self._load)
+        try:
+            identity = self._receive(LOAD_SECONDS, watch_memory=False)
+        except _Lost as lost:
+            self.stop()
+            raise UsageError(f"the subject could not be loaded: {lost}\n{child.tail()}".strip()) from None
+        assert isinstance(identity, Identity)
+        self._identity = identity
+        return identity
+
+    def stop(self) -> None:
+        """End the worker. The next order starts a fresh one."""
+        if self._child:
+            self._child.kill()
+            self._child = self._identity = None
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def judge(self, bench: Bench, case: Value, limit: float, *, observe: bool = False) -> Judgement:
+        [(_, judgement)] = self._follow(bench, Judge(bench.suite.name, case, limit, observe), case)
+        return judgement
+
+    def search(self, bench: Bench, order: Search) -> Iterator[tuple[Started, Judgement]]:
+        """Each case with its judgement. It ends early on a new fault, and when the worker is lost."""
+        return self._follow(bench, order, None)
+
+    def _follow(self, bench: Bench, order: Value, case: Value | None) -> Iterator[tuple[Started, Judgement]]:
+        fresh = self._child is None
+        self.start()
+        child = self._child
+        assert child
+        self._send(order)
+        started, running = Started(case, 0), False
+        try:
+            # The worker's own alarm comes first, and is much cheaper than a restart.
+            while not isinstance(
+                message := self._receive(started.limit * 1.25 + 0.5 if running else LOAD_SECONDS), Done
+            ):
+                if running := isinstance(message, Started):
+                    assert isinstance(message, Started)
+                    started = Started(message.case or case, message.limit, message.generated)
+                else:
+                    assert isinstance(message, Judgement)
+                    yield started, _with_output(message, child)
+        except _Lost as lost:
+            self.stop()
+            if not started.limit:
+                if fresh:
+                    raise UsageError(f"the subject failed before any case: {lost}\n{child.tail()}".strip()) from None
+                yield from self._follow(bench, order, case)  # it died while idle
+            elif started.case and (running or case is None):
+                verdict = bench.hung(started.case, str(lost)) if lost.hung else bench.crashed(str(lost), "dies")
+                yield started, _with_output(verdict, child)
+
+    def _send(self, message: object) -> None:
+        assert self._child
+        with suppress(OSError):  # a dead worker is noticed when its answer is due
+            self._child.stdin.write(pickle.dumps(message))
+            self._child.stdin.flush()
+
+    def _receive(self, seconds: float, *, watch_memory: bool = True) -> object:
+        assert self._child
+        deadline, resident = time.monotonic() + seconds, None
+        while not self.cancelled.is_set():
+            try:
+                message = self._inbox.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                if self._child.process.poll() is not None:  # a child of its own may hold the pipe open
+                    self._inbox.put(None)
+                elif time.monotonic() > deadline:
+                    raise _Lost(f"no answer within {seconds:.3g} s", hung=True) from None
+                elif watch_memory:
+                    now = self._child.memory()
+                    if now - (resident := resident or now) > MAX_GROWTH_BYTES:
+                        raise _Lost(f"no answer, and memory grew by {MAX_GROWTH_BYTES >> 30} GiB", hung=True) from None
+                continue
+            if message is None:
+                raise _Lost(f"the process {self._child.ending()}", hung=False)
+            if isinstance(message, Exception):
+                self.stop()
+                raise message
+            return message
+        raise Cancelled
+
+
+def _with_output(judgement: Judgement, child: Child) -> Judgement:
+    return msgspec.structs.replace(judgement, output=child.tail()) if judgement.failures else judgement
+
+
+def _listen(child: Child, inbox: "queue.SimpleQueue[object]") -> None:
+    with child.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            inbox.put(pickle.load(child.stdout))
+    inbox.put(None)

@@ -1,0 +1,131 @@
+"""The process in which Hypothesis and the subject run together. It tells its supervisor of each case as it goes."""
+
+import os
+import pickle
+import queue
+import shutil
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import BinaryIO, Protocol
+
+from conformance.contracts.values import Value
+from conformance.engine.errors import UsageError
+from conformance.engine.judge import HANG, Bench, Judgement
+from conformance.engine.processes import claim_stdio
+from conformance.engine.search import Search, search
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What a subject says about itself."""
+
+    contracts: tuple[str, ...]
+    capabilities: Mapping[str, object] = field(default_factory=dict)
+    versions: Mapping[str, str] = field(default_factory=dict)
+    # The subject whose snapshots this one is held to, if not its own.
+    stands_for: str | None = None
+
+
+class Loaded(Protocol):
+    """A subject, once it is loaded in the worker."""
+
+    @property
+    def identity(self) -> Identity: ...
+
+    def bench(self, suite: str) -> Bench: ...
+
+    def prepare(self) -> None:
+        """Get ready for the next case, off its clock."""
+
+
+# It is pickled, so it must be a module's function or a partial of one.
+Loader = Callable[[], Loaded]
+
+
+class Judge(Value):
+    suite: str
+    case: Value
+    limit: float
+    observe: bool
+
+
+class Started(Value):
+    case: Value | None
+    limit: float
+    generated: bool = False
+
+
+class Done(Value):
+    pass
+
+
+class Worker:
+    def __init__(self, loaded: Loaded, send: Callable[[object], None]) -> None:
+        self.loaded, self.send = loaded, send
+
+    def judge(self, order: Judge) -> None:
+        self.loaded.prepare()
+        self.send(Started(None, order.limit))
+        self.send(self.loaded.bench(order.suite).judge(order.case, order.limit, observe=order.observe))
+
+    def search(self, order: Search) -> None:
+        bench = self.loaded.bench(order.suite)
+
+        def judge(case: Value, generated: bool) -> Judgement | None:
+            answerable = bench.suite.answerable(case, bench.caps)
+            if answerable and ((answerable.id, HANG) in order.found or answerable.id not in order.wanted):
+                return None  # it could only cost a timeout
+            self.loaded.prepare()
+            limit = bench.suite.time_limit(case, bench.caps, order.timeout)
+            self.send(Started(case, limit, generated))
+            self.send(judgement := bench.judge(case, limit))
+            return judgement
+
+        search(bench.suite.strategy(bench.caps), order, judge)
+
+
+def main(scratch: str) -> None:
+    reading, writing = claim_stdio()
+    sys.stdout = sys.stderr
+    replies = os.fdopen(writing, "wb")
+    orders: queue.SimpleQueue[object] = queue.SimpleQueue()
+    requests = os.fdopen(reading, "rb")
+    sys.path += [entry for entry in pickle.load(requests) if entry not in sys.path]
+    load: Loader = pickle.load(requests)
+    threading.Thread(target=_listen, args=(requests, orders, scratch), daemon=True).start()
+
+    def send(message: object) -> None:
+        replies.write(pickle.dumps(message))
+        replies.flush()
+
+    try:
+        worker = Worker(load(), send)
+        send(worker.loaded.identity)
+        while True:
+            match orders.get():
+                case Judge() as order:
+                    worker.judge(order)
+                case Search() as order:
+                    worker.search(order)
+            send(Done())
+    except UsageError as error:
+        send(error)
+    except Exception:
+        send(RuntimeError(traceback.format_exc()))
+    threading.Event().wait()  # the supervisor ends this process together with its children
+
+
+def _listen(requests: BinaryIO, orders: "queue.SimpleQueue[object]", scratch: str) -> None:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            orders.put(pickle.load(requests))
+    # The supervisor was killed, so nobody else will tidy up.
+    shutil.rmtree(scratch, ignore_errors=True)
+    if hasattr(os, "killpg"):
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)

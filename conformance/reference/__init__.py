@@ -1,0 +1,1 @@
+"""Real, usable implementations of the contracts. They import nothing of the kit but `conformance.contracts`."""

@@ -1,0 +1,69 @@
+"""The store's file: read as people save it, replaced whole and atomically, and never rewritten unless understood."""
+
+import codecs
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+from conformance.contracts.learning import STORE_SCHEMA_VERSION
+from conformance.contracts.values import Json, JsonObject
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class StoreError(ValueError):
+    """The file is not a store that this core understands. It was left as it is."""
+
+
+def read_store(path: Path) -> JsonObject:
+    """The whole document, with any keys and entries that this core has no use for."""
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        data = b""
+    try:
+        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        document = json.loads(text, object_pairs_hook=_unique) if text.strip() else []
+    except UnicodeDecodeError as error:
+        raise StoreError(f"{path}: byte {error.start} is not valid {error.encoding}; save the file as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise StoreError(f"{path}: not valid JSON: {error}") from None
+    if isinstance(document, list):
+        document = {"items": document}
+    if not isinstance(document, dict) or not isinstance(document.get("items"), list):
+        raise StoreError(f'{path}: not a learning store; expected an object with a list under "items"')
+    if (version := document.get("schemaVersion", STORE_SCHEMA_VERSION)) != STORE_SCHEMA_VERSION:
+        raise StoreError(f"{path}: schemaVersion is {version!r}; this core reads {STORE_SCHEMA_VERSION}, so upgrade it")
+    return {"schemaVersion": STORE_SCHEMA_VERSION} | document
+
+
+def write_store(path: Path, document: JsonObject) -> None:
+    """The caller holds the lock, so one name serves for the draft, and a killed writer's draft is reused."""
+    text = json.dumps(document, indent=2, ensure_ascii=False)
+    data = (_SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n").encode()
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        with draft.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if os.name == "posix":  # the rename itself must survive a power cut
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _unique(pairs: list[tuple[str, Json]]) -> JsonObject:
+    if len(found := dict(pairs)) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f'the key "{next(key for key in keys if keys.count(key) > 1)}" is given twice in one object')
+    return found

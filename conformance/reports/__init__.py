@@ -1,0 +1,1 @@
+"""Ways to show and store a report. They consume results, and decide nothing."""

@@ -1,0 +1,40 @@
+"""The Markdown bug report that lies beside each saved case."""
+
+import re
+from collections.abc import Mapping
+
+from conformance.contracts.values import JsonObject
+from conformance.engine.display import show, visible
+from conformance.engine.files import json_text
+from conformance.engine.results import CheckResult, Finding
+
+_OBSERVED_LINES = 60
+
+
+def bug_report(
+    check: CheckResult, finding: Finding, subject: str, versions: Mapping[str, str], capabilities: JsonObject
+) -> str:
+    setting = [f"subject: {subject}", *(f"{name} {version}" for name, version in versions.items())]
+    observed = json_text(finding.observed).splitlines() if finding.observed else []
+    if len(observed) > _OBSERVED_LINES:
+        observed[_OBSERVED_LINES:] = ["…"]
+    sections = {
+        "Smallest input": list(finding.shown),
+        "Got": finding.message.split("\n"),
+        "Observed": observed,
+        "The subject printed": finding.output.splitlines(),
+        "Replay": [finding.replay] if finding.replay else [],
+        "Versions": setting + ([f"capabilities: {show(capabilities, 1000)}"] if capabilities else []),
+    }
+    parts = [f"# {check.id}", f"**Wanted** ({check.level}): {check.rule}"]
+    if not finding.reproduced:
+        parts.append("This case passed in a fresh process: the subject keeps state between cases, or is random.")
+    parts += [f"## {title}\n\n{fenced(lines)}" for title, lines in sections.items() if lines]
+    return "\n\n".join(parts) + "\n"
+
+
+def fenced(lines: list[str], language: str = "text") -> str:
+    """A code block that nothing inside it can end."""
+    text = "\n".join(map(visible, lines))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -1,0 +1,37 @@
+"""JUnit XML: a test case for each check. It shows a failure exactly where the exit status would."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from conformance.engine.display import visible
+from conformance.engine.results import CheckResult, Report
+from conformance.reports.terminal import finding_lines
+
+
+def junit_xml(report: Report) -> str:
+    root = Element("testsuites", name=visible(f"conformance {report.subject}"), time=f"{report.seconds:.3f}")
+    for suite in report.suites:
+        element = SubElement(root, "testsuite", name=suite.name, time=f"{suite.seconds:.3f}")
+        for check in report.checks:
+            if check.suite == suite.name:
+                _describe(SubElement(element, "testcase", classname=suite.name, name=check.id), check, report)
+        for reason in (*suite.unproven, *["the run was interrupted"] * report.partial):
+            case = SubElement(element, "testcase", classname=suite.name, name=f"{suite.name} ran in full")
+            SubElement(case, "error", type="UNPROVEN", message=visible(reason))
+    for element in (root, *root):
+        for count, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
+            element.set(count, str(len(element.findall(f".//{tag}"))))
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _describe(case: Element, check: CheckResult, report: Report) -> None:
+    message = visible(check.message)
+    details = "\n".join([check.rule, *(line for finding in check.findings for line in finding_lines(finding))])
+    if report.blocks(check):
+        SubElement(case, "failure", type=check.level, message=message).text = details
+    elif check.verdict == "FAIL":
+        SubElement(case, "system-out").text = f"warning: {details}"
+    elif check.verdict == "UNPROVEN":
+        SubElement(case, "error", type="UNPROVEN", message=message)
+    elif check.verdict == "NOT_CLAIMED":
+        SubElement(case, "skipped", message=f"not claimed: {message}")

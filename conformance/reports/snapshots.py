@@ -1,0 +1,90 @@
+"""Snapshots: a Syrupy JSON file for each fixed case, in a folder keyed by subject, capabilities and fixture."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.contracts.values import Json, JsonObject
+from conformance.engine.display import show
+from conformance.engine.files import read_json, write_text
+
+_SHOWN_CHANGES = 8
+
+
+def subject_folder(subject: str) -> str:
+    slug = re.sub(r"[^A-Za-z0-9_.]+", "-", subject).strip("-.")
+    # Names that lose more than their colons could collide, also on a disk that ignores case.
+    return slug if slug == subject.replace(":", "-").lower() else f"{slug[:60]}-{_digest(subject)}"
+
+
+def suite_folder(suite: str, capabilities: JsonObject, cases: Json) -> str:
+    """Capabilities at their defaults are left out, so a release that adds one keeps the key."""
+    return f"{suite}-{_digest([capabilities, cases])}"
+
+
+def normalized(value: Json) -> Json:
+    """Syrupy compares text, so `1.0` must be `1`, and no lone surrogate may be left for UTF-8 to choke on."""
+    if isinstance(value, dict):
+        return {normalized(key): normalized(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [normalized(item) for item in value]
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+
+
+@dataclass(frozen=True)
+class Snapshots:
+    folder: Path
+
+    @property
+    def exist(self) -> bool:
+        return any(self.folder.glob("*.json"))
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.json"
+
+    def changes(self, name: str, report: Json) -> list[str]:
+        """The fields in which a report differs from its snapshot."""
+        if not self.path(name).is_file():
+            return ["it has no snapshot, though the other fixed cases have"]
+        return differences(normalized(read_json(self.path(name))), report)
+
+    def update(self, reports: Mapping[str, Json]) -> list[Path]:
+        """Write those that changed, as Syrupy would. No other file in the folder is touched."""
+        from syrupy.extensions.json import JSONSnapshotExtension
+
+        written = []
+        for name, report in reports.items():
+            text, path = str(JSONSnapshotExtension().serialize(report)), self.path(name)
+            if not path.is_file() or path.read_bytes() != text.encode():
+                write_text(path, text)
+                written.append(path)
+        return written
+
+
+def differences(was: Json, now: Json) -> list[str]:
+    # As text, since Python takes True for 1.
+    if json.dumps(was, sort_keys=True) == json.dumps(now, sort_keys=True):
+        return []
+    from deepdiff import DeepDiff
+
+    lines = []
+    tree = DeepDiff(was, now, view="tree", zip_ordered_iterables=True, threshold_to_diff_deeper=0)
+    for kind, changes in tree.items():
+        for change in changes:
+            keys = change.path(output_format="list")
+            place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".") or "report"
+            old = "nothing" if kind.endswith("added") else show(change.t1, 80)
+            new = "nothing" if kind.endswith("removed") else show(change.t2, 80)
+            lines.append(f"{place}: {old} -> {new}")
+    lines.sort()
+    more = [f"and {len(lines) - _SHOWN_CHANGES} more"] if len(lines) > _SHOWN_CHANGES else []
+    return lines[:_SHOWN_CHANGES] + more
+
+
+def _digest(value: Json) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]

@@ -1,0 +1,85 @@
+"""The report for a person at a terminal. Whatever came from the subject is shown as text, never as markup."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.text import Text
+
+from conformance.engine.display import plural, visible
+from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult
+
+STYLES = {"PASS": "green", "FAIL": "bold red", "WARN": "yellow", "UNPROVEN": "yellow", "NOT_CLAIMED": "dim"}
+_SHOWN_FILES = 3
+
+
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def labelled(label: str, text: str) -> Text:
+    return Text.assemble((label, STYLES.get(label, "")), " ", visible(text))
+
+
+def print_report(report: Report, *, verbose: bool = False) -> None:
+    out = console()
+    for check in report.checks:
+        if check.verdict == "FAIL":
+            for finding in check.findings:
+                out.print(labelled(label(report, check), f"{check.id}   {check.rule}"))
+                out.print("\n".join(finding_lines(finding)), end="\n\n")
+        elif verbose or check.verdict == "UNPROVEN":
+            out.print(labelled(check.verdict, f"{check.id}   {check.message or plural(check.examples, 'case')}"))
+    for suite in report.suites:
+        out.print(_suite_line(report, suite))
+        for line in _corpus_lines(suite.corpus) if suite.corpus else ():
+            out.print(visible(line))
+        for reason in suite.unproven:
+            out.print(labelled("UNPROVEN", f"{suite.name}: {reason}"))
+    for note in report.notes:
+        out.print(f"note: {visible(note)}")
+    out.print(labelled(report.verdict, verdict_words(report)))
+
+
+def label(report: Report, check: CheckResult) -> str:
+    return "WARN" if check.verdict == "FAIL" and not report.blocks(check) else check.verdict
+
+
+def finding_lines(finding: Finding) -> Iterator[str]:
+    rows = {
+        "input": finding.shown,
+        "from": [finding.origin] if finding.origin.startswith("file ") else [],
+        "got": finding.message.split("\n"),
+        "printed": finding.output.splitlines()[-8:],
+        "note": [] if finding.reproduced else ["it passed in a fresh process: the subject keeps state, or is random"],
+        "replay": [finding.replay] if finding.replay else [],
+    }
+    for name, lines in rows.items():
+        for index, line in enumerate(lines):
+            yield f"  {'' if index else name:<8}{visible(line)}"
+
+
+def verdict_words(report: Report) -> str:
+    subject = report.subject + (" (the default; name yours with --subject)" if report.default_subject else "")
+    counts = Counter(label(report, check) for check in report.checks)
+    seed = "" if report.seed is None else f", seed {report.seed}"
+    return f"{subject}: {_counted(counts)}{seed}, {report.seconds:.1f} s" + (", INTERRUPTED" if report.partial else "")
+
+
+def _suite_line(report: Report, suite: SuiteResult) -> str:
+    counts = Counter(label(report, check) for check in report.checks if check.suite == suite.name)
+    refused = f" ({suite.refused:,} refused)" if suite.refused else ""
+    promised = " ".join(f"{key}={value}" for key, value in suite.capabilities.items())
+    return visible(f"{suite.name:<10}{_counted(counts)}; {plural(suite.cases, 'case')}{refused}  {promised}".rstrip())
+
+
+def _counted(counts: Counter[str]) -> str:
+    words = {"PASS": "passed", "FAIL": "failed", "WARN": "warned"}
+    return ", ".join(f"{counts[key]} {words.get(key, key.lower().replace('_', ' '))}" for key in STYLES if counts[key])
+
+
+def _corpus_lines(corpus: CorpusResult) -> Iterator[str]:
+    yield f"corpus    {plural(corpus.judged, 'file')} judged, {corpus.refused:,} refused, {corpus.skipped:,} skipped"
+    for reason, paths in corpus.left_out.items():
+        more = ", …" if len(paths) > _SHOWN_FILES else ""
+        yield f"          {len(paths):,} {reason}: {', '.join(paths[:_SHOWN_FILES])}{more}"

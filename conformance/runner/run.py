@@ -1,0 +1,111 @@
+"""`run` and `snapshot`."""
+
+import itertools
+import math
+import random
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from conformance.engine.display import plural
+from conformance.engine.errors import UsageError, suggest
+from conformance.engine.results import Report
+from conformance.runner.corpus import CorpusRun
+from conformance.runner.fixed import FixedRun
+from conformance.runner.session import Session, SuiteRun, Task
+from conformance.runner.settings import PROFILES, Settings
+
+# Told of the suites' runs and of how many cases each plans, for a progress display to poll.
+Watcher = Callable[[list[tuple[SuiteRun, int | None]]], None]
+# A suite's search is cut into slices that any worker may take, so the cases do not depend on `--jobs`.
+_SLICES = 6
+_LEAST_SLICE = 40
+
+
+def run(settings: Settings, watch: Watcher | None = None) -> Report:
+    """Fixed cases, snapshots, the corpus if there is one, and generated cases."""
+    seed = random.randrange(1_000_000) if settings.seed is None else settings.seed
+    with Session(settings) as session:
+        runs = selected_runs(session)
+        fixed = [FixedRun(session, each) for each in runs]
+        corpora = _corpora(session, runs)
+        if watch:
+            open_ended = settings.budget or settings.corpus
+            watch([(each, None if open_ended else planned(each, settings)) for each in runs])
+        files = (task for corpus in corpora for task in corpus.tasks())
+        session.work(itertools.chain(fixed, files, searches(runs, settings, seed)))
+        for each in fixed:
+            each.compare()
+        for corpus in corpora:
+            corpus.conclude()
+        report = session.report(runs, seed)
+    if all(check.verdict == "NOT_CLAIMED" for check in report.checks):
+        raise UsageError(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
+    return report
+
+
+def snapshot(settings: Settings, *, update: bool = False) -> Report:
+    """Compare the fixed cases' reports with the snapshots, or rewrite those. A `must` failure is never locked."""
+    with Session(replace(settings, k=None)) as session:
+        if update and session.identity.stands_for:
+            raise UsageError(f"{session.subject} is held to the snapshots of {session.identity.stands_for}")
+        runs = [session.suite_run(name, partial(_for_snapshot, session, update)) for name in session.suite_names()]
+        fixed = [FixedRun(session, each) for each in runs]
+        session.work(fixed)
+        if update and any(each.campaign.tally.findings for each in runs):
+            session.notes.append("no snapshot was written: a `must` failure is never locked")
+            for each in runs:
+                each.campaign.wanted = frozenset(check for check, _ in each.campaign.tally.findings)
+            return session.report(runs)
+        if update and not session.interrupted:
+            written = [path for each in fixed for path in each.own.update(each.run.fixed)]
+            session.notes.append(f"{plural(len(written), 'snapshot')} written under {settings.snapshots}")
+        for cases in fixed:
+            cases.run.campaign.wanted = frozenset([cases.bench.suite.snapshot.id])
+            cases.compare(without="UNPROVEN")
+        return session.report(runs)
+
+
+def selected_runs(session: Session) -> list[SuiteRun]:
+    runs = [session.suite_run(name, session.settings.selects) for name in session.suite_names()]
+    if not any(each.campaign.wanted for each in runs):
+        ids = [check.id for each in runs for check in each.campaign.bench.suite.checks]
+        raise UsageError(f'-k "{session.settings.k}" selects no check; {suggest(session.settings.k, ids)}')
+    return [each for each in runs if each.campaign.wanted]
+
+
+def planned(each: SuiteRun, settings: Settings) -> int:
+    return math.ceil(each.campaign.bench.suite.examples * PROFILES[settings.profile][0])
+
+
+def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Task]:
+    """The suites take turns. With a budget they go on until it is spent."""
+    runs = [each for each in runs if each.campaign.wanted - {each.campaign.bench.suite.snapshot.id}]
+    given = dict.fromkeys((each.name for each in runs), 0)
+    for turn in itertools.count():
+        left = [each for each in runs if settings.budget or given[each.name] < planned(each, settings)]
+        if not (left := [each for each in left if not each.campaign.over]):
+            return
+        for each in left:
+            examples = max(_LEAST_SLICE, math.ceil(each.campaign.bench.suite.examples / _SLICES))
+            if not settings.budget:
+                examples = min(examples, planned(each, settings) - given[each.name])
+            given[each.name] += examples
+            yield partial(each.campaign.search, seed=(seed * 1_000_000 + turn) * 1000, examples=examples)
+
+
+def _for_snapshot(session: Session, update: bool, check_id: str) -> bool:
+    checks = session.bench(check_id.partition(".")[0]).suite.checks
+    return update and any(check.id == check_id and check.level == "must" for check in checks)
+
+
+def _corpora(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
+    if not (root := session.settings.corpus):
+        return []
+    benches = ((each, each.campaign.bench) for each in runs)
+    readers = [each for each, bench in benches if bench.suite.from_text("", bench.caps, ()) is not None]
+    if not readers:
+        raise UsageError("--corpus is for the chunking suite, which this run does not include")
+    return [CorpusRun(session, each, Path(root)) for each in readers]

@@ -1,0 +1,73 @@
+"""Writing findings and reports to disk. Names come from content, so two runs can share a folder."""
+
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from conformance.contracts.values import JsonObject
+from conformance.engine import codec
+from conformance.engine.files import json_text, write_text
+from conformance.engine.results import CheckResult, Finding, Report, SavedCase
+from conformance.reports.bugs import bug_report
+from conformance.runner.settings import Settings
+
+
+def save_findings(
+    check: CheckResult, settings: Settings, versions: Mapping[str, str], capabilities: JsonObject
+) -> CheckResult:
+    subject = settings.subject or "reference"
+
+    def save(finding: Finding) -> Finding:
+        if finding.input is None:
+            return finding
+        case = SavedCase(check.suite, finding.input, 1, check.id, finding.kind, finding.message, subject, capabilities)
+        path = _out(settings) / f"{check.id}-{_short_hash([finding.input, finding.kind, subject, capabilities])}.json"
+        strict = ["--strict"] if check.level == "should" else []
+        finding = replace(finding, case=str(path.resolve()), replay=command(settings, "replay", str(path), *strict))
+        write_text(path, json_text({"schemaVersion": 1} | codec.encode(case)))
+        write_text(path.with_suffix(".md"), bug_report(check, finding, subject, versions, capabilities))
+        return finding
+
+    findings = tuple(map(save, check.findings))
+    return replace(check, findings=findings, case=findings[0].case if findings else None)
+
+
+def save_kit_fault(details: str, settings: Settings) -> Path:
+    path = _out(settings) / f"kit-fault-{_short_hash(details)}.txt"
+    write_text(path, details)
+    return path
+
+
+def save_reports(report: Report, settings: Settings) -> None:
+    if settings.json:
+        write_text(Path(settings.json), json_text(codec.encode(report)))
+    if settings.junit:
+        from conformance.reports.junit import junit_xml
+
+        write_text(Path(settings.junit), junit_xml(report))
+
+
+def command(settings: Settings, *words: str) -> str:
+    """A command line for the same subject, since a case file never chooses the program that is run."""
+    line = ["conformance", *words, *(["--subject", settings.subject] if settings.subject else [])]
+    for key, value in settings.cap.items():
+        line += ["--cap", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
+    return subprocess.list2cmdline(line) if os.name == "nt" else shlex.join(line)
+
+
+def _out(settings: Settings) -> Path:
+    out = Path(settings.out)
+    # Only a folder of our own is made to ignore itself: the user may have named one that holds their files.
+    if not out.is_dir() or not any(out.iterdir()):
+        write_text(out / ".gitignore", "*\n")
+    return out
+
+
+def _short_hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]

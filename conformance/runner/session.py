@@ -1,0 +1,178 @@
+"""A subject's workers for the length of one command, and the report on what they did."""
+
+import os
+import platform
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from conformance import __version__
+from conformance.contracts.values import Json
+from conformance.engine import codec
+from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
+from conformance.engine.errors import UsageError
+from conformance.engine.judge import Bench
+from conformance.engine.results import CheckResult, CorpusResult, Report, SuiteResult, overall
+from conformance.engine.suite import REFUSED
+from conformance.engine.supervisor import Cancelled, Supervisor
+from conformance.runner.saving import save_findings, save_kit_fault
+from conformance.runner.settings import PROFILES, Settings
+from conformance.subjects import LoadedSubject
+from conformance.suites import METHODS, capabilities, get_suite
+
+Task = Callable[[Supervisor], None]
+
+
+@dataclass
+class SuiteRun:
+    """One suite's campaign, with what is gathered beside it."""
+
+    campaign: Campaign
+    fixed: dict[str, Json] = field(default_factory=dict)
+    corpus: CorpusResult | None = None
+    unproven: list[str] = field(default_factory=list)
+    # Results that are not drawn from the tally.
+    decided: dict[str, CheckResult] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.campaign.bench.suite.name
+
+    def checks(self) -> list[CheckResult]:
+        bench, tally = self.campaign.bench, self.campaign.tally
+        wanted = (check for check in bench.suite.checks if check.id in self.campaign.wanted)
+        return [self.decided.get(check.id) or tally.result(check, bench.caps) for check in wanted]
+
+
+class Session:
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.began = settings, time.time()
+        self.subject = settings.subject or "reference"
+        self.notes: list[str] = []
+        self.interrupted = False
+        budget = settings.budget_seconds
+        self.limits = Limits(settings.timeout_seconds, PROFILES[settings.profile][1], budget and self.began + budget)
+        if settings.cwd and not Path(settings.cwd).is_dir():
+            raise UsageError(f"cwd is {settings.cwd}: no such folder")
+        load = partial(LoadedSubject, self.subject, settings.cap)
+        jobs = settings.jobs or min(4, os.cpu_count() or 1)
+        self.supervisors = [Supervisor(load, Path(settings.cwd) if settings.cwd else None) for _ in range(jobs)]
+
+    def __enter__(self) -> Self:
+        try:
+            self.identity = self.supervisors[0].start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for supervisor in self.supervisors:
+            supervisor.stop()
+
+    def suite_names(self) -> list[str]:
+        return list(dict.fromkeys(self.settings.suites)) or [
+            name for name in METHODS if name in self.identity.contracts
+        ]
+
+    def bench(self, name: str) -> Bench:
+        suite = get_suite(name)
+        if name not in self.identity.contracts:
+            raise UsageError(
+                f"{self.subject} does not serve {name}, which needs {', '.join(METHODS[name])}; "
+                f"it serves {', '.join(self.identity.contracts)}"
+            )
+        return Bench(suite, capabilities(suite, self.identity.capabilities))
+
+    def suite_run(self, name: str, wanted: Callable[[str], bool], limits: Limits | None = None) -> SuiteRun:
+        bench = self.bench(name)
+        ids = frozenset(check.id for check in bench.suite.checks if wanted(check.id))
+        return SuiteRun(Campaign(bench, ids, limits or self.limits))
+
+    def work(self, tasks: Iterable[Task]) -> None:
+        """Share the tasks among the workers. Ctrl-C ends them all, and keeps what they have found."""
+        pending, lock = iter(tasks), threading.Lock()
+        errors: list[BaseException] = []
+
+        def drain(supervisor: Supervisor, done: threading.Event) -> None:
+            try:
+                while True:
+                    with lock:
+                        task = next(pending, None)
+                    if task is None:
+                        return
+                    task(supervisor)
+            except Cancelled:
+                pass
+            except BaseException as error:
+                errors.append(error)
+                self._cancel()
+            finally:
+                done.set()
+
+        finished = [threading.Event() for _ in self.supervisors]
+        for pair in zip(self.supervisors, finished, strict=True):
+            threading.Thread(target=drain, args=pair, daemon=True).start()
+        while not all(done.is_set() for done in finished):
+            try:
+                for done in finished:
+                    done.wait(0.2)
+            except KeyboardInterrupt:
+                self.interrupted = True
+                self._cancel()
+        if errors:
+            raise errors[0]
+
+    def report(self, runs: list[SuiteRun], seed: int | None = None) -> Report:
+        """Also saves each finding's case and bug report."""
+        versions = {"conformance-kit": __version__, "python": platform.python_version(), **self.identity.versions}
+        suites = tuple(map(self._suite_result, runs))
+        checks = tuple(
+            save_findings(check, self.settings, versions, suite.capabilities)
+            for run, suite in zip(runs, suites, strict=True)
+            for check in run.checks()
+        )
+        incomplete = self.interrupted or any(suite.unproven for suite in suites)
+        return Report(
+            schema_version=1,
+            verdict=overall(checks, strict=self.settings.strict, incomplete=incomplete),
+            checks=checks,
+            subject=self.subject,
+            default_subject=self.settings.subject is None,
+            versions=versions,
+            profile=None if seed is None else self.settings.profile,
+            seed=seed,
+            strict=self.settings.strict,
+            partial=self.interrupted,
+            seconds=round(time.time() - self.began, 3),
+            suites=suites,
+            notes=tuple(self.notes),
+        )
+
+    def _suite_result(self, run: SuiteRun) -> SuiteResult:
+        campaign, tally = run.campaign, run.campaign.tally
+        return SuiteResult(
+            name=run.name,
+            capabilities=codec.encode(campaign.bench.caps),
+            cases=campaign.cases,
+            refused=tally.count(situation=REFUSED),
+            seconds=round(campaign.seconds, 3),
+            corpus=run.corpus,
+            fixed=run.fixed,
+            unproven=(*run.unproven, *self._shortfalls(campaign)),
+        )
+
+    def _shortfalls(self, campaign: Campaign) -> Iterator[str]:
+        if campaign.exhausted:
+            yield f"the search ended early, since the subject hung or died {MAX_LOSSES} times"
+        if fault := campaign.tally.kit_fault:
+            path = save_kit_fault(fault, self.settings)
+            yield f"a fault in conformance-kit, not in the subject, kept a case from being judged; please report {path}"
+
+    def _cancel(self) -> None:
+        for supervisor in self.supervisors:
+            supervisor.cancelled.set()

@@ -1,0 +1,45 @@
+"""From `--subject` to something that the suites can call. All of this runs in the worker process."""
+
+from collections.abc import Mapping
+
+from conformance.engine.errors import UsageError, suggest
+from conformance.engine.judge import Bench
+from conformance.engine.worker import Identity
+from conformance.subjects import presets
+from conformance.subjects.subject import Subject
+from conformance.suites import capabilities, get_suite
+
+
+def resolve(spec: str, overrides: Mapping[str, object]) -> Subject:
+    scheme, _, rest = spec.partition(":")
+    if scheme in ("reference", "mutant"):
+        from conformance.subjects import builtin
+
+        return builtin.reference(rest, overrides) if scheme == "reference" else builtin.mutant(rest)
+    if scheme == "py":
+        from conformance.subjects import python
+
+        return python.load(rest)
+    if scheme in (names := presets.names()):
+        return presets.load(scheme, rest)
+    way_out = suggest(scheme, ["reference", "mutant:NAME", "py:MODULE:NAME", *names])
+    if scheme.endswith(".py"):
+        way_out = f'did you mean "py:{spec}"?'
+    raise UsageError(f'there is no subject "{spec}"; {way_out}')
+
+
+class LoadedSubject:
+    """A subject with its final capabilities: its own, overridden by the user's."""
+
+    def __init__(self, spec: str, overrides: Mapping[str, object]) -> None:
+        self.subject = subject = resolve(spec, overrides)
+        self.prepare = subject.prepare
+        declared = {**subject.capabilities, **overrides}
+        self.identity = Identity(tuple(subject.parts), declared, dict(subject.versions), subject.stands_for)
+        self._benches: dict[str, Bench] = {}
+
+    def bench(self, suite: str) -> Bench:
+        if suite not in self._benches:
+            caps = capabilities(get_suite(suite), self.identity.capabilities)
+            self._benches[suite] = Bench(get_suite(suite), caps, self.subject.parts[suite])
+        return self._benches[suite]

@@ -1,0 +1,39 @@
+"""Adapters for libraries. Each is one module here, or an entry point in the group `conformance.presets`.
+
+It defines `PACKAGES`, the distributions to install; `VARIANTS`, whose first is the default; and `build(variant)`.
+"""
+
+import os
+import pkgutil
+from dataclasses import replace
+from importlib import import_module, metadata
+
+from conformance.engine.errors import UsageError, suggest
+from conformance.subjects.subject import Subject
+
+ENTRY_POINT_GROUP = "conformance.presets"
+# Set before a library is imported, since some read these only then.
+NO_TELEMETRY = {
+    "ANONYMIZED_TELEMETRY": "False",
+    "DO_NOT_TRACK": "1",
+    "LANGCHAIN_TRACING_V2": "false",
+    "LANGSMITH_TRACING": "false",
+}
+
+
+def names() -> dict[str, str]:
+    """Each preset's name, with its module."""
+    own = {module.name.replace("_", "-"): f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__)}
+    return {point.name: point.value for point in metadata.entry_points(group=ENTRY_POINT_GROUP)} | own
+
+
+def load(name: str, variant: str) -> Subject:
+    os.environ.update(NO_TELEMETRY)
+    preset = import_module(names()[name])
+    if variant and variant not in preset.VARIANTS:
+        raise UsageError(f'{name} has no variant "{variant}"; {suggest(variant, preset.VARIANTS)}')
+    try:
+        subject: Subject = preset.build(variant or next(iter(preset.VARIANTS)))
+        return replace(subject, versions={package: metadata.version(package) for package in preset.PACKAGES})
+    except ImportError as error:
+        raise UsageError(f"{name} cannot be loaded ({error}); run: pip install {' '.join(preset.PACKAGES)}") from None

@@ -1,0 +1,116 @@
+"""`py:` subjects: a function, an object, a module, or a factory of one of these."""
+
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Mapping
+from functools import reduce
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+
+from conformance.contracts.values import SubjectDied
+from conformance.engine.calling import Raised, call
+from conformance.engine.errors import UsageError, suggest
+from conformance.subjects.subject import Subject
+from conformance.suites import METHODS
+
+_SINGLE_METHODS = {methods[0] for methods in METHODS.values() if len(methods) == 1}
+
+
+def load(spec: str) -> Subject:
+    """`package.module:name` or `path/file.py:name`. Without a name, the module itself is the subject."""
+    location, _, name = spec.rpartition(":")
+    if not location or spec.endswith(".py"):
+        location, name = spec, ""
+    if not location:
+        raise UsageError("py: needs a place; write py:package.module:name or py:path/file.py:name")
+    module = _import(location)
+    try:
+        target: object = reduce(getattr, name.split("."), module) if name else module
+    except AttributeError:
+        public = [key for key in vars(module) if not key.startswith("_")]
+        raise UsageError(f'{location} has no "{name}"; {suggest(name, public)}') from None
+    return adapt(target, f"py:{spec}")
+
+
+def adapt(target: object, label: str) -> Subject:
+    declared = _capabilities(target, label)
+    if inspect.isclass(target) or (not _contracts(target) and _takes(target, 0) and not _takes(target, 3)):
+        assert callable(target)
+        try:
+            target = call(target)
+        except (Raised, SubjectDied) as error:
+            raise UsageError(f"{label}: calling it with no arguments failed: {error}") from None
+        if isinstance(target, Subject):
+            return target
+        declared |= _capabilities(target, label)
+    if not _contracts(target) and (method := _method_for(target)):
+        target = SimpleNamespace(**{method: target})
+    for suite, methods in METHODS.items():
+        missing = [method for method in methods if not callable(getattr(target, method, None))]
+        if 0 < len(missing) < len(methods):
+            raise UsageError(f"{label} serves only part of the {suite} contract; it lacks {', '.join(missing)}")
+    if not (contracts := _contracts(target)):
+        firsts = ", ".join(methods[0] for methods in METHODS.values())
+        raise UsageError(
+            f"{label} serves no contract; give a function split(text, size, overlap), or an object with one of {firsts}"
+        )
+    return Subject(dict.fromkeys(contracts, target), declared)
+
+
+def _import(location: str) -> ModuleType:
+    sys.dont_write_bytecode = True  # a passing run changes no file in a checkout
+    sys.path.insert(0, str(Path.cwd()))
+    path = Path(location).resolve()
+    if location.endswith(".py") and not path.is_file():
+        raise UsageError(f"{location}: no such file")
+    try:
+        if not location.endswith(".py"):
+            return importlib.import_module(location)
+        sys.path.insert(0, str(path.parent))
+        name = path.stem if path.stem not in sys.modules else f"{path.stem}_subject"
+        spec = spec_from_file_location(name, path)
+        assert spec and spec.loader
+        module = sys.modules[name] = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+    except (Exception, SystemExit) as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "importlib" not in frame.filename]
+        place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+        raise UsageError(f"{location} could not be imported: {type(error).__name__}: {error}{place}") from None
+
+
+def _contracts(target: object) -> list[str]:
+    if isinstance(target, str | bytes):  # they have a `split` of their own
+        return []
+    return [suite for suite, methods in METHODS.items() if any(callable(getattr(target, m, None)) for m in methods)]
+
+
+def _method_for(function: object) -> str | None:
+    """A lone function is known by its name, or else by its number of arguments."""
+    if (name := str(getattr(function, "__name__", ""))) in _SINGLE_METHODS:
+        return name
+    return "split" if _takes(function, 3) else "digest" if _takes(function, 1) else None
+
+
+def _takes(function: object, count: int) -> bool:
+    if not callable(function):
+        return False
+    try:
+        inspect.signature(function).bind(*range(count))
+    except TypeError:
+        return False
+    except ValueError:  # native code need not have a signature
+        return count == 3
+    return True
+
+
+def _capabilities(target: object, label: str) -> dict[str, object]:
+    declared = getattr(target, "capabilities", {})
+    if isinstance(declared, property):
+        return {}
+    if not isinstance(declared, Mapping):
+        raise UsageError(f'{label}: `capabilities` must be a mapping, such as {{"size_unit": "byte"}}')
+    return dict(declared)

@@ -1,0 +1,14 @@
+"""A subject: the implementation under test, with a part for each contract that it serves."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Subject:
+    parts: Mapping[str, object]
+    capabilities: Mapping[str, object] = field(default_factory=dict)
+    versions: Mapping[str, str] = field(default_factory=dict)
+    # Called before each case, off its clock.
+    prepare: Callable[[], None] = lambda: None
+    stands_for: str | None = None

@@ -1,0 +1,119 @@
+"""The chunking suite."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from conformance.contracts.chunking import Chunker, ChunkerCaps, implied
+from conformance.contracts.values import JsonObject
+from conformance.engine import codec
+from conformance.engine.check import Check
+from conformance.engine.suite import REFUSED, Suite
+from conformance.suites.chunking import a3s, checks, running
+from conformance.suites.chunking.case import Split
+from conformance.suites.chunking.ruler import without_blanks
+from conformance.suites.chunking.trace import Chunks
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+# A refusal needs no work, so one that takes longer than this is not prompt.
+_REFUSAL_SECONDS = 2.0
+_SHOWN_CHUNKS = 200
+
+
+class Chunking(Suite[Split, Chunks, ChunkerCaps]):
+    name = "chunking"
+    case_type = Split
+    caps_type = ChunkerCaps
+    rules = checks.RULES
+    examples = 2000
+
+    def capabilities(self, declared: dict[str, object]) -> ChunkerCaps:
+        return super().capabilities(implied(declared))
+
+    def strategy(self, caps: ChunkerCaps) -> "SearchStrategy[Split]":
+        from conformance.suites.chunking.strategies import splits
+
+        return splits(caps)
+
+    def run(self, subject: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
+        return running.run(subject, case, caps)
+
+    def fixed(self, caps: ChunkerCaps, fixtures: Path | None) -> Mapping[str, Split]:
+        return {name: _within(case, caps) for name, case in super().fixed(caps, fixtures).items()}
+
+    def from_text(self, text: str, caps: ChunkerCaps, windows: tuple[tuple[int, int], ...]) -> list[Split]:
+        usual = (100, 12) if caps.size_unit == "word" else (512, 64)
+        return [_within(Split(text, size, overlap), caps) for size, overlap in windows or (usual,)]
+
+    def situations(self, case: Split, trace: Chunks, caps: ChunkerCaps) -> Iterator[str]:
+        if case.bad_options(caps):
+            yield checks.BAD_OPTIONS
+        if not trace.accepted:
+            yield REFUSED
+        if trace.has_offsets:
+            yield checks.OFFSETS
+        if len(trace.texts) < 2:
+            return
+        yield checks.SPLIT
+        if trace.overlap:
+            yield checks.OVERLAP
+        if trace.others:
+            yield checks.OTHER_CALL
+        if any(not (text[:1] + text[-1:]).isascii() for text in trace.texts):
+            yield checks.WIDE_CUT
+        if len(case.text) < 50_000 and (_distinct(without_blanks(case.text)) or _distinct(case.text.split(), least=4)):
+            yield checks.UNIQUE
+
+    def observe(self, case: Split, trace: Chunks, caps: ChunkerCaps) -> JsonObject:
+        if trace.outcome.refusal:
+            return {"refused": True}
+        chunks = codec.encode(trace.outcome.chunks[:_SHOWN_CHUNKS])
+        for chunk, text in zip(chunks, trace.texts, strict=False):
+            chunk["text"] = text
+        return {"count": len(trace.outcome.chunks), "chunks": chunks}
+
+    def simpler(self, case: Split, caps: ChunkerCaps) -> Iterator[Split]:
+        text, size, overlap = case.text, case.size, case.overlap
+        for small in range(1, min(size, 7)):
+            yield from (replace(case, size=small, overlap=shared) for shared in range(min(small, overlap) + 1))
+        if size < 2:
+            return
+        halved = re.sub(r"(?s)(.{1,3}?)\1", r"\1", text)
+        for thin in (halved, text[::2], re.sub(r"(?s)(\w)\w", r"\1", text)):
+            yield replace(case, text=thin, size=size // 2, overlap=overlap // 2)
+        for start in range(len(text)) if len(text) <= 120 else ():
+            for gone, less, shared in ((1, 1, 0), (1, 1, 1), (2, 1, 0), (2, 1, 1), (2, 2, 1), (1, 0, 1)):
+                rest = text[:start] + text[start + gone :]
+                yield replace(case, text=rest, size=size - less, overlap=max(0, overlap - shared))
+
+    def answerable(self, case: Split, caps: ChunkerCaps) -> Check | None:
+        if not case.bad_options(caps):
+            return None
+        return checks.a3s_refusals if caps.a3s else checks.bad_options
+
+    def must_refuse(self, case: Split, caps: ChunkerCaps) -> bool:
+        return isinstance(a3s.expected(case, caps), str) if caps.a3s else bool(case.bad_options(caps))
+
+    def time_limit(self, case: Split, caps: ChunkerCaps, timeout: float) -> float:
+        if case.bad_options(caps):
+            return min(timeout, _REFUSAL_SECONDS)
+        return timeout * (1 + len(case.text) / 100_000)
+
+
+def _within(case: Split, caps: ChunkerCaps) -> Split:
+    """A chunker that has no overlap is never asked for one."""
+    if caps.overlap != "none":
+        return case
+    return replace(case, overlap=0, other=case.other and replace(case.other, overlap=0))
+
+
+def _distinct(atoms: str | list[str], least: int = 2) -> bool:
+    return len(set(atoms)) == len(atoms) >= least
+
+
+SUITE = Chunking()

@@ -1,0 +1,32 @@
+"""A chunking case, and what running it can give."""
+
+from conformance.contracts.chunking import A3S_MAX_BYTES, Chunk, ChunkerCaps
+from conformance.contracts.values import Value
+
+
+class Call(Value):
+    text: str
+    size: int
+    overlap: int
+
+    def bad_options(self, caps: ChunkerCaps) -> str | None:
+        """What is wrong with the options, if anything."""
+        if self.size < (caps.min_size if caps.a3s else 1):
+            return "size-too-small"
+        if caps.ranges in ("a3s-fixed", "a3s-recursive") and self.size > A3S_MAX_BYTES:
+            return "size-too-large"
+        if caps.overlap == "none":
+            return None
+        if self.overlap < 0:
+            return "negative-overlap"
+        return "overlap-not-below-size" if self.overlap >= self.size else None
+
+
+class Split(Call):
+    # Another call, made before and again after this one, to show state that is carried over.
+    other: Call | None = None
+
+
+class Outcome(Value):
+    chunks: tuple[Chunk, ...] = ()
+    refusal: str | None = None

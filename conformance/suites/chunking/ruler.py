@@ -1,0 +1,99 @@
+"""Measuring a text in a subject's units. Positions are code point indexes; every query takes logarithmic time."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from conformance.contracts.chunking import Unit
+
+# Whatever Python, Rust or JavaScript would trim.
+_BLANK = r"[\s\ufeff]"
+_BLANKS = re.compile(f"{_BLANK}+")
+_FEW_BLANKS = re.compile(f"{_BLANK}{{0,64}}")
+_MANY_BLANKS = re.compile(f"{_BLANK}{{64,}}")
+_WORD = re.compile(r"\S+")
+UNIT_NAMES = {"codepoint": "character", "byte": "byte", "utf16": "UTF-16 unit", "word": "word"}
+
+
+def length(text: str, unit: Unit) -> int:
+    if unit == "word":
+        return len(text.split())
+    if unit == "codepoint" or text.isascii():
+        return len(text)
+    if unit == "byte":
+        return len(text.encode("utf-8", "surrogatepass"))
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def without_blanks(text: str) -> str:
+    return _BLANKS.sub("", text)
+
+
+class Blanks:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def skip(self, position: int) -> int:
+        """The first position from here on that is not whitespace."""
+        few = _FEW_BLANKS.match(self.text, position)
+        assert few
+        if few.end() - position < 64:
+            return few.end()
+        return self._long_ends[bisect_right(self._long_ends, position)]
+
+    @cached_property
+    def _long_ends(self) -> list[int]:
+        return [run.end() for run in _MANY_BLANKS.finditer(self.text)]
+
+
+class Ruler:
+    """The text as a row of units, each with a start and an end."""
+
+    def __init__(self, text: str, unit: Unit) -> None:
+        self._size = len(text)
+        self._offsets: Sequence[int] = range(len(text) + 1)
+        self._words: tuple[list[int], list[int]] | None = None
+        if unit == "word":
+            spans = [word.span() for word in _WORD.finditer(text)]
+            self._words = [start for start, _ in spans], [end for _, end in spans]
+        elif length(text, unit) != len(text):
+            widths = {character: length(character, unit) for character in set(text)}
+            self._offsets = list(accumulate(map(widths.__getitem__, text), initial=0))
+
+    @property
+    def total(self) -> int:
+        return len(self._words[0]) if self._words else self._offsets[-1]
+
+    def back(self, end: int, units: int) -> int:
+        """The earliest position from which there are at most this many units up to `end`."""
+        if self._words:
+            starts, ends = self._words
+            before = bisect_left(starts, end) - units
+            return min(end, ends[before - 1]) if before > 0 else 0
+        return bisect_left(self._offsets, self._offsets[end] - units)
+
+    def forward(self, start: int, units: int) -> int:
+        """The latest position up to which there are at most this many units from `start`."""
+        if self._words:
+            starts, ends = self._words
+            beyond = bisect_right(ends, start) + units
+            return starts[beyond] if beyond < len(starts) else self._size
+        return bisect_right(self._offsets, self._offsets[start] + units) - 1
+
+    def position(self, offset: int, *, end: bool = False) -> int:
+        """The position for an offset in this unit, kept within the text."""
+        offset = max(0, min(offset, self.total))
+        if self._words:
+            starts, ends = self._words
+            return (
+                (ends[offset - 1] if offset else 0) if end else starts[offset] if offset < len(starts) else self._size
+            )
+        return bisect_left(self._offsets, offset)
+
+    def offset(self, position: int) -> int:
+        return bisect_left(self._words[0], position) if self._words else self._offsets[position]
+
+    def inside_character(self, offset: int) -> bool:
+        return not self._words and 0 < offset < self.total and self._offsets[self.position(offset)] != offset

@@ -1,0 +1,103 @@
+"""Run a case on a chunker, and read its reply in any of the forms that the contract allows."""
+
+import operator
+from collections.abc import AsyncIterable, Iterable, Mapping, Sized
+from itertools import islice
+from typing import Any
+
+from conformance.contracts.chunking import Chunk, Chunker, ChunkerCaps
+from conformance.contracts.values import MalformedReply, Unavailable
+from conformance.engine.calling import Hang, Raised, call
+from conformance.engine.display import show
+from conformance.suites.chunking.case import Call, Outcome, Split
+from conformance.suites.chunking.ruler import length
+from conformance.suites.chunking.trace import Chunks
+
+_PLAIN_TEXT = "Plain words in a row. More of them follow.\n\nThe next part is here.\n"
+
+
+def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
+    before = _outcome(chunker, case.other, caps) if case.other else None
+    outcome, again = _outcome(chunker, case, caps), _outcome(chunker, case, caps)
+    others = (before, _outcome(chunker, case.other, caps)) if before and case.other else None
+    return Chunks(case, caps, outcome, again, others)
+
+
+def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
+    bad = request.bad_options(caps)
+    if not bad and request.size < 4 and length(max(request.text, default=""), caps.size_unit) > request.size:
+        raise Unavailable("a character is wider than the size, so no chunker can keep the contract")
+    try:
+        return Outcome(_split(chunker, request))
+    except Raised as error:
+        # Where A3S refuses is itself checked. For other chunkers, a refusal does not depend on the text.
+        if bad or caps.a3s or not _takes_options(chunker, request):
+            return Outcome(refusal=error.name)
+        raise
+
+
+def _takes_options(chunker: Chunker, request: Call) -> bool:
+    for text in ("a", _PLAIN_TEXT * (1 + min(request.size, 10_000) // 10)):
+        try:
+            _split(chunker, Call(text, request.size, request.overlap))
+        except Raised:
+            continue
+        return True
+    return False
+
+
+def _split(chunker: Chunker, request: Call) -> tuple[Chunk, ...]:
+    reply = call(chunker.split, request.text, request.size, request.overlap)
+    most = 4 * len(request.text) + 1000
+    if isinstance(reply, AsyncIterable):
+        items = call(_gather, reply, most)
+    elif isinstance(reply, Iterable) and not isinstance(reply, str | bytes | Mapping):
+        items = call(list, islice(reply, most))
+    else:
+        raise MalformedReply(f"split returned {show(reply, 80)}; it must return a list of chunks")
+    if len(items) == most and not isinstance(reply, Sized):
+        raise Hang(f"it was still giving chunks after {most:,} of them")
+    chunks: tuple[Chunk, ...] = call(tuple, map(_chunk, items))
+    return chunks
+
+
+async def _gather(reply: AsyncIterable[object], most: int) -> list[object]:
+    items = []
+    async for item in reply:
+        items.append(item)
+        if len(items) == most:
+            break
+    return items
+
+
+def _chunk(item: Any) -> Chunk:
+    if isinstance(item, str | bytes):
+        return Chunk(_text(item))
+    if isinstance(item, Mapping):
+        text, start, end = item.get("text"), item.get("start"), item.get("end")
+    elif isinstance(item, tuple | list) and len(item) == 2 and not hasattr(item, "text"):
+        text, (start, end) = None, item
+    else:
+        text, start, end = (getattr(item, name, None) for name in ("text", "start", "end"))
+    try:
+        if isinstance(text, str | bytes):
+            return Chunk(_text(text), *(None if offset is None else _offset(offset) for offset in (start, end)))
+        if text is None:
+            return Chunk(None, _offset(start), _offset(end))
+    except TypeError:
+        pass
+    raise MalformedReply(
+        f"split returned the item {show(item, 80)}; each must be a string, a (start, end) pair of integers, "
+        "or have `text` and perhaps an integer `start`"
+    )
+
+
+def _text(text: str | bytes) -> str:
+    # Half a character survives as a surrogate, for `whole-characters` to find.
+    return text.decode(errors="surrogateescape") if isinstance(text, bytes) else str.__str__(text)
+
+
+def _offset(offset: Any) -> int:
+    if isinstance(offset, bool):
+        raise TypeError
+    return operator.index(offset)

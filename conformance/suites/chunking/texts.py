@@ -1,0 +1,98 @@
+"""Texts like those in real files, built around a size and an overlap so that the hard spots fall at the cuts."""
+
+import random
+from collections.abc import Callable
+from functools import partial
+
+from hypothesis import strategies as st
+
+from conformance.suites.drawing import weighted
+
+LETTERS = "abcXY1"
+WIDE = "éß日語。😀𠮷İ\u0301\u200d\ufe0f\ufeff"
+BLANKS = (" ", "\n", "\n\n", "\r\n", "\t", "\r", "  ", "\xa0", "\u3000", "\u2028", "\x0c", "\x85", "\x1f", "\r\n\r\n")
+MARKS = (". ", ".", ", ", "! ", "?", "。", ";", "-", "...", '"', "\\", "\0", "\ufffd", "```", "# ", "<|endoftext|>")
+_WORDS = (
+    *("a", "I", "of", "the", "and", "index", "chunk", "Dr.", "e.g.", "retrieval", "it's", "3.14", "well-known"),
+    *("naïve", "Straße", "internationalization"),
+)
+_CODE = (
+    *("def f(x):", "    return x + 1", "        pass", "", "class A:", "}", "fn main() {", "\tlet y = 2;", "```"),
+    *("// ----------", "import os", "# Title", "- item", "x = [1, 2, 3]  ", "</div>", "https://example.org/a?b=c&d"),
+)
+_SCRIPTS = (
+    ("检索", "会话", "的", "日本語", "です", "한국어", "，", "。", "！", "𠮷"),
+    ("😀", "👩\u200d👩\u200d👧", "🇩🇪", "👍🏽", "❤\ufe0f", " ", "ok"),
+    ("e\u0301", "a\u0323\u0308", "कि", "น้ำ", "مَرْحَبًا", "שלום", "привет", " "),
+)
+
+_SEPARATORS = weighted({" ": 8, "\n": 4, "\n\n": 4, ". ": 2} | dict.fromkeys((*BLANKS[3:], *MARKS[1:]), 1))
+_CHARACTERS = st.sampled_from(LETTERS * 2 + WIDE)
+_SEEDS = st.integers(0, 2**16).map(random.Random)
+_SHAPES = weighted({"few-letters": 4, "pieces": 8, "unique": 4, "document": 3})
+_PIECES = weighted({"run": 5, "separator": 5, "separators": 3, "repeat": 3, "words": 3, "lines": 1, "sample": 2})
+_LINE_ENDS = st.sampled_from(("\n", "\n", "\r\n", "\r"))
+
+
+@st.composite
+def texts(draw: st.DrawFn, size: int = 32, overlap: int = 0) -> str:
+    """Prose, code, CJK, emoji, combining marks, every line ending, repeats and long runs."""
+    shape = draw(_SHAPES)
+    if shape == "few-letters" and size <= 16:
+        symbols = ("a", "b", " ", draw(_SEPARATORS), draw(_CHARACTERS), "a")
+        return "".join(symbols[byte % 6] for byte in draw(st.binary(min_size=size // 2, max_size=4 * size + 8)))
+    if shape == "unique":
+        return _unique(draw(_SEEDS), draw(st.integers(size, 5 * size + 4)), draw(_SEPARATORS))
+    if shape == "document":
+        return _sample(draw(_SEEDS), draw(st.integers(size, 6 * size + 40)), draw(_LINE_ENDS))
+    edges = (1, 2, overlap, size - overlap, size // 2, size, size + overlap, 2 * size, 3 * size)
+    lengths = st.sampled_from([max(1, edge + off) for edge in edges for off in (0, -1, 1)])
+    return "".join(_piece(draw, partial(draw, lengths)) for _ in range(draw(st.integers(1, 7))))
+
+
+def _piece(draw: st.DrawFn, length: Callable[[], int]) -> str:
+    match draw(_PIECES):
+        case "run":
+            return draw(_CHARACTERS) * length()
+        case "separator":
+            return draw(_SEPARATORS)
+        case "separators":
+            return draw(_SEPARATORS) * length()
+        case "repeat":
+            phrase = draw(_CHARACTERS) * draw(st.integers(1, 3)) + draw(_SEPARATORS)
+            return phrase * (length() // len(phrase) + 1)
+        case "words":
+            rng = draw(_SEEDS)
+            return " ".join(rng.choice(LETTERS) * rng.randint(1, 3) for _ in range(length()))
+        case "lines":
+            return (draw(st.sampled_from(("", "a", "é"))) + draw(_LINE_ENDS)) * draw(st.integers(78, 82))
+    return _sample(draw(_SEEDS), length(), "\n")
+
+
+def _unique(rng: random.Random, length: int, separator: str) -> str:
+    """No piece of it fits anywhere else, so a piece that is lost or moved cannot hide."""
+    if rng.random() < 0.5:
+        first = rng.choice((0x4E00, 0x20000, 0x4E00))
+        atoms = [chr(first + index) for index in range(min(length, 20_000))]
+    elif length <= 62:
+        atoms = list("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"[:length])
+    else:
+        atoms = [f"w{index}" for index in range(length // 3)]
+    gaps = rng.choice((0, 0.1, 0.4, 1))
+    return "".join(atom + (rng.choice((separator, " ")) if rng.random() < gaps else "") for atom in atoms)
+
+
+def _sample(rng: random.Random, length: int, line_end: str) -> str:
+    kinds = rng.sample(range(2 + len(_SCRIPTS)), rng.randint(1, 2))
+    parts: list[str] = []
+    while length > 0:
+        kind = rng.choice(kinds)
+        if kind == 0:
+            part = " ".join(rng.choices(_WORDS, k=rng.randint(1, 12))) + rng.choice((". ", "? ", ".\n", ".\n\n", ", "))
+        elif kind == 1:
+            part = rng.choice(_CODE) + "\n"
+        else:
+            part = "".join(rng.choices(_SCRIPTS[kind - 2], k=rng.randint(1, 12)))
+        parts.append(part[:length])
+        length -= len(part)
+    return "".join(parts).replace("\n", line_end)

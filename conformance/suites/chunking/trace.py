@@ -1,0 +1,125 @@
+"""What a chunker returned for a case, read against the text. The checks share these readings."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from conformance.contracts.chunking import Chunk, ChunkerCaps, Unit
+from conformance.suites.chunking import a3s
+from conformance.suites.chunking.case import Outcome, Split
+from conformance.suites.chunking.placement import Constraints, misfit
+from conformance.suites.chunking.ruler import Blanks, Ruler, length
+
+
+@dataclass(frozen=True)
+class Chunks:
+    case: Split
+    caps: ChunkerCaps
+    outcome: Outcome
+    again: Outcome
+    # The outcomes of the case's other call, before and after.
+    others: tuple[Outcome, Outcome] | None = None
+
+    @cached_property
+    def accepted(self) -> bool:
+        """Sound options gave chunks, so there is something to hold against the text."""
+        return self.outcome.refusal is None and not self.case.bad_options(self.caps)
+
+    @property
+    def chunks(self) -> tuple[Chunk, ...]:
+        return self.outcome.chunks if self.accepted else ()
+
+    @cached_property
+    def has_offsets(self) -> bool:
+        return any(chunk.start is not None for chunk in self.chunks)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        at = self.ruler(self.caps.offset_unit).position if self.has_offsets else None
+        return [
+            self.case.text[at(chunk.start or 0) : at(chunk.end or 0, end=True)]
+            if chunk.text is None and at
+            else chunk.text or ""
+            for chunk in self.chunks
+        ]
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        """Where the offsets put each chunk that is not empty, in code points."""
+        ruler = self.ruler(self.caps.offset_unit)
+        starts = (ruler.position(chunk.start or 0) for chunk in self.chunks)
+        return [(start, start + len(text)) for start, text in zip(starts, self.anchored, strict=True) if text]
+
+    @property
+    def anchored(self) -> list[str]:
+        """The part of each chunk that its start offset points at."""
+        return [text.strip() for text in self.texts] if self.caps.offset_unit == "word" else self.texts
+
+    @property
+    def overlap(self) -> int:
+        return 0 if self.caps.overlap == "none" else self.case.overlap
+
+    @cached_property
+    def a3s_ranges(self) -> list[tuple[int, int]] | str:
+        return a3s.expected(self.case, self.caps)
+
+    def ruler(self, unit: Unit) -> Ruler:
+        if unit not in self._rulers:
+            self._rulers[unit] = Ruler(self.case.text, unit)
+        return self._rulers[unit]
+
+    def covered(self, end: int) -> int:
+        """How far the text is accounted for once a chunk has ended here."""
+        return self._blanks.skip(end) if self.caps.whitespace == "trimmed" else end
+
+    @cached_property
+    def covering(self) -> Constraints:
+        return Constraints(latest=lambda _, end: self.covered(end), first=self.covered(0))
+
+    @cached_property
+    def bounded(self) -> Constraints:
+        ruler = self.ruler(self.caps.overlap_unit)
+        return replace(self.covering, earliest=lambda _, end: ruler.back(end, self.overlap))
+
+    @cached_property
+    def exact(self) -> Constraints:
+        ruler, size = self.ruler(self.caps.overlap_unit), len(self.case.text)
+        # Whitespace is no part of a word, so an overlap in words may begin on either side of it.
+        skip = self._blanks.skip if self.caps.overlap_unit == "word" else self.covered
+
+        def latest(start: int, end: int) -> int:
+            if (reach := self.covered(end)) == size:
+                return size
+            return min(reach, skip(max(start + 1, ruler.back(reach, self.overlap))))
+
+        return replace(self.bounded, latest=latest)
+
+    @cached_property
+    def sound(self) -> bool:
+        """The usual case, in which one placement answers every check."""
+        return not self.accepted or self._misfit(replace(self.bounded, ends_advance=True)) is None
+
+    def misfit(self, rules: Constraints) -> int | None:
+        """The index of a chunk that no placement under these rules can hold."""
+        if (index := self._misfit(rules)) is None or rules.latest is None or rules.ends_advance:
+            return index
+        # A chunk may lie inside the one before it. That one then sets how far the text is covered.
+        outer = [text for before, text in pairwise(["", *self.texts]) if text and not self._nested(text, before)]
+        return None if len(outer) < len(self.texts) and misfit(self.case.text, outer, rules) is None else index
+
+    def _nested(self, text: str, before: str) -> bool:
+        found = before.rfind(text, 0, -1)
+        return found >= 0 and length(before[found:], self.caps.overlap_unit) <= self.overlap
+
+    def _misfit(self, rules: Constraints) -> int | None:
+        filled = [index for index, text in enumerate(self.texts) if text]
+        stuck = misfit(self.case.text, [self.texts[index] for index in filled], rules)
+        return filled[stuck] if stuck is not None and filled else stuck
+
+    @cached_property
+    def _rulers(self) -> dict[Unit, Ruler]:
+        return {}
+
+    @cached_property
+    def _blanks(self) -> Blanks:
+        return Blanks(self.case.text)

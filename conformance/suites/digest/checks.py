@@ -1,0 +1,65 @@
+"""The rules for a corpus digest."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from itertools import permutations
+
+from conformance.contracts.values import Capabilities
+from conformance.engine.check import Violation, check
+from conformance.engine.display import show
+from conformance.suites.digest.case import Corpus, Digests
+
+SEVERAL = "there were several files"
+CHANGED = "a byte and a name were changed"
+# Orders that ports mistake for byte order, each with a key that is near enough to tell when it differs.
+WRONG_ORDERS = {
+    "locale order differed": str.casefold,
+    "UTF-16 order differed": lambda path: path.encode("utf-16-be"),
+    "path-component order differed": lambda path: path.split("/"),
+}
+
+
+def digest_in_order(files: Mapping[str, bytes], paths: Iterable[str]) -> str:
+    return hashlib.sha256(b"".join(path.encode() + b"\0" + files[path] + b"\0" for path in paths)).hexdigest()
+
+
+def byte_order(paths: Iterable[str]) -> list[str]:
+    return sorted(paths, key=str.encode)
+
+
+@check("digest.input-order", needs=SEVERAL)
+def input_order(case: Corpus, trace: Digests, caps: Capabilities) -> None:
+    """The order in which the files are given does not change the digest."""
+    for other in trace.reordered:
+        if other != trace.given:
+            raise Violation(f"the digest is {show(trace.given)}, but {show(other)} with the files in another order")
+
+
+@check("digest.sensitive", needs=CHANGED)
+def sensitive(case: Corpus, trace: Digests, caps: Capabilities) -> None:
+    """Any change of a byte or of a name changes the digest."""
+    for change in trace.changes:
+        if change.digest == trace.given:
+            raise Violation(f"the digest stayed the same after {change.description}", change.kind)
+
+
+@check("digest.path-order", needs=tuple(WRONG_ORDERS), after=input_order)
+def path_order(case: Corpus, trace: Digests, caps: Capabilities) -> None:
+    """Files are hashed in the order of their paths' UTF-8 bytes."""
+    files = case.mapping()
+    wanted = byte_order(files)
+    if trace.given != digest_in_order(files, wanted) and len(files) <= 6:
+        for paths in permutations(files):
+            if digest_in_order(files, paths) == trace.given:
+                raise Violation(f"the files were hashed in the order {show(paths)}; byte order is {show(wanted)}")
+
+
+@check("digest.formula", needs=SEVERAL, after=(path_order, sensitive))
+def formula(case: Corpus, trace: Digests, caps: Capabilities) -> None:
+    """The digest is the bare lower-case hex of SHA-256 over path, NUL, content, NUL for each file."""
+    files = case.mapping()
+    if trace.given != (wanted := digest_in_order(files, byte_order(files))):
+        raise Violation(f'the digest is {show(trace.given)}; it must be "{wanted}"')
+
+
+RULES = (input_order, sensitive, path_order, formula)

@@ -1,0 +1,53 @@
+"""Identities that a careless comparison takes for one another. A leak needs the second derived from the first."""
+
+import unicodedata
+from functools import cache
+
+from hypothesis import strategies as st
+
+RESERVED = ("*", "%", "_", "null", "undefined", "None", "default", "global", "__proto__", "constructor")
+_NAMES = (
+    "a",
+    "alice",
+    "web",
+    "headless",
+    "profile-a",
+    "team_1",
+    "1",
+    "café",
+    "项目",
+    "a.b",
+    "a:b",
+    "Ab",
+    *RESERVED[3:],
+)
+_PATHS = ("/w", "/home/a/app", "workspace-alpha", "C:\\src\\app", "/srv/café", "/a b/c_d", "w")
+
+
+def names() -> st.SearchStrategy[str]:
+    """Names of profiles, sessions and users."""
+    return st.sampled_from(_NAMES)
+
+
+def workspaces() -> st.SearchStrategy[str]:
+    return st.sampled_from(_PATHS)
+
+
+@cache
+def near_misses(identity: str) -> st.SearchStrategy[str]:
+    """Another identity, never empty: by suffix, prefix, case, wildcard, separator, padding or normal form."""
+    head, last = identity[:-1], identity[-1:]
+    families = (
+        (identity + "b", identity + "2", identity + "-old"),
+        (head, identity[:1], identity[1:]),
+        (identity.swapcase(), identity.upper(), identity.capitalize()),
+        (head + "_", head + "%", head + "*", head + ".", head + "?", identity + "%", identity + "*"),
+        (identity + "/b", identity + ":b", identity + ".b", identity + "\\b", identity.rpartition("/")[0]),
+        ("b" + identity, "/other/" + identity.rpartition("/")[2], "0" + identity),
+        (identity + " ", " " + identity, identity + "\n", identity + "/"),
+        (unicodedata.normalize("NFD", identity), head + chr(ord(last) + 0xFEE0) if "!" <= last <= "~" else ""),
+        (identity.replace("-", "_"), identity.replace("_", "-"), identity.replace("/", "-"), "other"),
+        RESERVED,
+    )
+    usable = ([other for other in family if other and other != identity] for family in families)
+    return st.one_of([st.sampled_from(family) for family in usable if family])

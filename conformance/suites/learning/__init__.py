@@ -1,0 +1,101 @@
+"""The learning suite."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from conformance.contracts.learning import ACTIVE, LearningCore
+from conformance.contracts.values import Capabilities, Json, JsonObject
+from conformance.engine.display import show_steps
+from conformance.engine.suite import REFUSED, Suite
+from conformance.suites.learning import delivery_checks, oddities, recall_checks, renaming, running, store_checks
+from conformance.suites.learning.case import Steps
+from conformance.suites.learning.events import Adopted, Delivered, Recalled, Recorded
+from conformance.suites.learning.model import Bar
+from conformance.suites.learning.trace import Lessons
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+
+class Learning(Suite[Steps, Lessons, Capabilities]):
+    name = "learning"
+    case_type = Steps
+    caps_type = Capabilities
+    rules = (*store_checks.RULES, *recall_checks.RULES, *delivery_checks.RULES)
+    examples = 750
+
+    def strategy(self, caps: Capabilities) -> "SearchStrategy[Steps]":
+        from conformance.suites.learning.strategies import step_lists
+
+        return step_lists()
+
+    def run(self, subject: LearningCore, case: Steps, caps: Capabilities) -> Lessons:
+        history = running.run(subject, case, renaming.FILE_NAME)
+        if not case.renamed:
+            return Lessons(history)
+        return Lessons(history, Lessons(running.run(subject, renaming.renamed(case), renaming.RENAMED_FILE_NAME)))
+
+    def situations(self, case: Steps, trace: Lessons, caps: Capabilities) -> Iterator[str]:
+        yield from _offers(trace)
+        for event in trace.events(Adopted):
+            lifecycles = {(item["id"] == event.item_id, item.get("lifecycle") == ACTIVE) for item in event.before}
+            if {(True, False), (False, False)} <= lifecycles:
+                yield store_checks.ADOPTED_AMONG_OTHERS
+            if (True, True) in lifecycles:
+                yield store_checks.ADOPTED_AGAIN
+        for one in trace.decisions:
+            if len(one.reasons) == 1 and (bar := one.reasons[0].bar):
+                yield bar.value
+        if due := Counter(one.number for one in trace.decisions if one.due):
+            yield recall_checks.DUE
+            if max(due.values()) > 1:
+                yield recall_checks.SEVERAL_DUE
+            if trace.renamed:
+                yield recall_checks.RENAMED
+        if any(len(event.items) > 1 for event in trace.events(Delivered)):
+            yield delivery_checks.SEVERAL_DELIVERED
+
+    def observe(self, case: Steps, trace: Lessons, caps: Capabilities) -> JsonObject:
+        names = {item["id"]: f"item {event.step.item}" for event in trace.events(Recorded) if (item := event.accepted)}
+
+        def name(item_id: Json) -> str:
+            return names.get(str(item_id), "an unknown item")
+
+        steps: dict[str, JsonObject] = {}
+        for event in trace.history.events:
+            seen = steps.setdefault(f"step {event.number:02}", {})
+            if isinstance(event, Recalled):
+                seen["recalled"] = "raised" if event.error else [name(item["id"]) for item in event.got]
+            elif isinstance(event, Delivered):
+                seen["message"] = event.message.get("content")
+            else:
+                seen["store"] = [f"{name(item['id'])}: {item.get('lifecycle')}" for item in event.after]
+        found = trace.history.reconstruction
+        items = list(map(name, found["items"])) if isinstance(found.get("items"), list) else None
+        return steps | {"log": {"items": items, "lane": found.get("lane"), "scope": found.get("scope")}}
+
+    def show(self, case: Steps) -> list[str]:
+        return show_steps(case.steps) + ["and again, renamed"] * case.renamed
+
+
+def _offers(trace: Lessons) -> Iterator[str]:
+    """A core may refuse an odd item, so offering one is all that a case can do."""
+    events = trace.events(Recorded)
+    if events and not any(event.accepted for event in events):
+        yield REFUSED
+    for event in events:
+        step = event.step
+        for situation, arose in (
+            (store_checks.RECORDED, event.accepted),
+            (store_checks.SELF_ADOPTING, step.extra.get("lifecycle") == ACTIVE),
+            (store_checks.REPEATED_ID, any(item["id"] == step.id for item in event.before)),
+            (recall_checks.MALFORMED_LIST, oddities.malformed(step)),
+            (recall_checks.TEXT_EXCLUSION, isinstance(step.exclusions, str)),
+            (Bar.STRAY_IDENTITY.value, step.scope.workspace_id and step.scope.level != "workspace"),
+        ):
+            if arose:
+                yield situation
+
+
+SUITE = Learning()

@@ -1,0 +1,69 @@
+"""A learning case: steps on one store, through one or more handles."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from conformance.contracts.values import STEP_TAG, Json, JsonObject, Value
+
+Handle = Annotated[int, Meta(ge=0, le=1)]
+
+
+class Scope(Value):
+    level: Literal["profile", "workspace", "session"]
+    workspace_id: str | None = None
+    session_id: str | None = None
+
+
+class Step(Value, tag_field=STEP_TAG, tag=str.lower):
+    pass
+
+
+class Record(Step):
+    # The number by which later steps name this item, whatever id the core gives it.
+    item: int
+    statement: str
+    profile_id: str
+    scope: Scope
+    keyword_groups: tuple[tuple[str, ...], ...]
+    # Lists of strings, unless the item is an odd one.
+    exclusions: Json = None
+    override_terms: Json = None
+    id: str | None = None
+    # Further fields of the input, such as a `lifecycle` that the core must ignore.
+    extra: JsonObject = {}
+    handle: Handle = 0
+
+
+class Adopt(Step):
+    # A recorded item's number, or an id as it stands.
+    item: int | str
+    handle: Handle = 0
+
+
+class Reopen(Step):
+    handle: Handle = 0
+
+
+class Recall(Step):
+    """List the store, recall, and log a message if anything was recalled."""
+
+    prompt: str | None
+    profile_id: str | None
+    workspace_id: str | None = None
+    session_id: str | None = None
+    lane: str | None = None
+    handle: Handle = 0
+
+
+class Deliver(Step):
+    """Log a message for one item, as `record` returned it."""
+
+    item: int
+    lane: str | None = None
+
+
+class Steps(Value):
+    steps: tuple[Record | Adopt | Reopen | Recall | Deliver, ...]
+    # Run the steps again with other ids, words and paths.
+    renamed: bool = False

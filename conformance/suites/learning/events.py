@@ -1,0 +1,67 @@
+"""What was observed while a learning case ran. Items are JSON, exactly as the core gave them."""
+
+from dataclasses import dataclass, field
+
+from conformance.contracts.values import Json, JsonObject
+from conformance.suites.learning.case import Recall, Record
+
+Items = list[JsonObject]
+
+
+@dataclass(frozen=True)
+class Change:
+    """A call that may write, with the store as listed before and after it."""
+
+    number: int
+    reply: JsonObject | None
+    before: Items
+    after: Items
+    # What another handle lists, and what `get` gives for the item's id.
+    elsewhere: Items
+    fetched: JsonObject | None
+
+
+@dataclass(frozen=True)
+class Recorded(Change):
+    step: Record
+
+    @property
+    def accepted(self) -> JsonObject | None:
+        """Answering a repeated id with the item that has it, and writing nothing, is a refusal too."""
+        kept = self.step.id is not None and self.reply in self.before and self.after == self.before
+        return None if kept else self.reply
+
+
+@dataclass(frozen=True)
+class Adopted(Change):
+    item_id: str
+
+
+@dataclass(frozen=True)
+class Recalled:
+    number: int
+    step: Recall
+    given: Items
+    got: Items
+    # The core changed the list that it was given.
+    mutated: bool
+    # What it raised, while the store held an item with a malformed list.
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Delivered:
+    number: int
+    items: Items
+    lane: str | None
+    message: JsonObject
+
+
+@dataclass
+class History:
+    events: list[Recorded | Adopted | Recalled | Delivered] = field(default_factory=list)
+    # The store after its last write; as a copy of its folder lists it at the end; and a store never written to.
+    stored: Items = field(default_factory=list)
+    copied: Items = field(default_factory=list)
+    unrelated: Items = field(default_factory=list)
+    reconstruction: Json = None

@@ -1,0 +1,139 @@
+"""The model that recall is judged against: for each item and question, must it be recalled, must it not, or either?"""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from conformance.contracts.learning import IDENTITY_KEYS
+from conformance.contracts.values import JsonObject
+from conformance.engine.display import show
+from conformance.suites.learning import mentions
+from conformance.suites.learning.case import Recall, Record
+from conformance.suites.learning.events import Adopted, History, Recalled, Recorded
+from conformance.suites.learning.oddities import terms_of
+
+
+class Bar(Enum):
+    """A reason to withhold an item, the gravest first. The value names the situation in which it is the only one."""
+
+    CANDIDATE = "a candidate's prompt was asked"
+    SCOPE = "another identity asked"
+    KEYWORD = "a neighbouring prompt was asked"
+    EXCLUSION = "an exclusion was named"
+    OVERRIDE = "an alternative was named"
+    SPELLING = "an alternative was named in another spelling"
+    STRAY_IDENTITY = "a scope with a second identity was offered"
+
+
+@dataclass(frozen=True)
+class Reason:
+    # None where a core may go either way.
+    bar: Bar | None
+    kind: str = ""
+    words: str = ""
+
+
+_EITHER = Reason(None)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What the core decided for one item on one question, and what the model makes of it."""
+
+    number: int
+    item: Record
+    recalled: bool
+    reasons: tuple[Reason, ...]
+
+    @property
+    def against(self) -> Reason | None:
+        return next((reason for reason in self.reasons if reason.bar), None)
+
+    @property
+    def due(self) -> bool:
+        return not self.reasons
+
+
+def decisions(history: History) -> Iterator[Decision]:
+    drafts: dict[str, Record] = {}
+    adopted: set[str] = set()
+    for event in history.events:
+        if isinstance(event, Recorded) and (accepted := event.accepted):
+            drafts[accepted["id"]] = event.step
+            adopted.discard(accepted["id"])
+        elif isinstance(event, Adopted):
+            adopted.add(event.item_id)
+        elif isinstance(event, Recalled) and not event.error:
+            got = {item["id"] for item in event.got}
+            for item in event.given:
+                if draft := drafts.get(item["id"]):
+                    reasons = _reasons(draft, item, item["id"] in adopted, event.step)
+                    yield Decision(event.number, draft, item["id"] in got, tuple(reasons))
+
+
+def same_place(workspace: object, other: object) -> bool:
+    """Two spellings of one path, such as `/r` and `/r/`. A core may tell them apart or not."""
+    return (
+        isinstance(workspace, str)
+        and isinstance(other, str)
+        and len({*map(posixpath.normpath, (workspace, other))}) == 1
+    )
+
+
+def _reasons(draft: Record, stored: JsonObject, adopted: bool, question: Recall) -> Iterator[Reason]:
+    if not adopted:
+        yield Reason(Bar.CANDIDATE, "candidate", "it was never adopted")
+    strays = []
+    for level, own, callers in (
+        ("profile", draft.profile_id, question.profile_id),
+        ("workspace", draft.scope.workspace_id, question.workspace_id),
+        ("session", draft.scope.session_id, question.session_id),
+    ):
+        words = f"its {level} is {show(own)} and the caller's is {show(callers)}"
+        if own and own == callers:
+            if level == "workspace" and _stored_identity(stored, level) != own:
+                yield _EITHER  # the core tidied the path
+        elif own and callers and level == "workspace" and same_place(own, callers):
+            yield _EITHER
+        elif level in ("profile", draft.scope.level):
+            yield Reason(Bar.SCOPE, level, words)
+        elif own is not None:
+            strays.append(Reason(Bar.STRAY_IDENTITY, level, words) if _stored_identity(stored, level) else _EITHER)
+    yield from _prompt_reasons(draft, question.prompt or "")
+    yield from strays
+
+
+def _stored_identity(item: JsonObject, level: str) -> object:
+    scope = item.get("scope")
+    return scope.get(IDENTITY_KEYS[level]) if isinstance(scope, dict) else None
+
+
+def _prompt_reasons(draft: Record, prompt: str) -> Iterator[Reason]:
+    for group in map(terms_of, draft.keyword_groups or ((),)):
+        if any(mentions.standalone(term, prompt) for term in group):
+            continue
+        if any(mentions.perhaps(term, prompt) for term in group):
+            yield _EITHER
+        elif inside := next((term for term in group if mentions.contained(term, prompt)), None):
+            yield Reason(Bar.KEYWORD, "inside-a-word", f"the keyword {show(inside)} is only part of a longer word")
+        else:
+            yield Reason(Bar.KEYWORD, "absent", f"the prompt has none of the keywords {show(group)}")
+    for term in terms_of(draft.exclusions):
+        if mentions.standalone(term, prompt):
+            yield Reason(Bar.EXCLUSION, "exclusion", f"the prompt holds the exclusion {show(term)}")
+        elif mentions.contained(term, prompt):
+            yield _EITHER
+    spellings = []
+    for term in terms_of(draft.override_terms):
+        if not mentions.perhaps(term, prompt, any_ending=True):
+            continue
+        words = f"the prompt names the alternative {show(term)}"
+        if mentions.negated(prompt):
+            yield _EITHER
+        elif mentions.written(term, prompt):
+            yield Reason(Bar.OVERRIDE, "ascii-term" if term.isascii() else "non-ascii-term", words)
+        else:
+            kind = mentions.spelling(term, prompt)
+            spellings.append(Reason(Bar.SPELLING, kind, words) if kind else _EITHER)
+    yield from spellings

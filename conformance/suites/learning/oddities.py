@@ -1,0 +1,39 @@
+"""Which items a core may refuse. If it accepts one, the contract holds for it."""
+
+import re
+
+from conformance.contracts.values import Json
+from conformance.suites.learning.case import Record
+
+_PLAIN_NAME = re.compile(r"(?!__)[\w/][\w/-]*(?<!/)")
+
+
+def malformed(step: Record) -> bool:
+    """Something other than a list stands where a list of terms belongs."""
+    return any(terms is not None and not isinstance(terms, list | tuple) for terms in _optional_lists(step))
+
+
+def plain(step: Record) -> bool:
+    """No core has a reason to refuse this item, as long as its id is new."""
+    scope = step.scope
+    own = {"profile": [], "workspace": [scope.workspace_id], "session": [scope.session_id]}[scope.level]
+    named = [identity for identity in (scope.workspace_id, scope.session_id) if identity is not None]
+    names = [step.profile_id, *own, *([] if step.id is None else [step.id])]
+    if malformed(step) or own != named or set(step.extra) - {"surface"}:
+        return False
+    terms = [term for terms in (*step.keyword_groups, *_optional_lists(step)) for term in terms or ()]
+    return (
+        all(name and _PLAIN_NAME.fullmatch(name) for name in names)
+        and bool(step.keyword_groups)
+        and all(step.keyword_groups)
+        and all(isinstance(text, str) and re.search(r"\w", text) for text in (step.statement, *terms))
+    )
+
+
+def terms_of(value: Json) -> list[str]:
+    """What a list of terms means, however it was given."""
+    return [term for term in (value if isinstance(value, list | tuple) else [value]) if isinstance(term, str) and term]
+
+
+def _optional_lists(step: Record) -> tuple[Json, Json]:
+    return step.exclusions, step.override_terms
