@@ -56,4 +56,5 @@ def implied(declared: dict[str, object]) -> dict[str, object]:
     if ranges == "a3s-fixed":
         follows |= {"overlap": "exact", "windows": "full"}
     follows |= declared
-    return {"overlap_unit": follows.get("size_unit", "codepoint")} | follows
+    follows.setdefault("overlap_unit", follows.get("size_unit", "codepoint"))
+    return follows

@@ -41,6 +41,8 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
     from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
     from hypothesis.errors import Flaky
 
+    from conformance.engine.backend import BACKEND
+
     target: Fault | None = None
     calls_left, deadline = SHRINK_CALLS, order.deadline or float("inf")
 
@@ -48,6 +50,7 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
     @settings(
         settings.get_profile("default"),
         max_examples=order.examples,
+        backend=BACKEND,
         database=None,
         deadline=None,
         derandomize=False,

@@ -1,0 +1,19 @@
+"""The JSON Schema of every file and message. Each is generated from the type that reads it, so the two agree.
+
+`python -m conformance.schemas` rewrites the files in this folder.
+"""
+
+from typing import Any
+
+import msgspec
+
+from conformance.contracts.values import JsonObject
+from conformance.engine.results import Report, SavedCase
+from conformance.suites import all_suites
+
+
+def schemas() -> dict[str, JsonObject]:
+    types: dict[str, Any] = {"report": Report, "case": SavedCase}
+    types |= {f"{suite.name}-input": suite.case_type for suite in all_suites()}
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {f"{name}.schema.json": dialect | msgspec.json.schema(kind) for name, kind in types.items()}

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from conformance.contracts.chunking import A3S_MAX_BYTES, ChunkerCaps
 from conformance.suites.chunking.case import Call, Split
 from conformance.suites.chunking.texts import texts
-from conformance.suites.drawing import weighted
+from conformance.suites.drawing import pick, weighted
 
 # A smaller size could not hold every character.
 LEAST_SIZE = {"byte": 4, "utf16": 2}
@@ -19,31 +19,31 @@ _TWISTS = weighted({"none": 36, "other-text": 3, "other-options": 3, "bad": 3, "
 @st.composite
 def splits(draw: st.DrawFn, caps: ChunkerCaps) -> Split:
     size = max(draw(_SIZES), LEAST_SIZE.get(caps.size_unit, 1))
-    overlap = 0 if caps.overlap == "none" else draw(_overlaps(size))
+    overlap = 0 if caps.overlap == "none" else pick(draw, _overlaps(size))
     text = draw(texts(size, overlap))
     match draw(_TWISTS):
         case "other-text":
             return Split(text, size, overlap, Call(draw(texts(size, overlap)), size, overlap))
         case "other-options":
-            return Split(text, size, overlap, Call(text, size + draw(st.integers(1, size)), overlap // 2))
+            return Split(text, size, overlap, Call(text, size + pick(draw, range(1, size + 1)), overlap // 2))
         case "bad":
-            return Split(text, *draw(st.sampled_from(_bad_options(size, caps))))
+            return Split(text, *pick(draw, _bad_options(size, caps)))
         case "short":
-            return Split(text[: draw(st.integers(0, 2))], size, overlap)
+            return Split(text[: pick(draw, range(3))], size, overlap)
         case "long":
             # Past the counts and lengths at which a limit or a buffer might hide.
-            wanted = min(draw(st.sampled_from((130, 300, 1100))) * (size - overlap), 70_000)
+            wanted = min(pick(draw, (130, 300, 1100)) * (size - overlap), 70_000)
             return Split(text * (wanted // (len(text) or 1) + 1), size, overlap)
         case "at-cap" if caps.a3s and 0 < caps.max_chunks * (size - overlap) <= 70_000:
-            return Split("a" * (caps.max_chunks * (size - overlap) + overlap + draw(st.integers(0, 1))), size, overlap)
+            return Split("a" * (caps.max_chunks * (size - overlap) + overlap + pick(draw, range(2))), size, overlap)
     return Split(text, size, overlap)
 
 
-def _overlaps(size: int) -> st.SearchStrategy[int]:
+def _overlaps(size: int) -> list[int]:
     edges = [0, 0, 1, size // 8, size // 4, size // 2, size // 2 + 1]
     if size <= 64:  # at real sizes, a step of one would make thousands of chunks
         edges += [2, size - 2, size - 1]
-    return st.sampled_from([edge for edge in edges if 0 <= edge < size])
+    return [edge for edge in edges if 0 <= edge < size]
 
 
 def _bad_options(size: int, caps: ChunkerCaps) -> list[tuple[int, int]]:

@@ -2,11 +2,11 @@
 
 import random
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from hypothesis import strategies as st
 
-from conformance.suites.drawing import weighted
+from conformance.suites.drawing import pick, weighted
 
 LETTERS = "abcXY1"
 WIDE = "éß日語。😀𠮷İ\u0301\u200d\ufe0f\ufeff"
@@ -34,6 +34,7 @@ _PIECES = weighted({"run": 5, "separator": 5, "separators": 3, "repeat": 3, "wor
 _LINE_ENDS = st.sampled_from(("\n", "\n", "\r\n", "\r"))
 
 
+@lru_cache(maxsize=512)
 @st.composite
 def texts(draw: st.DrawFn, size: int = 32, overlap: int = 0) -> str:
     """Prose, code, CJK, emoji, combining marks, every line ending, repeats and long runs."""
@@ -42,12 +43,12 @@ def texts(draw: st.DrawFn, size: int = 32, overlap: int = 0) -> str:
         symbols = ("a", "b", " ", draw(_SEPARATORS), draw(_CHARACTERS), "a")
         return "".join(symbols[byte % 6] for byte in draw(st.binary(min_size=size // 2, max_size=4 * size + 8)))
     if shape == "unique":
-        return _unique(draw(_SEEDS), draw(st.integers(size, 5 * size + 4)), draw(_SEPARATORS))
+        return _unique(draw(_SEEDS), pick(draw, range(size, 5 * size + 5)), draw(_SEPARATORS))
     if shape == "document":
-        return _sample(draw(_SEEDS), draw(st.integers(size, 6 * size + 40)), draw(_LINE_ENDS))
+        return _sample(draw(_SEEDS), pick(draw, range(size, 6 * size + 40)), draw(_LINE_ENDS))
     edges = (1, 2, overlap, size - overlap, size // 2, size, size + overlap, 2 * size, 3 * size)
-    lengths = st.sampled_from([max(1, edge + off) for edge in edges for off in (0, -1, 1)])
-    return "".join(_piece(draw, partial(draw, lengths)) for _ in range(draw(st.integers(1, 7))))
+    lengths = [max(1, edge + off) for edge in edges for off in (0, -1, 1)]
+    return "".join(_piece(draw, partial(pick, draw, lengths)) for _ in range(pick(draw, range(1, 8))))
 
 
 def _piece(draw: st.DrawFn, length: Callable[[], int]) -> str:
@@ -59,13 +60,13 @@ def _piece(draw: st.DrawFn, length: Callable[[], int]) -> str:
         case "separators":
             return draw(_SEPARATORS) * length()
         case "repeat":
-            phrase = draw(_CHARACTERS) * draw(st.integers(1, 3)) + draw(_SEPARATORS)
+            phrase = draw(_CHARACTERS) * pick(draw, range(1, 4)) + draw(_SEPARATORS)
             return phrase * (length() // len(phrase) + 1)
         case "words":
             rng = draw(_SEEDS)
             return " ".join(rng.choice(LETTERS) * rng.randint(1, 3) for _ in range(length()))
         case "lines":
-            return (draw(st.sampled_from(("", "a", "é"))) + draw(_LINE_ENDS)) * draw(st.integers(78, 82))
+            return (pick(draw, ("", "a", "é")) + draw(_LINE_ENDS)) * pick(draw, range(78, 83))
     return _sample(draw(_SEEDS), length(), "\n")
 
 

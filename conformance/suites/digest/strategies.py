@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from conformance.suites.digest.case import Corpus, File
-from conformance.suites.drawing import one_in
+from conformance.suites.drawing import one_in, pick
 
 # Names that share a stem are ordered by these endings, on which the candidate orders disagree.
 _ENDINGS = (
@@ -20,13 +20,13 @@ def corpora(draw: st.DrawFn) -> dict[str, bytes]:
     """A mapping of path to bytes, in no particular order, that could be written to a folder."""
     stem = draw(_STEMS)
     files: dict[str, bytes] = {}
-    for _ in range(draw(st.integers(0, 6))):
+    for _ in range(pick(draw, range(7))):
         if draw(one_in(5)):
             stem = draw(_STEMS)
-        path = (stem + draw(st.sampled_from(_ENDINGS))).replace("//", "/").rstrip("/")
+        path = (stem + pick(draw, _ENDINGS)).replace("//", "/").rstrip("/")
         content = draw(_CONTENTS).encode(errors="surrogateescape")
         if draw(one_in(40)):  # longer than a read buffer
-            content = b"x" * draw(st.sampled_from((4096, 8192, 65_536))) + content
+            content = b"x" * pick(draw, (4096, 8192, 65_536)) + content
         if not any(f"{other}/".startswith(f"{path}/") or path.startswith(f"{other}/") for other in files):
             files[path] = content
     return files

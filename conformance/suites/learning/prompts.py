@@ -1,64 +1,55 @@
 """Prompts, and the forms in which people type and paste a term."""
 
 import unicodedata
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 
 from hypothesis import strategies as st
 
-from conformance.suites.drawing import weighted
+from conformance.suites.drawing import one_in, pick, weighted
 
 KEYWORDS = ("install", "test", "deploy", "Build", "lint", "deps", "set up", "c++", ".env", "v1.2", "安装", "été", "k")
 ALTERNATIVES = (
     *("npm", "yarn", "pip", "Jest", "prod", "real API", "dry-run", "Bob's", "g++", "--force", "(beta)", "node.js"),
-    *("pip源", "café", "straße", "生产", "Ω", "vite"),
+    *("pip源", "git库", "café", "straße", "生产", "Ω", "vite"),
 )
 EXCLUSIONS = ("docs", "README", "global", "read only", "文档", "[wip]")
 
 _FILLER = st.sampled_from(("", "please", "the", "for us", "now", "with", "请", "then", "🙂"))
 _GLUE = weighted({" ": 6, "\n": 1, ", ": 1, "\r\n": 1, "\t": 1})
+_LAYOUTS = weighted({"as-is": 20, "reversed": 8, "far-apart": 1})
 _AROUND = st.sampled_from(
     (
         *("{}", "{}", "{}.", "{},", "{}?", "{}!", "{}:", "({})", "`{}`", '"{}"', "'{}'", "**{}**", "[{}]", "<{}>"),
-        *(
-            "“{}”",
-            "用{}装",
-            "{}。",
-            "「{}」",
-            "\n```\n{}\n```\n",
-            "\xa0{}\xa0",
-            "\u3000{}",
-            "- {}",
-            "$ {}",
-            "{}…",
-            "✅{}",
-        ),
+        *("“{}”", "{}。", "「{}」", "\n```\n{}\n```\n", "\xa0{}\xa0", "\u3000{}", "- {}", "$ {}", "{}…", "✅{}"),
     )
 )
+_BESIDE_CJK = st.sampled_from(("用{}装", "请用{}", "{}を使う", "{}로"))
 _JOINED = st.sampled_from(("{}@4", "{}-ci", "x/{}", "{}/x", "--use={}", "{}.lock", "{}'s", "x,{}", "x&&{}", "x-{}"))
 # On bytes, these change ASCII letters only.
-_CASES = st.sampled_from((bytes.strip, bytes.strip, bytes.upper, bytes.lower, bytes.title, bytes.swapcase))
+_CASES: tuple[Callable[[bytes], bytes], ...] = (bytes, bytes, bytes.upper, bytes.lower, bytes.title, bytes.swapcase)
 
 
 @st.composite
 def prompts(draw: st.DrawFn, mentions: Sequence[str]) -> str:
     """A prompt that holds each of these strings, in any order, among words that mean nothing to an item."""
     parts = [*mentions, draw(_FILLER)]
-    turn = draw(st.integers(0, len(parts) - 1))
+    turn = pick(draw, range(len(parts)))
     parts = parts[turn:] + parts[:turn]
-    match draw(weighted({"as-is": 20, "reversed": 8, "far-apart": 1})):
+    match draw(_LAYOUTS):
         case "reversed":
             parts.reverse()
         case "far-apart":
-            parts.insert(1, "some pasted output\n" * draw(st.sampled_from((20, 120, 600))))
+            parts.insert(1, "some pasted output\n" * pick(draw, (20, 120, 600)))
     return draw(_GLUE).join(filter(None, parts))
 
 
+@lru_cache(maxsize=512)
 @st.composite
 def written(draw: st.DrawFn, term: str, *, joined: bool = False) -> str:
     """The term itself, in any ASCII case, beside punctuation or CJK. `joined` allows forms such as `yarn@4`."""
-    around = draw(_AROUND | _JOINED if joined else _AROUND)
-    return around.replace("{}", draw(_CASES)(term.encode()).decode())
+    around = draw(_JOINED if joined and draw(one_in(3)) else _BESIDE_CJK if draw(one_in(6)) else _AROUND)
+    return around.replace("{}", pick(draw, _CASES)(term.encode()).decode())
 
 
 @cache
@@ -78,6 +69,7 @@ def respelled(term: str) -> st.SearchStrategy[str]:
     return st.one_of([st.sampled_from(family) for family in families if family])
 
 
+@cache
 def embedded(term: str) -> st.SearchStrategy[str]:
     """Longer words that hold the term, and near misses that a pattern would match: other things altogether."""
     return st.sampled_from((f"p{term}", f"un{term}", f"{term}ment", f"re{term}er", term[:-1], term.replace(".", "x")))

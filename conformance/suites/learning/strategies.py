@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from conformance.suites.drawing import one_in, weighted
+from conformance.suites.drawing import one_in, pick, weighted
 from conformance.suites.identities import names, near_misses, workspaces
 from conformance.suites.learning import prompts
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Scope, Steps
@@ -32,8 +32,9 @@ _ODD_VALUES: dict[str, tuple[object, ...]] = {
 }
 _ODD_FIELDS = st.sampled_from([{field: value} for field, values in _ODD_VALUES.items() for value in values])
 _ITEM_TWISTS = weighted({"none": 10, "twin": 5, "odd": 5, "near-owner": 2, "stray": 2, "same-id": 2})
+_ASIDES = weighted({"none": 9, "adopt-any": 2, "adopt-unknown": 1, "reopen": 1})
 _QUESTION_TWISTS = weighted(
-    {"none": 5, "identity": 7, "override": 6, "respelled": 4, "missing": 2, "embedded": 3, "exclusion": 2}
+    {"none": 5, "identity": 7, "override": 8, "respelled": 4, "missing": 2, "embedded": 3, "exclusion": 2}
     | {"near-override": 2, "decoy-first": 1, "empty": 1}
 )
 
@@ -51,23 +52,23 @@ def step_lists(draw: st.DrawFn) -> Steps:
     caller = Recall("", draw(names()), draw(workspaces()), draw(names()))
     steps: list[Record | Adopt | Reopen | Recall | Deliver] = []
     items: list[Record] = []
-    for _ in range(draw(st.integers(1, 4))):
+    for _ in range(pick(draw, range(1, 5))):
         item = _item(draw, caller, items)
         same_id = [other for other in items if other.id == item.id is not None]
         items.append(item)
         steps += [*(Deliver(other.item) for other in same_id), item, *(Deliver(item.item) for _ in same_id[:1])]
         if not draw(one_in(5)):
             steps.append(Adopt(item.item, draw(_HANDLES)))
-        match draw(weighted({"none": 9, "adopt-any": 2, "adopt-unknown": 1, "reopen": 1})):
+        match draw(_ASIDES):
             case "adopt-any":
-                steps.append(Adopt(draw(st.sampled_from(items)).item, draw(_HANDLES)))
+                steps.append(Adopt(pick(draw, items).item, draw(_HANDLES)))
             case "adopt-unknown":
                 steps.append(Adopt(draw(near_misses(item.id or "a"))))
             case "reopen":
                 steps.append(Reopen(draw(_HANDLES)))
-        steps += [_question(draw, caller, draw(st.sampled_from(items[::-1]))) for _ in range(draw(st.integers(1, 3)))]
+        steps += [_question(draw, caller, pick(draw, items[::-1])) for _ in range(pick(draw, range(1, 4)))]
     if draw(one_in(60)):  # more items than a core might cap a recall at
-        for number in range(len(items), len(items) + draw(st.sampled_from((6, 11, 21)))):
+        for number in range(len(items), len(items) + pick(draw, (6, 11, 21))):
             steps += [replace(items[0], item=number, id=None, statement=f"Rule {number}."), Adopt(number)]
         steps.append(_question(draw, caller, items[0], "none"))
     return Steps(tuple(steps), draw(one_in(6)))
@@ -76,14 +77,14 @@ def step_lists(draw: st.DrawFn) -> Steps:
 def _item(draw: st.DrawFn, caller: Recall, earlier: list[Record]) -> Record:
     number, twist = len(earlier), draw(_ITEM_TWISTS)
     workspace, session = Scope("workspace", caller.workspace_id), Scope("session", None, caller.session_id)
-    scope = draw(st.sampled_from((Scope("profile"), workspace, session)))
+    scope = pick(draw, (Scope("profile"), workspace, session))
     item_id = draw(_IDS)
     if any(other.id == item_id for other in earlier):
         item_id = None
     if twist == "twin" and earlier:
         return replace(earlier[-1], item=number, id=item_id, scope=scope, statement=draw(_STATEMENTS))
     keywords = draw(_KEYWORDS)
-    count = draw(st.integers(1, min(3, len(keywords))))
+    count = pick(draw, range(1, min(3, len(keywords)) + 1))
     groups = tuple(tuple(keywords[start::count]) for start in range(count))
     lists = draw(_EXCLUSIONS), draw(_ALTERNATIVES)
     item = Record(
@@ -103,14 +104,14 @@ def _item(draw: st.DrawFn, caller: Recall, earlier: list[Record]) -> Record:
 
 def _question(draw: st.DrawFn, caller: Recall, item: Record, twist: str | None = None) -> Recall:
     twist = twist or draw(_QUESTION_TWISTS)
-    keywords = [draw(st.sampled_from(terms)) for group in item.keyword_groups if (terms := terms_of(group))]
-    alternative = draw(st.sampled_from(terms_of(item.override_terms) or ["npm"]))
+    keywords = [pick(draw, terms) for group in item.keyword_groups if (terms := terms_of(group))]
+    alternative = pick(draw, terms_of(item.override_terms) or ["npm"])
     question = replace(caller, profile_id=item.profile_id, lane=draw(_LANES), handle=draw(_HANDLES))
     more: list[str] = []
     match twist:
         case "identity":
             named = [field for field in ("workspace_id", "session_id") if getattr(item.scope, field)]
-            field = draw(st.sampled_from(("profile_id", "workspace_id", "session_id", *named, *named)))
+            field = pick(draw, ("profile_id", "workspace_id", "session_id", *named, *named))
             other = None if draw(one_in(8)) else draw(near_misses(getattr(question, field) or "a"))
             question = replace(question, **{field: other})
         case "override":
@@ -122,12 +123,12 @@ def _question(draw: st.DrawFn, caller: Recall, item: Record, twist: str | None =
         case "decoy-first":
             more = [f"p{alternative} or {draw(prompts.written(alternative))}"]
         case "exclusion":
-            more = [draw(prompts.written(draw(st.sampled_from(terms_of(item.exclusions) or ["docs"]))))]
+            more = [draw(prompts.written(pick(draw, terms_of(item.exclusions) or ["docs"])))]
         case "missing" | "embedded" if keywords:
-            dropped = keywords.pop(draw(st.integers(0, len(keywords) - 1)))
+            dropped = keywords.pop(pick(draw, range(len(keywords))))
             more = [draw(prompts.embedded(dropped))] if twist == "embedded" else []
         case "empty":
-            return replace(question, prompt=draw(st.sampled_from(("", None, " "))))
+            return replace(question, prompt=pick(draw, ("", None, " ")))
     if item.scope == Scope("workspace"):  # two missing identities must not count as equal
         question = replace(question, workspace_id=None)
     if keywords and twist in ("none", "near-override"):

@@ -1,0 +1,105 @@
+import itertools
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from conformance.suites.chunking.placement import Constraints, misfit
+
+CORRECT = {
+    "windows": (
+        """
+        def split(text, size, overlap):
+            if not 0 <= overlap < size:
+                raise ValueError
+            for start in range(0, len(text), size - overlap):
+                yield start, min(start + size, len(text))
+                if start + size >= len(text):
+                    return
+        """,
+        ["overlap=exact", "windows=full", "whitespace=preserved"],
+    ),
+    "trimmed-windows": (
+        """
+        def split(text, size, overlap):
+            if not 0 <= overlap < size:
+                raise ValueError
+            windows = (text[start : start + size].strip() for start in range(0, len(text), size - overlap))
+            return [window for window in windows if window]
+        """,
+        ["overlap=exact"],
+    ),
+    "words": (
+        """
+        import re
+        async def split(text, size, overlap):
+            if not 0 <= overlap < size:
+                raise ValueError
+            words = list(re.finditer(r"\\S+", text))
+            groups = [words[start : start + size] for start in range(0, len(words), size - overlap)]
+            return [{"text": text[g[0].start() : g[-1].end()], "start": g[0].start()} for g in groups]
+        """,
+        ["size_unit=word", "overlap=exact"],
+    ),
+    "soft-words": (
+        """
+        def split(text, size, overlap):
+            return text.split()
+        """,
+        ["size=soft", "overlap=none"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CORRECT)
+def test_a_correct_chunker_raises_no_false_alarm(kit, name):
+    source, caps = CORRECT[name]
+    kit.write("mine.py", source)
+    ran = kit.quick("--subject", "py:mine.py:split", *(f"--cap={cap}" for cap in caps))
+    assert ran.status == 0, ran.out
+    assert {"chunking.no-loss", "chunking.overlap-bound"} <= ran.having("PASS")
+
+
+@pytest.mark.parametrize("variant", ["lines", "fixed", "recursive"])
+def test_each_reference_chunker_agrees_with_the_naive_model(kit, variant):
+    ran = kit.quick("--subject", f"reference:{variant}", "--strict")
+    assert ran.status == 0, ran.out
+    assert {"chunking.a3s-ranges", "chunking.a3s-refusals", "chunking.snapshot"} <= ran.having("PASS")
+
+
+def test_refusing_everything_proves_nothing(kit):
+    kit.write("mine.py", "def split(text, size, overlap):\n    raise ValueError('no')")
+    ran = kit.quick("--subject", "py:mine.py:split")
+    assert ran.status == 3
+    assert ran.check("chunking.no-loss")["message"] == "the subject refused every case"
+    assert ran.having("PASS") == set()
+
+
+def test_a_refusal_that_depends_on_the_text_is_a_crash(kit):
+    kit.write("mine.py", "def split(text, size, overlap):\n    return list(text.encode('ascii').decode())")
+    ran = kit.quick("--subject", "py:mine.py:split", "-k", "no-crash")
+    assert ran.status == 1
+    assert "UnicodeEncodeError" in ran.check("chunking.no-crash")["message"]
+    assert len(ran.case("chunking.no-crash")["text"]) == 1
+
+
+def test_langchains_start_index_is_caught_shrunk_and_replayed(kit):
+    ran = kit.quick("chunking", "--subject", "langchain")
+    assert ran.status == 1
+    assert len(ran.case("chunking.offsets-cover")["text"]) <= 12
+    case = ran.check("chunking.offsets-cover")["case"]
+    assert kit("replay", case, "--subject", "langchain").status == 1
+    assert kit("replay", case, "--subject", "reference").status == 0
+
+
+@settings(derandomize=True, database=None, max_examples=400)
+@given(st.text("ab", max_size=7), st.lists(st.text("ab", min_size=1, max_size=3), max_size=4), st.integers(0, 2))
+def test_placement_agrees_with_trying_every_placement(text, chunks, overlap):
+    def fits(starts):
+        spans = [(0, 0), *((start, start + len(chunk)) for start, chunk in zip(starts, chunks, strict=True))]
+        linked = all(max(a, end - overlap) <= b <= end for (a, end), (b, _) in itertools.pairwise(spans))
+        return linked and spans[-1][1] == len(text)
+
+    places = [[at for at in range(len(text)) if text.startswith(chunk, at)] for chunk in chunks]
+    rules = Constraints(earliest=lambda _, end: end - overlap, latest=lambda _, end: end)
+    assert (misfit(text, chunks, rules) is None) == any(map(fits, itertools.product(*places)))

@@ -1,0 +1,60 @@
+import pytest
+
+from conformance.suites.learning import mentions
+
+
+def test_a_core_like_upstreams_fails_only_the_checks_that_its_known_weaknesses_explain(kit, root):
+    ran = kit("run", "--subject", f"py:{root}/tests/fakes/literal_core.py", "--seed", "1")
+    failed = {check["id"]: check["level"] for check in ran.report["checks"] if check["verdict"] == "FAIL"}
+    assert failed == {
+        "learning.unique-ids": "must",
+        "learning.malformed-lists": "must",
+        "learning.reused-id": "must",
+        "learning.text-exclusion": "should",
+        "learning.override-spelling": "should",
+        "learning.stray-identity": "should",
+        "learning.adoption-time": "should",
+    }
+    assert not ran.having("UNPROVEN")
+    assert len(ran.case("learning.unique-ids")["steps"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("term", "prompt"),
+    [("npm", "use NPM."), ("npm", "npm-ci"), ("yarn", "用yarn装"), ("pip源", "install PIP源"), ("npm", "pnpm, npm")],
+)
+def test_a_term_that_is_written_out_must_count(term, prompt):
+    assert mentions.written(term, prompt)
+
+
+@pytest.mark.parametrize(
+    ("term", "prompt", "kind"),
+    [
+        ("café", "cafe\u0301", "normal-form"),
+        ("straße", "STRASSE", "case-folding"),
+        ("yarn", "ｙａｒｎ", "width"),
+        ("yarn", "with _yarn_", "emphasis"),
+        ("real API", "real\xa0API", "spacing"),
+    ],
+)
+def test_other_spellings_should_count(term, prompt, kind):
+    assert not mentions.written(term, prompt)
+    assert mentions.spelling(term, prompt) == kind
+
+
+@pytest.mark.parametrize(
+    ("term", "prompt"),
+    [
+        *[("yarn", "yarn4"), ("yarn", "yarnpkg"), ("real API", "real APIs"), ("prod", "prod_eu")],
+        *[("English-only", "English only"), ("sum", "résumé"), (".env", "process.env")],
+    ],
+)
+def test_where_the_contract_leaves_room_either_answer_is_right(term, prompt):
+    assert mentions.perhaps(term, prompt, any_ending=True)
+    assert not mentions.standalone(term, prompt)
+    assert mentions.spelling(term, prompt) is None
+
+
+@pytest.mark.parametrize(("term", "prompt"), [("npm", "pnpm"), ("c++", "abc++"), (".env", ".envrc"), ("v1.2", "v1x2")])
+def test_part_of_another_word_must_not_count(term, prompt):
+    assert not mentions.perhaps(term, prompt)
