@@ -21,6 +21,11 @@ class Capabilities(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit
     """What a subject promises. The field names are the keys of `--cap`."""
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(msgspec.field,))
+class Foreign(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A record in another project's format. Its keys are as they stand, and those that it does not know are ignored."""
+
+
 class MalformedReply(Exception):
     """The subject answered with something that the contract has no place for. Never a refusal."""
 

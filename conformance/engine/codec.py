@@ -38,9 +38,9 @@ def read(path: Path, kind: type[T], *, newest: int = 1) -> T:
 
 
 def refuse_newer(data: Json, place: str, newest: int = 1) -> None:
-    version = data.get("schemaVersion") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > newest:
-        raise UsageError(f"{place}: schemaVersion is {version}; this release reads up to {newest}, so upgrade the kit")
+    for key in ("schemaVersion", "schema_version") if isinstance(data, dict) else ():
+        if isinstance(version := data.get(key), int) and version > newest:
+            raise UsageError(f"{place}: {key} is {version}; this release reads up to {newest}, so upgrade the kit")
 
 
 def _explain(message: str, data: Json, kind: Any) -> str:

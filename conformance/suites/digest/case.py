@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from conformance.contracts.values import Value
+from conformance.engine.paths import check_paths
 
 
 class File(Value):
@@ -18,16 +19,8 @@ class Corpus(Value):
     byte: int = 0
 
     def __post_init__(self) -> None:
-        paths = {file.path for file in self.files}
-        if len(paths) < len(self.files):
-            raise ValueError("Two files have one path")
-        for file in self.files:
-            file.path.encode(), file.content.encode(errors="surrogateescape")
-            parts = file.path.split("/")
-            if "\0" in file.path or {"", ".", ".."} & set(parts):
-                raise ValueError(f"The path {file.path!r} is not a plain relative one")
-            if any("/".join(parts[:depth]) in paths for depth in range(1, len(parts))):
-                raise ValueError(f"The path {file.path!r} lies under a file")
+        check_paths([file.path for file in self.files])
+        self.mapping()  # raises for a surrogate that stands for no byte
 
     def mapping(self) -> dict[str, bytes]:
         return {file.path: file.content.encode(errors="surrogateescape") for file in self.files}
