@@ -1,5 +1,6 @@
 """A session's state: the catalog, each file's vectors, and what still waits. The session's lock guards all of it."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import msgspec
@@ -43,6 +44,8 @@ class Index:
             self.batcher = self.batcher_type(self.options)
             self.enqueue(list(self.waiting))
         else:
+            # A failed file is about to be queued afresh, and may still have chunks in the queue.
+            self.batcher.queue = deque(filter(self.is_wanted, self.batcher.queue))
             self.enqueue([])
 
     def enqueue(self, requeued: list[str]) -> None:
