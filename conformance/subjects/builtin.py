@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from conformance.contracts.chunking import A3S_SEPARATORS, ChunkerCaps
 from conformance.engine.errors import UsageError, suggest
-from conformance.reference import chunking, digest, learning
+from conformance.reference import chunking, digest, learning, pool
 from conformance.subjects.python import adapt
 from conformance.subjects.subject import Subject
 from conformance.suites import capabilities, get_suite
@@ -24,7 +24,7 @@ def reference(variant: str, overrides: Mapping[str, object]) -> Subject:
     caps = capabilities(get_suite("chunking"), declared | dict(overrides))
     assert isinstance(caps, ChunkerCaps)
     parts: dict[str, object] = {"chunking": _chunker(caps)}
-    return Subject(parts if variant else parts | {"digest": digest, "learning": learning}, declared)
+    return Subject(parts if variant else parts | {"digest": digest, "learning": learning, "pool": pool}, declared)
 
 
 def mutant(name: str) -> Subject:

@@ -1,0 +1,100 @@
+"""The pool suite."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from conformance.contracts.pool import Health, PoolOpener
+from conformance.contracts.values import Capabilities, JsonObject
+from conformance.engine import codec
+from conformance.engine.display import show_fields, show_steps
+from conformance.engine.files import shipped
+from conformance.engine.suite import FixedCases, Suite
+from conformance.suites.pool import health_checks as health
+from conformance.suites.pool import route_checks as routes
+from conformance.suites.pool import running
+from conformance.suites.pool.case import PoolCase, Script
+from conformance.suites.pool.fixture import load_fixtures
+from conformance.suites.pool.route import DEFAULT_PORTS, WHITE_SPACE
+from conformance.suites.pool.trace import Trace, aggregate
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+
+class Pool(Suite[PoolCase, Trace, Capabilities]):
+    name = "pool"
+    case_type = PoolCase
+    caps_type = Capabilities
+    rules = (
+        *(routes.no_request, routes.opens, routes.url_credentials, routes.names),
+        *(health.schema, health.identity_stable, health.identity, health.bounds),
+        *(health.conservation, health.reservations, health.under_load, health.scheduler),
+        *(health.sample_limit, health.bounded_aggregate),
+        *(routes.forbidden_keys, routes.no_leak, routes.discreet_refusal),
+    )
+    examples = 300
+
+    def strategy(self, caps: Capabilities) -> "SearchStrategy[PoolCase]":
+        from conformance.suites.pool.strategies import cases
+
+        return cases(load_fixtures(None)[0].limits)
+
+    def fixed(self, caps: Capabilities, fixtures: Path | None) -> Mapping[str, PoolCase]:
+        scripts = codec.read(shipped("fixtures") / "pool.json", FixedCases[Script]).cases
+        distinct = dict.fromkeys(fixture.limits for fixture in load_fixtures(fixtures))
+        return {
+            f"{name}-{number}" if number > 1 else name: script.under(limits)
+            for number, limits in enumerate(distinct, 1)
+            for name, script in scripts.items()
+        }
+
+    def run(self, subject: PoolOpener, case: PoolCase, caps: Capabilities) -> Trace:
+        return running.run(subject, case)
+
+    def situations(self, case: PoolCase, trace: Trace, caps: Capabilities) -> Iterator[str]:
+        route, port = case.route, case.route.part("port")
+        arisen = {
+            routes.VALID: route.valid,
+            routes.LOGIN: bool(route.part("login")),
+            routes.BAD_NAME: bool(route.bad_name),
+            routes.DECLINED: trace.refusal is not None,
+            routes.LISTENED: case.loopback and bool(trace.samples),
+            health.OPENED: bool(trace.samples),
+            health.RESERVABLE: trace.reservable,
+        }
+        if seen := [sample.parsed for sample in trace.samples if isinstance(sample.parsed, Health)]:
+            size, default = seen[0].local_max_concurrency, DEFAULT_PORTS[route.part("scheme").lower()]
+            arisen |= {
+                health.SCHEDULER: any(one.scheduler for one in seen),
+                health.FULL: any(attempt.held >= size for attempt in trace.attempts),
+                health.CONTENDED: any(0 < size - rush.held < rush.threads for rush in trace.rushes),
+                health.PADDED: any(name != name.strip(WHITE_SPACE) for name in route.names),
+                health.NON_ASCII: not all(name.strip(WHITE_SPACE).isascii() for name in route.names),
+                health.ACCOUNT: route.account_id is not None,
+                health.DEFAULT_PORT: port == default and not case.loopback,
+                health.OTHER_PORT: port not in ("", default),
+                health.UPPER_CASE: not (route.part("host").islower() or case.loopback),
+            }
+        return (situation for situation, arose in arisen.items() if arose)
+
+    def observe(self, case: PoolCase, trace: Trace, caps: Capabilities) -> JsonObject:
+        observed: JsonObject = {"refused": trace.refusal is not None}
+        if case.loopback:
+            observed["connections"] = trace.connections
+        if not trace.samples or any(isinstance(sample.parsed, str) for sample in trace.samples):
+            return observed
+        pool = trace.samples[0].health.pool
+        observed |= {"maxConcurrency": pool.max_concurrency, "granted": [one.granted for one in trace.attempts]}
+        if not case.loopback:  # the listener's port is part of the identity
+            observed["digest"] = pool.identity.digest
+        if trace.rushes:  # the counters depend on how the threads met
+            return observed | {"grantedAtOnce": [rush.granted for rush in trace.rushes]}
+        return observed | {"aggregate": aggregate(trace.samples, case.limits)}
+
+    def show(self, case: PoolCase) -> list[str]:
+        listener = ["the URL's origin is replaced by a loopback listener's"] if case.loopback else []
+        return [show_fields(case.route), *listener, *show_steps(case.steps)]
+
+
+SUITE = Pool()
