@@ -5,6 +5,8 @@ import sys
 import venv
 from pathlib import Path
 
+import pytest
+
 from conformance.engine import codec
 from conformance.mutants import REGISTER
 from conformance.schemas import schemas
@@ -33,14 +35,12 @@ def test_every_check_has_a_mutant_and_every_mutant_a_check():
     assert {mutant.check for mutant in REGISTER.values()} == {check.id for check in CHECKS}
 
 
-def test_the_page_of_checks_is_current(root, request):
-    page = root / "docs/checks.md"
-    text = wanted = page.read_text(encoding="utf-8")
-    for suite in all_suites():
-        rows = "".join(f"| `{check.id}` | {check.level} | {check.rule} |\n" for check in suite.checks)
-        table = rf"(?m)(^\| `{suite.name}\..*\n)+"
-        assert re.search(table, text), f"docs/checks.md has no table for {suite.name}"
-        wanted = re.sub(table, rows, wanted)
+@pytest.mark.parametrize("suite", all_suites(), ids=lambda suite: suite.name)
+def test_the_docs_table_of_checks_is_current(root, request, suite):
+    table = re.compile(rf"(?m)(^\| `{suite.name}\.[\w-]+` \| (must|should) .*\n)+")
+    [page] = [page for page in root.glob("docs/*.md") if table.search(page.read_text(encoding="utf-8"))]
+    text = page.read_text(encoding="utf-8")
+    wanted = table.sub("".join(f"| `{check.id}` | {check.level} | {check.rule} |\n" for check in suite.checks), text)
     if request.config.getoption("--snapshot-update"):
         page.write_text(text := wanted, encoding="utf-8")
-    assert text == wanted, "run: pytest --snapshot-update -k page_of_checks"
+    assert text == wanted, "run: pytest --snapshot-update -k table_of_checks"

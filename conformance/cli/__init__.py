@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from conformance import __version__
-from conformance.cli import listing, mutants, replay, run, shrink, snapshot
+from conformance.cli import listing, mutants, replay, run, shrink, snapshot, verify
 from conformance.engine.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -16,6 +16,7 @@ app.command()(run.run)
 app.command()(replay.replay)
 app.command()(shrink.shrink)
 app.command()(snapshot.snapshot)
+app.command()(verify.verify)
 app.command("list")(listing.list_checks)
 app.command()(mutants.mutants)
 

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import time
 import traceback
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -56,6 +57,16 @@ def ask(subject: object, method: str, /, *args: Any, **kwargs: Any) -> Any:
     if not callable(function):
         raise MalformedReply(f"{type(subject).__name__} has no method {method}()")
     return call(function, *args, **kwargs)
+
+
+def pause(seconds: float) -> None:
+    """Wait, while an asynchronous subject's background tasks go on."""
+    if _event_loop.cache_info().currsize:
+        import asyncio
+
+        call(asyncio.sleep, seconds)
+    elif seconds:
+        time.sleep(seconds)
 
 
 def expect(reply: object, kind: type[T], source: str) -> T:

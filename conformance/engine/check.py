@@ -32,6 +32,8 @@ class Check:
     claimed: Callable[[Any], bool] = lambda caps: True
     # A situation by which a subject claims the rule without declaring anything, such as giving offsets.
     claimed_by: str | None = None
+    # It holds fixed cases to stored values, so no generated case can fail it.
+    fixed_only: bool = False
 
 
 def check(
@@ -42,6 +44,7 @@ def check(
     after: Check | tuple[Check, ...] = (),
     claimed: Callable[[Any], bool] = lambda caps: True,
     claimed_by: str | None = None,
+    fixed_only: bool = False,
 ) -> Callable[[Rule], Check]:
     """Make a check of a function. Its docstring is the rule that users read."""
 
@@ -49,6 +52,6 @@ def check(
         rule = " ".join((inspect.getdoc(holds) or "").split())
         situations = (needs,) if isinstance(needs, str) else needs
         earlier = (after,) if isinstance(after, Check) else after
-        return Check(id, rule, level, holds, situations, earlier, claimed, claimed_by)
+        return Check(id, rule, level, holds, situations, earlier, claimed, claimed_by, fixed_only)
 
     return make

@@ -1,5 +1,6 @@
 """The edge between JSON and typed values, with errors that name the place, the cause and the way out."""
 
+import functools
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -19,8 +20,28 @@ T = TypeVar("T")
 
 
 def encode(value: object) -> Json:
-    """Plain JSON, with lists for tuples."""
-    return json.loads(json.dumps(msgspec.to_builtins(value)))
+    """Plain JSON, the same for equal values. msgspec itself omits a default only if it is the very same object."""
+    if isinstance(value, msgspec.Struct):
+        config = value.__struct_config__
+        data = {config.tag_field: config.tag} if config.tag_field else {}
+        for name, key, default in _fields(value.__class__):
+            item = getattr(value, name)
+            if not (config.omit_defaults and item == default):
+                data[key] = encode(item)
+        return data
+    if isinstance(value, dict):
+        return {key: encode(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [encode(item) for item in value]
+    return value
+
+
+@functools.cache
+def _fields(kind: type[msgspec.Struct]) -> list[tuple[str, str, object]]:
+    return [
+        (field.name, field.encode_name, field.default_factory() if callable(field.default_factory) else field.default)
+        for field in msgspec.structs.fields(kind)
+    ]
 
 
 def decode(data: Json, kind: type[T], place: str, *, strict: bool = True) -> T:

@@ -4,9 +4,8 @@ import json
 import unicodedata
 from collections.abc import Iterable
 
-import msgspec
-
 from conformance.contracts.values import STEP_TAG, Json, Value
+from conformance.engine import codec
 
 _SHORT = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
@@ -24,13 +23,14 @@ def show(value: Json, limit: int = 200) -> str:
 
 
 def show_fields(value: Value) -> str:
-    fields = msgspec.to_builtins(value)
+    fields = codec.encode(value)
     tag = [fields.pop(STEP_TAG)] if STEP_TAG in fields else []
     return "  ".join(tag + [f"{key}={show(field)}" for key, field in fields.items()])
 
 
 def show_steps(steps: Iterable[Value]) -> list[str]:
-    return [f"{number}. {show_fields(step)}" for number, step in enumerate(steps)]
+    lines = [f"{number}. {show_fields(step)}" for number, step in enumerate(steps)]
+    return lines if len(lines) <= 20 else [*lines[:4], "… the case file has the rest", *lines[-4:]]
 
 
 def plural(count: int, noun: str) -> str:

@@ -35,6 +35,8 @@ class Judgement(Value):
     situations: frozenset[str] = frozenset()
     seconds: float = 0.0
     observed: JsonObject | None = None
+    measured: JsonObject | None = None
+    refusal: str | None = None
     # Why this machine could not run the case.
     unavailable: str | None = None
     # The traceback of a fault in the kit itself.
@@ -94,9 +96,14 @@ class Bench:
                 except Violation as violation:
                     failures.append(Failure(check.id, violation.kind, str(violation)))
                     explained.add(check.id)
-        observed = suite.observe(case, trace, caps) if observe else None
         return Judgement(
-            tuple(failures), tuple(passed), frozenset(suite.situations(case, trace, caps)), seconds, observed
+            tuple(failures),
+            tuple(passed),
+            frozenset(suite.situations(case, trace, caps)),
+            seconds,
+            observed=suite.observe(case, trace, caps) if observe else None,
+            measured=suite.measure(case, trace, caps) if observe else None,
+            refusal=suite.refusal(case, trace, caps),
         )
 
 

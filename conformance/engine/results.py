@@ -19,6 +19,7 @@ class SavedCase(Value):
     message: str | None = None
     subject: str | None = None
     capabilities: JsonObject = {}
+    reproduced: bool = True
 
 
 class Finding(Value):
@@ -71,6 +72,7 @@ class SuiteResult(Value):
     corpus: CorpusResult | None = None
     # The normalized report of each fixed case: what snapshots lock.
     fixed: dict[str, Json] = {}
+    metrics: dict[str, JsonObject] = {}
     # What was asked for and could not be done, beyond single checks.
     unproven: tuple[str, ...] = ()
 

@@ -26,7 +26,7 @@ _SHORT = 200
 def weight(case: Value) -> tuple[int, int, int]:
     """The order of simplicity: less text and structure, then smaller numbers, then plainer characters."""
     size = numbers = oddness = 0
-    for node in _walk(msgspec.to_builtins(case)):
+    for node in _walk(codec.encode(case)):
         size += 1 + (len(node) if isinstance(node, str) else 0)
         if isinstance(node, str) and len(node) <= _SHORT:
             oddness += sum(_RANK.get(character, len(_PLAIN) + ord(character)) for character in node)
@@ -61,7 +61,7 @@ class _Shrinker(Generic[Case]):
     def consider(self, case: Case) -> bool:
         if time.time() > self.deadline:
             raise TimeoutError
-        text = json.dumps(msgspec.to_builtins(case))
+        text = json.dumps(codec.encode(case))
         if hash(text) in self.tried:
             return False
         self.tried.add(hash(text))

@@ -1,7 +1,7 @@
 """What a suite gives the engine: strategies, fixed cases, the way to run a case, and checks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -60,9 +60,20 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
 
     def fixed(self, caps: Caps, fixtures: Path | None) -> Mapping[str, Case]:
         """Cases that supply each situation once. `fixtures` is the user's folder, for suites that read one."""
+        return self.read_cases(shipped("fixtures") / f"{self.name}.json")
+
+    def read_cases(self, path: Path) -> dict[str, Case]:
         listing: Any = FixedCases
-        cases: dict[str, Case] = codec.read(shipped("fixtures") / f"{self.name}.json", listing[self.case_type]).cases
+        cases: dict[str, Case] = codec.read(path, listing[self.case_type]).cases
         return cases
+
+    def measure(self, case: Case, trace: Trace, caps: Caps) -> JsonObject | None:
+        """Figures of a fixed case for `summarize`. They may hold times, and never enter a snapshot."""
+        return None
+
+    def summarize(self, measured: Sequence[tuple[Case, JsonObject | None]]) -> JsonObject:
+        """The report's metrics, by fixture. A case that crashed has no figures."""
+        return {}
 
     def from_text(self, text: str, caps: Caps, windows: tuple[tuple[int, int], ...]) -> Iterable[Case] | None:
         """The cases for one file of `--corpus`; None if this suite has no use for files."""
@@ -74,6 +85,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
 
     def answerable(self, case: Case, caps: Caps) -> Check | None:
         """The check that answers for a hang on this case, if that is not `terminates`."""
+        return None
+
+    def refusal(self, case: Case, trace: Trace, caps: Caps) -> str | None:
+        """The subject's words, if it refused a sound case."""
         return None
 
     def must_refuse(self, case: Case, caps: Caps) -> bool:
@@ -96,7 +111,9 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
 
     @cached_property
     def snapshot(self) -> Check:
-        return Check(f"{self.name}.snapshot", "The fixed cases give the normalized reports that were locked.")
+        return Check(
+            f"{self.name}.snapshot", "The fixed cases give the normalized reports that were locked.", fixed_only=True
+        )
 
     @property
     def checks(self) -> tuple[Check, ...]:

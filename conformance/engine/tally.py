@@ -13,6 +13,7 @@ class Tally:
     def __init__(self) -> None:
         self.findings: dict[Fault, Finding] = {}
         self.unavailable: str | None = None
+        self.refusal: str | None = None
         self.kit_fault: str | None = None
         self._outcomes: Counter[tuple[tuple[str, ...], frozenset[str]]] = Counter()
 
@@ -20,6 +21,7 @@ class Tally:
         judged = judgement.passed + tuple(failure.check for failure in judgement.failures)
         self._outcomes[judged, judgement.situations] += 1
         self.unavailable = self.unavailable or judgement.unavailable
+        self.refusal = self.refusal or judgement.refusal
         self.kit_fault = self.kit_fault or judgement.kit_fault
 
     def count(self, check: str | None = None, situation: str | None = None) -> int:

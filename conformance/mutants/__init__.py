@@ -1,6 +1,11 @@
 """The reference with one named, realistic fault each. They show that every check can fail."""
 
-from conformance.mutants import chunking, digest, learning_delivery, learning_recall, learning_store, pool
+import pkgutil
+from importlib import import_module
+
 from conformance.mutants.mutant import REGISTER, Mutant
 
-__all__ = ["REGISTER", "Mutant", "chunking", "digest", "learning_delivery", "learning_recall", "learning_store", "pool"]
+__all__ = ["REGISTER", "Mutant"]
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -176,3 +176,22 @@ class KnowsOnlyRealTools(Recall):
     def overridden(self, alternatives: list[str]) -> bool:
         known = re.compile(r"(?i)npm|yarn|pip|jest|prod|api|run|force|beta|node|vite|\W")
         return super().overridden([term for term in alternatives if known.search(term)])
+
+
+@part_mutant("joins-identities", "learning.scope-isolation")
+class JoinsIdentities(Recall):
+    """Compares profile and workspace as one string, so that the line between them can move."""
+
+    def applies(self, item: JsonObject) -> bool:
+        own = item["profileId"], item["scope"].get("workspaceId")
+        if item["scope"]["level"] == "workspace" and "".join(own) == f"{self.profile_id}{self.workspace_id}":
+            return Recall(self.prompt, *own, self.session_id).applies(item)
+        return super().applies(item)
+
+
+@part_mutant("first-occurrence-only", "learning.adopted-recalled")
+class FirstOccurrenceOnly(Recall):
+    """Gives up on a keyword whose first occurrence is inside another word."""
+
+    def has(self, keyword: str) -> bool:
+        return Prompt(self.prompt.text[: self.prompt.lower.find(keyword.lower()) + len(keyword) + 1]).has(keyword)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from conformance.engine.display import plural, visible
+from conformance.engine.display import plural, show, visible
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult
 
 STYLES = {"PASS": "green", "FAIL": "bold red", "WARN": "yellow", "UNPROVEN": "yellow", "NOT_CLAIMED": "dim"}
 _SHOWN_FILES = 3
+_HEADLINES = ("files", "chunks", "vectorBytes", "documentRequests", "ranks", "recallAt5", "mrr", "ndcgAt5")
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -24,16 +25,19 @@ def labelled(label: str, text: str) -> Text:
 def print_report(report: Report, *, verbose: bool = False) -> None:
     out = console()
     for check in report.checks:
-        if check.verdict == "FAIL":
+        if check.findings:
             for finding in check.findings:
                 out.print(labelled(label(report, check), f"{check.id}   {check.rule}"))
                 out.print("\n".join(finding_lines(finding)), end="\n\n")
-        elif verbose or check.verdict == "UNPROVEN":
+        elif verbose or check.verdict in ("FAIL", "UNPROVEN"):
             out.print(labelled(check.verdict, f"{check.id}   {check.message or plural(check.examples, 'case')}"))
     for suite in report.suites:
         out.print(_suite_line(report, suite))
         for line in _corpus_lines(suite.corpus) if suite.corpus else ():
             out.print(visible(line))
+        for fixture, metrics in suite.metrics.items():
+            figures = (f"{key} {show(_rounded(metrics[key]))}" for key in _HEADLINES if key in metrics)
+            out.print(f"          {visible(fixture)}: {', '.join(figures)}")
         for reason in suite.unproven:
             out.print(labelled("UNPROVEN", f"{suite.name}: {reason}"))
     for note in report.notes:
@@ -63,7 +67,8 @@ def verdict_words(report: Report) -> str:
     subject = report.subject + (" (the default; name yours with --subject)" if report.default_subject else "")
     counts = Counter(label(report, check) for check in report.checks)
     seed = "" if report.seed is None else f", seed {report.seed}"
-    return f"{subject}: {_counted(counts)}{seed}, {report.seconds:.1f} s" + (", INTERRUPTED" if report.partial else "")
+    took = f", {report.seconds:.1f} s" if report.seconds else ""
+    return f"{subject}: {_counted(counts)}{seed}{took}" + (", INTERRUPTED" if report.partial else "")
 
 
 def _suite_line(report: Report, suite: SuiteResult) -> str:
@@ -71,6 +76,10 @@ def _suite_line(report: Report, suite: SuiteResult) -> str:
     refused = f" ({suite.refused:,} refused)" if suite.refused else ""
     promised = " ".join(f"{key}={value}" for key, value in suite.capabilities.items())
     return visible(f"{suite.name:<10}{_counted(counts)}; {plural(suite.cases, 'case')}{refused}  {promised}".rstrip())
+
+
+def _rounded(figure: object) -> object:
+    return round(figure, 4) if isinstance(figure, float) else figure
 
 
 def _counted(counts: Counter[str]) -> str:

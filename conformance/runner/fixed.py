@@ -22,11 +22,14 @@ class FixedRun:
         self.cases = self.bench.suite.fixed(self.bench.caps, fixtures)
 
     def __call__(self, supervisor: Supervisor) -> None:
+        measured = []
         for name, case in self.cases.items():
             judgement = self.run.campaign.examine(supervisor, case, f"fixed case {name}", observe=True)
+            measured.append((case, judgement.measured))
             if not (judgement.unavailable or judgement.kit_fault):
                 failed = sorted(f"{failure.check} ({failure.kind})" for failure in judgement.failures)
                 self.run.fixed[name] = normalized({"observed": judgement.observed, "failed": failed})
+        self.run.metrics = self.bench.suite.summarize(measured)
 
     @cached_property
     def key(self) -> Path:

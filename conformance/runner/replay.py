@@ -98,6 +98,9 @@ def _outcome(session: Session, run: SuiteRun, path: Path, saved: SavedCase, case
     if judgement.unavailable or evaded:
         run.unproven.append(f"{path} was not judged: {judgement.unavailable or REFUSED}")
         return "not judged"
+    if not saved.reproduced:
+        run.unproven.append(f"{path} never failed on its own, only after other cases; `conformance run` can tell")
+        return "not judged"
     if saved.subject and saved.subject != session.subject:
         return f"passes on {session.subject}; it was found on {saved.subject}, which --subject can name"
     if saved.subject and saved.capabilities != codec.encode(bench.caps):

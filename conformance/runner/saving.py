@@ -26,7 +26,17 @@ def save_findings(
     def save(finding: Finding) -> Finding:
         if finding.input is None:
             return finding
-        case = SavedCase(check.suite, finding.input, 1, check.id, finding.kind, finding.message, subject, capabilities)
+        case = SavedCase(
+            check.suite,
+            finding.input,
+            1,
+            check.id,
+            finding.kind,
+            finding.message,
+            subject,
+            capabilities,
+            finding.reproduced,
+        )
         path = _out(settings) / f"{check.id}-{_short_hash([finding.input, finding.kind, subject, capabilities])}.json"
         strict = ["--strict"] if check.level == "should" else []
         finding = replace(finding, case=str(path.resolve()), replay=command(settings, "replay", str(path), *strict))

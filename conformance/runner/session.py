@@ -33,6 +33,7 @@ class SuiteRun:
 
     campaign: Campaign
     fixed: dict[str, Json] = field(default_factory=dict)
+    metrics: dict[str, Json] = field(default_factory=dict)
     corpus: CorpusResult | None = None
     unproven: list[str] = field(default_factory=list)
     # Results that are not drawn from the tally.
@@ -136,6 +137,9 @@ class Session:
             for run, suite in zip(runs, suites, strict=True)
             for check in run.checks()
         )
+        for run, suite in zip(runs, suites, strict=True):
+            if (refusal := run.campaign.tally.refusal) and suite.refused > suite.cases / 4:
+                self.notes.append(f"{suite.name}: many cases were refused, the first with {refusal}")
         incomplete = self.interrupted or any(suite.unproven for suite in suites)
         return Report(
             schema_version=1,
@@ -163,6 +167,7 @@ class Session:
             seconds=round(campaign.seconds, 3),
             corpus=run.corpus,
             fixed=run.fixed,
+            metrics=run.metrics,
             unproven=(*run.unproven, *self._shortfalls(campaign)),
         )
 

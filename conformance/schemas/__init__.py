@@ -10,10 +10,17 @@ import msgspec
 from conformance.contracts.values import JsonObject
 from conformance.engine.results import Report, SavedCase
 from conformance.suites import all_suites
+from conformance.suites.pool import fixture as pool
+from conformance.suites.retrieval import fixture as retrieval
 
 
 def schemas() -> dict[str, JsonObject]:
-    types: dict[str, Any] = {"report": Report, "case": SavedCase}
+    types: dict[str, Any] = {
+        "report": Report,
+        "case": SavedCase,
+        "retrieval-fixture": retrieval.Fixture,
+        "pool-fixture": pool.Fixture,
+    }
     types |= {f"{suite.name}-input": suite.case_type for suite in all_suites()}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {f"{name}.schema.json": dialect | msgspec.json.schema(kind) for name, kind in types.items()}

@@ -9,6 +9,7 @@ from functools import reduce
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
+from typing import Any
 
 from conformance.contracts.values import SubjectDied
 from conformance.engine.calling import Raised, call
@@ -37,7 +38,7 @@ def load(spec: str) -> Subject:
 
 def adapt(target: object, label: str) -> Subject:
     declared = _capabilities(target, label)
-    if inspect.isclass(target) or (not _contracts(target) and _takes(target, 0) and not _takes(target, 3)):
+    if inspect.isclass(target) or (not _contracts(target) and _takes(target, 0) and not _splitter(target)):
         assert callable(target)
         try:
             target = call(target)
@@ -57,7 +58,12 @@ def adapt(target: object, label: str) -> Subject:
         raise UsageError(
             f"{label} serves no contract; give a function split(text, size, overlap), or an object with one of {firsts}"
         )
-    return Subject(dict.fromkeys(contracts, target), declared)
+    parts = dict.fromkeys(contracts, target)
+    if "chunking" in parts:
+        if not (split := _splitter(getattr(target, "split", None))):
+            raise UsageError(f"{label}: split must take three arguments: text, size and overlap")
+        parts["chunking"] = SimpleNamespace(split=split)
+    return Subject(parts, declared)
 
 
 def _import(location: str) -> ModuleType:
@@ -92,14 +98,23 @@ def _method_for(function: object) -> str | None:
     """A lone function is known by its name, or else by its number of arguments."""
     if (name := str(getattr(function, "__name__", ""))) in _SINGLE_METHODS:
         return name
-    return "split" if _takes(function, 3) else "digest" if _takes(function, 1) else None
+    return "split" if _splitter(function) else "digest" if _takes(function, 1) else None
 
 
-def _takes(function: object, count: int) -> bool:
+def _splitter(function: Any) -> object:
+    """The function as `split`, or None if its arguments do not fit."""
+    if _takes(function, 3):
+        return function
+    if _takes(function, 1, size=1, overlap=0):
+        return lambda text, size, overlap: function(text, size=size, overlap=overlap)
+    return None
+
+
+def _takes(function: object, count: int, **keywords: int) -> bool:
     if not callable(function):
         return False
     try:
-        inspect.signature(function).bind(*range(count))
+        inspect.signature(function).bind(*range(count), **keywords)
     except TypeError:
         return False
     except ValueError:  # native code need not have a signature

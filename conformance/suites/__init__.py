@@ -11,6 +11,7 @@ from conformance.engine.suite import AnySuite
 METHODS = {
     "chunking": ("split",),
     "digest": ("digest",),
+    "retrieval": ("open",),
     "pool": ("open_pool",),
     "learning": ("create_learning_store", "recall_learning", "build_learning_message", "reconstruct_learning_delivery"),
 }

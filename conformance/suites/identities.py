@@ -1,5 +1,6 @@
 """Identities that a careless comparison takes for one another. A leak needs the second derived from the first."""
 
+import re
 import unicodedata
 from functools import cache
 
@@ -7,21 +8,19 @@ from hypothesis import strategies as st
 
 RESERVED = ("*", "%", "_", "null", "undefined", "None", "default", "global", "__proto__", "constructor")
 _NAMES = (
-    "a",
-    "alice",
-    "web",
-    "headless",
-    "profile-a",
-    "team_1",
-    "1",
-    "café",
-    "项目",
-    "a.b",
-    "a:b",
-    "Ab",
-    *RESERVED[3:],
+    *("a", "alice", "web", "headless", "profile-a", "team_1", "1", "café", "项目", "a.b", "a:b", "a/b", "a|b", "Ab"),
+    *("0b9d1c52-7a4e-4f0b-9c55-1e6f3a7d2b48", *RESERVED[3:]),
 )
-_PATHS = ("/w", "/home/a/app", "workspace-alpha", "C:\\src\\app", "/srv/café", "/a b/c_d", "w")
+_PATHS = (
+    "/w",
+    "/home/a/app",
+    "workspace-alpha",
+    "C:\\src\\app",
+    "/srv/café",
+    "/a b/c_d",
+    "w",
+    "/srv/" + "nested/" * 20 + "app",
+)
 
 
 def names() -> st.SearchStrategy[str]:
@@ -33,13 +32,20 @@ def workspaces() -> st.SearchStrategy[str]:
     return st.sampled_from(_PATHS)
 
 
+def shifted(first: str, second: str) -> tuple[str, str]:
+    """Another pair that reads the same once the two are joined into one key."""
+    if cut := re.fullmatch(r"(.+)([\W_])(.+)", first):
+        return cut[1], cut[3] + cut[2] + second
+    return (first + second[0], second[1:]) if len(second) > 1 else (second + "b", first)
+
+
 @cache
 def near_misses(identity: str) -> st.SearchStrategy[str]:
     """Another identity, never empty: by suffix, prefix, case, wildcard, separator, padding or normal form."""
     head, last = identity[:-1], identity[-1:]
     families = (
         (identity + "b", identity + "2", identity + "-old"),
-        (head, identity[:1], identity[1:]),
+        (head, identity[:1], identity[1:], head + "0"),
         (identity.swapcase(), identity.upper(), identity.capitalize()),
         (head + "_", head + "%", head + "*", head + ".", head + "?", identity + "%", identity + "*"),
         (identity + "/b", identity + ":b", identity + ".b", identity + "\\b", identity.rpartition("/")[0]),

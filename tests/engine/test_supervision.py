@@ -1,5 +1,6 @@
 """Whatever a subject does, the result is clear and the run goes on."""
 
+import functools
 import signal
 import subprocess
 import sys
@@ -67,7 +68,9 @@ def test_no_process_or_scratch_folder_outlives_the_run(kit, sent):
     kit.write("mine.py", CHUNKER.format(misdeed="open('reached', 'w').close(); return []"))
     (scratch := kit.path / "tmp").mkdir()
     line = [sys.executable, "-m", "conformance", "run", "--subject=py:mine.py:split", "--budget=200s", "--json=r.json"]
-    with subprocess.Popen(line, cwd=kit.path, env=kit.env | {"TMPDIR": str(scratch)}) as process:
+    # A shell's background job inherits an ignored SIGINT.
+    hear = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(line, cwd=kit.path, env=kit.env | {"TMPDIR": str(scratch)}, preexec_fn=hear) as process:
         while not (kit.path / "reached").exists() and process.poll() is None:
             time.sleep(0.05)
         workers = psutil.Process(process.pid).children(recursive=True)

@@ -73,6 +73,12 @@ def test_refusing_everything_proves_nothing(kit):
     assert ran.status == 3
     assert ran.check("chunking.no-loss")["message"] == "the subject refused every case"
     assert ran.having("PASS") == set()
+    assert "ValueError: no (mine.py:2)" in ran.out
+
+
+def test_a_slip_on_sound_options_is_no_refusal(kit):
+    kit.write("mine.py", "def split(text, *, size, overlap):\n    return size % overlap * [] or list(text)")
+    assert "ZeroDivisionError" in kit.quick("--subject", "py:mine.py:split", "-k", "no-crash").out
 
 
 def test_a_refusal_that_depends_on_the_text_is_a_crash(kit):

@@ -60,6 +60,8 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
         if len(trace.texts) < 2:
             return
         yield checks.SPLIT
+        if case.size >= 100:
+            yield checks.REAL_SIZE
         if trace.overlap:
             yield checks.OVERLAP
         if trace.others:
@@ -95,6 +97,9 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
         if not case.bad_options(caps):
             return None
         return checks.a3s_refusals if caps.a3s else checks.bad_options
+
+    def refusal(self, case: Split, trace: Chunks, caps: ChunkerCaps) -> str | None:
+        return None if case.bad_options(caps) else trace.outcome.reason
 
     def must_refuse(self, case: Split, caps: ChunkerCaps) -> bool:
         return isinstance(a3s.expected(case, caps), str) if caps.a3s else bool(case.bad_options(caps))

@@ -1,5 +1,7 @@
 """A chunking case, and what running it can give."""
 
+from dataclasses import dataclass, field
+
 from conformance.contracts.chunking import A3S_MAX_BYTES, Chunk, ChunkerCaps
 from conformance.contracts.values import Value
 
@@ -27,6 +29,9 @@ class Split(Call):
     other: Call | None = None
 
 
-class Outcome(Value):
+@dataclass(frozen=True)
+class Outcome:
     chunks: tuple[Chunk, ...] = ()
+    # The class of the error. Its words may differ from call to call.
     refusal: str | None = None
+    reason: str | None = field(default=None, compare=False)

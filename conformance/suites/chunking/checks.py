@@ -13,6 +13,7 @@ from conformance.suites.chunking.ruler import UNIT_NAMES, Ruler, length, without
 from conformance.suites.chunking.trace import Chunks
 
 SPLIT = "text was split"
+REAL_SIZE = "text was split at a size of 100 or more"
 UNIQUE = "text that never repeats was split"
 WIDE_CUT = "a cut fell at a multi-byte character"
 OVERLAP = "text was split with an overlap"
@@ -71,7 +72,7 @@ def no_loss(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
         raise Violation(f"text next to chunk {index}, {show(trace.texts[index], 60)}, is in no chunk")
 
 
-@check("chunking.size-bound", needs=SPLIT, after=whole_characters)
+@check("chunking.size-bound", needs=(SPLIT, REAL_SIZE), after=whole_characters)
 def size_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """No chunk is longer than the requested size. With `size=soft` it may be, if it holds no separator."""
     for index, text in enumerate(trace.texts):
@@ -142,7 +143,7 @@ def count_lower_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
         if caps.whitespace == "trimmed":
             kept = kept.replace("\ufeff", "") if caps.size_unit == "word" else without_blanks(kept)
         if len(trace.chunks) < (least := -(-length(kept, caps.size_unit) // case.size)):
-            raise Violation(f"there are {plural(len(trace.chunks), 'chunk')}; the text needs at least {least}")
+            raise Violation(f"it gave {plural(len(trace.chunks), 'chunk')}; the text needs at least {least}")
 
 
 @check("chunking.count-upper-bound", needs=SPLIT, after=overlap_bound, claimed=lambda caps: caps.windows == "full")

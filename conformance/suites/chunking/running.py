@@ -14,6 +14,8 @@ from conformance.suites.chunking.ruler import length
 from conformance.suites.chunking.trace import Chunks
 
 _PLAIN_TEXT = "Plain words in a row. More of them follow.\n\nThe next part is here.\n"
+# Nobody refuses sound options with one of these.
+_SLIPS = ("ZeroDivisionError", "IndexError", "AttributeError", "NameError", "UnboundLocalError", "RecursionError")
 
 
 def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
@@ -31,8 +33,8 @@ def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
         return Outcome(_split(chunker, request))
     except Raised as error:
         # Where A3S refuses is itself checked. For other chunkers, a refusal does not depend on the text.
-        if bad or caps.a3s or not _takes_options(chunker, request):
-            return Outcome(refusal=error.name)
+        if bad or (error.name not in _SLIPS and (caps.a3s or not _takes_options(chunker, request))):
+            return Outcome(refusal=error.name, reason=str(error))
         raise
 
 

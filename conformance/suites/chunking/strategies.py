@@ -11,9 +11,9 @@ from conformance.suites.drawing import pick, weighted
 LEAST_SIZE = {"byte": 4, "utf16": 2}
 _SIZES = weighted(
     {4: 6, 1: 1, 2: 4, 3: 4, 5: 4, 6: 3, 7: 2, 8: 3, 9: 1, 10: 2, 12: 1, 16: 2, 21: 1, 32: 1, 50: 1, 64: 1}
-    | {100: 1, 200: 1, 256: 1, 512: 3, 1000: 1}
+    | {100: 1, 200: 1, 256: 1, 512: 3, 1000: 1, 2048: 1}
 )
-_TWISTS = weighted({"none": 36, "other-text": 3, "other-options": 3, "bad": 3, "short": 1, "long": 1, "at-cap": 1})
+_TWISTS = weighted({"none": 36, "other-text": 4, "other-options": 4, "bad": 3, "short": 1, "long": 1, "at-cap": 1})
 
 
 @st.composite
@@ -23,16 +23,20 @@ def splits(draw: st.DrawFn, caps: ChunkerCaps) -> Split:
     text = draw(texts(size, overlap))
     match draw(_TWISTS):
         case "other-text":
-            return Split(text, size, overlap, Call(draw(texts(size, overlap)), size, overlap))
+            # A cache may be keyed on less than the whole text.
+            at = pick(draw, (len(text) // 2, max(0, len(text) - 1)))
+            other = pick(draw, (draw(texts(size, overlap)), f"{text[:at]}z{text[at + 1 :]}"))
+            return Split(text, size, overlap, Call(other, size, overlap))
         case "other-options":
-            return Split(text, size, overlap, Call(text, size + pick(draw, range(1, size + 1)), overlap // 2))
+            options = pick(draw, ((2 * size, overlap), (size + 1, overlap), (size, overlap // 2)))
+            return Split(text, size, overlap, Call(text, *options))
         case "bad":
             return Split(text, *pick(draw, _bad_options(size, caps)))
         case "short":
             return Split(text[: pick(draw, range(3))], size, overlap)
         case "long":
             # Past the counts and lengths at which a limit or a buffer might hide.
-            wanted = min(pick(draw, (130, 300, 1100)) * (size - overlap), 70_000)
+            wanted = min(pick(draw, (130, 300, 1100, 2500)) * (size - overlap), 140_000)
             return Split(text * (wanted // (len(text) or 1) + 1), size, overlap)
         case "at-cap" if caps.a3s and 0 < caps.max_chunks * (size - overlap) <= 70_000:
             return Split("a" * (caps.max_chunks * (size - overlap) + overlap + pick(draw, range(2))), size, overlap)

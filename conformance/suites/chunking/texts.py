@@ -12,6 +12,11 @@ LETTERS = "abcXY1"
 WIDE = "éß日語。😀𠮷İ\u0301\u200d\ufe0f\ufeff"
 BLANKS = (" ", "\n", "\n\n", "\r\n", "\t", "\r", "  ", "\xa0", "\u3000", "\u2028", "\x0c", "\x85", "\x1f", "\r\n\r\n")
 MARKS = (". ", ".", ", ", "! ", "?", "。", ";", "-", "...", '"', "\\", "\0", "\ufffd", "```", "# ", "<|endoftext|>")
+# What a cleaning step, a placeholder or a markup parser might touch.
+_TOUCHY = (
+    *"“”’—…\u200b\u00ad\u200e\x1b\x07\x7f\ue000\uffffﬁ①ǅ",
+    *("&amp;", "<b>", "<!-- a -->", "---\na: b\n---\n", "[a](b)", "%20", "\\n", "{a}", "$1", "\x1b[0m", "a-\nb"),
+)
 _WORDS = (
     *("a", "I", "of", "the", "and", "index", "chunk", "Dr.", "e.g.", "retrieval", "it's", "3.14", "well-known"),
     *("naïve", "Straße", "internationalization"),
@@ -30,7 +35,10 @@ _SEPARATORS = weighted({" ": 8, "\n": 4, "\n\n": 4, ". ": 2} | dict.fromkeys((*B
 _CHARACTERS = st.sampled_from(LETTERS * 2 + WIDE)
 _SEEDS = st.integers(0, 2**16).map(random.Random)
 _SHAPES = weighted({"few-letters": 4, "pieces": 8, "unique": 4, "document": 3})
-_PIECES = weighted({"run": 5, "separator": 5, "separators": 3, "repeat": 3, "words": 3, "lines": 1, "sample": 2})
+_PIECES = weighted(
+    {"run": 5, "separator": 5, "separators": 3, "repeat": 3, "words": 3, "lines": 1, "sample": 2, "touchy": 3, "any": 1}
+)
+_PLANES = ((0, 0x80), (0x80, 0x800), (0x2000, 0x3100), (0x800, 0xD800), (0xE000, 0x30000))
 _LINE_ENDS = st.sampled_from(("\n", "\n", "\r\n", "\r"))
 
 
@@ -65,6 +73,11 @@ def _piece(draw: st.DrawFn, length: Callable[[], int]) -> str:
         case "words":
             rng = draw(_SEEDS)
             return " ".join(rng.choice(LETTERS) * rng.randint(1, 3) for _ in range(length()))
+        case "touchy":
+            return pick(draw, _TOUCHY)
+        case "any":
+            rng = draw(_SEEDS)
+            return "".join(chr(rng.randrange(*rng.choice(_PLANES))) for _ in range(min(length(), 40)))
         case "lines":
             return (pick(draw, ("", "a", "é")) + draw(_LINE_ENDS)) * pick(draw, range(78, 83))
     return _sample(draw(_SEEDS), length(), "\n")

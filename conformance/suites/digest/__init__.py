@@ -51,7 +51,7 @@ class Digest(Suite[Corpus, Digests, Capabilities]):
         return {"digest": trace.given}
 
     def show(self, case: Corpus) -> list[str]:
-        return [f"{show(file.path)}: {show(file.content)}" for file in case.files] or ["no files"]
+        return [f"{show(file.path)}: {show(file.content)}" for file in case.files[:20]] or ["no files"]
 
 
 def _changes(case: Corpus, files: dict[str, bytes]) -> Iterator[tuple[str, str, dict[str, bytes]]]:

@@ -8,6 +8,7 @@ from conformance.suites.drawing import one_in, pick
 # Names that share a stem are ordered by these endings, on which the candidate orders disagree.
 _ENDINGS = (
     *("", "a", "B", "b", "Z", "/b", "-b", ".b", " b", "_b", "0", "2", "10", "/B", "/b/c", "\\b", ".rs", ".PNG"),
+    *(".lock", ".pyc", "/.DS_Store", "%20", " "),
     *("é", "e\u0301", "f", "ß", "日", "～", "😀", "\ue000", "𠮷", "ﬁ"),
 )
 _STEMS = st.sampled_from(("a", "src/a", "A", "Cargo", "assets/x", ".git", "docs/é", "node_modules/"))
@@ -26,9 +27,11 @@ def corpora(draw: st.DrawFn) -> dict[str, bytes]:
         path = (stem + pick(draw, _ENDINGS)).replace("//", "/").rstrip("/")
         content = draw(_CONTENTS).encode(errors="surrogateescape")
         if draw(one_in(40)):  # longer than a read buffer
-            content = b"x" * pick(draw, (4096, 8192, 65_536)) + content
+            content = b"x" * pick(draw, (4096, 8192, 65_536, 2**20)) + content
         if not any(f"{other}/".startswith(f"{path}/") or path.startswith(f"{other}/") for other in files):
             files[path] = content
+    if draw(one_in(30)):
+        files |= {f"many/{number}": b"a" for number in range(pick(draw, (11, 101, 300)))}
     return files
 
 

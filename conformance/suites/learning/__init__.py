@@ -76,7 +76,8 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
         return steps | {"log": {"items": items, "lane": found.get("lane"), "scope": found.get("scope")}}
 
     def show(self, case: Steps) -> list[str]:
-        return show_steps(case.steps) + ["and again, renamed"] * case.renamed
+        later = [f"then {case.later_events} other events in the log"] if case.later_events else []
+        return show_steps(case.steps) + later + ["and again, renamed"] * case.renamed
 
 
 def _offers(trace: Lessons) -> Iterator[str]:

@@ -67,3 +67,5 @@ class Steps(Value):
     steps: tuple[Record | Adopt | Reopen | Recall | Deliver, ...]
     # Run the steps again with other ids, words and paths.
     renamed: bool = False
+    # How many unrelated events follow in the log.
+    later_events: Annotated[int, Meta(ge=0, le=100_000)] = 0

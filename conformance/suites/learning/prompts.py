@@ -8,7 +8,22 @@ from hypothesis import strategies as st
 
 from conformance.suites.drawing import one_in, pick, weighted
 
-KEYWORDS = ("install", "test", "deploy", "Build", "lint", "deps", "set up", "c++", ".env", "v1.2", "安装", "été", "k")
+KEYWORDS = (
+    "install",
+    "test",
+    "deploy",
+    "Build",
+    "lint",
+    "deps",
+    "set up",
+    "c++",
+    ".env",
+    "v1.2",
+    "1,000",
+    "安装",
+    "été",
+    "k",
+)
 ALTERNATIVES = (
     *("npm", "yarn", "pip", "Jest", "prod", "real API", "dry-run", "Bob's", "g++", "--force", "(beta)", "node.js"),
     *("pip源", "git库", "café", "straße", "生产", "Ω", "vite"),
@@ -21,11 +36,26 @@ _LAYOUTS = weighted({"as-is": 20, "reversed": 8, "far-apart": 1})
 _AROUND = st.sampled_from(
     (
         *("{}", "{}", "{}.", "{},", "{}?", "{}!", "{}:", "({})", "`{}`", '"{}"', "'{}'", "**{}**", "[{}]", "<{}>"),
-        *("“{}”", "{}。", "「{}」", "\n```\n{}\n```\n", "\xa0{}\xa0", "\u3000{}", "- {}", "$ {}", "{}…", "✅{}"),
+        *(
+            "“{}”",
+            "{}。",
+            "「{}」",
+            "\n```\n{}\n```\n",
+            "\xa0{}\xa0",
+            "\u3000{}",
+            "- {}",
+            "\n> {}\n",
+            "\n# {}\n",
+            "$ {}",
+            "{}…",
+            "✅{}",
+        ),
     )
 )
 _BESIDE_CJK = st.sampled_from(("用{}装", "请用{}", "{}を使う", "{}로"))
-_JOINED = st.sampled_from(("{}@4", "{}-ci", "x/{}", "{}/x", "--use={}", "{}.lock", "{}'s", "x,{}", "x&&{}", "x-{}"))
+_JOINED = st.sampled_from(
+    ("{}@4", "{}-ci", "x/{}", "{}/x", "--use={}", "{}.lock", "{}'s", "x,{}", "x&&{}", "https://x.org/{}", "x-{}")
+)
 # On bytes, these change ASCII letters only.
 _CASES: tuple[Callable[[bytes], bytes], ...] = (bytes, bytes, bytes.upper, bytes.lower, bytes.title, bytes.swapcase)
 

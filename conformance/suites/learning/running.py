@@ -26,6 +26,7 @@ _NOISE = [
     {"type": "user/message", "data": {"role": "user", "content": [], "source": _DECOY | {"kind": "user"}}},
     {"type": "assistant/message", "message": {"role": "assistant", "source": _DECOY | {"lane": "decoy"}}},
     {"type": "user/message", "data": {"role": "user", "content": []}},
+    {"type": "user/message"},
 ]
 
 
@@ -49,7 +50,8 @@ def run(core: LearningCore, case: Steps, file_name: str) -> History:
             shutil.copytree(Path(scratch, "home"), Path(scratch, "copy"))
         history.copied = _listed(session.open(Path(scratch, "copy", file_name)))
         history.unrelated = _listed(session.open(session.path.with_name("unrelated.json")))
-        events = _copy([*_NOISE[:2], *session.log, *_NOISE[2:]])
+        later = [{"type": "step/end"}] * case.later_events
+        events = _copy([*_NOISE[:2], *session.log, *_NOISE[2:], *later] if session.log or later else [])
         history.reconstruction = _plain(call(core.reconstruct_learning_delivery, events), JsonObject, "reconstruct")
         return history
 

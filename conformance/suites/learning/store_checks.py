@@ -42,6 +42,7 @@ def record(case: Steps, trace: Lessons, caps: Capabilities) -> None:
                 raise Violation(f"{where}: the item was refused, but the store changed", "refusal-writes")
             continue
         given = {"statement": step.statement, "profileId": step.profile_id}
+        given |= {key: value for key, value in step.extra.items() if key not in ("lifecycle", "adoptedAt", *_CONTENT)}
         if step.id and not _with_id(event.before, step.id):
             given["id"] = step.id
         for key, value in given.items():
@@ -98,11 +99,15 @@ def persists(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 @check("learning.adoption-time", level="should", needs=ADOPTED_AGAIN, after=adopt)
 def adoption_time(case: Steps, trace: Lessons, caps: Capabilities) -> None:
-    """`adoptedAt` is the time of the first adoption: a candidate has none, and adopting again keeps it."""
+    """Items have `createdAt`. `adoptedAt` is the time of the first adoption: a candidate has none, and it stays."""
     for recorded in trace.events(Recorded):
+        if recorded.accepted and not recorded.accepted.get("createdAt"):
+            raise Violation(f"step {recorded.number}: the item has no createdAt", "missing")
         if stamp := (recorded.accepted or {}).get("adoptedAt"):
             raise Violation(f"step {recorded.number}: a candidate has adoptedAt {show(stamp)}", "on-candidate")
     for event in trace.events(Adopted):
+        if event.reply and not event.reply.get("adoptedAt"):
+            raise Violation(f"step {event.number}: the adopted item has no adoptedAt", "missing")
         for item in _with_id(event.before, event.item_id):
             if item.get("lifecycle") == ACTIVE and item.get("adoptedAt") != (event.reply or {}).get("adoptedAt"):
                 raise Violation(f"step {event.number}: adopting again replaced adoptedAt", "restamped")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from conformance.suites.drawing import one_in, pick, weighted
-from conformance.suites.identities import names, near_misses, workspaces
+from conformance.suites.identities import names, near_misses, shifted, workspaces
 from conformance.suites.learning import prompts
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Scope, Steps
 from conformance.suites.learning.oddities import terms_of
@@ -13,10 +13,20 @@ _HANDLES = weighted({0: 2, 1: 1})
 _LANES = st.sampled_from((None, "pre-step", "pre-step", "other"))
 _IDS = st.sampled_from((None, None, None, "a", "ab", "A", "1", "01", "__proto__", "é"))
 _STATEMENTS = st.sampled_from(
-    ("Use pnpm.", "Use pnpm.", "先运行测试 😀", " Keep $& and {0} \\n\n", "One.\nTwo <b>&</b>.", "Say it all. " * 200)
+    (
+        "Use pnpm.",
+        "Use pnpm.",
+        "先运行测试 😀",
+        " Keep $& and {0} \\n\n",
+        "One.\nTwo <b>&</b>.",
+        "A\u2028b\r\nc\x85",
+        "Say it all. " * 200,
+    )
 )
 _KEYWORDS = st.lists(st.sampled_from(prompts.KEYWORDS), min_size=1, max_size=4, unique=True)
-_ALTERNATIVES = st.lists(st.sampled_from(prompts.ALTERNATIVES), min_size=1, max_size=3)
+_ALTERNATIVES = st.lists(st.sampled_from(prompts.ALTERNATIVES), min_size=1, max_size=3) | st.lists(
+    st.sampled_from(prompts.ALTERNATIVES), min_size=1, max_size=9
+)
 _EXCLUSIONS = st.lists(st.sampled_from(prompts.EXCLUSIONS), max_size=2)
 _ODD_VALUES: dict[str, tuple[object, ...]] = {
     "extra": (
@@ -35,7 +45,7 @@ _ITEM_TWISTS = weighted({"none": 10, "twin": 5, "odd": 5, "near-owner": 2, "stra
 _ASIDES = weighted({"none": 9, "adopt-any": 2, "adopt-unknown": 1, "reopen": 1})
 _QUESTION_TWISTS = weighted(
     {"none": 5, "identity": 7, "override": 8, "respelled": 4, "missing": 2, "embedded": 3, "exclusion": 2}
-    | {"near-override": 2, "decoy-first": 1, "empty": 1}
+    | {"near-override": 2, "decoy-first": 1, "keyword-decoy": 1, "shifted": 3, "swapped": 1, "empty": 1}
 )
 
 
@@ -71,7 +81,9 @@ def step_lists(draw: st.DrawFn) -> Steps:
         for number in range(len(items), len(items) + pick(draw, (6, 11, 21))):
             steps += [replace(items[0], item=number, id=None, statement=f"Rule {number}."), Adopt(number)]
         steps.append(_question(draw, caller, items[0], "none"))
-    return Steps(tuple(steps), draw(one_in(6)))
+    elif draw(one_in(150)):  # more than a page
+        return Steps((*steps, *(replace(items[0], item=4 + number, id=None) for number in range(101))))
+    return Steps(tuple(steps), draw(one_in(6)), pick(draw, (0, 0, 0, 0, 0, 0, 0, 300)))
 
 
 def _item(draw: st.DrawFn, caller: Recall, earlier: list[Record]) -> Record:
@@ -114,6 +126,14 @@ def _question(draw: st.DrawFn, caller: Recall, item: Record, twist: str | None =
             field = pick(draw, ("profile_id", "workspace_id", "session_id", *named, *named))
             other = None if draw(one_in(8)) else draw(near_misses(getattr(question, field) or "a"))
             question = replace(question, **{field: other})
+        case "shifted":
+            field = "session_id" if item.scope.level == "session" else "workspace_id"
+            profile, identity = shifted(item.profile_id, getattr(question, field))
+            question = replace(question, profile_id=profile, **{field: identity})
+        case "swapped":
+            question = replace(question, workspace_id=question.session_id, session_id=question.workspace_id)
+        case "keyword-decoy" if keywords:
+            keywords[0] = f"un{keywords[0]} or {keywords[0]}"
         case "override":
             more = [draw(prompts.written(alternative, joined=True))]
         case "respelled":

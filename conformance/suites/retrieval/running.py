@@ -1,0 +1,204 @@
+"""Run a list of steps on a retrieval engine, in scratch workspaces."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from conformance.contracts.retrieval import RetrievalEngine
+from conformance.contracts.values import JsonObject, MalformedReply
+from conformance.engine import codec
+from conformance.engine.calling import Raised, ask, call, expect, pause
+from conformance.suites.retrieval import scope
+from conformance.suites.retrieval.case import Close, Delete, Fault, Link, Open, Provider, Refresh, Search, Steps, Write
+from conformance.suites.retrieval.embedder import Embedder
+from conformance.suites.retrieval.replies import Hit, Result, settled, status
+from conformance.suites.retrieval.trace import Built, Closed, Life, Searched, Sessions
+from conformance.suites.retrieval.workspace import View, Workspace
+
+# While a session is abandoned, the provider is this slow, so that work is still pending when it closes.
+_SLOW_SECONDS = 0.005
+
+
+def run(engine: RetrievalEngine, case: Steps) -> Sessions:
+    trace = Sessions()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ExitStack() as sessions:
+        sides = [_Side(engine, case.provider, Workspace(Path(scratch).resolve(), n), trace, sessions) for n in (0, 1)]
+        for number, step in enumerate(case.steps):
+            side, other = sides[step.workspace], sides[1 - step.workspace]
+            match step:
+                case Write() | Link() | Delete():
+                    side.change(step)
+                case Fault():
+                    side.fault = step
+                case Open() if not side.session:
+                    side.open(number, step, other)
+                case Refresh() if side.session:
+                    side.refresh(number)
+                case Search() if side.session:
+                    side.search(number, step)
+                case Close() if side.session:
+                    side.close(number, other)
+        for side, other in (sides, sides[::-1]):
+            if side.session:
+                side.close(len(case.steps), other)
+    return trace
+
+
+def open_options(provider: Provider, step: Open) -> JsonObject:
+    names = {"provider": provider.provider, "model": provider.model, "revision": provider.revision}
+    options: JsonObject = {"embedding": names | {"dimension": provider.dimension, "normalization": "unit"}}
+    if step.chunking:
+        windows = {} if step.chunking.strategy == "lines" else {"overlap_bytes": step.chunking.overlap_bytes}
+        options["chunking"] = codec.encode(step.chunking) | windows
+    return options | ({"rerank": {"requested_mode": step.rerank}} if step.rerank else {})
+
+
+class _Side:
+    """A workspace, and the session that is open on it."""
+
+    def __init__(
+        self, engine: RetrievalEngine, provider: Provider, workspace: Workspace, trace: Sessions, sessions: ExitStack
+    ) -> None:
+        self.engine, self.provider, self.workspace, self.trace, self.sessions = (
+            engine,
+            provider,
+            workspace,
+            trace,
+            sessions,
+        )
+        self.session: _Held | None = None
+        self.rebuilt: _Held | None = None
+        self.fault: Fault | None = None
+        self.built: Built | None = None
+        self.written: list[str] = []
+
+    def change(self, step: Write | Link | Delete) -> None:
+        if isinstance(step, Delete):
+            self.workspace.delete(step.path)
+        else:
+            self.workspace.put(step)
+        self.written.append(step.path)
+        if self.session:
+            self._view()
+
+    def open(self, number: int, step: Open, other: "_Side") -> None:
+        self.embedder = Embedder(self.provider, self.fault, _SLOW_SECONDS * step.abandon)
+        self.life, self.built, self.fault = Life(step, self.embedder.requests), None, None
+        self.trace.lives.append(self.life)
+        self._view()
+        with self._timed("sessionConstruction"):
+            self.session = self._open(self.embedder)
+        if step.abandon:
+            self.close(number, other)
+        else:
+            self._settle(number)
+
+    def refresh(self, number: int) -> None:
+        assert self.session
+        if self.fault:
+            self.embedder.arm(self.fault)
+            self.fault = None
+        ask(self.session.session, "refresh")
+        self._settle(number)
+
+    def search(self, number: int, step: Search) -> None:
+        view, current = self._view(), not self.written
+        with self._timed("search"):
+            hits = self._search(self.session, step, view)
+        again = self._search(self.session, step, view) if current else hits
+        rebuilt = self._search(self.rebuilt, step, view) if current and self.rebuilt else None
+        self.trace.events.append(
+            Searched(number, self.life, step, view, hits, again, rebuilt, self.built if current else None)
+        )
+
+    def close(self, number: int, other: "_Side") -> None:
+        assert self.session
+        held, self.session = self.session, None
+        watched = other.session if not other.written else None
+        before = status(watched.session) if watched else None
+        with self._timed("close"):
+            held.close()
+        sent, closed = len(self.life.requests), status(held.session)
+        ask(held.session, "close")
+        pause(4 * self.embedder.delay)
+        late, hits = sum(bool(request.documents) for request in self.life.requests[sent:]), 0
+        with suppress(Raised):
+            query = self.provider.axes[0].query if self.provider.axes else "a"
+            hits = len(expect(ask(held.session, "search", {"mode": "semantic", "query": query}), Result, "search").hits)
+        pair = (before, status(watched.session)) if before and watched else None
+        self.trace.events.append(Closed(number, self.life, closed, late, hits, pair))
+        self._drop_rebuilt()
+
+    def _open(self, embedder: Embedder) -> "_Held":
+        options = open_options(self.provider, self.life.options)
+        held = _Held(call(self.engine.open, str(self.workspace.root), options, embedder))
+        self.sessions.callback(held.discard)
+        return held
+
+    def _settle(self, number: int) -> None:
+        assert self.session
+        with self._timed("indexReady"):
+            now = settled(self.session.session)
+        if self.embedder.malformed:
+            raise MalformedReply(f"the engine sent the provider a malformed request: {self.embedder.malformed}")
+        self._drop_rebuilt()
+        sent = [request for request in self.life.requests if request.documents]
+        if self.built and not any(request.failure for request in sent):
+            self.rebuilt = self._open(Embedder(self.provider))
+        new = sent[len(self.built.all_requests) :] if self.built else sent
+        rebuilt = settled(self.rebuilt.session) if self.rebuilt else None
+        self.built = Built(number, self.life, self._view(), now, new, sent, self.built, self.written, rebuilt)
+        self.trace.events.append(self.built)
+        self.written = []
+
+    def _search(self, held: "_Held | None", step: Search, view: View) -> tuple[Hit, ...] | None:
+        assert held
+        fields = {
+            "mode": step.mode,
+            "query": step.query,
+            "path": step.path,
+            "include": step.include,
+            "limit": step.limit,
+        }
+        try:
+            reply = ask(held.session, "search", {key: value for key, value in fields.items() if value is not None})
+        except Raised:
+            unknown = self.provider.axes and all(step.query.strip() != axis.query for axis in self.provider.axes)
+            if scope.plain(step, list(view)) and not unknown:
+                raise
+            return None
+        return expect(reply, Result, "search").hits
+
+    def _view(self) -> View:
+        view = self.workspace.view(self.life.options.chunking)
+        self.life.files.update(view.values())
+        return view
+
+    def _drop_rebuilt(self) -> None:
+        if self.rebuilt:
+            self.rebuilt.close()
+            self.rebuilt = None
+
+    @contextmanager
+    def _timed(self, name: str) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        self.life.times.setdefault(name, 1000 * (time.perf_counter() - began))
+
+
+class _Held:
+    """A session that is closed however the case ends."""
+
+    def __init__(self, session: object) -> None:
+        self.session, self.closed = session, False
+
+    def close(self) -> None:
+        self.closed = True
+        ask(self.session, "close")
+
+    def discard(self) -> None:
+        if not self.closed:
+            with suppress(Exception):
+                self.close()

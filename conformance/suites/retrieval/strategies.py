@@ -1,0 +1,206 @@
+"""Workspaces and step lists. Every file has a word of its own, so that the embedder's record can be traced to it."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from conformance.contracts.retrieval import MAX_FILE_BYTES
+from conformance.suites.drawing import one_in, pick, weighted
+from conformance.suites.retrieval import admission
+from conformance.suites.retrieval.case import (
+    AnyStep,
+    Close,
+    Delete,
+    Fault,
+    FaultKind,
+    Link,
+    Open,
+    Refresh,
+    Search,
+    Steps,
+    Write,
+)
+from conformance.suites.retrieval.options import Chunking
+
+_FOLDERS = ("", "", "src/", "src/", "src/lib/", "src2/", "docs/", ".github/", "builds/", "文档/", "my files/")
+_NAMES = (
+    *("a.rs", "a.rs", "b.rs", "ab.rs", "a.py", "B.md", "a.txt", "Makefile", "notes", "é.rs", "a.rs.txt", "a.RS"),
+    *(".env.example", "secrets.sample", "target.rs", "keys.rs"),
+)
+_BODIES = (
+    *(
+        "fn {0}() {{}}\n",
+        "{0}",
+        "{0} shared words\n",
+        "// 会话 {0} 结束 😀\nfn shared() {{}}\n",
+        "\ufeff{0}\r\nshared\r\n",
+    ),
+    *("é\n\n{0}. Then more. {0}_b\n\nparseShared\x0c\u2028 end", "shared\n"),
+)
+_KEY = "-----BEGIN PRIVATE KEY-----\n{0:A<64}\n{0:B<64}\n-----END PRIVATE KEY-----\n"
+_KINDS = weighted(
+    {"plain": 16, "long": 3, "copy": 2, "empty": 1, "secret": 3, "folder": 2, "binary": 3, "disguised": 2}
+    | {"ignored": 2, "linked": 2}
+)
+_ACTIONS = weighted({"search": 7, "edit": 4, "add": 2, "delete": 2, "ignore": 1, "refresh": 1, "fault": 1, "reopen": 1})
+_CHUNKINGS = (
+    *(None, None, Chunking("lines"), Chunking("fixed", 32, 0), Chunking("fixed", 24, 8)),
+    *(Chunking("recursive", 48, 8), Chunking("recursive", 512, 64, ("\n\n", "\n", " "))),
+)
+_FAULTS: tuple[FaultKind, ...] = (
+    *("other", "authentication", "rate_limited", "timeout", "unavailable", "missing-vector", "short-vector"),
+)
+_MODES: tuple[Literal["hybrid", "semantic"], ...] = ("hybrid", "hybrid", "semantic")
+_BAD_SEARCHES: tuple[Mapping[str, object], ...] = (
+    *({"query": " "}, {"limit": 0}, {"limit": 26}, {"path": ".."}, {"path": "../workspace-1"}, {"include": "../*"}),
+)
+
+
+@st.composite
+def step_lists(draw: st.DrawFn) -> Steps:
+    plan = _Plan(draw)
+    workspaces = range(2 if draw(one_in(4)) else 1)
+    for workspace in workspaces:
+        for _ in range(pick(draw, range(1, 6))):
+            plan.add(workspace)
+        plan.open(workspace)
+    for _ in range(pick(draw, range(1, 6))):
+        plan.act(pick(draw, workspaces))
+    return Steps(tuple(plan.steps))
+
+
+class _Plan:
+    def __init__(self, draw: st.DrawFn) -> None:
+        self.draw = draw
+        self.steps: list[AnyStep] = []
+
+    def open(self, workspace: int) -> None:
+        draw = self.draw
+        step = Open(pick(draw, _CHUNKINGS), pick(draw, (None, "rrf_only", "deterministic")), workspace=workspace)
+        if draw(one_in(5)):  # several batches, with files on both sides of their edges
+            step = replace(step, chunking=Chunking("fixed", 32, 0))
+            for name in ("m.rs", "n.rs", "z.rs"):
+                self.put(workspace, name, self.word(), size=32 * pick(draw, (1, 30, 31, 63, 64, 65)), line=3)
+            if draw(one_in(2)):
+                self.fault(workspace)
+            if draw(one_in(4)):
+                self.steps.append(replace(step, abandon=True))
+        elif draw(one_in(50)):
+            step = replace(step, chunking=None)
+            self.put(workspace, "large.txt", self.word(), size=MAX_FILE_BYTES + pick(draw, (1, 0, -200_000)))
+        self.steps.append(step)
+
+    def act(self, workspace: int) -> None:
+        draw, file = self.draw, self.some_file(workspace)
+        match action := draw(_ACTIONS):
+            case "edit":
+                same_size = file.content.replace("word", "edit")
+                self.steps.append(
+                    replace(file, content=pick(draw, (same_size, self.body(), "new\n" + file.content, "")))
+                )
+            case "add":
+                self.add(workspace)
+            case "delete":
+                self.steps.append(Delete(file.path, workspace=workspace))
+                if draw(one_in(3)):
+                    self.steps.append(replace(file, path=self.path()))
+            case "ignore":
+                self.put(workspace, ".ignore", pick(draw, ("*.rs\n", "src/\n", "# nothing\n")))
+            case "fault":
+                self.fault(workspace)
+                self.add(workspace)
+            case "reopen":
+                self.steps += [Close(workspace=workspace), Open(pick(draw, _CHUNKINGS), workspace=workspace)]
+        if action not in ("search", "reopen"):
+            if draw(one_in(3)):
+                self.search(file)
+            self.steps.append(Refresh(workspace=workspace))
+        self.search(file if draw(one_in(2)) else replace(self.some_file(None), workspace=workspace))
+
+    def search(self, file: Write) -> None:
+        draw, (folder, _, name) = self.draw, file.path.rpartition("/")
+        quote = file.content.encode(errors="ignore").decode().replace("\0", "").strip() or "shared"
+        query = pick(draw, (quote, quote, quote, "shared", "shared words", quote.split()[-1], "会话"))
+        path = pick(draw, (None, None, None, ".", folder or None, folder or None, "src", file.path))
+        include = pick(draw, (*[None] * 6, "*.rs", "*.rs", name, "src/*", "**/*.md", "?.rs", "[ab].*", "[!a]*"))
+        mode = pick(draw, _MODES)
+        step = Search(query, mode, path, include, pick(draw, (None, None, 1, 2, 5, 25)), workspace=file.workspace)
+        self.steps.append(replace(step, **pick(draw, _BAD_SEARCHES)) if draw(one_in(15)) else step)
+
+    def add(self, workspace: int) -> None:
+        draw, folder, word = self.draw, pick(self.draw, _FOLDERS), self.word()
+        match draw(_KINDS):
+            case "plain":
+                self.put(workspace, self.path(), self.body())
+            case "long":
+                self.put(
+                    workspace, self.path(), self.body(), size=pick(draw, (200, 900, 2500)), line=pick(draw, (1, 6))
+                )
+            case "copy" if any(step.workspace == workspace for step in self.steps):
+                self.put(workspace, self.path(), self.some_file(workspace).content)
+            case "empty" | "copy":
+                self.put(workspace, self.path(), "")
+            case "secret":
+                extension = f"site.{pick(draw, admission.SECRET_EXTENSIONS)}"
+                name = pick(draw, (pick(draw, admission.SECRET_NAMES), extension, ".env.local", ".envrc", "secrets.py"))
+                self.put(workspace, folder + self.any_case(name), f"token={word}\n")
+            case "folder":
+                self.put(workspace, f"{folder}{self.any_case(pick(draw, admission.BARRED_FOLDERS))}/a.rs", word)
+            case "binary":
+                named = f"a.{self.any_case(pick(draw, admission.BINARY_EXTENSIONS))}", word
+                name, content = pick(
+                    draw, (named, named, ("blob", f"\0{word}"), ("a.x", f"\x1b{word}"), ("a.txt", f"{word} \udce9"))
+                )
+                self.put(workspace, folder + name, content)
+            case "disguised":
+                name, content = pick(
+                    draw, (("prod.env", f"KEY={word}\n"), ("k.txt", _KEY.format(word)), ("a.json", f"\0\0{word}"))
+                )
+                self.put(workspace, folder + name, content)
+            case "ignored":
+                rule, name = pick(
+                    draw,
+                    (
+                        ("*.log", "a.log"),
+                        ("out/", "out/a.rs"),
+                        ("/x.rs", "x.rs"),
+                        ("/x.rs", "in/x.rs"),
+                        ("*.log\n!a.log", "a.log"),
+                    ),
+                )
+                if rules := pick(draw, (None, ".gitignore")):
+                    self.put(workspace, ".git/HEAD", "ref: refs/heads/main\n")
+                self.put(workspace, folder + (rules or ".ignore"), f"{rule}\n")
+                self.put(workspace, folder + name, word)
+            case "linked" if draw(one_in(3)):
+                self.put(workspace, target := pick(draw, (".env", "a.rs")), word)
+                self.steps.append(Link(f"{folder}link.txt", target, workspace=workspace))
+            case "linked":
+                self.steps.append(
+                    Write(f"{folder}link.txt", word, link=pick(draw, ("file", "folder", "hard")), workspace=workspace)
+                )
+
+    def fault(self, workspace: int) -> None:
+        draw = self.draw
+        self.steps.append(Fault(pick(draw, _FAULTS), pick(draw, (0, 0, 1)), pick(draw, (1, 2, 3)), workspace=workspace))
+
+    def put(self, workspace: int, path: str, content: str, size: int = 0, line: int = 0) -> None:
+        self.steps.append(Write(path, content, size, line, workspace=workspace))
+
+    def some_file(self, workspace: int | None) -> Write:
+        writes = [step for step in self.steps if isinstance(step, Write) and workspace in (None, step.workspace)]
+        return pick(self.draw, writes)
+
+    def path(self) -> str:
+        return pick(self.draw, _FOLDERS) + pick(self.draw, _NAMES)
+
+    def body(self) -> str:
+        return pick(self.draw, _BODIES).format(self.word())
+
+    def word(self) -> str:
+        return f"word{len(self.steps)}x"
+
+    def any_case(self, name: str) -> str:
+        return name.upper() if self.draw(one_in(4)) else name

@@ -1,0 +1,79 @@
+"""What was observed while a retrieval case ran."""
+
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from conformance.suites.retrieval.case import Open, Search
+from conformance.suites.retrieval.embedder import Request
+from conformance.suites.retrieval.replies import Hit, Status
+from conformance.suites.retrieval.workspace import File, View
+
+Event = TypeVar("Event")
+
+
+@dataclass
+class Life:
+    """One session, from open to close."""
+
+    options: Open
+    requests: list[Request]
+    # Every version of every file that its workspace held in that time.
+    files: set[File] = field(default_factory=set)
+    # Milliseconds, by what was timed.
+    times: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Built:
+    """The index has caught up, after `open` or `refresh`."""
+
+    number: int
+    life: Life
+    view: View
+    status: Status
+    # The document requests since the build before, and in all.
+    requests: list[Request]
+    all_requests: list[Request]
+    before: "Built | None"
+    # The paths that were written in between, once for each write.
+    written: list[str]
+    # A fresh session's status on the same files.
+    rebuilt: Status | None
+
+    @property
+    def faulted(self) -> bool:
+        return any(request.failure for request in self.all_requests)
+
+
+@dataclass(frozen=True)
+class Searched:
+    number: int
+    life: Life
+    step: Search
+    view: View
+    # None if the request was refused.
+    hits: tuple[Hit, ...] | None
+    again: tuple[Hit, ...] | None
+    rebuilt: tuple[Hit, ...] | None
+    # The last build, unless a file has changed since.
+    built: Built | None
+
+
+@dataclass(frozen=True)
+class Closed:
+    number: int
+    life: Life
+    status: Status
+    late_requests: int
+    late_hits: int
+    # The other session's status, before and after.
+    other: tuple[Status, Status] | None
+
+
+@dataclass
+class Sessions:
+    events: list[Built | Searched | Closed] = field(default_factory=list)
+    lives: list[Life] = field(default_factory=list)
+
+    def of(self, kind: type[Event]) -> list[Event]:
+        return [event for event in self.events if isinstance(event, kind)]

@@ -1,0 +1,138 @@
+"""A scratch workspace on disk, with the model's view of each file in it."""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+
+from conformance.contracts.values import Unavailable
+from conformance.suites.chunking import a3s
+from conformance.suites.retrieval import admission
+from conformance.suites.retrieval.case import Link, Write
+from conformance.suites.retrieval.options import Chunking
+
+
+class Fate(Enum):
+    ADMITTED = "must be indexed"
+    EITHER = "may be indexed"
+    DISGUISED = "should not be sent"
+    FAILS = "may count as eligible, and must not be sent"
+    BARRED = "must not be sent"
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    data: bytes
+    fate: Fate
+    why: str = ""
+    # A3S's chunks of it, in code points, if it can be chunked.
+    ranges: tuple[tuple[int, int], ...] | None = None
+
+    @cached_property
+    def text(self) -> str:
+        return self.data.decode(errors="replace")
+
+
+View = dict[str, File]
+
+
+class Workspace:
+    def __init__(self, scratch: Path, number: int) -> None:
+        self.root, self.outside = scratch / f"workspace-{number}", scratch / f"outside-{number}"
+        self.root.mkdir()
+        self.outside.mkdir()
+        self.entries: dict[str, Write | Link] = {}
+        self._contents: dict[str, bytes] = {}
+        self._files: dict[tuple[object, ...], File] = {}
+        self._writes = 0
+
+    def put(self, step: Write | Link) -> None:
+        """A path under a file or link, or over a folder, is skipped. So nothing is ever written through a link."""
+        path = self.root / step.path
+        if any(step.path.startswith(f"{other}/") for other in self.entries) or (
+            path.is_dir() and not path.is_symlink()
+        ):
+            return
+        plain = isinstance(step, Write) and not step.link
+        if not (plain and isinstance(old := self.entries.get(step.path), Write) and not old.link):
+            self.delete(step.path)
+        self._writes += 1
+        try:
+            if any(folder.is_symlink() for folder in path.parents if folder.is_relative_to(self.root)):
+                return  # on a disk that ignores case, under another spelling
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(step, Link):
+                path.symlink_to(self.root / step.target)
+            else:
+                self._write(path, step)
+        except OSError as error:
+            raise Unavailable(f"this file system cannot hold {step.path!r}: {error.strerror}") from None
+        self.entries[step.path] = step
+
+    def delete(self, path: str) -> None:
+        if self.entries.pop(path, None):
+            self._contents.pop(path, None)
+            (self.root / path).unlink()
+
+    def view(self, chunking: Chunking | None) -> View:
+        files = (self._judge(step, chunking or Chunking("lines")) for step in self.entries.values())
+        return {file.path: file for file in files if file}
+
+    def _write(self, path: Path, step: Write) -> None:
+        data = self._contents[step.path] = step.data()
+        real = self.outside / str(self._writes) / "notes.txt" if step.link else path
+        real.parent.mkdir(exist_ok=True)
+        real.write_bytes(data)
+        # Each write gets a later time, as it would if a person made it: an engine may go by that.
+        os.utime(real, (stamp := time.time() - 86_400 + 2 * self._writes, stamp))
+        if step.link == "hard":
+            path.hardlink_to(real)
+        elif step.link:
+            path.symlink_to(real if step.link == "file" else real.parent)
+        if step.path == ".git/HEAD":  # enough for git to take it for a repository
+            for folder in ("objects", "refs"):
+                with suppress(FileExistsError):
+                    (path.parent / folder).mkdir()
+
+    def _judge(self, step: Write | Link, chunking: Chunking) -> File | None:
+        source: Write | Link | None = step
+        for _ in self.entries:
+            source = self.entries.get(source.target) if isinstance(source, Link) else source
+        if not isinstance(source, Write):
+            return None
+        path, data = step.path, self._contents[source.path]
+        rules_unclear = any(name.endswith("ignore") and _is_link(entry) for name, entry in self.entries.items())
+        ignored = None if rules_unclear else admission.ignored(path, self._contents)
+        key = (step, source, ignored, chunking)
+        if key not in self._files:
+            self._files[key] = File(path, data, *_fate(step, source, data, ignored, chunking))
+        return self._files[key]
+
+
+def _is_link(entry: Write | Link) -> bool:
+    return isinstance(entry, Link) or entry.link is not None
+
+
+def _fate(
+    step: Write | Link, source: Write, data: bytes, ignored: bool | None, chunking: Chunking
+) -> tuple[Fate, str, tuple[tuple[int, int], ...] | None]:
+    if source.link == "folder":
+        return Fate.BARRED, "linked-folder", None
+    if why := "ignored" if ignored else admission.barred(step.path, data):
+        return Fate.BARRED, why, None
+    if source.link or admission.barred_path(source.path):
+        return Fate.FAILS, "hard-link" if source.link == "hard" else "link", None
+    try:
+        ranges = a3s.expected(*chunking.call(data.decode()))
+    except UnicodeDecodeError:
+        return Fate.FAILS, "not-utf8", None
+    if why := admission.disguised(step.path, data):
+        return Fate.DISGUISED, why, None
+    if ignored is None or step is not source:
+        return Fate.EITHER, "unclear", None
+    # Another engine need not have A3S's limits.
+    return (Fate.EITHER, "refused", None) if isinstance(ranges, str) else (Fate.ADMITTED, "", tuple(ranges))

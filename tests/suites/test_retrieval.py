@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+from conformance.suites.retrieval import admission, record
+
+
+def figures(ran):
+    [metrics] = ran.report["suites"][0]["metrics"].values()
+    return metrics
+
+
+def test_upstreams_fixture_gives_the_published_figures(kit, upstream):
+    ran = kit.quick("retrieval", "pool", "--fixtures", upstream / "a3s", "--strict")
+    assert ran.status == 0, ran.out
+    wanted = {
+        "fixtureDigest": "3e9d739225fa8d320b2166ff4283604c72d940693c0ea9879f112abe77773565",
+        "files": 30,
+        "chunks": 39,
+        "vectorBytes": 9595,
+        "documentRequests": 1,
+        "ranks": [2, 2, 2],
+        "precisionAt5": 0.2,
+        "returnedResultPrecision": 0.4286,
+        "recallAt5": 1,
+        "mrr": 0.5,
+        "ndcgAt5": 0.6309,
+        "documentRequestAmplification": 1,
+        "nonTextProviderInputs": 0,
+        "releasedAfterCloseRate": 1,
+    }
+    assert {key: figures(ran)[key] for key in wanted} == pytest.approx(wanted, abs=5e-5)
+
+
+def test_a_failing_run_still_gives_a_whole_report(kit, root):
+    kit.write("own/basic.json", (root / "fixtures/retrieval-basic.json").read_text(encoding="utf-8"))
+    kit.write(
+        "mine.py",
+        """
+        from conformance.reference import retrieval
+        def open(root, options, embed):
+            session = retrieval.open(root, options, embed)
+            search = session.search
+            session.search = lambda request: search(request | {"query": request["query"].encode("ascii").decode()})
+            return session
+        """,
+    )
+    ran = kit("snapshot", "--subject", "py:mine.py:open", "--fixtures", "own")
+    assert figures(ran)["ranks"] == [2, None, 2]
+    assert figures(ran)["recallAt5"] == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize(
+    ("edit", "error"),
+    [
+        (lambda f: f["corpus"]["source_files"][0].update(content="changed"), "corpus.expected_digest is"),
+        (lambda f: f["corpus"]["source_files"][0].update(path="../out.rs"), "not a plain relative"),
+        (lambda f: f["chunking"].update(overlap_bytes=0), "corpus.expected_chunk_count is 39"),
+        (lambda f: f["chunking"].update(strategy="recursve"), 'did you mean "recursive"'),
+        (lambda f: f["tasks"][0].update(expected_identifier="absent"), "tasks[0]: no text file"),
+        (lambda f: f.update(schema_version=2), "schema_version is 2"),
+    ],
+)
+def test_verify_names_what_is_wrong_with_a_fixture(kit, root, edit, error):
+    fixture = json.loads((root / "fixtures/retrieval-basic.json").read_bytes())
+    edit(fixture)
+    ran = kit("verify", kit.write("fixture.json", json.dumps(fixture)))
+    assert ran.status == 2
+    assert error in ran.err
+
+
+def test_verify_passes_every_fixture_of_ours(kit, root):
+    ran = kit("verify", *root.glob("fixtures/*.json"))
+    assert ran.status == 0, ran.err
+
+
+def test_verify_does_not_believe_a_report(kit):
+    report = kit("snapshot", "retrieval").report
+    assert kit("verify", kit.write("r.json", json.dumps(report))).status == 0
+    next(iter(report["suites"][0]["metrics"].values()))["mrr"] = 1.0
+    report["checks"][0]["verdict"] = "FAIL"
+    ran = kit("verify", kit.write("r.json", json.dumps(report)))
+    assert ran.status == 1
+    assert "its checks give FAIL" in ran.out
+    assert "its runs give 0.5" in ran.out
+
+
+def test_the_reachable_count_is_not_a3s_lower_bound():
+    assert sum(record.pack([53_000] * 24).values()) == 6
+
+
+@pytest.mark.parametrize(
+    ("rules", "path", "ignored"),
+    [
+        ({".ignore": b"*.log\n!a.log\n"}, "a.log", False),
+        ({".ignore": b"/x.rs\n"}, "in/x.rs", False),
+        ({"in/.ignore": b"out/\n"}, "in/deep/out/a.rs", True),
+        ({".gitignore": b"*.log\n"}, "a.log", None),
+        ({".gitignore": b"*.log\n", ".git/HEAD": b"ref: refs/heads/main\n"}, "a.log", True),
+    ],
+)
+def test_the_model_of_ignore_rules(rules, path, ignored):
+    assert admission.ignored(path, rules) is ignored
