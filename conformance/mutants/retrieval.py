@@ -140,7 +140,7 @@ class EditsBySize(Cataloguer):
         return bool(document.chunks) and not source.failure and document.chunks[-1].end_byte == len(source.data)
 
 
-@part("counts-chunks-as-files", "file-counts")
+@part("chunks-as-files", "file-counts")
 class CountsChunksAsFiles(Index):
     """Adds to `indexed_files` for each chunk."""
 
@@ -148,7 +148,7 @@ class CountsChunksAsFiles(Index):
         return super().status() | {"indexed_files": max(self.records, len(self.vectors))}
 
 
-@part("ready-despite-failures", "file-counts")
+@part("never-degraded", "file-counts")
 class ReadyDespiteFailures(Index):
     """Says `ready` though files have failed."""
 
@@ -268,7 +268,7 @@ class Splitlines(Cataloguer):
             yield replace(chunk, end_line=chunk.start_line + len(chunk.text.splitlines()) - 1)
 
 
-@part("semantic-ignores-include", "hits-in-scope")
+@part("include-ignored", "hits-in-scope")
 class SemanticIgnoresInclude(Search):
     """Filters the vectors by `path`, but not by `include`."""
 
@@ -302,8 +302,8 @@ class ArrivalOrder(Channels):
         return super().exact(query, sorted(documents, key=lambda _: random.SystemRandom().random()))
 
 
-@part("keeps-deleted", "edit-equals-rebuild")
-class KeepsDeleted(Index):
+@part("leaks-bytes", "edit-equals-rebuild")
+class LeaksBytes(Index):
     """Never gives back the bytes of a file that was edited or deleted."""
 
     def account(self, path: str, chunks: int, sign: int) -> None:
