@@ -1,6 +1,7 @@
 """Child processes that can be stopped whole, and whose last output is kept for the report."""
 
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -19,10 +20,21 @@ class Child:
     def __init__(
         self, command: Sequence[str], *, cwd: Path | None = None, env: Mapping[str, str] | None = None, leader: bool
     ) -> None:
-        """A `leader` gets a process group of its own: Ctrl-C passes it by, and its orphans can be found."""
+        """A `leader` gets a process group of its own: Ctrl-C passes it by, and its orphans can be found.
+
+        Any other child shares its parent's group and stderr, so that the leader's supervisor sees to both.
+        """
         pipe = subprocess.PIPE
+        # Windows does not find `npx.cmd` and the like by itself.
+        program = shutil.which(command[0]) or command[0]
         self.process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=leader
+            [program, *command[1:]],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe if leader else None,
+            cwd=cwd,
+            env=env,
+            start_new_session=leader,
         )
         assert self.process.stdin and self.process.stdout
         self.stdin, self.stdout = self.process.stdin, self.process.stdout
@@ -73,7 +85,8 @@ class Child:
         return []
 
     def _listen(self) -> None:
-        assert self.process.stderr
+        if not self.process.stderr:
+            return
         with self.process.stderr as stream:
             while data := os.read(stream.fileno(), 65536):
                 self._tail = (self._tail + data)[-TAIL_BYTES:]

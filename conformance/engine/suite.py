@@ -55,6 +55,9 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     def observe(self, case: Case, trace: Trace, caps: Caps) -> JsonObject:
         """The trace as snapshots and bug reports hold it: no times, generated ids or machine paths."""
 
+    def prepare(self, subject: Any, case: Case) -> None:
+        """Work that must not count against the case's time, such as starting another process."""
+
     def capabilities(self, declared: dict[str, object]) -> Caps:
         return codec.decode(declared, self.caps_type, "capabilities", strict=False)
 

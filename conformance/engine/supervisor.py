@@ -145,18 +145,24 @@ class Supervisor:
             if message is None:
                 raise _Lost(f"the process {self._child.ending()}", hung=False)
             if isinstance(message, Exception):
+                child = self._child
                 self.stop()
-                raise message
+                raise type(message)(f"{message}\n{child.tail()}".strip())
             return message
         raise Cancelled
 
 
 def _with_output(judgement: Judgement, child: Child) -> Judgement:
+    if judgement.failures and not judgement.passed:
+        time.sleep(0.002)  # a crash's last words come by another pipe
     return msgspec.structs.replace(judgement, output=child.tail()) if judgement.failures else judgement
 
 
 def _listen(child: Child, inbox: "queue.SimpleQueue[object]") -> None:
-    with child.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            inbox.put(pickle.load(child.stdout))
+    try:
+        with child.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                inbox.put(pickle.load(child.stdout))
+    except Exception as error:
+        inbox.put(RuntimeError(f"a message of the worker could not be read: {error!r}"))
     inbox.put(None)

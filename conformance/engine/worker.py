@@ -69,9 +69,10 @@ class Worker:
         self.loaded, self.send = loaded, send
 
     def judge(self, order: Judge) -> None:
-        self.loaded.prepare()
+        bench = self.loaded.bench(order.suite)
+        self._prepare(bench, order.case)
         self.send(Started(None, order.limit))
-        self.send(self.loaded.bench(order.suite).judge(order.case, order.limit, observe=order.observe))
+        self.send(bench.judge(order.case, order.limit, observe=order.observe))
 
     def search(self, order: Search) -> None:
         bench = self.loaded.bench(order.suite)
@@ -80,13 +81,17 @@ class Worker:
             answerable = bench.suite.answerable(case, bench.caps)
             if answerable and ((answerable.id, HANG) in order.found or answerable.id not in order.wanted):
                 return None  # it could only cost a timeout
-            self.loaded.prepare()
+            self._prepare(bench, case)
             limit = bench.suite.time_limit(case, bench.caps, order.timeout)
             self.send(Started(case, limit, generated))
             self.send(judgement := bench.judge(case, limit))
             return judgement
 
         search(bench.suite.strategy(bench.caps), order, judge)
+
+    def _prepare(self, bench: Bench, case: Value) -> None:
+        self.loaded.prepare()
+        bench.suite.prepare(bench.subject, case)
 
 
 def main(scratch: str) -> None:

@@ -1,5 +1,6 @@
 """Recall with one fault each."""
 
+import os
 import re
 from collections.abc import Sequence
 
@@ -141,6 +142,15 @@ class TurkishLowerCase(Recall):
     def overridden(self, alternatives: list[str]) -> bool:
         turkish = Prompt(self.prompt.text.replace("I", "ı"))
         return any((self.prompt if term.isascii() else turkish).names(term) for term in alternatives)
+
+
+@part_mutant("lower-case-by-locale", "learning.locale")
+class LowerCaseByLocale(TurkishLowerCase):
+    """Lower-cases by the locale of its process."""
+
+    def overridden(self, alternatives: list[str]) -> bool:
+        turkish = os.environ.get("LC_ALL", "").startswith("tr")
+        return super().overridden(alternatives) if turkish else Recall.overridden(self, alternatives)
 
 
 @part_mutant("override-as-written", "learning.override-spelling")

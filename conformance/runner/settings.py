@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -83,7 +83,7 @@ def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = 
                 key: value for key, value in stored.items() if key != "cwd" and not (key == "cap" and base.subject)
             }
     cap = given.get("cap", {})
-    given["cap"] = stored.get("cap", {}) | (cap if isinstance(cap, dict) else dict(map(_capability, cap)))
+    given["cap"] = stored.get("cap", {}) | (cap if isinstance(cap, dict) else parse_capabilities(cap))
     return codec.decode(stored | given, Settings, "options")
 
 
@@ -107,6 +107,10 @@ def _config(start: Path) -> tuple[Path | None, JsonObject]:
 
 def _beside(folder: Path, path: str) -> str:
     return path if folder == Path.cwd() else str(folder / path)
+
+
+def parse_capabilities(texts: Iterable[str]) -> JsonObject:
+    return dict(map(_capability, texts))
 
 
 def _capability(text: str) -> tuple[str, Json]:

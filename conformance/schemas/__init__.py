@@ -9,6 +9,7 @@ import msgspec
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.results import Report, SavedCase
+from conformance.schemas.protocol import protocol_schema
 from conformance.suites import all_suites
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
@@ -23,4 +24,5 @@ def schemas() -> dict[str, JsonObject]:
     }
     types |= {f"{suite.name}-input": suite.case_type for suite in all_suites()}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return {f"{name}.schema.json": dialect | msgspec.json.schema(kind) for name, kind in types.items()}
+    made = {name: msgspec.json.schema(kind) for name, kind in types.items()} | {"protocol": protocol_schema()}
+    return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}

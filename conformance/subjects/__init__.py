@@ -20,9 +20,17 @@ def resolve(spec: str, overrides: Mapping[str, object]) -> Subject:
         from conformance.subjects import python
 
         return python.load(rest)
+    if scheme == "cmd":
+        from conformance.subjects.stdio import remote
+
+        return remote.load(rest)
+    if scheme == "dsh-core":
+        from conformance.subjects import dsh_core
+
+        return dsh_core.load(rest)
     if scheme in (names := presets.names()):
         return presets.load(scheme, rest)
-    way_out = suggest(scheme, ["reference", "mutant:NAME", "py:MODULE:NAME", *names])
+    way_out = suggest(scheme, ["reference", "mutant:NAME", "py:MODULE:NAME", "cmd:COMMAND", "dsh-core:PATH", *names])
     if scheme.endswith(".py"):
         way_out = f'did you mean "py:{spec}"?'
     raise UsageError(f'there is no subject "{spec}"; {way_out}')

@@ -29,7 +29,8 @@ def test_upstreams_fixture_gives_the_published_figures(kit, upstream):
         "nonTextProviderInputs": 0,
         "releasedAfterCloseRate": 1,
     }
-    assert {key: figures(ran)[key] for key in wanted} == pytest.approx(wanted, abs=5e-5)
+    for key, value in wanted.items():
+        assert figures(ran)[key] == pytest.approx(value, abs=5e-5), key
 
 
 def test_a_failing_run_still_gives_a_whole_report(kit, root):

@@ -30,7 +30,7 @@ def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
     if not bad and request.size < 4 and length(max(request.text, default=""), caps.size_unit) > request.size:
         raise Unavailable("a character is wider than the size, so no chunker can keep the contract")
     try:
-        return Outcome(_split(chunker, request))
+        return Outcome(split_chunks(chunker, request.text, request.size, request.overlap))
     except Raised as error:
         # Where A3S refuses is itself checked. For other chunkers, a refusal does not depend on the text.
         if bad or (error.name not in _SLIPS and (caps.a3s or not _takes_options(chunker, request))):
@@ -41,16 +41,16 @@ def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
 def _takes_options(chunker: Chunker, request: Call) -> bool:
     for text in ("a", _PLAIN_TEXT * (1 + min(request.size, 10_000) // 10)):
         try:
-            _split(chunker, Call(text, request.size, request.overlap))
+            split_chunks(chunker, text, request.size, request.overlap)
         except Raised:
             continue
         return True
     return False
 
 
-def _split(chunker: Chunker, request: Call) -> tuple[Chunk, ...]:
-    reply = call(chunker.split, request.text, request.size, request.overlap)
-    most = 4 * len(request.text) + 1000
+def split_chunks(chunker: Chunker, text: str, size: int, overlap: int) -> tuple[Chunk, ...]:
+    reply = call(chunker.split, text, size, overlap)
+    most = 4 * len(text) + 1000
     if isinstance(reply, AsyncIterable):
         items = call(_gather, reply, most)
     elif isinstance(reply, Iterable) and not isinstance(reply, str | bytes | Mapping):

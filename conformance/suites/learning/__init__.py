@@ -11,6 +11,7 @@ from conformance.engine.suite import REFUSED, Suite
 from conformance.suites.learning import delivery_checks, oddities, recall_checks, renaming, running, store_checks
 from conformance.suites.learning.case import Steps
 from conformance.suites.learning.events import Adopted, Delivered, Recalled, Recorded
+from conformance.suites.learning.locales import under_locale
 from conformance.suites.learning.model import Bar
 from conformance.suites.learning.trace import Lessons
 
@@ -30,11 +31,19 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
 
         return step_lists()
 
+    def prepare(self, subject: LearningCore, case: Steps) -> None:
+        if case.locale:
+            with under_locale(subject, case.locale):
+                pass
+
     def run(self, subject: LearningCore, case: Steps, caps: Capabilities) -> Lessons:
-        history = running.run(subject, case, renaming.FILE_NAME)
-        if not case.renamed:
-            return Lessons(history)
-        return Lessons(history, Lessons(running.run(subject, renaming.renamed(case), renaming.RENAMED_FILE_NAME)))
+        history, renamed, localized = running.run(subject, case, renaming.FILE_NAME), None, None
+        if case.renamed:
+            renamed = Lessons(running.run(subject, renaming.renamed(case), renaming.RENAMED_FILE_NAME))
+        if case.locale:
+            with under_locale(subject, case.locale) as core:
+                localized = Lessons(running.run(core, case, renaming.FILE_NAME))
+        return Lessons(history, renamed, localized)
 
     def situations(self, case: Steps, trace: Lessons, caps: Capabilities) -> Iterator[str]:
         yield from _offers(trace)
@@ -53,6 +62,10 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
                 yield recall_checks.SEVERAL_DUE
             if trace.renamed:
                 yield recall_checks.RENAMED
+        if trace.localized and any(
+            "I" in (event.step.prompt or "") and event.given for event in trace.events(Recalled)
+        ):
+            yield recall_checks.CAPITAL_I
         if any(len(event.items) > 1 for event in trace.events(Delivered)):
             yield delivery_checks.SEVERAL_DELIVERED
 
@@ -77,6 +90,7 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
 
     def show(self, case: Steps) -> list[str]:
         later = [f"then {case.later_events} other events in the log"] if case.later_events else []
+        later += [f"and again, with LC_ALL={case.locale}"] if case.locale else []
         return show_steps(case.steps) + later + ["and again, renamed"] * case.renamed
 
 

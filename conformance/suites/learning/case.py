@@ -67,5 +67,7 @@ class Steps(Value):
     steps: tuple[Record | Adopt | Reopen | Recall | Deliver, ...]
     # Run the steps again with other ids, words and paths.
     renamed: bool = False
+    # Run them again under this locale. In Turkish, the lower case of I is not i.
+    locale: Literal["tr_TR.UTF-8"] | None = None
     # How many unrelated events follow in the log.
     later_events: Annotated[int, Meta(ge=0, le=100_000)] = 0

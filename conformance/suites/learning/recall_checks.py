@@ -17,6 +17,7 @@ SEVERAL_DUE = "several items applied at once"
 MALFORMED_LIST = "an item with a malformed list was offered"
 TEXT_EXCLUSION = "an item with a string for its exclusions was offered"
 RENAMED = "a case that recalls was renamed"
+CAPITAL_I = "a prompt with a capital I was asked under a Turkish locale"
 _PROMPT_BARS = (Bar.KEYWORD, Bar.EXCLUSION, Bar.OVERRIDE)
 
 
@@ -116,6 +117,16 @@ def renaming(case: Steps, trace: Lessons, caps: Capabilities) -> None:
         raise Violation("under another file name, the store's files do not hold its items", "path")
 
 
+@check("learning.locale", needs=CAPITAL_I, after=adopt)
+def locale(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+    """Recall does not depend on the locale of the process (gate 4)."""
+    twins = {(one.number, one.item.item): one for one in trace.localized.decisions} if trace.localized else {}
+    for one in _sound(trace):
+        if (twin := twins.get((one.number, one.item.item))) and twin.recalled != one.recalled:
+            now = "recalled" if twin.recalled else "withheld"
+            raise Violation(f"step {one.number}: item {one.item.item} is {now} only under LC_ALL={case.locale}")
+
+
 def _sound(trace: Lessons) -> list[Decision]:
     return [one for one in trace.decisions if not malformed(one.item)]
 
@@ -160,4 +171,5 @@ RULES = (
     malformed_lists,
     text_exclusion,
     renaming,
+    locale,
 )

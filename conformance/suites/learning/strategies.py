@@ -1,5 +1,7 @@
 """Step lists. Each question differs from an item's own in one way, so that one rule decides it."""
 
+import re
+
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -9,6 +11,7 @@ from conformance.suites.learning import prompts
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Scope, Steps
 from conformance.suites.learning.oddities import terms_of
 
+_MIXED_SCRIPT = re.compile(r"I[A-Z]*[^\x00-\x7f]")
 _HANDLES = weighted({0: 2, 1: 1})
 _LANES = st.sampled_from((None, "pre-step", "pre-step", "other"))
 _IDS = st.sampled_from((None, None, None, "a", "ab", "A", "1", "01", "__proto__", "é"))
@@ -83,7 +86,11 @@ def step_lists(draw: st.DrawFn) -> Steps:
         steps.append(_question(draw, caller, items[0], "none"))
     elif draw(one_in(150)):  # more than a page
         return Steps((*steps, *(replace(items[0], item=4 + number, id=None) for number in range(101))))
-    return Steps(tuple(steps), draw(one_in(6)), pick(draw, (0, 0, 0, 0, 0, 0, 0, 300)))
+    asked = " ".join(step.prompt or "" for step in steps if isinstance(step, Recall))
+    turkish = "I" in asked and (bool(_MIXED_SCRIPT.search(asked)) or draw(one_in(8)))
+    return Steps(
+        tuple(steps), draw(one_in(6)), "tr_TR.UTF-8" if turkish else None, pick(draw, (0, 0, 0, 0, 0, 0, 0, 300))
+    )
 
 
 def _item(draw: st.DrawFn, caller: Recall, earlier: list[Record]) -> Record:

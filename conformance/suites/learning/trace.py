@@ -14,6 +14,7 @@ Event = TypeVar("Event")
 class Lessons:
     history: History
     renamed: "Lessons | None" = None
+    localized: "Lessons | None" = None
 
     def events(self, kind: type[Event]) -> list[Event]:
         return [event for event in self.history.events if isinstance(event, kind)]

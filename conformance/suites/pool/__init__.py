@@ -41,7 +41,10 @@ class Pool(Suite[PoolCase, Trace, Capabilities]):
         return cases(load_fixtures(None)[0].limits)
 
     def fixed(self, caps: Capabilities, fixtures: Path | None) -> Mapping[str, PoolCase]:
-        scripts = codec.read(shipped("fixtures") / "pool.json", FixedCases[Script]).cases
+        return self.read_cases(shipped("fixtures") / "pool.json", fixtures)
+
+    def read_cases(self, path: Path, fixtures: Path | None = None) -> dict[str, PoolCase]:
+        scripts = codec.read(path, FixedCases[Script]).cases
         distinct = dict.fromkeys(fixture.limits for fixture in load_fixtures(fixtures))
         return {
             f"{name}-{number}" if number > 1 else name: script.under(limits)

@@ -1,0 +1,102 @@
+"""A subject's process: started on demand, reset between cases, and replaced after it dies or hangs."""
+
+import itertools
+import os
+from collections.abc import Mapping, Sequence
+
+from conformance.contracts.retrieval import Embed
+from conformance.contracts.values import Json, JsonObject, MalformedReply, SubjectDied
+from conformance.engine.calling import Hang, expect
+from conformance.engine.errors import UsageError, suggest
+from conformance.engine.processes import Child
+from conformance.subjects.stdio.messages import INVALID_PARAMS, METHOD_NOT_FOUND, PROTOCOL_VERSION, Hello
+from conformance.subjects.stdio.peer import Peer, RemoteError
+from conformance.suites import METHODS
+
+# A first start may have to compile.
+START_SECONDS = 90.0
+RESET_SECONDS = 10.0
+
+
+class Connection:
+    def __init__(self, label: str, command: Sequence[str], env: Mapping[str, str]) -> None:
+        self.label, self.command, self.env = label, command, env
+        self.embedders: dict[int, Embed] = {}
+        self.handles = itertools.count(1)
+        self._used = False
+        self.hello = self._start()
+
+    def prepare(self) -> None:
+        if not self._peer.ended and self._used:
+            try:
+                self._peer.ask("reset", {}, RESET_SECONDS)
+            except MalformedReply as error:
+                if not self._peer.ended:
+                    raise UsageError(f"{self.label}: {error}; reset must be answered, with null") from None
+            except (EOFError, TimeoutError, RemoteError):
+                self._peer.ended = EOFError()  # a new process is the surest reset
+        if self._peer.ended:
+            self._child.kill()
+            self._start()
+        self.embedders.clear()
+        self._used = False
+
+    def ask(self, method: str, **params: Json) -> Json:
+        self._used = True
+        try:
+            return self._peer.ask(method, {key: value for key, value in params.items() if value is not None})
+        except EOFError:
+            raise SubjectDied(f"the process {self._child.ending()} during {method}") from None
+        except Hang:
+            self._peer.ended = EOFError()
+            self._child.kill()
+            raise
+
+    def _start(self) -> Hello:
+        try:
+            self._child = Child(self.command, env=os.environ | dict(self.env), leader=False)
+        except OSError as error:
+            way_out = (
+                "install it, or give its path" if isinstance(error, FileNotFoundError) else "put its interpreter first"
+            )
+            raise UsageError(
+                f'{self.label}: "{self.command[0]}" cannot be started: {error.strerror}; {way_out}'
+            ) from None
+        self._peer = Peer(self._child.stdout, self._child.stdin, self._answer)
+        self._peer.listen()
+        try:
+            return self._handshake()
+        except EOFError:
+            cause = f"the process {self._child.ending()} before it answered initialize"
+        except TimeoutError:
+            cause = f"no answer to initialize in {START_SECONDS:.0f} s; end each reply with a line feed, and flush"
+        except (MalformedReply, RemoteError) as error:
+            cause = str(error)
+        self._child.kill()
+        raise UsageError(f"{self.label}: {cause}")
+
+    def _handshake(self) -> Hello:
+        reply = self._peer.ask("initialize", {"protocolVersion": PROTOCOL_VERSION}, START_SECONDS)
+        if isinstance(reply, dict) and (version := reply.get("protocolVersion")) != PROTOCOL_VERSION:
+            raise MalformedReply(
+                f"it speaks protocolVersion {version!r}, and this kit {PROTOCOL_VERSION}; "
+                f"answer initialize with {PROTOCOL_VERSION}, or upgrade the kit"
+            )
+        hello = expect(reply, Hello, "initialize")
+        if unknown := next((name for name in hello.contracts if name not in METHODS), None):
+            raise MalformedReply(f'initialize names the contract "{unknown}"; {suggest(unknown, METHODS)}')
+        return hello
+
+    def _answer(self, message: JsonObject | None) -> None:
+        if message is None or "id" not in message:
+            return
+        params = message.get("params")
+        handle = params.get("handle") if isinstance(params, dict) else None
+        answer: JsonObject
+        if message["method"] != "embed":
+            answer = {"error": {"code": METHOD_NOT_FOUND, "message": "the kit answers only embed"}}
+        elif isinstance(handle, int) and (embed := self.embedders.get(handle)):
+            answer = {"result": embed(message["params"].get("request"))}
+        else:
+            answer = {"error": {"code": INVALID_PARAMS, "message": "embed needs the handle of a session of this case"}}
+        self._peer.send({"id": message["id"]} | answer)
