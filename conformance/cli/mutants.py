@@ -25,7 +25,7 @@ def mutants(
 
     def row(kill: Kill) -> None:
         fate = f"{'caught in' if kill.caught else 'SURVIVED'} {plural(kill.examples, 'case')}"
-        out.print(labelled("PASS" if kill.caught else "FAIL", f"{kill.check:<38}{kill.name:<32}{fate}"))
+        out.print(labelled("PASS" if kill.caught else "FAIL", f"{kill.check:<37} {kill.name:<31} {fate}"))
 
     matrix = kill_matrix(o.settings_from(context), row)
     for check in matrix.idle_checks:

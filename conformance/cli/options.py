@@ -14,7 +14,8 @@ def _option(flags: str, metavar: str, help: str) -> Any:
 
 Suites = Annotated[list[str] | None, typer.Argument(metavar="[SUITE]...", help="Default: all that the subject serves.")]
 Subject = Annotated[
-    str | None, _option("--subject", "SUBJECT", "What to test: py:FILE.py:NAME, a library's name, or reference.")
+    str | None,
+    _option("--subject", "SUBJECT", "What to test: py:FILE.py:NAME, cmd:COMMAND, a library's name, or reference."),
 ]
 Cap = Annotated[list[str] | None, _option("--cap", "KEY=VALUE", "Declare a capability. May be repeated.")]
 K = Annotated[str | None, _option("-k", "TEXT", "Only checks whose id holds this; `or`, `and` and `not` combine.")]
@@ -29,6 +30,8 @@ Window = Annotated[
     list[str] | None, _option("--window", "SIZE/OVERLAP", "For real files. Default: 512/64. May be repeated.")
 ]
 Fixtures = Annotated[str | None, _option("--fixtures", "DIR", "Read fixtures from this folder or checkout.")]
+Baseline = Annotated[str | None, _option("--baseline", "FILE", "Known failures, which do not fail the run.")]
+Shard = Annotated[str | None, _option("--shard", "I/N", "Run the Ith of N shares of the suites.")]
 Snapshots = Annotated[str | None, _option("--snapshots", "DIR", "Where snapshots are kept. Default: snapshots.")]
 Out = Annotated[str | None, _option("--out", "DIR", "Where failing cases go. Default: .conformance.")]
 JsonFile = Annotated[str | None, _option("--json", "FILE", "Write the report as JSON.")]

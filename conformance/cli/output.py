@@ -19,7 +19,7 @@ INTERRUPTED = 130
 _LOG_SECONDS = 10
 
 
-def finish(report: "Report", settings: "Settings", *, verbose: bool = False) -> NoReturn:
+def finish(report: "Report", settings: "Settings", *, verbose: bool = False, live: bool = True) -> NoReturn:
     from conformance.reports.terminal import print_report
     from conformance.runner.saving import save_reports
 
@@ -27,7 +27,7 @@ def finish(report: "Report", settings: "Settings", *, verbose: bool = False) -> 
         save_reports(report, settings)
     finally:
         print_report(report, verbose=verbose)
-    raise typer.Exit(INTERRUPTED if report.partial else report.exit_status)
+    raise typer.Exit(INTERRUPTED if report.partial and live else report.exit_status)
 
 
 @contextmanager

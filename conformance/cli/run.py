@@ -1,3 +1,5 @@
+from typing import Annotated
+
 import typer
 
 from conformance.cli import options as o
@@ -20,6 +22,9 @@ def run(
     window: o.Window = None,
     fixtures: o.Fixtures = None,
     snapshots: o.Snapshots = None,
+    baseline: o.Baseline = None,
+    update_baseline: Annotated[bool, typer.Option("--update-baseline", help="Write what fails to it.")] = False,
+    shard: o.Shard = None,
     out: o.Out = None,
     json: o.JsonFile = None,
     junit: o.Junit = None,
@@ -30,5 +35,5 @@ def run(
 
     settings = o.settings_from(context)
     with progress() as watch:
-        report = run(settings, watch)
+        report = run(settings, watch, update_baseline=update_baseline)
     finish(report, settings, verbose=verbose)

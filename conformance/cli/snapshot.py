@@ -16,6 +16,7 @@ def snapshot(
     jobs: o.Jobs = None,
     fixtures: o.Fixtures = None,
     snapshots: o.Snapshots = None,
+    baseline: o.Baseline = None,
     out: o.Out = None,
     json: o.JsonFile = None,
     junit: o.Junit = None,

@@ -61,6 +61,16 @@ class Campaign:
             self._pursue(supervisor, failure.fault, case, judgement, origin)
         return judgement
 
+    def acknowledge(self, supervisor: Supervisor, fault: Fault, case: Value, reason: str) -> Judgement:
+        """Replay a known failure. If it still occurs, it stands as the finding for its fault."""
+        judgement = supervisor.judge(self.bench, case, self._limit(case, self.limits.timeout), observe=True)
+        self._count(judgement)
+        if judgement.failure(fault):
+            with self._lock:
+                finding = self._finding(fault, case, judgement, "baseline")
+                self.tally.findings[fault] = msgspec.structs.replace(finding, reason=reason)
+        return judgement
+
     def search(self, supervisor: Supervisor, seed: int, examples: int) -> None:
         """Judge generated cases. After a finding, the search goes on for the other faults."""
         while examples > 0 and not self.over:

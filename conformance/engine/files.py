@@ -93,7 +93,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def shipped(folder: str) -> Path:
-    """The `fixtures` or `snapshots` that come with the kit: inside a wheel, or beside the package in a checkout."""
+    """A data folder that comes with the kit: inside a wheel, or beside the package in a checkout."""
     package = Path(__file__).resolve().parent.parent
     packed = package / "_data" / folder
     return packed if packed.is_dir() else package.parent / folder

@@ -36,6 +36,8 @@ class Finding(Value):
     reproduced: bool = True
     case: str | None = None
     replay: str | None = None
+    # Why it is accepted, if a baseline knows it.
+    reason: str | None = None
 
 
 class CheckResult(Value, omit_defaults=False):
@@ -49,6 +51,10 @@ class CheckResult(Value, omit_defaults=False):
     message: str = ""
     case: str | None = None
     findings: tuple[Finding, ...] = ()
+    # Every finding is in the baseline.
+    known: bool = False
+    # The kinds of violation that the baseline lists, and that no longer occur.
+    stale: tuple[str, ...] = ()
 
     @property
     def suite(self) -> str:
@@ -87,7 +93,9 @@ class Report(Value, omit_defaults=False):
     profile: str | None = None
     seed: int | None = None
     strict: bool = False
-    # The run was interrupted.
+    baseline: str | None = None
+    shard: tuple[int, int] | None = None
+    # The run was interrupted, or a shard is missing.
     partial: bool = False
     seconds: float = 0.0
     suites: tuple[SuiteResult, ...] = ()
@@ -98,7 +106,11 @@ class Report(Value, omit_defaults=False):
 
     @property
     def exit_status(self) -> int:
-        return {"PASS": 0, "FAIL": 1}.get(self.verdict, 3)
+        return exit_status(self.verdict)
+
+
+def exit_status(verdict: Verdict) -> int:
+    return {"PASS": 0, "FAIL": 1}.get(verdict, 3)
 
 
 def overall(checks: tuple[CheckResult, ...], *, strict: bool, incomplete: bool) -> Verdict:
@@ -108,4 +120,4 @@ def overall(checks: tuple[CheckResult, ...], *, strict: bool, incomplete: bool) 
 
 
 def _blocks(check: CheckResult, strict: bool) -> bool:
-    return check.verdict == "FAIL" and (strict or check.level == "must")
+    return bool(check.stale) or (check.verdict == "FAIL" and not check.known and (strict or check.level == "must"))

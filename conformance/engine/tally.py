@@ -34,12 +34,14 @@ class Tally:
 
     def result(self, check: Check, caps: Capabilities) -> CheckResult:
         findings = tuple(finding for (id, _), finding in sorted(self.findings.items()) if id == check.id)
+        findings = tuple(sorted(findings, key=lambda finding: finding.reason is not None))  # new ones first
         arisen = {situation: self.count(check.id, situation) for situation in check.needs}
         verdict, message = self._unfailed(check, caps, arisen)
         if findings:
             verdict, message = "FAIL", findings[0].message
         examples = 0 if verdict == "NOT_CLAIMED" else self.count(check.id)
-        return CheckResult(check.id, check.level, verdict, check.rule, examples, arisen, message, None, findings)
+        known = bool(findings) and all(finding.reason for finding in findings)
+        return CheckResult(check.id, check.level, verdict, check.rule, examples, arisen, message, None, findings, known)
 
     def _unfailed(self, check: Check, caps: Capabilities, arisen: dict[str, int]) -> tuple[Verdict, str]:
         if not check.claimed(caps):

@@ -14,7 +14,7 @@ def junit_xml(report: Report) -> str:
         for check in report.checks:
             if check.suite == suite.name:
                 _describe(SubElement(element, "testcase", classname=suite.name, name=check.id), check, report)
-        for reason in (*suite.unproven, *["the run was interrupted"] * report.partial):
+        for reason in (*suite.unproven, *["the report is partial"] * report.partial):
             case = SubElement(element, "testcase", classname=suite.name, name=f"{suite.name} ran in full")
             SubElement(case, "error", type="UNPROVEN", message=visible(reason))
     for element in (root, *root):
@@ -30,7 +30,7 @@ def _describe(case: Element, check: CheckResult, report: Report) -> None:
     if report.blocks(check):
         SubElement(case, "failure", type=check.level, message=message).text = details
     elif check.verdict == "FAIL":
-        SubElement(case, "system-out").text = f"warning: {details}"
+        SubElement(case, "system-out").text = f"{'known' if check.known else 'warning'}: {details}"
     elif check.verdict == "UNPROVEN":
         SubElement(case, "error", type="UNPROVEN", message=message)
     elif check.verdict == "NOT_CLAIMED":

@@ -9,7 +9,15 @@ from rich.text import Text
 from conformance.engine.display import plural, show, visible
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult
 
-STYLES = {"PASS": "green", "FAIL": "bold red", "WARN": "yellow", "UNPROVEN": "yellow", "NOT_CLAIMED": "dim"}
+STYLES = {
+    "PASS": "green",
+    "FAIL": "bold red",
+    "STALE": "bold red",
+    "WARN": "yellow",
+    "KNOWN": "cyan",
+    "UNPROVEN": "yellow",
+    "NOT_CLAIMED": "dim",
+}
 _SHOWN_FILES = 3
 _HEADLINES = ("files", "chunks", "vectorBytes", "documentRequests", "ranks", "recallAt5", "mrr", "ndcgAt5")
 
@@ -25,9 +33,12 @@ def labelled(label: str, text: str) -> Text:
 def print_report(report: Report, *, verbose: bool = False) -> None:
     out = console()
     for check in report.checks:
+        if check.stale:
+            out.print(labelled("STALE", f"{check.id}   {check.message}"))
         if check.findings:
             for finding in check.findings:
-                out.print(labelled(label(report, check), f"{check.id}   {check.rule}"))
+                word = "KNOWN" if finding.reason else "FAIL" if report.strict or check.level == "must" else "WARN"
+                out.print(labelled(word, f"{check.id}   {check.rule}"))
                 out.print("\n".join(finding_lines(finding)), end="\n\n")
         elif verbose or check.verdict in ("FAIL", "UNPROVEN"):
             out.print(labelled(check.verdict, f"{check.id}   {check.message or plural(check.examples, 'case')}"))
@@ -46,6 +57,8 @@ def print_report(report: Report, *, verbose: bool = False) -> None:
 
 
 def label(report: Report, check: CheckResult) -> str:
+    if check.stale or check.known:
+        return "STALE" if check.stale else "KNOWN"
     return "WARN" if check.verdict == "FAIL" and not report.blocks(check) else check.verdict
 
 
@@ -54,6 +67,7 @@ def finding_lines(finding: Finding) -> Iterator[str]:
         "input": finding.shown,
         "from": [finding.origin] if finding.origin.startswith("file ") else [],
         "got": finding.message.split("\n"),
+        "reason": [finding.reason] if finding.reason else [],
         "printed": finding.output.splitlines()[-8:],
         "note": [] if finding.reproduced else ["it passed in a fresh process: the subject keeps state, or is random"],
         "replay": [finding.replay] if finding.replay else [],
@@ -65,10 +79,12 @@ def finding_lines(finding: Finding) -> Iterator[str]:
 
 def verdict_words(report: Report) -> str:
     subject = report.subject + (" (the default; name yours with --subject)" if report.default_subject else "")
+    subject += f" with the baseline {report.baseline}" if report.baseline else ""
+    subject += f", shard {report.shard[0]}/{report.shard[1]}" if report.shard else ""
     counts = Counter(label(report, check) for check in report.checks)
     seed = "" if report.seed is None else f", seed {report.seed}"
     took = f", {report.seconds:.1f} s" if report.seconds else ""
-    return f"{subject}: {_counted(counts)}{seed}{took}" + (", INTERRUPTED" if report.partial else "")
+    return f"{subject}: {_counted(counts)}{seed}{took}" + (", PARTIAL" if report.partial else "")
 
 
 def _suite_line(report: Report, suite: SuiteResult) -> str:

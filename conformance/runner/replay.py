@@ -37,14 +37,14 @@ def read_case(path: Path) -> tuple[SavedCase, Value]:
 def replay(paths: Sequence[Path], settings: Settings) -> Report:
     """Run saved cases as they are, each in a fresh process."""
     cases = [(path, *read_case(path)) for path in paths]
-    with Session(msgspec.structs.replace(settings, jobs=1)) as session:
+    with Session(msgspec.structs.replace(settings, jobs=1, baseline=None, shard=None)) as session:
         return _examine(session, cases, 0)
 
 
 def shrink(path: Path, settings: Settings) -> Report:
     """Reduce a failing case file. Any other file is taken as a text to chunk."""
     cases = [(path, *read_case(path))] if path.suffix.lower() == ".json" or not path.exists() else []
-    with Session(msgspec.structs.replace(settings, jobs=1)) as session:
+    with Session(msgspec.structs.replace(settings, jobs=1, baseline=None, shard=None)) as session:
         if not cases:
             bench = session.bench("chunking")
             try:

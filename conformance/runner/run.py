@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
+from conformance.runner.baseline import Baseline
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.fixed import FixedRun
 from conformance.runner.session import Session, SuiteRun, Task
@@ -24,38 +25,45 @@ _SLICES = 6
 _LEAST_SLICE = 40
 
 
-def run(settings: Settings, watch: Watcher | None = None) -> Report:
+def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bool = False) -> Report:
     """Fixed cases, snapshots, the corpus if there is one, and generated cases."""
     seed = random.randrange(1_000_000) if settings.seed is None else settings.seed
     with Session(settings) as session:
         runs = selected_runs(session)
         fixed = [FixedRun(session, each) for each in runs]
         corpora = _corpora(session, runs)
+        baseline = Baseline(session, runs, update=update_baseline)
         if watch:
             open_ended = settings.budget or settings.corpus
             watch([(each, None if open_ended else planned(each, settings)) for each in runs])
         files = (task for corpus in corpora for task in corpus.tasks())
+        session.work(baseline.tasks())
         session.work(itertools.chain(fixed, files, searches(runs, settings, seed)))
         for each in fixed:
             each.compare()
         for corpus in corpora:
             corpus.conclude()
+        if update_baseline and not session.interrupted:
+            baseline.update()
         report = session.report(runs, seed)
-    if all(check.verdict == "NOT_CLAIMED" for check in report.checks):
+    if all(check.verdict == "NOT_CLAIMED" and not check.stale for check in report.checks):
         raise UsageError(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
     return report
 
 
 def snapshot(settings: Settings, *, update: bool = False) -> Report:
     """Compare the fixed cases' reports with the snapshots, or rewrite those. A `must` failure is never locked."""
-    with Session(replace(settings, k=None)) as session:
+    with Session(replace(settings, k=None, shard=None)) as session:
         if update and session.identity.stands_for:
             raise UsageError(f"{session.subject} is held to the snapshots of {session.identity.stands_for}")
         runs = [session.suite_run(name, partial(_for_snapshot, session, update)) for name in session.suite_names()]
         fixed = [FixedRun(session, each) for each in runs]
+        session.work(Baseline(session, runs).tasks())
         session.work(fixed)
-        if update and any(each.campaign.tally.findings for each in runs):
-            session.notes.append("no snapshot was written: a `must` failure is never locked")
+        for each in runs:
+            each.stale.clear()  # that is for `run` to judge
+        if update and any(not finding.reason for each in runs for finding in each.campaign.tally.findings.values()):
+            session.notes.append("no snapshot was written: a `must` failure is locked only if the baseline knows it")
             for each in runs:
                 each.campaign.wanted = frozenset(check for check, _ in each.campaign.tally.findings)
             return session.report(runs)
@@ -73,7 +81,11 @@ def selected_runs(session: Session) -> list[SuiteRun]:
     if not any(each.campaign.wanted for each in runs):
         ids = [check.id for each in runs for check in each.campaign.bench.suite.checks]
         raise UsageError(f'-k "{session.settings.k}" selects no check; {suggest(session.settings.k, ids)}')
-    return [each for each in runs if each.campaign.wanted]
+    runs = [each for each in runs if each.campaign.wanted]
+    index, count = session.settings.shard_of or (1, 1)
+    if count > len(runs):
+        raise UsageError(f"--shard splits by suite, and this run has {len(runs)}; use at most that many shards")
+    return runs[index - 1 :: count]
 
 
 def planned(each: SuiteRun, settings: Settings) -> int:
@@ -106,6 +118,6 @@ def _corpora(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
         return []
     benches = ((each, each.campaign.bench) for each in runs)
     readers = [each for each, bench in benches if bench.suite.from_text("", bench.caps, ()) is not None]
-    if not readers:
+    if not readers and not session.settings.shard:
         raise UsageError("--corpus is for the chunking suite, which this run does not include")
     return [CorpusRun(session, each, Path(root)) for each in readers]

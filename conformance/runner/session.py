@@ -10,12 +10,14 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from msgspec.structs import replace
+
 from conformance import __version__
 from conformance.contracts.values import Json
 from conformance.engine import codec
 from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Bench, Fault
 from conformance.engine.results import CheckResult, CorpusResult, Report, SuiteResult, overall
 from conformance.engine.suite import REFUSED
 from conformance.engine.supervisor import Cancelled, Supervisor
@@ -36,6 +38,8 @@ class SuiteRun:
     metrics: dict[str, Json] = field(default_factory=dict)
     corpus: CorpusResult | None = None
     unproven: list[str] = field(default_factory=list)
+    # The baseline's entries that no longer fail.
+    stale: list[Fault] = field(default_factory=list)
     # Results that are not drawn from the tally.
     decided: dict[str, CheckResult] = field(default_factory=dict)
 
@@ -46,7 +50,13 @@ class SuiteRun:
     def checks(self) -> list[CheckResult]:
         bench, tally = self.campaign.bench, self.campaign.tally
         wanted = (check for check in bench.suite.checks if check.id in self.campaign.wanted)
-        return [self.decided.get(check.id) or tally.result(check, bench.caps) for check in wanted]
+        return [self._with_stale(self.decided.get(check.id) or tally.result(check, bench.caps)) for check in wanted]
+
+    def _with_stale(self, result: CheckResult) -> CheckResult:
+        if not (kinds := tuple(sorted(kind for check, kind in self.stale if check == result.id))):
+            return result
+        message = f"the baseline is stale: {', '.join(kinds)} no longer fails; remove it, or run with --update-baseline"
+        return replace(result, stale=kinds, message=message)
 
 
 class Session:
@@ -76,9 +86,8 @@ class Session:
             supervisor.stop()
 
     def suite_names(self) -> list[str]:
-        return list(dict.fromkeys(self.settings.suites)) or [
-            name for name in METHODS if name in self.identity.contracts
-        ]
+        served = [name for name in METHODS if name in self.identity.contracts]
+        return list(dict.fromkeys(self.settings.suites)) or served
 
     def bench(self, name: str) -> Bench:
         suite = get_suite(name)
@@ -96,6 +105,8 @@ class Session:
 
     def work(self, tasks: Iterable[Task]) -> None:
         """Share the tasks among the workers. Ctrl-C ends them all, and keeps what they have found."""
+        if self.interrupted:
+            return
         pending, lock = iter(tasks), threading.Lock()
         errors: list[BaseException] = []
 
@@ -151,6 +162,8 @@ class Session:
             profile=None if seed is None else self.settings.profile,
             seed=seed,
             strict=self.settings.strict,
+            baseline=self.settings.baseline,
+            shard=self.settings.shard_of,
             partial=self.interrupted,
             seconds=round(time.time() - self.began, 3),
             suites=suites,

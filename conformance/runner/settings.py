@@ -16,7 +16,7 @@ from conformance.engine.files import parse_json, read_text
 
 # Each profile's share of a suite's generated cases, and the seconds that shrinking one finding may take.
 PROFILES = {"quick": (0.15, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
-_PATHS = ("corpus", "fixtures", "snapshots", "out", "json", "junit")
+_PATHS = ("corpus", "fixtures", "snapshots", "baseline", "out", "json", "junit")
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -34,6 +34,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     window: tuple[str, ...] = ()
     fixtures: str | None = None
     snapshots: str = "snapshots"
+    baseline: str | None = None
+    shard: str | None = None
+    # Under pytest, make a test of each check without a test file.
+    pytest: bool = False
     out: str = ".conformance"
     json: str | None = None
     junit: str | None = None
@@ -54,6 +58,15 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
         if bad := next((pair for pair in pairs if pair[1] >= pair[0]), None):
             raise UsageError(f"window is {bad[0]}/{bad[1]}; the overlap must be below the size")
         return tuple(pairs)
+
+    @property
+    def shard_of(self) -> tuple[int, int] | None:
+        if self.shard is None:
+            return None
+        index, count = _pair("shard", self.shard, "I/N, such as 1/3")
+        if not 1 <= index <= count:
+            raise UsageError(f"shard is {self.shard}; I must be from 1 to N")
+        return index, count
 
     def selects(self, check: str) -> bool:
         """`-k` takes parts of ids, joined by `or` or commas, `and`, and `not`."""
@@ -106,7 +119,7 @@ def _config(start: Path) -> tuple[Path | None, JsonObject]:
 
 
 def _beside(folder: Path, path: str) -> str:
-    return path if folder == Path.cwd() else str(folder / path)
+    return path if folder == Path.cwd() or path.startswith("builtin:") else str(folder / path)
 
 
 def parse_capabilities(texts: Iterable[str]) -> JsonObject:

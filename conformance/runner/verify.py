@@ -5,9 +5,11 @@ from pathlib import Path
 
 from conformance.contracts.values import JsonObject
 from conformance.engine import codec
+from conformance.engine.display import plural
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json
 from conformance.engine.results import CheckResult, Report, Verdict, overall
+from conformance.runner.baseline import read_baseline
 from conformance.runner.replay import read_case
 from conformance.suites import get_suite
 from conformance.suites.pool import fixture as pool
@@ -50,6 +52,10 @@ def _fixed_cases(path: Path) -> tuple[Verdict, str]:
     return "PASS", f"{len(suite.read_cases(path))} valid {suite.name} cases"
 
 
+def _baseline(path: Path) -> tuple[Verdict, str]:
+    return "PASS", f"a valid baseline of {plural(len(read_baseline(path)), 'known failure')}"
+
+
 def _report(path: Path) -> tuple[Verdict, str]:
     report = codec.read(path, Report)
     if contradictions := list(_contradictions(report)):
@@ -78,5 +84,6 @@ KINDS: dict[str, tuple[Callable[[JsonObject], bool], Verifier]] = {
     "pool-fixture": (pool.is_fixture, _pool_fixture),
     "fixed-cases": (lambda data: {"suite", "cases"} <= data.keys(), _fixed_cases),
     "case": (lambda data: {"suite", "input"} <= data.keys(), _case),
+    "baseline": (lambda data: "known" in data, _baseline),
     "report": (lambda data: {"verdict", "checks"} <= data.keys(), _report),
 }

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from conformance.cli import options as o
+from conformance.cli.output import finish
+
+
+def report(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON reports.")],
+    json: o.JsonFile = None,
+    junit: o.Junit = None,
+    verbose: o.Verbose = False,
+) -> None:
+    """Render reports: merge one subject's, and compare different subjects."""
+    from conformance.engine import codec
+    from conformance.engine.errors import UsageError
+    from conformance.engine.files import json_text, write_text
+    from conformance.engine.results import Report, exit_status
+    from conformance.reports.comparison import print_comparison
+    from conformance.reports.merge import compare, merge_all
+    from conformance.runner.settings import Settings
+
+    reports = merge_all([codec.read(path, Report) for path in files])
+    if len(reports) == 1:
+        finish(reports[0], Settings(json=json, junit=junit), verbose=verbose, live=False)
+    if junit:
+        raise UsageError("--junit holds one subject's report, and these files have several")
+    comparison = compare(reports)
+    if json:
+        write_text(Path(json), json_text(codec.encode(comparison)))
+    print_comparison(comparison, verbose=verbose)
+    raise typer.Exit(exit_status(comparison.verdict))
