@@ -1,0 +1,110 @@
+import re
+import shlex
+from contextlib import ExitStack
+from enum import StrEnum
+from json import dumps, loads
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from conformance.engine.errors import UsageError
+
+_TEMPLATES = Path(__file__).parent.parent / "starters"
+_WORKFLOW = ".github/workflows/conformance.yml"
+_VARIABLE = "${{ vars.CONFORMANCE_KIT }}  # SET THIS repository variable: git+https://HOST/PATH@COMMIT, or a path"
+
+
+class Language(StrEnum):
+    PYTHON = "python"
+    NODE = "node"
+    GO = "go"
+
+
+# Each adapter's file, and the subject that runs it. Go's has its own folder, since a folder holds one package.
+_ADAPTERS = {
+    Language.PYTHON: ("conformance_adapter.py", "py:{}:split"),
+    Language.NODE: ("conformance-adapter.mjs", "cmd:node {}"),
+    Language.GO: ("conformance-adapter/main.go", "cmd:go run {}"),
+}
+
+
+def init(
+    lang: Annotated[Language, typer.Option("--lang", help="The adapter's language.")],
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write. It is made if need be.")] = Path(),
+) -> None:
+    """Write a starter adapter, its config and a CI workflow."""
+    adapter, subject = _ADAPTERS[lang]
+    source = _git_source()
+    try:
+        inside = _within_repository(folder.resolve())
+        files = {
+            folder / adapter: _template(f"{lang}/adapter"),
+            folder / "conformance.toml": _template("config", subject=dumps(subject.format(adapter))),
+            folder / _WORKFLOW: _template(
+                "workflow",
+                setup=_template(f"{lang}/setup").rstrip(),
+                source=dumps(source) if source else _VARIABLE,
+                folder=dumps(inside.as_posix(), ensure_ascii=False),
+                cases=dumps((inside / ".conformance").as_posix(), ensure_ascii=False),
+            ),
+        }
+        _refuse_clashes(folder, list(files))
+        _write_all(files)
+    except OSError as error:
+        raise UsageError(f"{error.filename or folder}: {error.strerror}; nothing was written") from None
+    for path in files:
+        print("wrote", path)
+    if not source:
+        print("For CI, set the repository variable CONFORMANCE_KIT to the kit's git URL or path.")
+    if inside.parts:
+        print(f"Move {folder / _WORKFLOW} to the repository's own .github/workflows; GitHub reads no other.")
+    enter = f"cd {shlex.quote(str(folder))} && " if folder.parts else ""
+    print(f"Run `{enter}conformance run`, then call your own chunker from {adapter}.")
+
+
+def _template(name: str, **values: str) -> str:
+    return re.sub(r"@(\w+)@", lambda match: values[match[1]], (_TEMPLATES / f"{name}.tmpl").read_text("utf-8"))
+
+
+def _git_source() -> str | None:
+    """What pip needs to install this very commit, if the kit came from a git URL that CI could reach too."""
+    from importlib.metadata import distributions
+
+    kit = next(iter(distributions(name="conformance-kit")), None)
+    origin = loads((kit and kit.read_text("direct_url.json")) or "{}")
+    if origin.get("vcs_info", {}).get("vcs") != "git" or origin["url"].startswith("file:"):
+        return None
+    # The workflow gets committed, so a token in the URL must stay out of it.
+    url = re.sub(r"^(https?://)[^/]*@", r"\1", origin["url"])
+    subdirectory = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+    return f"git+{url}@{origin['vcs_info']['commit_id']}{subdirectory}"
+
+
+def _within_repository(folder: Path) -> Path:
+    return folder.relative_to(next((root for root in (folder, *folder.parents) if (root / ".git").exists()), folder))
+
+
+def _refuse_clashes(folder: Path, paths: list[Path]) -> None:
+    from conformance.runner.settings import _config
+
+    if taken := [str(path) for path in paths if path.exists() or path.is_symlink()]:
+        raise UsageError(f"would overwrite {', '.join(taken)}; nothing was written. Name another folder.")
+    if config := _config(folder.resolve())[0]:
+        raise UsageError(
+            f"{config} already configures conformance here, and a new conformance.toml would hide it; "
+            "nothing was written. Name a folder outside it, and copy what you need."
+        )
+
+
+def _write_all(files: dict[Path, str]) -> None:
+    with ExitStack() as undo:
+        for path, text in files.items():
+            for parent in reversed(path.parents):
+                if not parent.is_dir():
+                    parent.mkdir()
+                    undo.callback(parent.rmdir)
+            with path.open("x", encoding="utf-8", newline="\n") as file:
+                undo.callback(path.unlink)
+                file.write(text)
+        undo.pop_all()

@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+GO = {"GOTOOLCHAIN": "local", "GOFLAGS": "-mod=mod", "GOPROXY": "off", "GOTELEMETRY": "off", "CGO_ENABLED": "0"}
+WORKFLOW = ".github/workflows/conformance.yml"
+COMMIT = {"vcs_info": {"vcs": "git", "commit_id": "abc123"}}
+
+
+def contents(kit):
+    return {path: path.is_file() and path.read_bytes() for path in kit.path.rglob("*")}
+
+
+@pytest.mark.parametrize("language", ["python", "node", "go"])
+def test_a_starter_passes_at_once(kit, program, language):
+    if language != "python":
+        program(language)
+    assert kit("init", "--lang", language, report=False).status == 0
+    assert f"actions/setup-{language}@" in (kit.path / WORKFLOW).read_text()
+    ran = kit.quick(env=GO)
+    assert ran.status == 0, ran.out + ran.err
+    assert "adapter" in ran.out.splitlines()[-1]
+    assert {"chunking.no-loss", "chunking.bad-options"} <= ran.having("PASS")
+
+
+def test_a_new_folder_is_made_and_ci_runs_in_it(kit):
+    ran = kit("init", "--lang", "node", "sdk/my node", report=False)
+    assert "cd 'sdk/my node' && conformance run" in ran.out
+    assert "GitHub reads no other" in ran.out
+    assert 'working-directory: "sdk/my node"' in (kit.path / "sdk/my node" / WORKFLOW).read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "folder", "cause"),
+    [
+        ("conformance-adapter/main.go", "mine", ".", "would overwrite"),
+        (WORKFLOW, "mine", ".", "would overwrite"),
+        ("pyproject.toml", "[tool.conformance]", ".", "would hide it"),
+        ("pyproject.toml", "[tool.conformance]", "below", "would hide it"),
+        (".github", "a file, met after the adapter is written", ".", "File exists"),
+    ],
+)
+def test_a_clash_changes_nothing(kit, name, text, folder, cause):
+    kit.write(name, text)
+    before = contents(kit)
+    ran = kit("init", "--lang", "go", folder, report=False)
+    assert ran.status == 2
+    assert name in ran.err and cause in ran.err
+    assert contents(kit) == before
+
+
+@pytest.mark.parametrize(
+    ("origin", "source"),
+    [
+        ({"url": "https://me:token@git.invalid/kit.git"} | COMMIT, '"git+https://git.invalid/kit.git@abc123"'),
+        (
+            {"url": "ssh://git@git.invalid/all", "subdirectory": "kit"} | COMMIT,
+            '"git+ssh://git@git.invalid/all@abc123#s',
+        ),
+        ({"url": "file:///kit"} | COMMIT, "${{ vars.CONFORMANCE_KIT }}"),
+        ({"url": "file:///kit", "dir_info": {}}, "${{ vars.CONFORMANCE_KIT }}"),
+    ],
+)
+def test_ci_installs_the_kit_from_where_it_came(kit, origin, source):
+    kit.write("pyproject.toml", "[tool.other]")
+    kit.write("site/conformance_kit-1.dist-info/METADATA", "Name: conformance-kit\nVersion: 1\n")
+    kit.write("site/conformance_kit-1.dist-info/direct_url.json", json.dumps(origin))
+    ran = kit("init", "--lang", "python", report=False, env={"PYTHONPATH": str(kit.path / "site")})
+    assert f"CONFORMANCE_KIT: {source}" in (kit.path / WORKFLOW).read_text()
+    assert ("set the repository variable" in ran.out) == ("vars." in source)
