@@ -31,7 +31,7 @@ _ADAPTERS = {
 
 def init(
     lang: Annotated[Language, typer.Option("--lang", help="The adapter's language.")],
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write. It is made if need be.")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write. It is made if need be.")] = Path(),
 ) -> None:
     """Write a starter adapter, its config and a CI workflow."""
     adapter, subject = _ADAPTERS[lang]

@@ -1,4 +1,5 @@
 // JSON-RPC 2.0 on stdin and stdout, one message a line, in both directions.
+import { createInterface } from "node:readline";
 
 const waiting = new Map();
 let asked = 0;
@@ -28,13 +29,6 @@ async function receive(methods, { id, method, params = {}, result, error }) {
 
 /** Answers requests until stdin closes. */
 export async function serve(methods) {
-  // Not `readline`: newer versions of it also end a line at U+2028, which JSON need not escape.
-  let rest = "";
-  for await (const data of process.stdin.setEncoding("utf8")) {
-    const lines = data.split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop();
-    // Not awaited: a method may be waiting for a reply that comes on a later line.
-    for (const line of lines) receive(methods, JSON.parse(line));
-  }
+  // `receive` is not awaited: a method may be waiting for a reply that comes on a later line.
+  for await (const line of createInterface({ input: process.stdin })) receive(methods, JSON.parse(line));
 }
