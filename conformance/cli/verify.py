@@ -13,6 +13,6 @@ def verify(
 ) -> None:
     """Validate a fixture, or recompute a report or evidence file."""
     from conformance.runner.settings import Settings
-    from conformance.runner.verify import verify
+    from conformance.verify import verify
 
     finish(verify(files), Settings(json=json), verbose=True)

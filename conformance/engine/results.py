@@ -6,6 +6,8 @@ from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine.check import Level
 
 Verdict = Literal["PASS", "FAIL", "UNPROVEN", "NOT_CLAIMED"]
+# live: a model answered in this run. recorded: in an earlier one. published: upstream's figures. scripted: a stand-in.
+Provenance = Literal["live", "recorded", "published", "scripted"]
 
 
 class SavedCase(Value):
@@ -55,6 +57,13 @@ class CheckResult(Value, omit_defaults=False):
     known: bool = False
     # The kinds of violation that the baseline lists, and that no longer occur.
     stale: tuple[str, ...] = ()
+    # For results that involve a model.
+    provenance: Provenance | None = None
+    substitute: str | None = None
+    on_trust: tuple[str, ...] = ()
+    no_proof_of: str | None = None
+    # It may stay UNPROVEN without holding the verdict back.
+    optional: bool = False
 
     @property
     def suite(self) -> str:
@@ -100,6 +109,8 @@ class Report(Value, omit_defaults=False):
     seconds: float = 0.0
     suites: tuple[SuiteResult, ...] = ()
     notes: tuple[str, ...] = ()
+    # What a command other than `run` has to add.
+    details: JsonObject = {}
 
     def blocks(self, check: CheckResult) -> bool:
         return _blocks(check, self.strict)
@@ -116,7 +127,11 @@ def exit_status(verdict: Verdict) -> int:
 def overall(checks: tuple[CheckResult, ...], *, strict: bool, incomplete: bool) -> Verdict:
     if any(_blocks(check, strict) for check in checks):
         return "FAIL"
-    return "UNPROVEN" if incomplete or any(check.verdict == "UNPROVEN" for check in checks) else "PASS"
+    return (
+        "UNPROVEN"
+        if incomplete or any(check.verdict == "UNPROVEN" and not check.optional for check in checks)
+        else "PASS"
+    )
 
 
 def _blocks(check: CheckResult, strict: bool) -> bool:

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from conformance.contracts.values import STEP_TAG, Json, Value
+from conformance.contracts.values import Json, Value
 from conformance.engine import codec
 
 Case = TypeVar("Case", bound=Value)
@@ -71,10 +71,14 @@ class _Shrinker(Generic[Case]):
         return True
 
     def attempt(self, data: Json) -> bool:
+        case = self.decode(data)
+        return case is not None and self.consider(case)
+
+    def decode(self, data: Json) -> Case | None:
         try:
-            return self.consider(msgspec.convert(data, type(self.best)))
+            return msgspec.convert(data, type(self.best))
         except (msgspec.ValidationError, UnicodeError):
-            return False
+            return None
 
     def each(self, kinds: tuple[type, ...], move: Callable[[Place, Json], None]) -> None:
         """Apply a move to every node of these kinds, outermost first. The tree changes on the way."""
@@ -117,25 +121,31 @@ class _Shrinker(Generic[Case]):
 
     def reword(self) -> None:
         """Change a word or a character everywhere at once, so that values which must agree still do."""
-        for word, count in Counter(_WORD.findall(self.text())).items():
-            unused = next((letter for letter in _PLAIN[:26] if not re.search(rf"\b{letter}\b", self.text())), "a")
+        places: list[Place] = []
+        self.each((str,), lambda place, _: places.append(place))
+        # A string that cannot be edited is one of the format's own words.
+        free = [place for place in places[:_SHORT] if self.decode(_put(self.data, place, _at(self.data, place) + "x"))]
+
+        def text() -> str:
+            return " ".join(string for _, string in self.strings(free) if len(string) <= _SHORT)
+
+        def replace(old: str, new: str) -> bool:
+            data = self.data
+            for place, string in self.strings(free):
+                data = _put(data, place, string.replace(old, new))
+            return self.attempt(data)
+
+        for word, count in Counter(_WORD.findall(text())).items():
+            unused = next((letter for letter in _PLAIN[:26] if not re.search(rf"\b{letter}\b", text())), "a")
             if count > 1:
-                any(self.replace(word, short) for short in (unused, word[: len(word) // 2], word[1:], word[:-1]))
-        for character in dict.fromkeys(self.text()):
-            any(self.replace(character, plain) for plain in ("", "a", "b", "c", " ", "é", "日"))
+                any(replace(word, short) for short in (unused, word[: len(word) // 2], word[1:], word[:-1]))
+        for character in dict.fromkeys(text()):
+            any(replace(character, plain) for plain in ("", "a", "b", "c", " ", "é", "日"))
 
-    def text(self) -> str:
-        return " ".join(node for node in _walk(self.data) if isinstance(node, str) and len(node) <= _SHORT)
-
-    def replace(self, old: str, new: str) -> bool:
-        def rewrite(node: Json) -> Json:
-            if isinstance(node, dict):
-                return {key: value if key == STEP_TAG else rewrite(value) for key, value in node.items()}
-            if isinstance(node, list):
-                return [rewrite(item) for item in node]
-            return node.replace(old, new) if isinstance(node, str) else node
-
-        return self.attempt(rewrite(self.data))
+    def strings(self, places: list[Place]) -> Iterator[tuple[Place, str]]:
+        for place in places:
+            with suppress(LookupError):
+                yield place, _at(self.data, place)
 
 
 def _keys(node: Json) -> Iterable[str | int]:

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -41,8 +41,8 @@ class _Lost(Exception):
 
 
 class Supervisor:
-    def __init__(self, load: Loader, cwd: Path | None = None) -> None:
-        self._load, self._cwd = load, cwd
+    def __init__(self, load: Loader, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
+        self._load, self._cwd, self._env = load, cwd, dict(os.environ if env is None else env)
         self._child: Child | None = None
         self._identity: Identity | None = None
         self._scratch = ""
@@ -63,7 +63,7 @@ class Supervisor:
         # All that the subject and Hypothesis write goes where we can remove it, even after a crash.
         folders = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "HYPOTHESIS_STORAGE_DIRECTORY"), self._scratch)
         command = [sys.executable, "-P", "-X", "faulthandler", "-c", _BOOT, self._scratch]
-        child = self._child = Child(command, cwd=self._cwd, env=os.environ | folders, leader=True)
+        child = self._child = Child(command, cwd=self._cwd, env=self._env | folders, leader=True)
         self._inbox = queue.SimpleQueue()
         threading.Thread(target=_listen, args=(child, self._inbox), daemon=True).start()
         self._send([entry for entry in sys.path if entry])

@@ -41,7 +41,10 @@ def print_report(report: Report, *, verbose: bool = False) -> None:
                 out.print(labelled(word, f"{check.id}   {check.rule}"))
                 out.print("\n".join(finding_lines(finding)), end="\n\n")
         elif verbose or check.verdict in ("FAIL", "UNPROVEN"):
-            out.print(labelled(check.verdict, f"{check.id}   {check.message or plural(check.examples, 'case')}"))
+            out.print(labelled(check.verdict, _check_line(check)))
+            for name, words in {"on trust": "; ".join(check.on_trust), "no proof of": check.no_proof_of}.items():
+                if words:
+                    out.print(visible(f"    {name}: {words}"), style="dim")
     for suite in report.suites:
         out.print(_suite_line(report, suite))
         for line in _corpus_lines(suite.corpus) if suite.corpus else ():
@@ -85,6 +88,12 @@ def verdict_words(report: Report) -> str:
     seed = "" if report.seed is None else f", seed {report.seed}"
     took = f", {report.seconds:.1f} s" if report.seconds else ""
     return f"{subject}: {_counted(counts)}{seed}{took}" + (", PARTIAL" if report.partial else "")
+
+
+def _check_line(check: CheckResult) -> str:
+    substitute = f"(substitute: {check.substitute}) " if check.substitute else ""
+    source = f" [{check.provenance}{', on trust' if check.on_trust else ''}]" if check.provenance else ""
+    return f"{substitute}{check.id}{source}   {check.message or plural(check.examples, 'case')}"
 
 
 def _suite_line(report: Report, suite: SuiteResult) -> str:

@@ -4,7 +4,7 @@ import os
 import platform
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from conformance import __version__
-from conformance.contracts.values import Json
+from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
 from conformance.engine.errors import UsageError
@@ -21,6 +21,7 @@ from conformance.engine.judge import Bench, Fault
 from conformance.engine.results import CheckResult, CorpusResult, Report, SuiteResult, overall
 from conformance.engine.suite import REFUSED
 from conformance.engine.supervisor import Cancelled, Supervisor
+from conformance.engine.worker import Identity
 from conformance.runner.saving import save_findings, save_kit_fault
 from conformance.runner.settings import PROFILES, Settings
 from conformance.subjects import LoadedSubject
@@ -60,18 +61,20 @@ class SuiteRun:
 
 
 class Session:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, env: Mapping[str, str] | None = None) -> None:
+        """`env` is the subject's environment, if it must not have all of ours."""
         self.settings, self.began = settings, time.time()
         self.subject = settings.subject or "reference"
         self.notes: list[str] = []
         self.interrupted = False
+        self.identity = Identity(())
         budget = settings.budget_seconds
         self.limits = Limits(settings.timeout_seconds, PROFILES[settings.profile][1], budget and self.began + budget)
         if settings.cwd and not Path(settings.cwd).is_dir():
             raise UsageError(f"cwd is {settings.cwd}: no such folder")
         load = partial(LoadedSubject, self.subject, settings.cap)
         jobs = settings.jobs or min(4, os.cpu_count() or 1)
-        self.supervisors = [Supervisor(load, Path(settings.cwd) if settings.cwd else None) for _ in range(jobs)]
+        self.supervisors = [Supervisor(load, Path(settings.cwd) if settings.cwd else None, env) for _ in range(jobs)]
 
     def __enter__(self) -> Self:
         try:
@@ -84,6 +87,10 @@ class Session:
     def __exit__(self, *_: object) -> None:
         for supervisor in self.supervisors:
             supervisor.stop()
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {"conformance-kit": __version__, "python": platform.python_version(), **self.identity.versions}
 
     def suite_names(self) -> list[str]:
         served = [name for name in METHODS if name in self.identity.contracts]
@@ -141,7 +148,7 @@ class Session:
 
     def report(self, runs: list[SuiteRun], seed: int | None = None) -> Report:
         """Also saves each finding's case and bug report."""
-        versions = {"conformance-kit": __version__, "python": platform.python_version(), **self.identity.versions}
+        versions = self.versions
         suites = tuple(map(self._suite_result, runs))
         checks = tuple(
             save_findings(check, self.settings, versions, suite.capabilities)
@@ -169,6 +176,12 @@ class Session:
             suites=suites,
             notes=tuple(self.notes),
         )
+
+    def conclude(self, checks: Iterable[CheckResult], details: JsonObject) -> Report:
+        """A report of results that were decided outside the suites."""
+        checks = tuple(checks)
+        verdict = overall(checks, strict=False, incomplete=self.interrupted)
+        return replace(self.report([]), verdict=verdict, checks=checks, details=details)
 
     def _suite_result(self, run: SuiteRun) -> SuiteResult:
         campaign, tally = run.campaign, run.campaign.tally

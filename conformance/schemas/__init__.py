@@ -9,6 +9,8 @@ import msgspec
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.results import Report, SavedCase
+from conformance.reports.merge import Comparison
+from conformance.runner.baseline import BaselineFile
 from conformance.schemas.protocol import protocol_schema
 from conformance.suites import all_suites
 from conformance.suites.pool import fixture as pool
@@ -19,6 +21,8 @@ def schemas() -> dict[str, JsonObject]:
     types: dict[str, Any] = {
         "report": Report,
         "case": SavedCase,
+        "baseline": BaselineFile,
+        "comparison": Comparison,
         "retrieval-fixture": retrieval.Fixture,
         "pool-fixture": pool.Fixture,
     }

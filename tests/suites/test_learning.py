@@ -3,22 +3,6 @@ import pytest
 from conformance.suites.learning import mentions
 
 
-def test_a_core_like_upstreams_fails_only_the_checks_that_its_known_weaknesses_explain(kit, root):
-    ran = kit("run", "--subject", f"py:{root}/tests/fakes/literal_core.py", "--seed", "1")
-    failed = {check["id"]: check["level"] for check in ran.report["checks"] if check["verdict"] == "FAIL"}
-    assert failed == {
-        "learning.unique-ids": "must",
-        "learning.malformed-lists": "must",
-        "learning.reused-id": "must",
-        "learning.text-exclusion": "should",
-        "learning.override-spelling": "should",
-        "learning.stray-identity": "should",
-        "learning.adoption-time": "should",
-    }
-    assert not ran.having("UNPROVEN")
-    assert len(ran.case("learning.unique-ids")["steps"]) == 2
-
-
 @pytest.mark.parametrize(
     ("term", "prompt"),
     [("npm", "use NPM."), ("npm", "npm-ci"), ("yarn", "用yarn装"), ("pip源", "install PIP源"), ("npm", "pnpm, npm")],

@@ -1,8 +1,9 @@
 """The rules for a corpus digest."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import permutations
+from typing import Any
 
 from conformance.contracts.values import Capabilities
 from conformance.engine.check import Violation, check
@@ -12,7 +13,7 @@ from conformance.suites.digest.case import Corpus, Digests
 SEVERAL = "there were several files"
 CHANGED = "a byte and a name were changed"
 # Orders that ports mistake for byte order, each with a key that is near enough to tell when it differs.
-WRONG_ORDERS = {
+WRONG_ORDERS: dict[str, Callable[[str], Any]] = {
     "locale order differed": str.casefold,
     "UTF-16 order differed": lambda path: path.encode("utf-16-be"),
     "path-component order differed": lambda path: path.split("/"),
@@ -48,8 +49,9 @@ def path_order(case: Corpus, trace: Digests, caps: Capabilities) -> None:
     """Files are hashed in the order of their paths' UTF-8 bytes."""
     files = case.mapping()
     wanted = byte_order(files)
-    if trace.given != digest_in_order(files, wanted) and len(files) <= 6:
-        for paths in permutations(files):
+    if trace.given != digest_in_order(files, wanted):
+        likely = (tuple(sorted(wanted, key=key)) for key in WRONG_ORDERS.values())
+        for paths in permutations(files) if len(files) <= 6 else likely:
             if digest_in_order(files, paths) == trace.given:
                 raise Violation(f"the files were hashed in the order {show(paths)}; byte order is {show(wanted)}")
 

@@ -4,12 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from conformance.contracts.learning import ACTIVE, LearningCore
 from conformance.contracts.values import Capabilities, Json, JsonObject
+from conformance.engine import codec
 from conformance.engine.display import show_steps
 from conformance.engine.suite import REFUSED, Suite
 from conformance.suites.learning import delivery_checks, oddities, recall_checks, renaming, running, store_checks
-from conformance.suites.learning.case import Steps
+from conformance.suites.learning.answers import answers
+from conformance.suites.learning.case import Record, Scope, Steps
 from conformance.suites.learning.events import Adopted, Delivered, Recalled, Recorded
 from conformance.suites.learning.locales import under_locale
 from conformance.suites.learning.model import Bar
@@ -87,6 +91,16 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
         found = trace.history.reconstruction
         items = list(map(name, found["items"])) if isinstance(found.get("items"), list) else None
         return steps | {"log": {"items": items, "lane": found.get("lane"), "scope": found.get("scope")}}
+
+    def measure(self, case: Steps, trace: Lessons, caps: Capabilities) -> JsonObject:
+        measured: JsonObject = codec.encode(answers(trace.history))
+        return measured
+
+    def simpler(self, case: Steps, caps: Capabilities) -> Iterator[Steps]:
+        for index, step in enumerate(case.steps):
+            if isinstance(step, Record):
+                steps = (*case.steps[:index], replace(step, scope=Scope("profile")), *case.steps[index + 1 :])
+                yield replace(case, steps=steps)
 
     def show(self, case: Steps) -> list[str]:
         later = [f"then {case.later_events} other events in the log"] if case.later_events else []

@@ -69,5 +69,7 @@ class Steps(Value):
     renamed: bool = False
     # Run them again under this locale. In Turkish, the lower case of I is not i.
     locale: Literal["tr_TR.UTF-8"] | None = None
+    # Events of a real log, to be reconstructed after the steps' own.
+    log: tuple[Json, ...] = ()
     # How many unrelated events follow in the log.
     later_events: Annotated[int, Meta(ge=0, le=100_000)] = 0

@@ -27,7 +27,7 @@ _SPELLINGS: dict[str, Callable[[str], str]] = {
     "typography": lambda text: regex.sub("[‐‑–]", "-", text.replace("’", "'")),
     "width": lambda text: unicodedata.normalize("NFKC", text).casefold(),
     "invisible": lambda text: regex.sub("[\u00ad\u200b\u2060\ufeff]", "", text),
-    "emphasis": lambda text: regex.sub(r"(?<![^\W_])_+|_+(?![^\W_]|_)", " ", text),
+    "emphasis": lambda text: regex.sub(r"(?<!\w)(_+)([^\n]{1,100}?)\1(?!\w)", r" \2 ", text),
 }
 
 

@@ -11,7 +11,7 @@ from conformance.suites.learning.case import Steps
 FILE_NAME = "dsh-learning-store.json"
 RENAMED_FILE_NAME = "not yet/made/记忆 2.data"
 # These hold the contract's own words.
-_KEPT = (STEP_TAG, "level", "extra", "locale")
+_KEPT = (STEP_TAG, "level", "extra", "locale", "log")
 
 
 def renamed(case: Steps) -> Steps:

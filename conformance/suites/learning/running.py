@@ -50,7 +50,7 @@ def run(core: LearningCore, case: Steps, file_name: str) -> History:
             shutil.copytree(Path(scratch, "home"), Path(scratch, "copy"))
         history.copied = _listed(session.open(Path(scratch, "copy", file_name)))
         history.unrelated = _listed(session.open(session.path.with_name("unrelated.json")))
-        later = [{"type": "step/end"}] * case.later_events
+        later = [*case.log, *[{"type": "step/end"}] * case.later_events]
         events = _copy([*_NOISE[:2], *session.log, *_NOISE[2:], *later] if session.log or later else [])
         history.reconstruction = _plain(call(core.reconstruct_learning_delivery, events), JsonObject, "reconstruct")
         return history

@@ -89,7 +89,7 @@ def step_lists(draw: st.DrawFn) -> Steps:
     asked = " ".join(step.prompt or "" for step in steps if isinstance(step, Recall))
     turkish = "I" in asked and (bool(_MIXED_SCRIPT.search(asked)) or draw(one_in(8)))
     return Steps(
-        tuple(steps), draw(one_in(6)), "tr_TR.UTF-8" if turkish else None, pick(draw, (0, 0, 0, 0, 0, 0, 0, 300))
+        tuple(steps), draw(one_in(6)), "tr_TR.UTF-8" if turkish else None, (), pick(draw, (0, 0, 0, 0, 0, 0, 0, 300))
     )
 
 

@@ -71,10 +71,13 @@ def hits_in_scope(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
 
 @check("retrieval.finds", needs=QUOTED, after=(hits_faithful, coverage))
 def finds(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
-    """A query that quotes a chunk in scope finds it, and a fixture's task has its labelled file in the top five."""
+    """A query that quotes a chunk in scope finds it, in semantic mode first. A fixture's task has its labelled file
+    in the top five."""
     searches = trace.of(Searched)
     for event in searches:
-        found = any(event.step.query.strip() in hit.chunk.text for hit in event.hits or ())
+        # Its vector is the query's own, so nothing else can come before it in a semantic search.
+        best = (event.hits or ())[: 1 if event.step.mode == "semantic" else None]
+        found = any(event.step.query.strip() in hit.chunk.text for hit in best)
         if not found and not case.provider.axes and (file := quoted(event)):
             message = f"the query is all of {show(file.path)}, but the hits are {show(_places(event.hits))}"
             raise Violation(f"step {event.number}: {message}", event.step.mode)

@@ -96,9 +96,10 @@ class _Plan:
         draw, file = self.draw, self.some_file(workspace)
         match action := draw(_ACTIONS):
             case "edit":
+                twin = self.some_file(workspace).content  # equal files tie in every channel
                 same_size = file.content.replace("word", "edit")
                 self.steps.append(
-                    replace(file, content=pick(draw, (same_size, self.body(), "new\n" + file.content, "")))
+                    replace(file, content=pick(draw, (same_size, self.body(), twin, twin, "new\n" + file.content, "")))
                 )
             case "add":
                 self.add(workspace)
@@ -117,6 +118,8 @@ class _Plan:
             if draw(one_in(3)):
                 self.search(file)
             self.steps.append(Refresh(workspace=workspace))
+            if action in ("edit", "add"):
+                self.steps.append(Search("word shared", limit=25, workspace=workspace))
         self.search(file if draw(one_in(2)) else replace(self.some_file(None), workspace=workspace))
 
     def search(self, file: Write) -> None:

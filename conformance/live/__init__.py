@@ -1,0 +1,1 @@
+"""What touches a model, dsh or cargo, and the evidence that this leaves."""

@@ -1,0 +1,43 @@
+"""Questions to the learning subject. Each is a learning case, so it runs in the supervised worker like any other."""
+
+import threading
+
+from conformance.contracts.values import Json, JsonObject
+from conformance.engine import codec
+from conformance.runner.session import Session
+from conformance.suites.learning.answers import Answers
+from conformance.suites.learning.case import Adopt, Recall, Record, Steps
+
+LANE = "pre-step"
+
+
+class SubjectFailed(Exception):
+    """It crashed, hung or gave a malformed reply."""
+
+
+class Asker:
+    """Each question gets a fresh store. Any thread may ask."""
+
+    def __init__(self, session: Session) -> None:
+        self.session, self._bench, self._lock = session, session.bench("learning"), threading.Lock()
+
+    def run(self, case: Steps) -> Answers:
+        with self._lock:
+            judgement = self.session.supervisors[0].judge(self._bench, case, self.session.limits.timeout, observe=True)
+        if judgement.kit_fault:
+            raise RuntimeError(judgement.kit_fault)
+        if judgement.measured is None:
+            raise SubjectFailed(judgement.unavailable or judgement.failures[0].message)
+        return codec.decode(judgement.measured, Answers, "answers")
+
+    def deliver(
+        self, item: Record, *, adopted: bool, prompt: str, profile: str, workspace: str | None, session: str | None
+    ) -> JsonObject | None:
+        """The message that the subject would put before this prompt, with this one item recorded; or None."""
+        question = Recall(prompt, profile, workspace, session, LANE)
+        steps = (item, Adopt(item.item), question) if adopted else (item, question)
+        return self.run(Steps(steps)).recalls[0].message
+
+    def reconstruct(self, events: list[Json]) -> JsonObject:
+        """What the subject reads from a real log."""
+        return self.run(Steps((), log=tuple(events))).reconstruction

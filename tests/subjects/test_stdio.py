@@ -1,0 +1,128 @@
+import json
+
+import jsonschema
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from conformance.contracts.values import MalformedReply
+from conformance.schemas import schemas
+from conformance.subjects.stdio.messages import METHODS
+from conformance.subjects.stdio.peer import parse_line
+
+ADAPTER = """
+    import hashlib, base64, json, os, subprocess, sys, time
+    {start}
+    for line in sys.stdin:
+        request, result = json.loads(line), None
+        if request["method"] == "initialize":
+            result = {{"protocolVersion": {version}, "contracts": ["digest"]}}
+        elif request["method"] == "digest.digest":
+            files = sorted((f["path"].encode(), base64.b64decode(f["base64"])) for f in request["params"]["files"])
+            if any(b"\\r" in content for _, content in files):
+                {misdeed}
+            result = hashlib.sha256(b"".join(b"%s\\0%s\\0" % file for file in files)).hexdigest()
+        print(json.dumps({{"jsonrpc": "2.0", "id": request["id"], "result": result}}), flush=True)
+"""
+# Copies the conversation into a file.
+TAP = """
+    import subprocess, sys, threading
+    child = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    log = open("talk.jsonl", "ab", buffering=0)
+    def copy(source, target, side):
+        for line in source:
+            log.write(side + line)
+            target.write(line)
+            target.flush()
+    threading.Thread(target=copy, args=(child.stdout, sys.stdout.buffer, b"<"), daemon=True).start()
+    copy(sys.stdin.buffer, child.stdin, b">")
+"""
+
+
+def adapter(kit, start="", version=1, misdeed="pass"):
+    kit.write("adapter.py", ADAPTER.format(start=start, version=version, misdeed=misdeed))
+    return "--subject", "cmd:python -S adapter.py"
+
+
+def test_the_reference_gets_the_same_verdicts_in_process_and_served(kit):
+    served = ("--subject", "cmd:conformance serve")
+    assert kit("snapshot", "--update", *served).status == 0
+    here, there = kit.quick("--strict"), kit.quick("--strict", *served)
+    assert (here.status, there.status) == (0, 0), there.out
+    assert {c["id"]: c["verdict"] for c in here.report["checks"]} == {
+        c["id"]: c["verdict"] for c in there.report["checks"]
+    }
+    assert [suite["fixed"] for suite in here.report["suites"]] == [suite["fixed"] for suite in there.report["suites"]]
+
+
+def test_every_message_of_a_real_conversation_fits_its_schema(kit):
+    kit.write("tap.py", TAP)
+    kit("snapshot", "--subject", "cmd:python tap.py conformance serve", "--jobs", "1")
+    definitions, asked, seen = schemas()["protocol.schema.json"]["$defs"], {}, {}
+    for line in (kit.path / "talk.jsonl").read_text().splitlines():
+        side, message = line[0], json.loads(line[1:])
+        if "method" in message:
+            asked[side, message["id"]] = message["method"]
+            seen[f"{message['method']}.request"] = message
+        else:
+            method = asked["<" if side == ">" else ">", message["id"]]
+            seen["error" if "error" in message else f"{method}.reply"] = message
+    assert len(seen) == 2 * len(METHODS) + 1
+    for name, message in seen.items():
+        jsonschema.Draft202012Validator({"$ref": f"#/$defs/{name}", "$defs": definitions}).validate(message)
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "check", "words"),
+    [
+        ("sys.exit('last words')", "no-crash", "exited with status 1"),
+        ("print('debug', flush=True)", "no-crash", "send logs to stderr"),
+        ("request['id'] = 0", "no-crash", "must repeat the id"),
+        ("time.sleep(60)", "terminates", "no answer within"),
+    ],
+)
+def test_a_misdeed_is_shrunk_and_the_process_restarted(kit, misdeed, check, words):
+    ran = kit.quick(*adapter(kit, misdeed=misdeed), "--timeout", "1s")
+    assert ran.having("FAIL") == {f"digest.{check}"}
+    assert words in ran.check(f"digest.{check}")["message"]
+    assert [file["content"] for file in ran.case(f"digest.{check}")["files"]] == ["\r"]
+    assert ("last words" in ran.out) == ("last words" in misdeed)
+    assert ran.check("digest.formula")["examples"] > 20
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [
+        ({"start": "print('Listening...')"}, '"Listening..." to stdout'),
+        ({"start": "sys.stdout.write('x' * 2**27 + 'x'); time.sleep(60)"}, "over 128 MiB"),
+        ({"start": "sys.exit('no licence')"}, "no licence"),
+        ({"version": 2}, "protocolVersion 2"),
+    ],
+)
+def test_a_bad_start_says_what_to_change(kit, options, error):
+    ran = kit("run", *adapter(kit, **options))
+    assert ran.status == 2
+    assert error in ran.err
+
+
+def test_a_missing_program_is_named(kit):
+    assert '"no-such-program" cannot be started' in kit("run", "--subject", "cmd:no-such-program x").err
+
+
+def test_no_grandchild_is_left_behind(kit):
+    start = "open('pid', 'w').write(str(subprocess.Popen(['sleep', '60']).pid))"
+    assert kit.quick(*adapter(kit, start=start)).status == 0
+    pid = int((kit.path / "pid").read_text())
+    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+
+
+@settings(derandomize=True, database=None)
+@given(st.binary() | st.text().map(lambda text: json.dumps({"id": text}).encode() + b"\r\n"))
+def test_any_line_is_a_message_or_a_clear_error(line):
+    try:
+        message = parse_line(line)
+    except MalformedReply as error:
+        assert "stdout" in str(error) or "UTF-8" in str(error)
+    else:
+        assert message == (json.loads(line) if line.strip() else None)
