@@ -1,0 +1,87 @@
+"""From the arguments of `checks()` to one planned test for each check."""
+
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from msgspec.structs import replace
+
+from conformance.engine.errors import UsageError
+from conformance.runner.run import selected_runs
+from conformance.runner.session import Session
+from conformance.runner.settings import Settings, load_settings
+
+_REPORT_FILES = ("json", "junit", "html")
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """One call of `checks()`. Relative paths in its settings start at `root`."""
+
+    root: Path
+    settings: Settings
+    # The suites that have a use for `corpus`.
+    readers: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Planned:
+    plan: Plan
+    suite: str
+    id: str
+
+    def __repr__(self) -> str:
+        return self.id
+
+
+def plan_checks(given: Mapping[str, object], root: Path) -> list[Planned]:
+    """Loads the subject, in a worker, since only it knows which contracts it serves."""
+    options = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in given.items()}
+    if key := next((key for key in _REPORT_FILES if options.get(key)), None):
+        raise UsageError(f"checks() writes no {key} report; use pytest's --junitxml, or conformance run --{key}")
+    for key in ("suites", "window"):
+        if isinstance(options.get(key), str):
+            options[key] = [options[key]]
+    if not isinstance(subject := options.get("subject"), str | None):
+        options |= {"subject": spec_of(subject, root), "cwd": str(root)}
+    with chdir(root):
+        settings = load_settings(options)
+        with Session(replace(settings, jobs=1)) as session:
+            runs = selected_runs(session)
+    benches = [each.campaign.bench for each in runs]
+    readers = (bench.suite.name for bench in benches if bench.suite.from_text("", bench.caps, ()) is not None)
+    plan = Plan(root, settings, frozenset(readers))
+    return [
+        Planned(plan, each.name, check.id)
+        for each, bench in zip(runs, benches, strict=True)
+        for check in bench.suite.checks
+        if check.id in each.campaign.wanted
+    ]
+
+
+def spec_of(subject: object, root: Path) -> str:
+    """The `py:` spec by which another process finds the same function, class or module."""
+    if isinstance(subject, ModuleType):
+        return f"py:{_location(subject, root)}"
+    module, name = sys.modules.get(getattr(subject, "__module__", "")), getattr(subject, "__qualname__", "")
+    found: object = module
+    for key in name.split("."):
+        found = getattr(found, key, None)
+    if not module or found is not subject:
+        raise UsageError(
+            f"the subject {name or type(subject).__name__ + '(…)'} cannot be imported by name, and it runs in another "
+            'process; give a module-level function or class, or a spec such as "py:package.module:name"'
+        )
+    return f"py:{_location(module, root)}:{name}"
+
+
+def _location(module: ModuleType, root: Path) -> str:
+    path = Path(getattr(module, "__file__", None) or "")
+    # A package's module may have relative imports. An installed one has a path that differs between machines.
+    if path.suffix != ".py" or path.with_name("__init__.py").exists() or "site-packages" in path.parts:
+        return module.__name__
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

@@ -1,0 +1,90 @@
+"""One run for each suite, which all its tests share, also across xdist's workers."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import chdir
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+from msgspec.structs import replace
+
+from conformance.contracts.values import Value
+from conformance.engine import codec
+from conformance.engine.errors import UsageError
+from conformance.engine.files import json_text, write_text
+from conformance.engine.results import Report
+from conformance.pytest_plugin.plan import Planned
+from conformance.runner.run import run, snapshot
+from conformance.runner.settings import Settings
+from conformance.suites import get_suite
+
+# The command ends with an error here. Under pytest, `-k` may well leave one suite with only such checks.
+_NONE_CLAIMED = "claims none of the selected checks"
+
+
+class Ran(Value):
+    report: Report | None = None
+    # What `--snapshot-update` did.
+    update: Report | None = None
+    unclaimed: str = ""
+    error: str = ""
+
+
+def shared_run(test: Planned, selected: Sequence[Planned], folder: Path, *, update: bool) -> Ran:
+    """Whoever comes first runs the suite, for the checks in `selected`. The others read its report."""
+    settings = _narrowed(test, [each for each in selected if each.plan is test.plan])
+    update = update and settings.selects(get_suite(test.suite).snapshot.id)
+    path = _file(folder, msgspec.json.encode(settings), ".json")
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            with chdir(test.plan.root):
+                ran = _run(settings, update)
+            write_text(path, json_text(codec.encode(ran)))
+    return codec.read(path, Ran)
+
+
+def first_to_meet(error: str, node_id: str, folder: Path) -> str:
+    """The one test that reports this error, however many tests it stops."""
+    path = _file(folder, ascii(error).encode(), ".error")
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            write_text(path, node_id)
+        return path.read_text(encoding="utf-8")
+
+
+def _run(settings: Settings, update: bool) -> Ran:
+    updated = None
+    try:
+        updated = _whole(snapshot(settings, update=True)) if update else None
+        return Ran(_whole(run(settings)), updated)
+    except UsageError as error:
+        return Ran(None, updated, unclaimed=str(error)) if _NONE_CLAIMED in str(error) else Ran(error=str(error))
+
+
+def _whole(report: Report) -> Report:
+    if report.partial:  # the runner catches Ctrl-C, to end its workers
+        raise KeyboardInterrupt
+    return report
+
+
+def _narrowed(test: Planned, selected: Sequence[Planned]) -> Settings:
+    plan, known = test.plan, [check.id for check in get_suite(test.suite).checks]
+    ids = {test.id} | {each.id for each in selected if each.suite == test.suite}
+    # `k` matches parts of ids, and one id may be part of another.
+    exact = (" and not ".join([id, *(other for other in known if id in other != id)]) for id in sorted(ids))
+    budget = plan.settings.budget_seconds
+    # If no suite reads the corpus, it is kept for the runner to refuse, unless another shard may read it.
+    reads = test.suite in plan.readers or not (plan.readers or plan.settings.shard)
+    return replace(
+        plan.settings,
+        suites=(test.suite,),
+        k=None if ids == set(known) else ",".join(exact),
+        budget=budget and max(0.001, round(budget / len({test.suite, *(each.suite for each in selected)}), 3)),
+        corpus=plan.settings.corpus if reads else None,
+        shard=None,
+    )
+
+
+def _file(folder: Path, key: bytes, suffix: str) -> Path:
+    return folder / f"conformance-{hashlib.sha256(key).hexdigest()[:16]}{suffix}"

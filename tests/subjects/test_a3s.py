@@ -1,0 +1,125 @@
+"""The `a3s` subject, against the stand-in in tests/fakes. The real SDK is never imported."""
+
+import os
+import sys
+import threading
+
+import pytest
+
+from conformance.contracts.values import Unavailable
+from conformance.engine.errors import UsageError
+from conformance.subjects import resolve
+from conformance.subjects.presets.a3s import watching
+from conformance.subjects.presets.a3s.sdk import Route
+from conformance.suites.retrieval.replies import settled
+
+OPTIONS = {"embedding": {"provider": "p", "model": "m", "dimension": 2}}
+ROUTE = {"provider": "p", "model": "org/m", "api_key": "key", "base_url": "https://host.invalid"}
+
+
+@pytest.fixture
+def fake(kit, root, monkeypatch):
+    """The stand-in comes first on the path, here and in the commands that a test runs."""
+    kit.write("site/a3s_code-0.dist-info/METADATA", "Name: a3s-code\nVersion: 0+stand.in\n")
+    folders = [str(root / "tests/fakes"), str(kit.path / "site")]
+    kit.env |= {"PYTHONPATH": os.pathsep.join(folders), watching.QUIET_VARIABLE: "0"}
+    monkeypatch.setenv(watching.QUIET_VARIABLE, "0")
+    for folder in folders:
+        monkeypatch.syspath_prepend(folder)
+    yield __import__("a3s_code")
+    for name in ("a3s_code", "a3s_code.acl"):
+        del sys.modules[name]
+
+
+@pytest.fixture
+def session(fake, kit):
+    kit.write("workspace/a.txt", "before")
+    opened = resolve("a3s", {}).parts["retrieval"].open(str(kit.path / "workspace"), OPTIONS, embed)
+    settled(opened)
+    yield opened
+    opened.close()
+    assert not fake.Agent.live
+
+
+def embed(request):
+    return {"vectors": [{"id": each["id"], "values": [1.0, 0.0]} for each in request["inputs"]]}
+
+
+def found(session):
+    settled(session)
+    return [hit["chunk"]["text"] for hit in session.search({"mode": "semantic", "query": "a", "path": None})["hits"]]
+
+
+def test_both_suites_run_through_the_sdks_api(fake, kit):
+    # Shrinking the expected warning would take most of the time.
+    ran = kit.quick("--subject", "a3s", "-k", "not disguised")
+    assert ran.report["versions"]["a3s-code"] == "0+stand.in"
+    assert not ran.having("FAIL"), ran.out
+    assert ran.having("UNPROVEN") == {"pool.identity"} and "account" in ran.check("pool.identity")["message"]
+    assert ran.check("pool.identity")["examples"]
+    assert {"retrieval.a3s-accounting", "pool.no-leak", "pool.names", "pool.no-request"} <= ran.having("PASS")
+    assert ran.report["suites"][0]["capabilities"] == {"ranking": "a3s", "accounting": "a3s"}
+
+
+def test_refresh_waits_for_a_slow_watcher(fake, kit, session):
+    fake.WATCHER_LAG = 0.3
+    kit.write("workspace/a.txt", "after")
+    session.refresh()
+    assert found(session) == ["after"]
+
+
+def test_refresh_gives_up_on_a_dead_watcher_and_hides_nothing(fake, kit, session, monkeypatch):
+    fake.WATCHER_LAG = None
+    monkeypatch.setattr(watching, "PATIENCE_SECONDS", 0.05)
+    kit.write("workspace/b.txt", "new")
+    session.refresh()
+    assert found(session) == ["before"]
+
+
+def test_no_revision_is_awaited_for_a_barred_file(kit):
+    watch, reads = watching.Watch(kit.path, 0), []
+    kit.write(".env", "KEY=1")
+    watch.catch_up(lambda: reads.append(1) or 1)
+    assert len(reads) == 1
+
+
+def test_indexing_goes_on_between_calls(fake, kit):
+    kit.write("workspace/a.txt", "text")
+    called = threading.Event()
+    engine = resolve("a3s", {}).parts["retrieval"]
+    session = engine.open(str(kit.path / "workspace"), OPTIONS, lambda request: called.set() or embed(request))
+    assert called.wait(30)
+    session.close()
+
+
+@pytest.mark.parametrize("text", ['a" { } b = "', "a\\", "\\n", "a\nb\r\t", "# // ${x} env('K')", "模型\0\u2028"])
+def test_any_route_stays_inside_its_strings(fake, text):
+    block = {"api_key": text, "base_url": text, "models": {text: {"name": "Conformance route"}}}
+    wanted = {"default_model": f"{text}/{text}", "providers": {text: block}}
+    assert fake.acl.parse(Route(text, text, text, text).acl()) == wanted
+
+
+def test_pools_are_closed_and_no_route_is_changed(fake):
+    subject = resolve("a3s", {})
+    pools = subject.parts["pool"]
+    assert pools.open_pool(ROUTE).health()["localAvailable"] == 1
+    for change in ({"account_id": "a"}, {"provider": "a/b"}):
+        with pytest.raises(Unavailable):
+            pools.open_pool(ROUTE | change)
+    with pytest.raises(ValueError, match="model"):
+        pools.open_pool(ROUTE | {"model": " "})
+    assert len(fake.Agent.live) == 1
+    subject.prepare()
+    assert not fake.Agent.live
+
+
+def test_a_missing_sdk_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "a3s_code", None)
+    with pytest.raises(UsageError, match="pip install a3s-code"):
+        resolve("a3s", {})
+
+
+def test_a_bad_quiet_time_is_named(fake, monkeypatch):
+    monkeypatch.setenv(watching.QUIET_VARIABLE, "1s")
+    with pytest.raises(UsageError, match="whole milliseconds"):
+        resolve("a3s", {})
