@@ -1,0 +1,46 @@
+"""dsh's durable session log."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from conformance.contracts.values import Json, JsonObject
+
+
+def find_log(home: Path) -> Path | None:
+    """The run's own log. Those of its subagents name a parent."""
+    logs = sorted(home.glob("sessions/*/*/session*.jsonl.zstd"))
+    return next((log for log in logs if (events := read_log(log)) and not events[0].get("parentSession")), None)
+
+
+def read_log(path: Path) -> list[JsonObject]:
+    """The header and the events. A log that a kill has torn gives those before the tear."""
+    import zstandard
+
+    data, events = bytearray(), []
+    with path.open("rb") as file, suppress(zstandard.ZstdError):
+        reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+        while block := reader.read1():
+            data += block
+    with suppress(ValueError):
+        for line in data.splitlines():
+            events.append(json.loads(line))
+    return events
+
+
+def at(value: Json, *keys: str) -> Json:
+    """What lies under these keys, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def returned_model(events: Sequence[JsonObject]) -> str | None:
+    """The id that the server gave. dsh logs it apart only where it is not the one that was asked for."""
+    for event in reversed(events):
+        if event.get("type") == "assistant/message":
+            source = at(event, "data", "message", "source")
+            model = at(source, "replayState", "response", "responseModel") or at(source, "model")
+            return model if isinstance(model, str) else None
+    return None
