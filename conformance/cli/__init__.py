@@ -8,7 +8,20 @@ from typing import Annotated
 import typer
 
 from conformance import __version__
-from conformance.cli import init, listing, mutants, replay, report, run, serve, shrink, snapshot, verify
+from conformance.cli import (
+    acceptance,
+    init,
+    listing,
+    live,
+    mutants,
+    replay,
+    report,
+    run,
+    serve,
+    shrink,
+    snapshot,
+    verify,
+)
 from conformance.engine.errors import UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -16,6 +29,8 @@ app.command()(run.run)
 app.command()(replay.replay)
 app.command()(shrink.shrink)
 app.command()(snapshot.snapshot)
+app.command()(acceptance.acceptance)
+app.command()(live.live)
 app.command()(verify.verify)
 app.command()(report.report)
 app.command("list")(listing.list_checks)
