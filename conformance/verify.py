@@ -3,12 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from conformance.acceptance import manifest, published
 from conformance.contracts.values import JsonObject
 from conformance.engine import codec
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json
-from conformance.engine.results import CheckResult, Report, Verdict, overall
+from conformance.engine.results import Report, overall
+from conformance.live import assembly, learning
+from conformance.live.outcome import Outcome
 from conformance.runner.baseline import read_baseline
 from conformance.runner.replay import read_case
 from conformance.suites import get_suite
@@ -16,7 +21,7 @@ from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
 from conformance.suites.retrieval import metrics
 
-Verifier = Callable[[Path], tuple[Verdict, str]]
+Verifier = Callable[[Path], Outcome]
 
 
 def verify(paths: Sequence[Path]) -> Report:
@@ -27,40 +32,49 @@ def verify(paths: Sequence[Path]) -> Report:
         kind = next((kind for kind, (is_one, _) in KINDS.items() if isinstance(data, dict) and is_one(data)), None)
         if kind is None:
             raise UsageError(f"{path}: not a kind of file that verify knows; it knows {', '.join(KINDS)}")
-        verdict, words = KINDS[kind][1](path)
-        checks.append(CheckResult(f"verify.{kind}", "must", verdict, examples=1, message=f"{path}: {words}"))
+        outcome = KINDS[kind][1](path)
+        checks.append(replace(outcome, message=f"{path}: {outcome.message}").result(f"verify.{kind}"))
     return Report(1, overall(tuple(checks), strict=False, incomplete=False), tuple(checks), "verify")
 
 
-def _retrieval_fixture(path: Path) -> tuple[Verdict, str]:
+def _retrieval_fixture(path: Path) -> Outcome:
     fixture = retrieval.load_fixture(path)
     corpus = fixture.corpus
     counts = f"{corpus.text_file_count} text files, {corpus.expected_chunk_count} chunks"
-    return "PASS", f"{fixture.fixture_id} is valid: {counts}, digest {corpus.expected_digest}"
+    return Outcome("PASS", f"{fixture.fixture_id} is valid: {counts}, digest {corpus.expected_digest}")
 
 
-def _pool_fixture(path: Path) -> tuple[Verdict, str]:
-    return "PASS", f"{pool.load_fixture(path).fixture_id} is valid"
+def _pool_fixture(path: Path) -> Outcome:
+    return Outcome("PASS", f"{pool.load_fixture(path).fixture_id} is valid")
 
 
-def _case(path: Path) -> tuple[Verdict, str]:
-    return "PASS", f"a valid {read_case(path)[0].suite} case; `conformance replay` runs it"
+def _manifest(path: Path) -> Outcome:
+    return Outcome("PASS", f"a valid manifest of {len(codec.read(path, manifest.Manifest).cases)} cases")
 
 
-def _fixed_cases(path: Path) -> tuple[Verdict, str]:
+def _scenarios(path: Path) -> Outcome:
+    return Outcome("PASS", f"{len(codec.read(path, manifest.Scenarios).scenarios)} valid scenarios")
+
+
+def _case(path: Path) -> Outcome:
+    return Outcome("PASS", f"a valid {read_case(path)[0].suite} case; `conformance replay` runs it")
+
+
+def _fixed_cases(path: Path) -> Outcome:
     suite = get_suite(str(read_json(path).get("suite")))
-    return "PASS", f"{len(suite.read_cases(path))} valid {suite.name} cases"
+    return Outcome("PASS", f"{len(suite.read_cases(path))} valid {suite.name} cases")
 
 
-def _baseline(path: Path) -> tuple[Verdict, str]:
-    return "PASS", f"a valid baseline of {plural(len(read_baseline(path)), 'known failure')}"
+def _baseline(path: Path) -> Outcome:
+    return Outcome("PASS", f"a valid baseline of {plural(len(read_baseline(path)), 'known failure')}")
 
 
-def _report(path: Path) -> tuple[Verdict, str]:
+def _report(path: Path) -> Outcome:
     report = codec.read(path, Report)
     if contradictions := list(_contradictions(report)):
-        return "FAIL", "; ".join(contradictions)
-    return report.verdict, f"its checks give {report.verdict}; what each check observed is taken on trust"
+        return Outcome("FAIL", "; ".join(contradictions))
+    verdict = "UNPROVEN" if report.verdict == "NOT_CLAIMED" else report.verdict
+    return Outcome(verdict, f"its checks give {verdict}", on_trust=("what each check observed",))
 
 
 def _contradictions(report: Report) -> Iterator[str]:
@@ -82,6 +96,12 @@ def _contradictions(report: Report) -> Iterator[str]:
 KINDS: dict[str, tuple[Callable[[JsonObject], bool], Verifier]] = {
     "retrieval-fixture": (retrieval.is_fixture, _retrieval_fixture),
     "pool-fixture": (pool.is_fixture, _pool_fixture),
+    "learning-manifest": (manifest.is_manifest, _manifest),
+    "learning-scenarios": (manifest.is_scenarios, _scenarios),
+    "learning-matrix": (published.is_matrix, published.verify_matrix),
+    "learning-decision": (published.is_decision, published.verify_decision),
+    "learning-sample": (learning.is_sample, learning.verify_sample),
+    "transcript": (assembly.is_transcript, assembly.verify_transcript),
     "fixed-cases": (lambda data: {"suite", "cases"} <= data.keys(), _fixed_cases),
     "case": (lambda data: {"suite", "input"} <= data.keys(), _case),
     "baseline": (lambda data: "known" in data, _baseline),

@@ -86,11 +86,11 @@ def _within_repository(folder: Path) -> Path:
 
 
 def _refuse_clashes(folder: Path, paths: list[Path]) -> None:
-    from conformance.runner.settings import _config
+    from conformance.runner.settings import find_config
 
     if taken := [str(path) for path in paths if path.exists() or path.is_symlink()]:
         raise UsageError(f"would overwrite {', '.join(taken)}; nothing was written. Name another folder.")
-    if config := _config(folder.resolve())[0]:
+    if config := find_config(folder.resolve())[0]:
         raise UsageError(
             f"{config} already configures conformance here, and a new conformance.toml would hide it; "
             "nothing was written. Name a folder outside it, and copy what you need."

@@ -22,7 +22,7 @@ def snapshot(
     junit: o.Junit = None,
 ) -> None:
     """Compare the fixed cases with their snapshots."""
-    from conformance.runner.run import snapshot
+    from conformance.acceptance.snapshots import snapshot
 
     settings = o.settings_from(context)
     finish(snapshot(settings, update=update), settings)

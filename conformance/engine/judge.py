@@ -3,7 +3,7 @@
 import signal
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
@@ -28,6 +28,18 @@ class Failure(Value):
         return self.check, self.kind
 
 
+class Errand(Value):
+    """One call in a conversation with a model. It is supervised like a case, but never repeated or shrunk."""
+
+    suite: str
+    # It is pickled, so it must be a module's function. Its first argument is the subject.
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    limit: float
+    # It begins something new, so the subject is reset first.
+    prepare: bool
+
+
 class Judgement(Value):
     failures: tuple[Failure, ...] = ()
     # The checks that held. One that is in neither list stayed quiet.
@@ -43,6 +55,8 @@ class Judgement(Value):
     kit_fault: str | None = None
     # The end of what the subject printed, when it failed.
     output: str = ""
+    # What an errand returned.
+    result: Any = None
 
     def failure(self, fault: Fault) -> Failure | None:
         return next((failure for failure in self.failures if failure.fault == fault), None)
@@ -57,11 +71,24 @@ class Bench:
     subject: Any = field(default=None, compare=False)
 
     def judge(self, case: Value, limit: float, *, observe: bool = False) -> Judgement:
-        began = time.perf_counter()
-        try:
+        def attempt() -> Judgement:
+            began = time.perf_counter()
             with _alarm(limit):
                 trace = self.suite.run(self.subject, case, self.caps)
             return self._weigh(case, trace, time.perf_counter() - began, observe)
+
+        return self._guarded(attempt, case, limit)
+
+    def errand(self, order: Errand) -> Judgement:
+        def attempt() -> Judgement:
+            with _alarm(order.limit):
+                return Judgement(result=order.function(self.subject, *order.args))
+
+        return self._guarded(attempt, order, order.limit)
+
+    def _guarded(self, attempt: Callable[[], Judgement], case: Value, limit: float) -> Judgement:
+        try:
+            return attempt()
         except Hang as hang:
             return self.hung(case, str(hang) or f"no answer within {limit:.3g} s")
         except Raised as error:
@@ -76,7 +103,8 @@ class Bench:
             return Judgement(kit_fault=f"{traceback.format_exc()}\n{self.suite.name} case: {case!r:.20000}\n")
 
     def hung(self, case: Value, message: str) -> Judgement:
-        check = self.suite.answerable(case, self.caps) or self.suite.terminates
+        own = self.suite.answerable(case, self.caps) if isinstance(case, self.suite.case_type) else None
+        check = own or self.suite.terminates
         return Judgement((Failure(check.id, HANG, message),))
 
     def crashed(self, message: str, kind: str) -> Judgement:

@@ -8,16 +8,16 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 
 from conformance.contracts.values import Value
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import Bench, Judgement
+from conformance.engine.judge import Bench, Errand, Judgement
 from conformance.engine.processes import Child
 from conformance.engine.search import Search
 from conformance.engine.worker import Done, Identity, Judge, Loader, Started
@@ -86,6 +86,13 @@ class Supervisor:
 
     def judge(self, bench: Bench, case: Value, limit: float, *, observe: bool = False) -> Judgement:
         [(_, judgement)] = self._follow(bench, Judge(bench.suite.name, case, limit, observe), case)
+        return judgement
+
+    def errand(
+        self, bench: Bench, function: Callable[..., Any], args: tuple[Any, ...], limit: float, *, prepare: bool
+    ) -> Judgement:
+        order = Errand(bench.suite.name, function, args, limit, prepare)
+        [(_, judgement)] = self._follow(bench, order, order)
         return judgement
 
     def search(self, bench: Bench, order: Search) -> Iterator[tuple[Started, Judgement]]:

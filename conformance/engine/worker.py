@@ -15,7 +15,7 @@ from typing import BinaryIO, Protocol
 
 from conformance.contracts.values import Value
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import HANG, Bench, Judgement
+from conformance.engine.judge import HANG, Bench, Errand, Judgement
 from conformance.engine.processes import claim_stdio
 from conformance.engine.search import Search, search
 
@@ -74,6 +74,12 @@ class Worker:
         self.send(Started(None, order.limit))
         self.send(bench.judge(order.case, order.limit, observe=order.observe))
 
+    def errand(self, order: Errand) -> None:
+        if order.prepare:
+            self.loaded.prepare()
+        self.send(Started(None, order.limit))
+        self.send(self.loaded.bench(order.suite).errand(order))
+
     def search(self, order: Search) -> None:
         bench = self.loaded.bench(order.suite)
 
@@ -115,6 +121,8 @@ def main(scratch: str) -> None:
             match orders.get():
                 case Judge() as order:
                     worker.judge(order)
+                case Errand() as order:
+                    worker.errand(order)
                 case Search() as order:
                     worker.search(order)
             send(Done())

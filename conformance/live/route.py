@@ -14,4 +14,7 @@ class Route:
     @property
     def secrets(self) -> tuple[str, ...]:
         """What must reach no evidence and no output; for `sanitize`."""
-        return self.api_key, self.base_url.rstrip("/"), urlsplit(self.base_url).netloc
+        url = urlsplit(self.base_url)
+        # A bare host name such as `model` is also an ordinary word.
+        hosts = (host for host in (url.netloc, url.hostname or "") if "." in host or ":" in host)
+        return self.api_key, self.base_url.rstrip("/"), *hosts

@@ -11,7 +11,8 @@ REDACTED = "[redacted]"
 # Either slash, or the doubled backslash of JSON inside a string.
 _SEPARATOR = r"(?:/|\\{1,2})"
 # A path ends where a name cannot go on: /a/app is not in /a/app2 or /a/app.old, but it may end a sentence.
-_WHOLE = r"(?<![\w.~-])(?:{})(?![\w~@+-]|\.+\w)"
+# It starts where no name ends, or after an escaped line break.
+_WHOLE = r"(?:(?<![\w.~-])|(?<=\\[nrt]))(?:{})(?![\w~@+-]|\.+\w)"
 # dsh names the folder above a session's after the workspace's path.
 _WORKSPACE_FOLDER = re.compile(rf"(\$DSH_HOME{_SEPARATOR}sessions){_SEPARATOR}[^/\\\n]+(?={_SEPARATOR}session-)")
 

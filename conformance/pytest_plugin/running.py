@@ -15,12 +15,9 @@ from conformance.engine.errors import UsageError
 from conformance.engine.files import json_text, write_text
 from conformance.engine.results import Report
 from conformance.pytest_plugin.plan import Planned
-from conformance.runner.run import run, snapshot
+from conformance.runner.run import NothingClaimed, run, snapshot
 from conformance.runner.settings import Settings
 from conformance.suites import get_suite
-
-# The command ends with an error here. Under pytest, `-k` may well leave one suite with only such checks.
-_NONE_CLAIMED = "claims none of the selected checks"
 
 
 class Ran(Value):
@@ -58,8 +55,10 @@ def _run(settings: Settings, update: bool) -> Ran:
     try:
         updated = _whole(snapshot(settings, update=True)) if update else None
         return Ran(_whole(run(settings)), updated)
+    except NothingClaimed as error:  # under pytest, `-k` may well leave one suite with only such checks
+        return Ran(None, updated, unclaimed=str(error))
     except UsageError as error:
-        return Ran(None, updated, unclaimed=str(error)) if _NONE_CLAIMED in str(error) else Ran(error=str(error))
+        return Ran(error=str(error))
 
 
 def _whole(report: Report) -> Report:

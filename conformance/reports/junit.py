@@ -3,14 +3,15 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from conformance.engine.display import visible
-from conformance.engine.results import CheckResult, Report
+from conformance.engine.results import CheckResult, Report, SuiteResult
 from conformance.reports.terminal import finding_lines
 
 
 def junit_xml(report: Report) -> str:
     root = Element("testsuites", name=visible(f"conformance {report.subject}"), time=f"{report.seconds:.3f}")
-    for suite in report.suites:
-        element = SubElement(root, "testsuite", name=suite.name, time=f"{suite.seconds:.3f}")
+    suites = {check.suite: SuiteResult(check.suite, {}, 0, 0, 0) for check in report.checks}
+    for suite in (suites | {suite.name: suite for suite in report.suites}).values():
+        element = SubElement(root, "testsuite", name=visible(suite.name), time=f"{suite.seconds:.3f}")
         for check in report.checks:
             if check.suite == suite.name:
                 _describe(SubElement(element, "testcase", classname=suite.name, name=check.id), check, report)
@@ -31,7 +32,7 @@ def _describe(case: Element, check: CheckResult, report: Report) -> None:
         SubElement(case, "failure", type=check.level, message=message).text = details
     elif check.verdict == "FAIL":
         SubElement(case, "system-out").text = f"{'known' if check.known else 'warning'}: {details}"
-    elif check.verdict == "UNPROVEN":
+    elif check.verdict == "UNPROVEN" and not check.optional:
         SubElement(case, "error", type="UNPROVEN", message=message)
-    elif check.verdict == "NOT_CLAIMED":
-        SubElement(case, "skipped", message=f"not claimed: {message}")
+    elif check.verdict != "PASS":
+        SubElement(case, "skipped", message=f"{check.verdict}: {message}")

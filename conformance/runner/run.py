@@ -25,6 +25,10 @@ _SLICES = 6
 _LEAST_SLICE = 40
 
 
+class NothingClaimed(UsageError):
+    pass
+
+
 def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bool = False) -> Report:
     """Fixed cases, snapshots, the corpus if there is one, and generated cases."""
     seed = random.randrange(1_000_000) if settings.seed is None else settings.seed
@@ -47,7 +51,7 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
             baseline.update()
         report = session.report(runs, seed)
     if all(check.verdict == "NOT_CLAIMED" and not check.stale for check in report.checks):
-        raise UsageError(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
+        raise NothingClaimed(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
     return report
 
 
@@ -68,7 +72,7 @@ def snapshot(settings: Settings, *, update: bool = False) -> Report:
                 each.campaign.wanted = frozenset(check for check, _ in each.campaign.tally.findings)
             return session.report(runs)
         if update and not session.interrupted:
-            written = [path for each in fixed for path in each.own.update(each.run.fixed)]
+            written = [path for each in fixed for path in each.lock.own.update(each.run.fixed)]
             session.notes.append(f"{plural(len(written), 'snapshot')} written under {settings.snapshots}")
         for cases in fixed:
             cases.run.campaign.wanted = frozenset([cases.bench.suite.snapshot.id])

@@ -84,7 +84,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
 def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = None) -> Settings:
     """The nearest config file's settings, with those `given` on top. `cap` may be a list of `KEY=VALUE`."""
     given = {key.replace("_", "-"): value for key, value in (given or {}).items() if value not in (None, (), [])}
-    path, stored = _config(start or Path.cwd())
+    path, stored = find_config(start or Path.cwd())
     if path:
         base = codec.decode(stored, Settings, str(path))
         folder = path.parent
@@ -100,7 +100,7 @@ def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = 
     return codec.decode(stored | given, Settings, "options")
 
 
-def _config(start: Path) -> tuple[Path | None, JsonObject]:
+def find_config(start: Path) -> tuple[Path | None, JsonObject]:
     for folder in (start, *start.parents):
         for name in ("conformance.toml", "pyproject.toml"):
             if not (path := folder / name).is_file():

@@ -7,8 +7,11 @@ from typing import Any
 
 import msgspec
 
+from conformance.acceptance.manifest import Manifest, Scenarios
 from conformance.contracts.values import JsonObject
 from conformance.engine.results import Report, SavedCase
+from conformance.live.assembly import Transcript
+from conformance.live.learning import Sample
 from conformance.reports.merge import Comparison
 from conformance.runner.baseline import BaselineFile
 from conformance.schemas.protocol import protocol_schema
@@ -27,6 +30,8 @@ def schemas() -> dict[str, JsonObject]:
         "pool-fixture": pool.Fixture,
     }
     types |= {f"{suite.name}-input": suite.case_type for suite in all_suites()}
+    types |= {"learning-manifest": Manifest, "learning-scenarios": Scenarios}
+    types |= {"learning-sample": Sample, "transcript": Transcript}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     made = {name: msgspec.json.schema(kind) for name, kind in types.items()} | {"protocol": protocol_schema()}
     return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}

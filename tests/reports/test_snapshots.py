@@ -25,13 +25,13 @@ def test_the_reference_matches_its_snapshots(snapshot, root, subject, suite):
     assert not fixed.run.campaign.tally.findings
 
     class Extension(JSONSnapshotExtension):
-        dirname = classmethod(lambda cls, **_: str(fixed.own.folder))
+        dirname = classmethod(lambda cls, **_: str(fixed.lock.own.folder))
         get_snapshot_name = classmethod(lambda cls, *, test_location, index: index)
         matches_test_location = classmethod(lambda cls, **_: True)
 
     for name, report in fixed.run.fixed.items():
         assert report == snapshot(name=name, extension_class=Extension)
-    assert len(list(fixed.own.folder.parent.glob(f"{suite}-*"))) == 1, "a folder of an old key is left over"
+    assert len(list(fixed.lock.own.folder.parent.glob(f"{suite}-*"))) == 1, "a folder of an old key is left over"
 
 
 def test_the_command_writes_the_bytes_that_syrupy_accepts(kit, root):

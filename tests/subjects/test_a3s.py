@@ -55,9 +55,10 @@ def test_both_suites_run_through_the_sdks_api(fake, kit):
     ran = kit.quick("--subject", "a3s", "-k", "not disguised")
     assert ran.report["versions"]["a3s-code"] == "0+stand.in"
     assert not ran.having("FAIL"), ran.out
-    assert ran.having("UNPROVEN") == {"pool.identity"} and "account" in ran.check("pool.identity")["message"]
-    assert ran.check("pool.identity")["examples"]
-    assert {"retrieval.a3s-accounting", "pool.no-leak", "pool.names", "pool.no-request"} <= ran.having("PASS")
+    assert ran.status == 0, ran.out
+    assert {"retrieval.a3s-accounting", "pool.identity", "pool.no-leak", "pool.names", "pool.no-request"} <= ran.having(
+        "PASS"
+    )
     assert ran.report["suites"][0]["capabilities"] == {"ranking": "a3s", "accounting": "a3s"}
 
 

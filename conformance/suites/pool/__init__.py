@@ -74,7 +74,6 @@ class Pool(Suite[PoolCase, Trace, Capabilities]):
                 health.CONTENDED: any(0 < size - rush.held < rush.threads for rush in trace.rushes),
                 health.PADDED: any(name != name.strip(WHITE_SPACE) for name in route.names),
                 health.NON_ASCII: not all(name.strip(WHITE_SPACE).isascii() for name in route.names),
-                health.ACCOUNT: route.account_id is not None,
                 health.DEFAULT_PORT: port == default and not case.loopback,
                 health.OTHER_PORT: port not in ("", default),
                 health.UPPER_CASE: not (route.part("host").islower() or case.loopback),

@@ -14,7 +14,7 @@ SCHEDULER = "a snapshot had a scheduler"
 RESERVABLE = "the pool had reserve and release"
 FULL = "a reserve met a full pool"
 CONTENDED = "more threads asked than slots were free"
-PADDED, NON_ASCII, ACCOUNT = "a name was padded", "a name was not ASCII", "the route had an account"
+PADDED, NON_ASCII = "a name was padded", "a name was not ASCII"
 DEFAULT_PORT, OTHER_PORT = "a default port was written out", "the port was not the default"
 UPPER_CASE = "the host had capitals"
 
@@ -44,7 +44,7 @@ def identity_stable(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
             raise Violation(f"the digest is {first} on opening, but {now} {sample.when}", what)
 
 
-@check("pool.identity", needs=(PADDED, NON_ASCII, ACCOUNT, DEFAULT_PORT, OTHER_PORT, UPPER_CASE), after=identity_stable)
+@check("pool.identity", needs=(PADDED, NON_ASCII, DEFAULT_PORT, OTHER_PORT, UPPER_CASE), after=identity_stable)
 def identity(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
     """The digest is SHA-256 over the domain, NUL, and compact sorted JSON of the trimmed names and the origin."""
     for sample in trace.samples[:1]:

@@ -4,6 +4,7 @@ import hashlib
 import math
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import msgspec
@@ -34,8 +35,15 @@ class Request:
 
 
 class Embedder:
-    def __init__(self, provider: Provider, fault: Fault | None = None, delay: float = 0) -> None:
-        self.provider, self.delay = provider, delay
+    def __init__(
+        self,
+        provider: Provider,
+        fault: Fault | None = None,
+        delay: float = 0,
+        encode: Callable[[list[str]], list[list[float]]] | None = None,
+    ) -> None:
+        """`encode` is a real model. Without one, the vectors are made up."""
+        self.provider, self.delay, self.encode = provider, delay, encode
         self.requests: list[Request] = []
         self.malformed: str | None = None
         self._script: list[str | None] = []
@@ -57,8 +65,10 @@ class Embedder:
             self.requests.append(Request(inputs, failure))
         if self.delay:
             time.sleep(self.delay)
+        made_up = (vector(self.provider, each.text, query=each.id == QUERY_ID) for each in inputs)
+        made = self.encode([each.text for each in inputs]) if self.encode else made_up
         # Backwards, since a reply may come in any order.
-        vectors = [(each.id, vector(self.provider, each.text, query=each.id == QUERY_ID)) for each in reversed(inputs)]
+        vectors = [(each.id, values) for each, values in zip(inputs, made, strict=True)][::-1]
         if failure == "missing-vector":
             del vectors[0]
         elif failure == "short-vector":

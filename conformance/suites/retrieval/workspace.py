@@ -123,6 +123,9 @@ def _fate(
     if source.link == "folder":
         return Fate.BARRED, "linked-folder", None
     if why := "ignored" if ignored else admission.barred(step.path, data):
+        # A3S knows a language's extension in lower case only. Another engine may know it in any.
+        if why == "not-text" and not admission.barred(step.path.lower(), data):
+            return Fate.EITHER, "unclear", None
         return Fate.BARRED, why, None
     if source.link or admission.barred_path(source.path):
         return Fate.FAILS, "hard-link" if source.link == "hard" else "link", None

@@ -1,0 +1,28 @@
+"""`snapshot`, over the suites and the acceptance decision together."""
+
+from msgspec.structs import replace
+
+from conformance.engine.results import Report, overall
+from conformance.reports.merge import merge_all
+from conformance.runner import run
+from conformance.runner.settings import Settings
+
+NAME = "acceptance"
+
+
+def snapshot(settings: Settings, *, update: bool = False) -> Report:
+    """The decision is included if it is named, or if nothing is named and the subject serves learning."""
+    suites = tuple(name for name in settings.suites if name != NAME)
+    reports = [run.snapshot(replace(settings, suites=suites), update=update)] if suites or not settings.suites else []
+    served = any(suite.name == "learning" for report in reports for suite in report.suites)
+    halted = any(report.partial or (update and report.verdict == "FAIL") for report in reports)
+    if not halted and (NAME in settings.suites or (served and not settings.suites and not settings.fixtures)):
+        from conformance.acceptance.decision import SNAPSHOT, acceptance
+
+        report = acceptance(settings, without_snapshots="UNPROVEN", update_snapshots=update)
+        failed = tuple(check for check in report.checks if update and check.verdict == "FAIL")
+        checks = failed or tuple(check for check in report.checks if check.id == SNAPSHOT.id) or report.checks
+        reports.append(
+            replace(report, checks=checks, verdict=overall(checks, strict=False, incomplete=False), details={})
+        )
+    return merge_all(reports)[0]

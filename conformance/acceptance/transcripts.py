@@ -1,0 +1,71 @@
+"""Gates 9 and 10: a stored transcript tied to the subject, or a new one from a real dsh."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from conformance.acceptance.manifest import Case, Preregistration
+from conformance.acceptance.operations import PROFILE
+from conformance.engine import codec
+from conformance.engine.errors import UsageError
+from conformance.engine.files import read_json
+from conformance.live import assembly
+from conformance.live.asking import Asker
+from conformance.live.dsh import Dsh
+from conformance.live.outcome import Outcome
+
+
+@dataclass(frozen=True)
+class Transcripts:
+    plan: Preregistration
+    asker: Asker
+    # The build to assemble with, and whether to keep the transcript.
+    dsh: Dsh | None = None
+    update: bool = False
+
+    def require_gate(self) -> None:
+        cases = [case for case in self.plan.manifest.cases if case.result]
+        if self.dsh and not any(map(self._assembles, cases)):
+            pinned = ", ".join(
+                v for case in cases for v in (self._expected(case).dsh_version, *self._expected(case).substitutes)
+            )
+            raise UsageError(
+                f"this dsh is {self.dsh.version}, and the manifest allows {pinned}; list it in `substitutes`"
+            )
+
+    def outcome(self, case: Case) -> Outcome:
+        expected, path = self._expected(case), self._path(case)
+        if self._assembles(case):
+            outcome = assembly.judge(self._fresh, expected, self.asker)
+            if self.update and outcome.verdict == "PASS":
+                self._keep(case)
+            return outcome
+        if not path.is_file():
+            return Outcome("UNPROVEN", f"{case.result} is missing; `--assemble --update` makes it")
+        return assembly.check_transcript(path, expected, self.asker, item=self.plan.lifecycle[0].record(PROFILE))
+
+    def _assembles(self, case: Case) -> bool:
+        return self.dsh is not None and self._expected(case).accepts(self.dsh.version)
+
+    @cached_property
+    def _fresh(self) -> assembly.Transcript:
+        assert self.dsh
+        return assembly.assemble(self.asker, self.dsh, assembly.DEFAULT_PLAN)
+
+    def _expected(self, case: Case) -> assembly.Expected:
+        return codec.decode(case.expected, assembly.Expected, f"{self.plan.path}: {case.id}: expected")
+
+    def _own(self, case: Case) -> Path:
+        """Where an update goes: the user's fixtures or project, never the installed kit."""
+        named = case.result or ""
+        return self.plan.locate(named) if self.asker.session.settings.fixtures else Path(named)
+
+    def _path(self, case: Case) -> Path:
+        return self._own(case) if self._own(case).is_file() else self.plan.locate(case.result or "")
+
+    def _keep(self, case: Case) -> None:
+        path = self._own(case)
+        if path.is_file() and "schemaVersion" not in read_json(path):
+            raise UsageError(f"{path} is another project's transcript, and is not replaced")
+        assembly.write_transcript(path, self._fresh)
+        self.asker.session.notes.append(f"wrote {path}")
