@@ -27,7 +27,7 @@ SPY = """
 
 
 class FakeDsh:
-    """Plays each line of its script in turn: an answer, an exception, or None for the answer that the recall implies."""
+    """Plays its script of answers and exceptions, and after that gives the answer that the recall implies."""
 
     version, commit = "0.0.0", None
 

@@ -37,6 +37,7 @@ def _serve(asker: Asker | None, plan: Plan, taken: Taken, session: str) -> tuple
     except SubjectFailed as error:
         return replace(taken, withheld="the subject failed"), [f"the subject failed: {error}"]
     messages = [] if message is None else [Message.of(message)]
-    if wrong := rules.misdelivery(plan, taken.slot, messages):
+    leaks = list(rules.leaks(plan, taken.slot, messages, _WORKSPACE))
+    if wrong := next(iter(leaks), None) or rules.misdelivery(plan, taken.slot, messages):
         taken = replace(taken, withheld=f"no answer is recorded for what the subject did: {wrong}")
-    return taken, list(rules.leaks(plan, taken.slot, messages, _WORKSPACE))
+    return taken, leaks
