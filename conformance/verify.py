@@ -11,9 +11,11 @@ from conformance.engine import codec
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json
-from conformance.engine.results import Report, overall
+from conformance.engine.results import CheckResult, Report, overall
 from conformance.live import assembly, learning
 from conformance.live.outcome import Outcome
+from conformance.live.retrieval import generation, logs
+from conformance.live.retrieval.embeddings import matrix
 from conformance.runner.baseline import read_baseline
 from conformance.runner.replay import read_case
 from conformance.suites import get_suite
@@ -26,8 +28,15 @@ Verifier = Callable[[Path], Outcome]
 
 def verify(paths: Sequence[Path]) -> Report:
     """One result for each file. A file that is broken, or of no known kind, is bad input."""
-    checks = []
+    checks: list[CheckResult] = []
     for path in paths:
+        if records := logs.read_records(path):
+            outcomes = ((record, record.outcome()) for record in records)
+            checks += [
+                replace(one, message=f"{record.place}: {one.message}").result(f"verify.{record.tier}-record")
+                for record, one in outcomes
+            ]
+            continue
         data = read_json(path)
         kind = next((kind for kind, (is_one, _) in KINDS.items() if isinstance(data, dict) and is_one(data)), None)
         if kind is None:
@@ -46,6 +55,16 @@ def _retrieval_fixture(path: Path) -> Outcome:
 
 def _pool_fixture(path: Path) -> Outcome:
     return Outcome("PASS", f"{pool.load_fixture(path).fixture_id} is valid")
+
+
+def _generation_fixture(path: Path) -> Outcome:
+    fixture = generation.load_fixture(path)
+    return Outcome("PASS", f"{fixture.fixture_id} is valid: the digests of its {len(fixture.tasks)} tasks match")
+
+
+def _matrix(path: Path) -> Outcome:
+    found, fixture = matrix.read_matrix(path, path.parent)
+    return Outcome("PASS", f"{found.matrix_id} is valid: {len(found.cases)} cases on {fixture.fixture_id}")
 
 
 def _manifest(path: Path) -> Outcome:
@@ -96,6 +115,8 @@ def _contradictions(report: Report) -> Iterator[str]:
 KINDS: dict[str, tuple[Callable[[JsonObject], bool], Verifier]] = {
     "retrieval-fixture": (retrieval.is_fixture, _retrieval_fixture),
     "pool-fixture": (pool.is_fixture, _pool_fixture),
+    "generation-fixture": (generation.is_fixture, _generation_fixture),
+    "embedding-matrix": (matrix.is_matrix, _matrix),
     "learning-manifest": (manifest.is_manifest, _manifest),
     "learning-scenarios": (manifest.is_scenarios, _scenarios),
     "learning-matrix": (published.is_matrix, published.verify_matrix),

@@ -10,6 +10,7 @@ import typer
 from conformance import __version__
 from conformance.cli import (
     acceptance,
+    embeddings,
     init,
     listing,
     live,
@@ -31,6 +32,7 @@ app.command()(shrink.shrink)
 app.command()(snapshot.snapshot)
 app.command()(acceptance.acceptance)
 app.command()(live.live)
+app.command()(embeddings.embeddings)
 app.command()(verify.verify)
 app.command()(report.report)
 app.command("list")(listing.list_checks)

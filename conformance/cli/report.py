@@ -8,7 +8,7 @@ from conformance.cli.output import finish
 
 
 def report(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON reports.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON reports, or logs with WSR_*= records.")],
     json: o.JsonFile = None,
     junit: o.Junit = None,
     verbose: o.Verbose = False,
@@ -18,11 +18,13 @@ def report(
     from conformance.engine.errors import UsageError
     from conformance.engine.files import json_text, write_text
     from conformance.engine.results import Report, exit_status
+    from conformance.live.retrieval.logs import read_records
     from conformance.reports.comparison import print_comparison
     from conformance.reports.merge import compare, merge_all
     from conformance.runner.settings import Settings
 
-    reports = merge_all([codec.read(path, Report) for path in files])
+    found = ([record.report() for record in read_records(path)] or [codec.read(path, Report)] for path in files)
+    reports = merge_all([report for each in found for report in each])
     if len(reports) == 1:
         finish(reports[0], Settings(json=json, junit=junit), verbose=verbose, live=False)
     if junit:

@@ -44,7 +44,7 @@ def test_upstreams_fixtures_pass_unmodified(kit, upstream):
         ("first-hit-only", {1}),
         ("adopts-all", {1}),
         ("honours-lifecycle", {7}),
-        ("get-returns-nothing", {1}),
+        ("get-returns-nothing", {1, 9, 10}),
         ("ignores-overrides", {4, 8, 9, 10}),
         ("recalls-candidates", {1, 2, 7, 8, 9, 10}),
         ("believes-any-event", {6, 8, 9, 10}),

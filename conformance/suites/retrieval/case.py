@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from conformance.contracts.values import STEP_TAG, Value
+from conformance.contracts.values import STEP_TAG, JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.paths import check_path
 from conformance.suites.retrieval.options import Chunking, GoldenHit, RerankMode
@@ -85,6 +85,16 @@ class Search(Step):
     path: str | None = None
     include: str | None = None
     limit: int | None = None
+
+    def request(self) -> JsonObject:
+        fields = {
+            "mode": self.mode,
+            "query": self.query,
+            "path": self.path,
+            "include": self.include,
+            "limit": self.limit,
+        }
+        return {key: value for key, value in fields.items() if value is not None}
 
 
 class Fault(Step):

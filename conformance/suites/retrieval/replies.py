@@ -24,6 +24,10 @@ class Status(Foreign):
     vector_revision: int | None = None
     batching: JsonObject | None = None
 
+    @property
+    def released(self) -> bool:
+        return self.phase == "closed" and not (self.vector_records or self.vector_bytes)
+
 
 class Chunk(Foreign):
     path: str

@@ -155,15 +155,8 @@ class _Side:
 
     def _search(self, held: "_Held | None", step: Search, view: View) -> tuple[Hit, ...] | None:
         assert held
-        fields = {
-            "mode": step.mode,
-            "query": step.query,
-            "path": step.path,
-            "include": step.include,
-            "limit": step.limit,
-        }
         try:
-            reply = ask(held.session, "search", {key: value for key, value in fields.items() if value is not None})
+            reply = ask(held.session, "search", step.request())
         except Raised:
             unknown = self.provider.axes and all(step.query.strip() != axis.query for axis in self.provider.axes)
             if scope.plain(step, list(view)) and not unknown:

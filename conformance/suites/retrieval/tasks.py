@@ -55,8 +55,7 @@ def measure(label: Label, trace: Sessions) -> JsonObject:
         "batching": status.batching,
         "vectorRecordsAfterClose": closed.status.vector_records,
         "vectorBytesAfterClose": closed.status.vector_bytes,
-        "releasedAfterClose": closed.status.phase == "closed"
-        and not (closed.status.vector_records or closed.status.vector_bytes),
+        "releasedAfterClose": closed.status.released,
         **{f"{name}Ms": round(built.life.times[name], 3) for name in _TIMED},
     }
 

@@ -1,0 +1,45 @@
+from typing import Annotated
+
+import typer
+
+from conformance.cli import options as o
+from conformance.cli.output import finish
+from conformance.engine.errors import UsageError
+
+
+def embeddings(
+    context: typer.Context,
+    subject: o.Subject = None,
+    cap: o.Cap = None,
+    fixtures: o.Fixtures = None,
+    substitute: Annotated[
+        list[str] | None, typer.Option(metavar="CASE=REVISION", help="Run a case at another revision, and say so.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Qualify this model, in place of the matrix.")
+    ] = None,
+    revision: Annotated[str | None, typer.Option(metavar="COMMIT", help="The revision of --model.")] = None,
+    rerank: Annotated[str | None, typer.Option(metavar="rrf-only|deterministic", help="For --model.")] = None,
+    local_files_only: Annotated[bool, typer.Option("--local-files-only", help="Download nothing.")] = False,
+    qualify: Annotated[bool, typer.Option("--qualify", help="Let the latency ceilings decide too.")] = False,
+    json: o.JsonFile = None,
+    junit: o.Junit = None,
+) -> None:
+    """The real-embedding matrix."""
+    from conformance.engine import codec
+    from conformance.live.retrieval.embeddings.matrix import Rerank
+    from conformance.live.retrieval.embeddings.qualifying import run_matrix, run_model
+    from conformance.live.retrieval.encoders import Model
+
+    settings = o.settings_from(context)
+    if model and revision and not substitute:
+        [mode] = codec.decode([rerank or "rrf-only"], tuple[Rerank], "--rerank")
+        report, lines = run_model(settings, Model(model, revision, local_files_only), mode, qualify=qualify)
+    elif model or revision or rerank:
+        raise UsageError("--model and --revision go together, perhaps with --rerank, and not with --substitute")
+    else:
+        substitutes = dict(text.partition("=")[::2] for text in substitute or ())
+        report, lines = run_matrix(settings, substitutes, local_files_only=local_files_only, qualify=qualify)
+    for line in lines:
+        print(line)
+    finish(report, settings, verbose=True)

@@ -1,0 +1,1 @@
+"""The real-embedding matrix: which models qualify on a fixture's tasks."""

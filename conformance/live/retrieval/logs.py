@@ -1,0 +1,131 @@
+"""The `WSR_*=` records in any log: found, recomputed from their runs, and made comparable across SDKs."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from conformance.contracts.values import Json, JsonObject
+from conformance.engine.codec import refuse_newer
+from conformance.engine.display import show
+from conformance.engine.errors import UsageError, suggest
+from conformance.engine.files import parse_json, read_text
+from conformance.engine.results import CheckResult, Provenance, Report, SuiteResult
+from conformance.live.outcome import Outcome
+from conformance.live.retrieval import generation, search
+from conformance.live.retrieval.embeddings import assessment
+from conformance.live.retrieval.embeddings.qualifying import CASE_RECORD, MATRIX_RECORD
+from conformance.reports.snapshots import normalized
+
+# Each record's tier, and how it is recomputed.
+RECORDS: dict[str, tuple[str, Callable[[JsonObject], JsonObject]]] = {
+    "WSR_SDK_DEEPSEEK_EVAL": ("search", search.recompute),
+    "WSR_GENERATION_EVAL": ("generation", generation.recompute),
+    MATRIX_RECORD: ("embeddings", assessment.recompute_matrix),
+    CASE_RECORD: ("embeddings", assessment.recompute_case),
+}
+_START = re.compile(r"(WSR_[A-Z_]+)=(?=\{)")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# These differ from run to run on one SDK.
+_VOLATILE = re.compile(r"Ms$|Tokens$|^targetDigest$")
+
+
+@dataclass(frozen=True)
+class Record:
+    place: str
+    name: str
+    stored: JsonObject
+
+    @property
+    def tier(self) -> str:
+        return RECORDS[self.name][0]
+
+    @cached_property
+    def found(self) -> JsonObject:
+        try:
+            return RECORDS[self.name][1](self.stored)
+        except UsageError as error:
+            raise UsageError(f"{self.place}: {error}") from None
+
+    def outcome(self) -> Outcome:
+        """A stored figure that the runs do not give is a failure, whichever way it errs."""
+        stated = self.stored.get("provenance") or ("live" if "matrix" in self.stored else None)
+        provenance: Provenance = "scripted" if stated == "scripted" else "recorded" if stated else "published"
+        failed = [gate for gate, passed in self.found["gates"].items() if not passed]
+        differing = list(_differing(self.stored, self.found, ""))
+        words = "its runs pass every gate" if self.found["allGatesPassed"] else f"its runs fail {', '.join(failed)}"
+        trusted = (
+            "what each run observed",
+            *["what each case was expected to do"] * (self.name == MATRIX_RECORD and not stated),
+        )
+        if differing or not self.found["allGatesPassed"]:
+            return Outcome("FAIL", "; ".join([words, *differing[:6]]), provenance, on_trust=trusted)
+        if provenance == "scripted":
+            return Outcome(
+                "UNPROVEN", f"{words}, but a scripted stand-in qualifies no model", provenance, on_trust=trusted
+            )
+        return Outcome("PASS", words, provenance, on_trust=trusted)
+
+    def report(self) -> Report:
+        """Each run stands as a fixed case, so that `report` names where two SDKs differ."""
+        outcome, runs = self.outcome(), dict(_runs(self.stored))
+        checks = (outcome.result(f"{self.tier}.record"), *self._gates())
+        suite = SuiteResult(self.tier, {}, len(runs), 0, 0, fixed=runs)
+        return Report(
+            1, outcome.verdict, checks, f"{self.stored.get('sdk') or 'record'} ({self.place})", suites=(suite,)
+        )
+
+    def _gates(self) -> Iterator[CheckResult]:
+        for gate, passed in self.found["gates"].items():
+            # A gate may be reported without deciding, as a latency ceiling is outside a qualification run.
+            if passed or not self.found["allGatesPassed"]:
+                yield Outcome("PASS" if passed else "FAIL", "recomputed from the runs").result(f"{self.tier}.{gate}")
+
+
+def read_records(path: Path) -> list[Record]:
+    """A file without any gives an empty list."""
+    text = _COLOUR.sub("", read_text(path))
+    records = []
+    for number, line in enumerate(text.split("\n"), 1):
+        # One that is quoted inside a JSON document is no line of a log.
+        if (start := _START.search(line)) and not line.startswith('{\\"', start.end()):
+            place = f"{path}:{number}"
+            if start[1] not in RECORDS:
+                raise UsageError(f"{place}: there is no record {start[1]}; {suggest(start[1], RECORDS)}")
+            try:
+                _, end = json.JSONDecoder().raw_decode(line, start.end())
+            except (ValueError, RecursionError):
+                raise UsageError(
+                    f"{place}: the {start[1]} record is not whole JSON; was the line cut or wrapped?"
+                ) from None
+            stored = parse_json(line[start.end() : end], place)
+            refuse_newer(stored, place)
+            records.append(Record(place, start[1], stored))
+    return records
+
+
+def _differing(stored: Json, found: Json, place: str) -> Iterator[str]:
+    if isinstance(found, dict) and isinstance(stored, dict):
+        for key in (key for key in found if key in stored):
+            yield from _differing(stored[key], found[key], f"{place}.{key}".lstrip("."))
+    elif type(stored) in (int, float) and type(found) in (int, float):
+        if not math.isclose(stored, found, abs_tol=1e-4):
+            yield f"it stores {place} {stored}, but its runs give {found:.6g}"
+    elif stored != found and (found is not None or stored != 0):  # upstream writes 0 for a percentile of nothing
+        yield f"it stores {place} {show(stored, 40)}, but its runs give {show(found, 40)}"
+
+
+def _runs(record: JsonObject) -> Iterator[tuple[str, Json]]:
+    for case, report in (record.get("reports") or {"": record}).items():
+        for run in report["runs"]:
+            name = ".".join(str(part) for part in (case, run.get("task"), run.get("repetition")) if part)
+            yield name, normalized(_steady(run))
+
+
+def _steady(value: Json) -> Json:
+    if not isinstance(value, dict):
+        return value
+    return {key: _steady(item) for key, item in value.items() if not _VOLATILE.search(key)}

@@ -1,0 +1,108 @@
+import copy
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from conformance.engine.errors import UsageError
+from conformance.live.retrieval.embeddings import assessment
+from conformance.live.retrieval.embeddings.matrix import Case
+from conformance.live.retrieval.logs import read_records
+
+RUN = {
+    "task": "t",
+    "expectedPath": "b",
+    "semanticPaths": ["a", "b"],
+    "hybridPaths": ["b"],
+    "semanticMs": 3,
+    "hybridMs": 4,
+}
+CASE = {
+    "schemaVersion": 1,
+    "revision": "a" * 40,
+    "dimension": 384,
+    "status": {
+        "phase": "ready",
+        "eligibleFiles": 30,
+        "indexedFiles": 30,
+        "indexedChunks": 39,
+        "batching": {"batchLimitLowerBound": 1},
+    },
+    "providerMetrics": {"documentRequests": 1, "nonTextInputs": 0},
+    "summary": {"indexReadyMs": 900, "releasedAfterClose": True, "semanticMrr": 0.5, "hybridMrr": 1},
+    "runs": [RUN],
+    "allGatesPassed": True,
+}
+
+
+def line(record=CASE, **changes):
+    return f"WSR_REAL_EMBEDDING_EVAL={json.dumps(record | changes)}"
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    path = tmp_path_factory.mktemp("logs") / "log.txt"
+
+    def read(text, encoding="utf-8"):
+        path.write_bytes(text.encode(encoding))
+        return read_records(path)
+
+    return read
+
+
+@settings(derandomize=True, database=None, max_examples=50, suppress_health_check=[HealthCheck.too_slow])
+@given(
+    st.text('ab{}="\n\r é', max_size=20), st.text('ab{}="\n\r é', max_size=20), st.sampled_from(["utf-8-sig", "utf-16"])
+)
+def test_noise_around_a_record_changes_nothing(log, before, after, encoding):
+    [record] = log(f"{before}\x1b[32m{line()}\x1b[0m{after}", encoding)
+    assert (record.stored, record.outcome().verdict) == (CASE, "PASS")
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"runs": []}, "its runs fail revisionLocked"),
+        ({"revision": "main"}, "revisionLocked"),
+        ({"runs": [RUN | {"hybridPaths": ["a", "b"]}]}, "it stores summary.hybridMrr 1, but its runs give 0.5"),
+        ({"providerMetrics": {"documentRequests": 2, "nonTextInputs": 0}}, "it stores allGatesPassed true"),
+    ],
+)
+def test_a_stored_verdict_is_not_believed(log, changes, words):
+    outcome = log(line(**changes))[0].outcome()
+    assert outcome.verdict == "FAIL"
+    assert words in outcome.message
+
+
+def test_a_cut_line_is_named(log):
+    with pytest.raises(UsageError, match=r"log.txt:2: .* cut or wrapped"):
+        log(f"start\n{line()[:-9]}")
+
+
+def test_a_negative_control_may_fail_nothing_but_recall():
+    control = Case("c", "m", "a" * 40, 384, "rrf-only", False, ("t",))
+    record = copy.deepcopy(CASE) | {"runs": [RUN | {"hybridPaths": []}]}
+    assert assessment.surprises(control, record) == []
+    record["providerMetrics"]["nonTextInputs"] = 1
+    assert assessment.surprises(control, record) == ["it fails nonTextEgress"]
+
+
+def test_sdks_are_compared_by_their_runs_and_not_their_times(kit):
+    printed = kit("live", "search", "--scripted").out
+    record = json.loads(next(row for row in printed.splitlines() if row.startswith("WSR_")).partition("=")[2])
+    del record["provenance"]  # as upstream's runners print it
+
+    def saved(sdk, **changes):
+        runs = [record["runs"][0] | changes, *record["runs"][1:]]
+        return kit.write(
+            f"{sdk}.log",
+            f"    eval_test.go:9: WSR_SDK_DEEPSEEK_EVAL={json.dumps(record | {'sdk': sdk, 'runs': runs})}\nok",
+        )
+
+    assert kit("verify", kit.write("scripted.log", printed)).status == 3
+    assert kit("verify", saved("node")).status == 0
+    assert kit("report", saved("node"), saved("python", promptTokens=1)).status == 0
+    ran = kit("report", saved("node"), saved("go", vectorBytes=1))
+    assert ran.status == 1
+    assert "vectorBytes: " in ran.out
