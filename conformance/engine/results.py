@@ -38,6 +38,8 @@ class Finding(Value):
     reproduced: bool = True
     case: str | None = None
     replay: str | None = None
+    # A program that reproduces it without the kit.
+    snippet: str | None = None
     # Why it is accepted, if a baseline knows it.
     reason: str | None = None
 

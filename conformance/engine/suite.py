@@ -100,6 +100,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     def time_limit(self, case: Case, caps: Caps, timeout: float) -> float:
         return timeout
 
+    def script(self, case: Case, check: str, caps: Caps) -> str | None:
+        """Python that follows a subject's source, runs the case without the kit, and raises while the fault is there."""
+        return None
+
     def show(self, case: Case) -> list[str]:
         """The input as lines for a person."""
         return [show_fields(case)]

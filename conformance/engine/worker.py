@@ -29,6 +29,7 @@ class Identity:
     versions: Mapping[str, str] = field(default_factory=dict)
     # The subject whose snapshots this one is held to, if not its own.
     stands_for: str | None = None
+    sources: Mapping[str, str] = field(default_factory=dict)
 
 
 class Loaded(Protocol):

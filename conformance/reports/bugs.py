@@ -30,6 +30,8 @@ def bug_report(
     if not finding.reproduced:
         parts.append("This case passed in a fresh process: the subject keeps state between cases, or is random.")
     parts += [f"## {title}\n\n{fenced(lines)}" for title, lines in sections.items() if lines]
+    if finding.snippet:
+        parts.append(f"## Without the kit\n\n{fenced(finding.snippet.splitlines(), 'python')}")
     return "\n\n".join(parts) + "\n"
 
 

@@ -18,7 +18,7 @@ from conformance.engine import codec
 from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Bench, Fault
-from conformance.engine.results import CheckResult, CorpusResult, Report, SuiteResult, overall
+from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult, overall
 from conformance.engine.suite import REFUSED
 from conformance.engine.supervisor import Cancelled, Supervisor
 from conformance.engine.worker import Identity
@@ -151,7 +151,7 @@ class Session:
         versions = self.versions
         suites = tuple(map(self._suite_result, runs))
         checks = tuple(
-            save_findings(check, self.settings, versions, suite.capabilities)
+            save_findings(self._with_snippets(check, run.campaign.bench), self.settings, versions, suite.capabilities)
             for run, suite in zip(runs, suites, strict=True)
             for check in run.checks()
         )
@@ -182,6 +182,17 @@ class Session:
         checks = tuple(checks)
         verdict = overall(checks, strict=False, incomplete=self.interrupted)
         return replace(self.report([]), verdict=verdict, checks=checks, details=details)
+
+    def _with_snippets(self, check: CheckResult, bench: Bench) -> CheckResult:
+        def completed(finding: Finding) -> Finding:
+            if finding.input is None or not (source := self.identity.sources.get(check.suite)):
+                return finding
+            script = bench.suite.script(
+                codec.decode(finding.input, bench.suite.case_type, "case"), check.id, bench.caps
+            )
+            return replace(finding, snippet=script and f"{source.strip()}\n\n\n{script.strip()}\n")
+
+        return replace(check, findings=tuple(map(completed, check.findings)))
 
     def _suite_result(self, run: SuiteRun) -> SuiteResult:
         campaign, tally = run.campaign, run.campaign.tally

@@ -16,7 +16,7 @@ from conformance.engine.files import parse_json, read_text
 
 # Each profile's share of a suite's generated cases, and the seconds that shrinking one finding may take.
 PROFILES = {"quick": (0.15, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
-_PATHS = ("corpus", "fixtures", "snapshots", "baseline", "out", "json", "junit")
+_PATHS = ("corpus", "fixtures", "snapshots", "baseline", "out", "json", "junit", "html", "markdown")
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -41,6 +41,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     out: str = ".conformance"
     json: str | None = None
     junit: str | None = None
+    html: str | None = None
+    markdown: str | None = None
     # The folder in which the subject runs: that of the config file, if the subject is named there.
     cwd: str | None = None
 

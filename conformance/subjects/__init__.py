@@ -43,7 +43,9 @@ class LoadedSubject:
         self.subject = subject = resolve(spec, overrides)
         self.prepare = subject.prepare
         declared = {**subject.capabilities, **overrides}
-        self.identity = Identity(tuple(subject.parts), declared, dict(subject.versions), subject.stands_for)
+        self.identity = Identity(
+            tuple(subject.parts), declared, dict(subject.versions), subject.stands_for, dict(subject.sources)
+        )
         self._benches: dict[str, Bench] = {}
 
     def bench(self, suite: str) -> Bench:

@@ -12,3 +12,5 @@ class Subject:
     # Called before each case, off its clock.
     prepare: Callable[[], None] = lambda: None
     stands_for: str | None = None
+    # For each contract, Python source that defines its method with the library alone. Bug reports build on it.
+    sources: Mapping[str, str] = field(default_factory=dict)

@@ -5,8 +5,11 @@ It defines `PACKAGES`, the distributions to install; `VARIANTS`, whose first is 
 
 import os
 import pkgutil
+import textwrap
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module, metadata
+from types import ModuleType
 
 from conformance.engine.errors import UsageError, suggest
 from conformance.subjects.subject import Subject
@@ -16,6 +19,9 @@ ENTRY_POINT_GROUP = "conformance.presets"
 NO_TELEMETRY = {
     "ANONYMIZED_TELEMETRY": "False",
     "DO_NOT_TRACK": "1",
+    "HAYSTACK_TELEMETRY_ENABLED": "False",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "MEM0_TELEMETRY": "False",
     "LANGCHAIN_TRACING_V2": "false",
     "LANGSMITH_TRACING": "false",
 }
@@ -25,6 +31,13 @@ def names() -> dict[str, str]:
     """Each preset's name, with its module."""
     own = {module.name.replace("_", "-"): f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__)}
     return {point.name: point.value for point in metadata.entry_points(group=ENTRY_POINT_GROUP)} | own
+
+
+def from_source(contract: str, source: str, capabilities: Mapping[str, object]) -> Subject:
+    """The subject is this very source, so that a bug report's snippet cannot drift from what was tested."""
+    module = ModuleType("preset")
+    exec(compile(source := textwrap.dedent(source), "preset", "exec"), vars(module))
+    return Subject({contract: module}, capabilities, sources={contract: source})
 
 
 def load(name: str, variant: str) -> Subject:
