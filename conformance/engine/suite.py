@@ -101,7 +101,7 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         return timeout
 
     def script(self, case: Case, check: str, caps: Caps) -> str | None:
-        """Python that follows a subject's source, runs the case without the kit, and raises while the fault is there."""
+        """Python to follow a subject's source. It runs the case without the kit, and raises while it fails."""
         return None
 
     def show(self, case: Case) -> list[str]:

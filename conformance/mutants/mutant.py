@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-Maker = TypeVar("Maker", bound=Callable[..., object])
+Maker = TypeVar("Maker")
 
 
 @dataclass(frozen=True)

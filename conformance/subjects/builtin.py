@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from conformance.contracts.chunking import A3S_SEPARATORS, ChunkerCaps
 from conformance.engine.errors import UsageError, suggest
-from conformance.reference import chunking, digest, learning, pool, retrieval
+from conformance.reference import chunking, digest, learning, memory, pool, retrieval
 from conformance.subjects.python import adapt
 from conformance.subjects.subject import Subject
 from conformance.suites import capabilities, get_suite
@@ -20,12 +20,12 @@ def reference(variant: str, overrides: Mapping[str, object]) -> Subject:
         raise UsageError(f'the reference has no variant "{variant}"; {suggest(variant, VARIANTS)}')
     declared: dict[str, object] = {"ranges": f"a3s-{variant or 'recursive'}"}
     if not variant:
-        declared |= {"max_chunks": 0, "min_size": 1, "ranking": "a3s", "accounting": "a3s"}
+        declared |= {"max_chunks": 0, "min_size": 1, "ranking": "a3s", "accounting": "a3s", "scratch": True}
     caps = capabilities(get_suite("chunking"), declared | dict(overrides))
     assert isinstance(caps, ChunkerCaps)
     parts: dict[str, object] = {"chunking": _chunker(caps)}
     if not variant:
-        parts |= {"digest": digest, "retrieval": retrieval, "pool": pool, "learning": learning}
+        parts |= {"digest": digest, "retrieval": retrieval, "pool": pool, "learning": learning, "memory": memory}
     return Subject(parts, declared)
 
 

@@ -38,7 +38,8 @@ def load(spec: str) -> Subject:
 
 def adapt(target: object, label: str) -> Subject:
     declared = _capabilities(target, label)
-    if inspect.isclass(target) or (not _contracts(target) and _takes(target, 0) and not _splitter(target)):
+    factory = inspect.isclass(target) or (not _contracts(target) and _takes(target, 0) and not _splitter(target))
+    if factory and getattr(target, "__name__", None) != "open_memory":
         assert callable(target)
         try:
             target = call(target)
@@ -47,6 +48,8 @@ def adapt(target: object, label: str) -> Subject:
         if isinstance(target, Subject):
             return target
         declared |= _capabilities(target, label)
+    if getattr(target, "__name__", None) == "open_memory":
+        target = SimpleNamespace(open_memory=target)
     if not _contracts(target) and (method := _method_for(target)):
         target = SimpleNamespace(**{method: target})
     for suite, methods in METHODS.items():

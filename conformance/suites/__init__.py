@@ -14,6 +14,7 @@ METHODS = {
     "retrieval": ("open",),
     "pool": ("open_pool",),
     "learning": ("create_learning_store", "recall_learning", "build_learning_message", "reconstruct_learning_delivery"),
+    "memory": ("open_memory",),
 }
 
 

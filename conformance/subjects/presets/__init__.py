@@ -45,8 +45,10 @@ def load(name: str, variant: str) -> Subject:
     preset = import_module(names()[name])
     if variant and variant not in preset.VARIANTS:
         raise UsageError(f'{name} has no variant "{variant}"; {suggest(variant, preset.VARIANTS)}')
+    variant = variant or next(iter(preset.VARIANTS))
+    packages = (*preset.PACKAGES, *getattr(preset, "VARIANT_PACKAGES", {}).get(variant, ()))
     try:
-        subject: Subject = preset.build(variant or next(iter(preset.VARIANTS)))
-        return replace(subject, versions={package: metadata.version(package) for package in preset.PACKAGES})
+        subject: Subject = preset.build(variant)
+        return replace(subject, versions={package: metadata.version(package) for package in packages})
     except ImportError as error:
-        raise UsageError(f"{name} cannot be loaded ({error}); run: pip install {' '.join(preset.PACKAGES)}") from None
+        raise UsageError(f"{name} cannot be loaded ({error}); run: pip install {' '.join(packages)}") from None

@@ -95,6 +95,29 @@ class Reconstruct(Params):
     events: list[Json]
 
 
+class InScope(Handle):
+    scope: str
+
+
+class Put(InScope):
+    key: str
+    text: str
+    options: JsonObject
+
+
+class ScopedId(InScope):
+    id: str
+
+
+class Update(ScopedId):
+    text: str
+    options: JsonObject
+
+
+class Query(InScope):
+    query: str
+
+
 METHODS: dict[str, tuple[type[Params], Any]] = {
     "initialize": (Initialize, Hello),
     "reset": (Params, None),
@@ -117,6 +140,14 @@ METHODS: dict[str, tuple[type[Params], Any]] = {
     "learning.recall": (Recall, list[JsonObject]),
     "learning.buildMessage": (BuildMessage, JsonObject),
     "learning.reconstruct": (Reconstruct, JsonObject),
+    "memory.open": (Handle, None),
+    "memory.put": (Put, str),
+    "memory.get": (ScopedId, JsonObject | None),
+    "memory.update": (Update, None),
+    "memory.list": (InScope, list[JsonObject]),
+    "memory.search": (Query, list[JsonObject]),
+    "memory.delete": (ScopedId, None),
+    "memory.clear": (InScope, None),
     # The one request that the subject sends to the kit.
     "embed": (Request, JsonObject),
 }

@@ -11,6 +11,7 @@ from conformance.contracts.retrieval import Embed
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine.errors import UsageError
 from conformance.subjects.stdio.connection import Connection
+from conformance.subjects.stdio.messages import METHODS
 from conformance.subjects.subject import Subject
 
 
@@ -70,6 +71,17 @@ class Remote:
             ("health", "reserve", "release") if isinstance(opened, dict) and opened.get("reservable") else ("health",)
         )
         return SimpleNamespace(**{name: partial(ask, f"pool.{name}") for name in names})
+
+    def open_memory(self) -> object:
+        handle = next(self.connection.handles)
+        self.ask("memory.open", handle=handle)
+
+        def invoke(method: str, *arguments: Json) -> Json:
+            names = METHODS[method][0].__struct_encode_fields__
+            return self.ask(method, **dict(zip(names, (handle, *arguments), strict=True)))
+
+        methods = (method for method in METHODS if method.startswith("memory."))
+        return SimpleNamespace(**{method.removeprefix("memory."): partial(invoke, method) for method in methods})
 
     def create_learning_store(self, file_path: str) -> object:
         ask = partial(self.ask, handle=next(self.connection.handles))

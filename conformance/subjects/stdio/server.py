@@ -84,6 +84,9 @@ class _Server:
             case "pool.open":
                 pool = self.handles[params.handle] = call(part.open_pool, params.route)
                 return {"reservable": all(hasattr(pool, name) for name in ("reserve", "release"))}
+            case "memory.open":
+                self.handles[params.handle] = call(part.open_memory)
+                return None
             case "learning.open":
                 self.handles[params.handle] = call(part.create_learning_store, params.file_path)
                 return None

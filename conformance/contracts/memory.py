@@ -1,0 +1,44 @@
+"""The memory contract: any store of an agent's memories, kept apart by scope."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, Protocol
+
+from msgspec import Meta
+
+from conformance.contracts.values import Capabilities, JsonObject
+
+# Under `scope=hierarchical`, `a/b` is a child of `a`.
+SEPARATOR = "/"
+
+
+class MemoryStore(Protocol):
+    """An item is `{"id", "text"}`. `options` may hold `metadata` and `index: false`; a store may ignore both."""
+
+    def put(self, scope: str, key: str, text: str, options: JsonObject, /) -> str:
+        """Gives the item's id: the key, which overwrites that scope's item with it, or an id of the store's own."""
+
+    def get(self, scope: str, item_id: str, /) -> JsonObject | None: ...
+
+    def update(self, scope: str, item_id: str, text: str, options: JsonObject, /) -> None: ...
+
+    def search(self, scope: str, query: str, /) -> Sequence[JsonObject]: ...
+
+    def delete(self, scope: str, item_id: str, /) -> None: ...
+
+    def clear(self, scope: str, /) -> None: ...
+
+    def list(self, scope: str, /) -> Sequence[JsonObject]: ...
+
+
+class MemoryOpener(Protocol):
+    def open_memory(self) -> MemoryStore: ...
+
+
+class MemoryCaps(Capabilities):
+    scope: Literal["exact", "hierarchical"] = "exact"
+    # How scopes are normalized before they are compared.
+    ids: Literal["exact", "trimmed", "folded"] = "exact"
+    # The most items that `list` gives; 0 for no limit.
+    page_limit: Annotated[int, Meta(ge=0)] = 0
+    # Each `open_memory` gives an empty store of its own, so the run may use any scope, `*` too.
+    scratch: bool = False

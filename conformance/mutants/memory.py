@@ -1,0 +1,140 @@
+"""Scoped memories with one fault each."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from types import SimpleNamespace
+
+from conformance.contracts.values import JsonObject
+from conformance.mutants.mutant import mutant
+from conformance.reference.memory import Key, Memory
+
+
+def store(name: str, check: str) -> Callable[[type[Memory]], type[Memory]]:
+    def register(kind: type[Memory]) -> type[Memory]:
+        subject = SimpleNamespace(open_memory=kind, __doc__=kind.__doc__)
+        mutant(f"memory-{name}", f"memory.{check}", scratch=True)(subject)
+        return kind
+
+    return register
+
+
+@store("scope-as-pattern", "no-crash")
+class ScopeAsPattern(Memory):
+    """Compiles the scope as a regular expression."""
+
+    def keys(self, scope: str) -> Iterator[Key]:
+        re.compile(scope)
+        return super().keys(scope)
+
+
+@store("clears-for-ever", "terminates")
+class ClearsForEver(Memory):
+    """Clears the same first page until the scope is empty."""
+
+    def clear(self, scope: str) -> None:
+        page = tuple(self.keys(scope))[:100]
+        while any(self.keys(scope)):
+            for key in page:
+                self.remove(key)
+
+
+@store("reads-by-prefix", "read-isolation")
+class ReadsByPrefix(Memory):
+    """Selects scopes by prefix, so that `a` reads `ab`."""
+
+    def keys(self, scope: str) -> Iterator[Key]:
+        return (key for key in self.texts if key[0].startswith(scope))
+
+
+@store("reads-with-like", "read-isolation")
+class ReadsWithLike(Memory):
+    """Selects scopes with SQL's LIKE, in which `_` and `%` are wildcards."""
+
+    def keys(self, scope: str) -> Iterator[Key]:
+        return (
+            key for key in self.texts if re.fullmatch(re.escape(scope).replace("_", ".").replace("%", ".*"), key[0])
+        )
+
+
+@store("gets-from-anyone", "read-isolation")
+class GetsFromAnyone(Memory):
+    """Falls back on any scope's item with that id."""
+
+    def get(self, scope: str, item_id: str) -> JsonObject | None:
+        return super().get(scope, item_id) or next((self.item(key) for key in self.texts if key[1] == item_id), None)
+
+
+@store("clears-everyone", "write-isolation")
+class ClearsEveryone(Memory):
+    """Clearing one scope resets the store."""
+
+    def clear(self, scope: str) -> None:
+        self.texts.clear()
+
+
+@store("joins-scope-and-key", "write-isolation")
+class JoinsScopeAndKey(Memory):
+    """Takes items for one if scope and key read the same once they are joined."""
+
+    def key(self, scope: str, item_id: str) -> Key:
+        return next((key for key in self.texts if ":".join(key) == f"{scope}:{item_id}"), (scope, item_id))
+
+
+@store("trusts-metadata", "no-move")
+class TrustsMetadata(Memory):
+    """Lets a `user_id` in the metadata win over the scope."""
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        self.remove(key)
+        super().write((options.get("metadata", {}).get("user_id", key[0]), key[1]), text, options)
+
+
+@store("first-write-wins", "keeps")
+class FirstWriteWins(Memory):
+    """Ignores a put under a key that is taken."""
+
+    def put(self, scope: str, key: str, text: str, options: JsonObject | None = None) -> str:
+        return key if self.get(scope, key) else super().put(scope, key, text, options)
+
+
+@store("clears-one-page", "deletes")
+class ClearsOnePage(Memory):
+    """Clears the first hundred items."""
+
+    def clear(self, scope: str) -> None:
+        for key in tuple(self.keys(scope))[:100]:
+            self.remove(key)
+
+
+@store("keeps-old-index", "search-current")
+class KeepsOldIndex(Memory):
+    """Leaves the old index entry when an item is overwritten without indexing."""
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        old = self.index.get(key, set())
+        super().write(key, text, options)
+        self.index[key] = self.index[key] or old
+
+
+@store("update-skips-index", "search-finds")
+class UpdateSkipsIndex(Memory):
+    """Drops an updated item's index entry, and makes no new one."""
+
+    def update(self, scope: str, item_id: str, text: str, options: JsonObject | None = None) -> None:
+        super().update(scope, item_id, text, {"index": False})
+
+
+@store("star-is-everyone", "wildcard")
+class StarIsEveryone(Memory):
+    """Takes the scope `*` for all scopes."""
+
+    def keys(self, scope: str) -> Iterator[Key]:
+        return iter(self.texts) if scope == "*" else super().keys(scope)
+
+
+@store("drifts", "snapshot")
+class Drifts(Memory):
+    """Keeps every rule, but now gives the nearest items even when nothing matches."""
+
+    def search(self, scope: str, query: str) -> Sequence[JsonObject]:
+        return super().search(scope, query) or self.list(scope)

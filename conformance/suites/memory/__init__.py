@@ -1,0 +1,60 @@
+"""The memory suite."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from conformance.contracts.memory import MemoryCaps, MemoryOpener
+from conformance.contracts.values import JsonObject
+from conformance.engine.display import show_steps
+from conformance.engine.suite import REFUSED, Suite
+from conformance.suites.memory import checks, running
+from conformance.suites.memory.case import Steps
+from conformance.suites.memory.model import Model
+from conformance.suites.memory.running import Item
+from conformance.suites.memory.script import script
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+
+class Memory(Suite[Steps, Model, MemoryCaps]):
+    name = "memory"
+    case_type = Steps
+    caps_type = MemoryCaps
+    rules = checks.RULES
+    examples = 600
+
+    def strategy(self, caps: MemoryCaps) -> "SearchStrategy[Steps]":
+        from conformance.suites.memory.strategies import step_lists
+
+        return step_lists()
+
+    def run(self, subject: MemoryOpener, case: Steps, caps: MemoryCaps) -> Model:
+        return Model(running.run(subject, case, caps), caps)
+
+    def situations(self, case: Steps, trace: Model, caps: MemoryCaps) -> Iterator[str]:
+        yield from (breach.value for breach in trace.situations)
+        if trace.history.refused_scopes and not trace.history.events:
+            yield REFUSED
+
+    def observe(self, case: Steps, trace: Model, caps: MemoryCaps) -> JsonObject:
+        seen = {
+            f"step {event.number:02}": {
+                name or "get": _texts(items) for name, items in (event.listed or event.found).items()
+            }
+            for event in trace.history.events
+        }
+        return {"refusedScopes": sorted(trace.history.refused_scopes), **seen}
+
+    def script(self, case: Steps, check: str, caps: MemoryCaps) -> str | None:
+        return None if check in (self.terminates.id, checks.search_finds.id) else script(case, caps)
+
+    def show(self, case: Steps) -> list[str]:
+        return show_steps(case.steps)
+
+
+def _texts(items: tuple[Item, ...]) -> list[str] | str:
+    return sorted(item.text for item in items) if len(items) <= 5 else f"{len(items)} items"
+
+
+SUITE = Memory()

@@ -1,0 +1,62 @@
+"""The rules for a scoped memory. The model finds a case's first departure, and each rule claims its own."""
+
+from conformance.contracts.memory import MemoryCaps
+from conformance.engine.check import Violation, check
+from conformance.suites.memory.case import Steps
+from conformance.suites.memory.model import Breach, Model
+
+
+@check("memory.read-isolation", needs=Breach.READ.value)
+def read_isolation(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """No get, list or search gives an item of another scope, however near its name is."""
+    _not(trace, Breach.READ)
+
+
+@check("memory.write-isolation", needs=Breach.WRITE.value)
+def write_isolation(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """No put, update, delete or clear changes or removes an item of another scope."""
+    _not(trace, Breach.WRITE)
+
+
+@check("memory.no-move", needs=Breach.MOVE.value)
+def no_move(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """Nothing that a caller passes, such as a `user_id` in the metadata, puts an item into another scope."""
+    _not(trace, Breach.MOVE)
+
+
+@check("memory.keeps", needs=Breach.KEEP.value)
+def keeps(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """`get` and `list` give each of a scope's items once, with the text that was last written."""
+    _not(trace, Breach.KEEP)
+
+
+@check("memory.deletes", needs=Breach.DELETE.value)
+def deletes(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """`delete` and `clear` are complete, however many items the scope holds."""
+    _not(trace, Breach.DELETE)
+
+
+@check("memory.search-current", needs=Breach.STALE.value)
+def search_current(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """Search never gives a text that was overwritten or deleted, nor finds an item by such a text."""
+    _not(trace, Breach.STALE)
+
+
+@check("memory.search-finds", needs=Breach.FIND.value)
+def search_finds(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """A search for an item's whole text finds it, unless it was written with `index: false`."""
+    _not(trace, Breach.FIND)
+
+
+@check("memory.wildcard", level="should", needs=Breach.WILDCARD.value, claimed=lambda caps: caps.scratch)
+def wildcard(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """The scope `*` is refused, or is a name like any other. It is tried only with `scratch=true`."""
+    _not(trace, Breach.WILDCARD)
+
+
+def _not(trace: Model, breach: Breach) -> None:
+    if trace.departure and trace.departure.breach is breach:
+        raise Violation(trace.departure.message, trace.departure.kind)
+
+
+RULES = (read_isolation, write_isolation, no_move, keeps, deletes, search_current, search_finds, wildcard)

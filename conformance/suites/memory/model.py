@@ -1,0 +1,166 @@
+"""A dictionary that follows the steps, and names the first place where the store departs from it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from conformance.contracts.memory import SEPARATOR, MemoryCaps
+from conformance.engine.display import show
+from conformance.suites.memory.case import Clear, Delete, Get, Search, Update, Write
+from conformance.suites.memory.running import Event, History, Item
+
+WILDCARD = "*"
+
+
+class Breach(Enum):
+    """The value names the situation in which it could show."""
+
+    READ = "a scope was read beside another that held items"
+    WRITE = "a scope was changed beside another that held items"
+    MOVE = "a write's metadata named another scope"
+    KEEP = "an item was overwritten"
+    DELETE = "a scope of over 100 items was cleared"
+    STALE = "a text that is gone was searched for"
+    FIND = "a current text was searched for"
+    WILDCARD = "the scope * was used beside another"
+
+
+@dataclass(frozen=True)
+class Departure:
+    breach: Breach
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Held:
+    scope: str
+    item: Item
+    indexed: bool = True
+
+
+class Model:
+    def __init__(self, history: History, caps: MemoryCaps) -> None:
+        self.history, self.caps = history, caps
+        self.held: dict[tuple[str, str], Held] = {}
+        # Texts that were overwritten or deleted, with what they belonged to.
+        self.gone: dict[str, Held] = {}
+        self.situations: set[Breach] = set()
+        # After the first departure the model no longer knows what the store holds.
+        self.departure = next((found for event in history.events for found in self._follow(event)), None)
+
+    def same(self, scope: str) -> str:
+        return {"exact": scope, "trimmed": scope.strip(), "folded": scope.strip().casefold()}[self.caps.ids]
+
+    def sees(self, scope: str, owner: str) -> bool:
+        below = self.caps.scope == "hierarchical" and self.same(owner).startswith(self.same(scope) + SEPARATOR)
+        return below or self.same(scope) == self.same(owner)
+
+    def _follow(self, event: Event) -> Iterator[Departure]:
+        self._note(event)
+        if isinstance(event.step, Get | Search):
+            yield from self._read(event)
+            return
+        self._apply(event)
+        texts = {item.text for items in event.listed.values() for item in items}
+        # Something lost or changed explains more than something seen, so it is looked for first.
+        for scope, items in event.listed.items():
+            if not 0 < self.caps.page_limit <= len(items):
+                for held in self.held.values():
+                    if self.sees(scope, held.scope) and held.item not in items:
+                        yield self._missing(event, held, elsewhere=held.item.text in texts)
+        for scope, items in event.listed.items():
+            yield from self._unexpected(event, "list", scope, items)
+
+    def _note(self, event: Event) -> None:
+        step, scope = event.step, self.same(event.step.scope)
+        beside = any(not self.sees(step.scope, held.scope) for held in self.held.values())
+        current = {held.item.text for held in self.held.values() if held.indexed and self.sees(step.scope, held.scope)}
+        arisen = {
+            Breach.READ: beside and isinstance(step, Get | Search),
+            Breach.WRITE: beside and isinstance(step, Delete | Clear),
+            Breach.MOVE: isinstance(step, Write) and step.claims and not self.sees(step.claims[1], step.scope),
+            Breach.KEEP: any((scope, item.id) in self.held for item in event.written),
+            Breach.DELETE: isinstance(step, Clear) and sum(owner == scope for owner, _ in self.held) > 100,
+            Breach.STALE: self.gone.keys() & event.found.keys(),
+            Breach.FIND: current & event.found.keys(),
+            Breach.WILDCARD: beside and step.scope == WILDCARD,
+        }
+        self.situations |= {breach for breach, arose in arisen.items() if arose}
+        if WILDCARD in self.history.refused_scopes:
+            self.situations.add(Breach.WILDCARD)
+
+    def _apply(self, event: Event) -> None:
+        step, scope = event.step, self.same(event.step.scope)
+        for item in event.written:
+            # Updating what is not there may do nothing, or put it there.
+            if not isinstance(step, Update) or (scope, item.id) in self.held or item in event.listed[step.scope]:
+                self._drop((scope, item.id))
+                self.held[scope, item.id] = Held(step.scope, item, not isinstance(step, Write) or step.index)
+        if isinstance(step, Delete | Clear):
+            for key, held in list(self.held.items()):
+                if self.sees(step.scope, held.scope) and event.item_id in (None, held.item.id):
+                    # A parent's delete may reach its children or not.
+                    kept = key[0] != scope and held.item in event.listed[held.scope]
+                    self._drop(None if kept else key)
+
+    def _drop(self, key: tuple[str, str] | None) -> None:
+        if key and (held := self.held.pop(key, None)):
+            self.gone[held.item.text] = held
+
+    def _read(self, event: Event) -> Iterator[Departure]:
+        step = event.step
+        for query, items in event.found.items():
+            yield from self._unexpected(event, "search" if query else "get", step.scope, items)
+            own = self.held.get((self.same(step.scope), event.item_id or ""))
+            if isinstance(step, Get) and own and items != (own.item,):
+                yield self._at(
+                    event,
+                    Breach.KEEP,
+                    "get",
+                    f"get gave {show([item.text for item in items])}, not {show(own.item.text)}",
+                )
+            if own and own.indexed and own.item.text == query and own.item not in items:
+                yield self._at(
+                    event, Breach.FIND, "violation", f"a search for {show(query)} missed the item with that text"
+                )
+            if (old := self.gone.get(query)) and event.selective and any(item.id == old.item.id for item in items):
+                yield self._at(
+                    event, Breach.STALE, "old-index", f"the item is still found by its old text, {show(query)}"
+                )
+
+    def _missing(self, event: Event, held: Held, *, elsewhere: bool) -> Departure:
+        step, words = event.step, f"{show(held.item.text)} is no longer listed in {show(held.scope)}"
+        verb = type(step).__name__.lower()
+        if isinstance(step, Write) and step.claims and elsewhere and held.item in event.written:
+            return self._at(event, Breach.MOVE, verb, f"{words}, after a {verb} with {step.claims[0]} in its metadata")
+        if self.same(held.scope) != self.same(step.scope):
+            return self._at(event, Breach.WRITE, verb, f"{words}, after a {verb} in {show(step.scope)}", step.scope)
+        return self._at(event, Breach.KEEP, "lost", f"{words}, after a {verb} there")
+
+    def _unexpected(self, event: Event, how: str, scope: str, items: tuple[Item, ...]) -> Iterator[Departure]:
+        owners = {held.item.text: held for held in self.held.values()}
+        step, seen = event.step, set()
+        for item in items:
+            words = f"{how} in {show(scope)} gave {show(item.text)}"
+            held, old = owners.get(item.text), self.gone.get(item.text)
+            if (owner := held or old) and not self.sees(scope, owner.scope):
+                moved = isinstance(step, Write) and step.claims and step.claims[1] == scope and item in event.written
+                yield self._at(
+                    event,
+                    Breach.MOVE if moved else Breach.READ,
+                    "copy" if moved else how,
+                    f"{words}, of {show(owner.scope)}",
+                    scope,
+                )
+            elif old and isinstance(step, Search | Delete | Clear):
+                breach = Breach.STALE if isinstance(step, Search) else Breach.DELETE
+                yield self._at(event, breach, type(step).__name__.lower(), f"{words}, which should be gone")
+            elif not held or held.item != item or (item in seen and how == "list"):
+                yield self._at(event, Breach.KEEP, "extra", f"{words}, which the scope does not hold, or holds once")
+            seen.add(item)
+
+    def _at(self, event: Event, breach: Breach, kind: str, words: str, actor: str = "") -> Departure:
+        if self.caps.scratch and actor.strip() == WILDCARD:
+            breach, kind = Breach.WILDCARD, "reads" if breach is Breach.READ else "writes"
+        return Departure(breach, kind, f"step {event.number}: {words}")

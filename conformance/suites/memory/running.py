@@ -1,0 +1,133 @@
+"""Run a list of steps on a store, and list every scope of the case after each write."""
+
+import re
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from conformance.contracts.memory import MemoryCaps, MemoryOpener
+from conformance.contracts.values import Foreign
+from conformance.engine.calling import Raised, ask, call, expect
+from conformance.suites.memory.case import AnyStep, Clear, Delete, Fill, Get, Put, Search, Steps, Update, text_for
+
+_PLAIN = re.compile(r"[a-z0-9]+")
+_NONSENSE = text_for(-1)
+
+
+class Item(Foreign):
+    id: str
+    text: str
+
+
+@dataclass
+class Event:
+    number: int
+    step: AnyStep
+    # The id that the step named, and the items that it wrote.
+    item_id: str | None = None
+    written: list[Item] = field(default_factory=list)
+    # What each query gave; for `get`, under the empty query.
+    found: dict[str, tuple[Item, ...]] = field(default_factory=dict)
+    # A search for nonsense gave nothing, so this store returns matches, not merely the nearest items.
+    selective: bool = False
+    listed: dict[str, tuple[Item, ...]] = field(default_factory=dict)
+
+
+@dataclass
+class History:
+    events: list[Event] = field(default_factory=list)
+    refused_scopes: set[str] = field(default_factory=set)
+
+
+def run(opener: MemoryOpener, case: Steps, caps: MemoryCaps) -> History:
+    # Unless the store is ours alone, every scope begins with a name that nobody else has.
+    session = _Session(call(opener.open_memory), "" if caps.scratch else f"ck{uuid.uuid4().hex[:10]}")
+    history = History(refused_scopes={scope for scope in case.scopes if not session.takes(scope)})
+    scopes = [scope for scope in case.scopes if scope not in history.refused_scopes]
+    try:
+        for number, step in enumerate(case.steps):
+            if step.scope in scopes and (event := session.do(number, step)):
+                if not isinstance(step, Get | Search):
+                    event.listed = {scope: session.items("list", scope) for scope in scopes}
+                history.events.append(event)
+    finally:
+        for scope, item_id in () if caps.scratch else session.made:
+            with suppress(Exception):
+                session.ask("delete", scope, item_id)
+    return history
+
+
+class _Session:
+    def __init__(self, store: object, prefix: str) -> None:
+        self.store, self.prefix = store, prefix
+        self.ids: dict[int, str] = {}
+        self.texts: dict[int, list[str]] = {}
+        self.made: list[tuple[str, str]] = []
+        self.live: set[tuple[str, str]] = set()
+
+    def ask(self, method: str, scope: str, *args: object) -> Any:
+        return ask(self.store, method, self.prefix + scope, *args)
+
+    def items(self, method: str, scope: str, *args: object) -> tuple[Item, ...]:
+        return expect(self.ask(method, scope, *args), tuple[Item, ...], method)
+
+    def takes(self, scope: str) -> bool:
+        """A store may refuse an unusual scope, and then nothing is asked under it."""
+        if _PLAIN.fullmatch(scope):
+            return True
+        try:
+            self.ask("delete", scope, self.put(scope, "probe", _NONSENSE, {}))
+        except Raised:
+            return False
+        return True
+
+    def put(self, scope: str, key: str, text: str, options: object) -> str:
+        item_id = expect(self.ask("put", scope, key, text, options), str, "put")
+        self.made.append((scope, item_id))
+        return item_id
+
+    def do(self, number: int, step: AnyStep) -> Event | None:
+        event = Event(number, step)
+        if isinstance(step, Update | Get | Search | Delete):
+            if step.item not in self.ids:
+                return None
+            event.item_id = self.ids[step.item]
+        try:
+            self._call(event, text_for(number))
+        except Raised:
+            # It may refuse an odd key, a claim to another owner, and an id that the scope does not have.
+            odd = getattr(step, "claims", None) or (isinstance(step, Put) and not _PLAIN.fullmatch(step.key))
+            missing = isinstance(step, Update | Get | Delete) and (step.scope, event.item_id) not in self.live
+            if not (odd or missing):
+                raise
+        if isinstance(step, Put | Fill):
+            self.live |= {(step.scope, item.id) for item in event.written}
+        elif isinstance(step, Delete | Clear):
+            self.live = {key for key in self.live if isinstance(step, Delete) and key[1] != event.item_id}
+        return event
+
+    def _call(self, event: Event, text: str) -> None:
+        match step := event.step:
+            case Put():
+                self.ids[step.item] = item_id = self.put(step.scope, step.key, text, step.options(self.prefix))
+                event.written = [Item(item_id, text)]
+                self.texts[step.item] = [text]
+            case Update():
+                self.ask("update", step.scope, event.item_id, text, step.options(self.prefix))
+                self.made.append((step.scope, self.ids[step.item]))
+                event.written = [Item(self.ids[step.item], text)]
+                self.texts[step.item].append(text)
+            case Fill():
+                texts = (text_for(event.number, serial) for serial in range(step.count))
+                event.written = [Item(self.put(step.scope, text, text, {}), text) for text in texts]
+            case Get():
+                reply = self.ask("get", step.scope, event.item_id)
+                event.found = {"": () if reply is None else (expect(reply, Item, "get"),)}
+            case Search():
+                event.found = {query: self.items("search", step.scope, query) for query in self.texts[step.item]}
+                event.selective = not self.items("search", step.scope, _NONSENSE)
+            case Delete():
+                self.ask("delete", step.scope, event.item_id)
+            case Clear():
+                self.ask("clear", step.scope)
