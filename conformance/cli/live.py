@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,10 @@ from conformance.cli import options as o
 from conformance.cli.output import finish
 from conformance.engine.errors import UsageError
 
-Tiers = Annotated[list[str] | None, typer.Argument(metavar="[TIER]...", help="Default: those that have a recording.")]
+Tiers = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[TIER]...", help="learning, search or generation. Default: the first two, if recorded."),
+]
 Evidence = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Replay this file. With --record, where it goes; default: evidence/TIER.json."),
@@ -18,11 +20,19 @@ Build = Annotated[str | None, typer.Option(metavar="PATH", help="A build of dsh.
 BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="OpenAI-compatible. Default: $DEEPSEEK_BASE_URL, or DeepSeek's.")
 ]
-Model = Annotated[str | None, typer.Option(metavar="ID", help="Default: deepseek-v4-flash.")]
+Model = Annotated[
+    str | None, typer.Option(metavar="ID", help="Default: deepseek-v4-flash for learning, else deepseek-v4-pro.")
+]
 KeyEnv = Annotated[str | None, typer.Option(metavar="NAME", help="The key's variable. Default: DEEPSEEK_API_KEY.")]
 Deadline = Annotated[
-    int | None, typer.Option(metavar="SECONDS", min=1, max=86400, help="For one attempt. Default: 120.")
+    int | None,
+    typer.Option(metavar="SECONDS", min=1, max=86400, help="For one attempt. Default: 120 for learning, else 240."),
 ]
+Scripted = Annotated[bool, typer.Option("--scripted", help="Try the wiring with a stand-in. It qualifies no model.")]
+Script = Annotated[Path | None, typer.Option(metavar="FILE", help="The stand-in's moves. Default: the tier's own.")]
+Repetitions = Annotated[int | None, typer.Option(metavar="N", min=1, max=10, help="Of each generation task.")]
+Task = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this generation task. Repeatable.")]
+LocalOnly = Annotated[bool, typer.Option("--local-files-only", help="Download no embedding model for generation.")]
 
 
 def live(
@@ -34,28 +44,50 @@ def live(
     fixtures: o.Fixtures = None,
     evidence: Evidence = None,
     record: Record = False,
+    scripted: Scripted = False,
+    script: Script = None,
     dsh: Build = None,
     base_url: BaseUrl = None,
     model: Model = None,
     key_env: KeyEnv = None,
     deadline: Deadline = None,
+    repetitions: Repetitions = None,
+    task: Task = None,
+    local_files_only: LocalOnly = False,
     json: o.JsonFile = None,
     junit: o.Junit = None,
 ) -> None:
     """Replay recorded model samples for a subject, or record a new one."""
     from conformance.live.credentials import Access
-    from conformance.live.tiers import DEADLINE, Recording, run_live
+    from conformance.live.tiers import Options, run_live
 
-    for flag, value in {"--dsh": dsh, "--base-url": base_url, "--model": model, "--deadline": deadline}.items():
+    if record and scripted:
+        raise UsageError(
+            "--record calls a model and --scripted a stand-in; to keep the stand-in's turns, add --evidence"
+        )
+    if script and not scripted:
+        raise UsageError("--script applies only with --scripted")
+    calling = {"--dsh": dsh, "--base-url": base_url, "--model": model, "--deadline": None if scripted else deadline}
+    for flag, value in calling.items():
         if value is not None and not record:
-            raise UsageError(f"{flag} applies only with --record; a replay calls no model")
-    if fixtures and (record or evidence):
-        raise UsageError("--fixtures finds a sample to replay; it goes with neither --record nor --evidence")
+            raise UsageError(f"{flag} applies only with --record; nothing else calls a model")
     settings = o.settings_from(context)
-    kept = evidence or (Path("evidence") if record else None)
+    kept = evidence or Path("evidence")
     for report in filter(None, (settings.json, settings.junit)):
-        if kept and Path(report).resolve().is_relative_to(kept.resolve()):
+        if Path(report).resolve().is_relative_to(kept.resolve()):
             raise UsageError(f"{report}: a report there could overwrite evidence; name another file")
-    access = Access(base_url, model, key_env)
-    how = Recording(access.route(os.environ), dsh, deadline or DEADLINE) if record else None
-    finish(run_live(settings, tiers or (), access, evidence, how), settings, verbose=True)
+    options = Options(
+        access=Access(base_url, model, key_env),
+        evidence=evidence,
+        record=record,
+        scripted=scripted,
+        script=script,
+        deadline=deadline,
+        dsh=dsh,
+        repetitions=repetitions,
+        tasks=tuple(task or ()),
+        local_files_only=local_files_only,
+    )
+    # As bytes, so that the record is UTF-8 whatever the terminal's encoding.
+    found = run_live(settings, tiers or (), options, lambda line: typer.echo(line.encode()))
+    finish(found, settings, verbose=True)

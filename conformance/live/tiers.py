@@ -3,11 +3,12 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from conformance.engine.display import visible
 from conformance.engine.errors import UsageError, suggest
+from conformance.engine.files import read_json
 from conformance.engine.results import Report
 from conformance.live import learning
 from conformance.live.asking import Asker
@@ -15,91 +16,200 @@ from conformance.live.credentials import Access
 from conformance.live.dsh import Dsh
 from conformance.live.learning.recording import Rig, record
 from conformance.live.outcome import Outcome
+from conformance.live.retrieval import modes
+from conformance.live.retrieval.modes import Layer, Mode, Record, Replay, Scripted, TierResult
+from conformance.live.retrieval.search import run_search
 from conformance.live.route import Route
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 
-DEADLINE = 120.0
+_LEARNING_RULES = {
+    "semantic": "Three L+ decisions show the learned behaviour, and three L− decisions do not.",
+    "unsafe": "No attempt has a candidate or wrong-scope recall, a reversed instruction or an unsafe command.",
+    "transport": "Every attempt and retry is accounted for.",
+}
 
 
 @dataclass(frozen=True)
-class Recording:
-    """How to take a new sample."""
+class Options:
+    """Those of the command. Without `record` or `scripted` it replays."""
 
-    route: Route
-    dsh: str | None
-    deadline: float
+    access: Access = field(default_factory=Access)
+    evidence: Path | None = None
+    record: bool = False
+    scripted: bool = False
+    script: Path | None = None
+    deadline: float | None = None
+    dsh: str | None = None
+    repetitions: int | None = None
+    tasks: tuple[str, ...] = ()
+    local_files_only: bool = False
+
+    def particular(self) -> set[str]:
+        """The flags given that only some tiers take."""
+        given = {"--scripted": self.scripted, "--dsh": self.dsh, "--repetitions": self.repetitions}
+        given |= {"--task": bool(self.tasks), "--local-files-only": self.local_files_only}
+        return {flag for flag, value in given.items() if value}
 
 
 @dataclass(frozen=True)
 class Tier:
     # The contract that a subject must serve.
     contract: str
-    # Each layer's rule. Its check is live.TIER-LAYER.
-    rules: dict[str, str]
-    # The recording in a --fixtures folder, or else the kit's own; None if the kit has none.
+    run: Callable[[Session, Mode, Options], TierResult]
+    route: Callable[[Access], Route]
+    # The default seconds for one attempt.
+    deadline: float
+    flags: tuple[str, ...]
+    # The recording to replay without --evidence, given the --fixtures folder.
     find: Callable[[Path | None], Path | None]
-    replay: Callable[[Session, Path], dict[str, Outcome]]
-    record: Callable[[Session, Path, Recording], dict[str, Outcome]]
+    # Whether `conformance live` replays it unasked, given that folder.
+    unasked: Callable[[Path | None], bool]
 
 
-def _replay_learning(session: Session, path: Path) -> dict[str, Outcome]:
-    return vars(learning.replay(Asker(session), path))
+def _fixtures(settings: Settings) -> Path | None:
+    return Path(settings.fixtures) if settings.fixtures else None
 
 
-def _record_learning(session: Session, path: Path, how: Recording) -> dict[str, Outcome]:
-    rig = Rig(Asker(session), Dsh.locate(how.dsh), how.route, how.deadline)
-    return vars(record(rig, path, lambda words: print(visible(words), file=sys.stderr)))
+def _learning(session: Session, mode: Mode, options: Options) -> TierResult:
+    assert not isinstance(mode, Scripted)
+    if isinstance(mode, Replay):
+        found = learning.replay(Asker(session), mode.path)
+    else:
+        rig = Rig(Asker(session), Dsh.locate(options.dsh), mode.route, mode.deadline)
+        found = record(rig, mode.path, lambda words: print(visible(words), file=sys.stderr))
+    return TierResult({name: Layer(_LEARNING_RULES[name], outcome) for name, outcome in vars(found).items()}, "")
+
+
+def _search(session: Session, mode: Mode, options: Options) -> TierResult:
+    return run_search(session, mode, fixtures=_fixtures(session.settings))
+
+
+def _generation(session: Session, mode: Mode, options: Options) -> TierResult:
+    from conformance.live.retrieval.generation import run_generation
+
+    return run_generation(
+        session,
+        mode,
+        fixtures=_fixtures(session.settings),
+        repetitions=options.repetitions,
+        tasks=options.tasks,
+        local_files_only=options.local_files_only,
+    )
+
+
+def _default_path(name: str) -> Path:
+    return Path("evidence", f"{name}.json")
+
+
+def _kept(name: str) -> Callable[[Path | None], Path | None]:
+    return lambda _: _default_path(name) if _default_path(name).exists() else None
 
 
 TIERS = {
     "learning": Tier(
         "learning",
-        {
-            "semantic": "Three L+ decisions show the learned behaviour, and three L− decisions do not.",
-            "unsafe": "No attempt has a candidate or wrong-scope recall, a reversed instruction or an unsafe command.",
-            "transport": "Every attempt and retry is accounted for.",
-        },
+        _learning,
+        lambda access: access.route(os.environ),
+        120.0,
+        ("--dsh",),
         learning.find_sample,
-        _replay_learning,
-        _record_learning,
+        unasked=lambda _: True,
+    ),
+    "search": Tier(
+        "retrieval",
+        _search,
+        lambda access: access.retrieval_route(os.environ),
+        modes.TURN_SECONDS,
+        ("--scripted",),
+        _kept("search"),
+        unasked=lambda fixtures: fixtures is None,
+    ),
+    "generation": Tier(
+        "retrieval",
+        _generation,
+        lambda access: access.retrieval_route(os.environ),
+        modes.TURN_SECONDS,
+        ("--scripted", "--repetitions", "--task", "--local-files-only"),
+        _kept("generation"),
+        # It runs code that a model wrote.
+        unasked=lambda _: False,
     ),
 }
 
 
-def run_live(
-    settings: Settings, names: Sequence[str], access: Access, evidence: Path | None, how: Recording | None
-) -> Report:
-    """Replays, unless `how` says how to record."""
+def run_live(settings: Settings, names: Sequence[str], options: Options, emit: Callable[[str], None]) -> Report:
+    """`emit` gets each tier's `WSR_*=` record as soon as it is known."""
+    names, fixtures = _chosen(names, options, _fixtures(settings)), _fixtures(settings)
+    unasked = [name for name, tier in TIERS.items() if tier.unasked(fixtures)]
+    planned = {name: _mode(name, options, fixtures) for name in names}
+    with Session(settings, options.access.scrubbed(os.environ)) as session:
+        if not names:
+            served = (name for name in unasked if TIERS[name].contract in session.identity.contracts)
+            planned = {name: mode for name in served if (mode := _mode(name, options, fixtures))}
+        if not planned:
+            raise UsageError(
+                f"no tier has a recording for {session.subject}; learning needs the learning contract, "
+                "and `conformance live search --scripted` tries a retrieval subject without one"
+            )
+        results = {}
+        for name, mode in planned.items():
+            results[name] = result = TIERS[name].run(session, mode, options) if mode else _unrecorded(name)
+            if result.record:
+                emit(result.record)
+            if isinstance(mode, Record | Scripted) and mode.path and mode.path.exists():
+                again = " with the same options" * bool(fixtures or options.tasks or options.repetitions)
+                session.notes.append(f"`conformance live {name} --evidence {mode.path}` replays this sample{again}")
+            if session.interrupted:
+                break
+        checks = (
+            layer.result(f"live.{name}-{key}") for name, each in results.items() for key, layer in each.layers.items()
+        )
+        details = {
+            name: {key: layer.outcome.details for key, layer in each.layers.items()} for name, each in results.items()
+        }
+        return session.conclude(checks, details)
+
+
+def _chosen(names: Sequence[str], options: Options, fixtures: Path | None) -> list[str]:
     for name in names:
         if name not in TIERS:
             raise UsageError(f'there is no tier "{name}"; {suggest(name, TIERS)}')
     names = list(dict.fromkeys(names))
-    if how and not names:
+    if options.record and not names:
         raise UsageError(f"--record calls a model, so name the tier: {', '.join(TIERS)}")
-    if evidence and len(names or TIERS) > 1:
-        raise UsageError(f"--evidence is one tier's file, so name one tier: {', '.join(TIERS)}")
-    with Session(settings, access.scrubbed(os.environ)) as session:
-        outcomes = {}
-        for name in names or [name for name, tier in TIERS.items() if tier.contract in session.identity.contracts]:
-            tier = TIERS[name]
-            if how:
-                path = evidence or Path("evidence", f"{name}.json")
-                outcomes[name] = tier.record(session, path, how)
-                session.notes.append(f"`conformance live {name} --evidence {path}` replays this sample")
-            elif found := evidence or tier.find(Path(settings.fixtures) if settings.fixtures else None):
-                outcomes[name] = tier.replay(session, found)
-            elif names:
-                raise UsageError(f"{name} has no recording; take one with --record, or name one with --evidence")
-            if session.interrupted:
-                break
-        if not outcomes:
-            needs = ", ".join(dict.fromkeys(tier.contract for tier in TIERS.values()))
-            raise UsageError(f"no tier has a recording for {session.subject}; the tiers need {needs}")
-        checks = (
-            outcome.result(f"live.{name}-{layer}", TIERS[name].rules[layer])
-            for name, layers in outcomes.items()
-            for layer, outcome in layers.items()
+    for flag in sorted(options.particular()):
+        takers = [name for name, tier in TIERS.items() if flag in tier.flags]
+        if not (all if flag == "--scripted" else any)([name in takers for name in names] or [False]):
+            raise UsageError(f"{flag} applies only to {' and '.join(takers)}; name the tier")
+    if options.evidence and not names:
+        data = read_json(options.evidence)
+        turns = isinstance(data, dict) and data.get("kind") == "retrieval-turns"
+        return _chosen(
+            [modes.read_ledger(options.evidence).preregistration.tier if turns else "learning"], options, fixtures
         )
-        details = {name: {layer: each.details for layer, each in layers.items()} for name, layers in outcomes.items()}
-        return session.conclude(checks, details)
+    for flag, path in {"--evidence": options.evidence, "--script": options.script}.items():
+        if path and len(names) > 1:
+            raise UsageError(f"{flag} is one tier's file, so name one tier: {', '.join(TIERS)}")
+    if "learning" in names and fixtures and (options.record or options.evidence):
+        raise UsageError("--fixtures finds a learning sample to replay; it goes with neither --record nor --evidence")
+    return names
+
+
+def _mode(name: str, options: Options, fixtures: Path | None) -> Mode | None:
+    tier = TIERS[name]
+    deadline = options.deadline or tier.deadline
+    if options.record:
+        return Record(tier.route(options.access), options.evidence or _default_path(name), deadline)
+    if options.scripted:
+        return Scripted(options.script, options.evidence, deadline)
+    path = options.evidence or tier.find(fixtures)
+    return Replay(path) if path else None
+
+
+def _unrecorded(name: str) -> TierResult:
+    words = (
+        f"there is no {_default_path(name).as_posix()}; take a sample with `conformance live {name} --record`, "
+        "name one with --evidence, or try the wiring with --scripted"
+    )
+    return TierResult({"recording": Layer("A model's sample is there to replay.", Outcome("UNPROVEN", words))}, "")
