@@ -182,8 +182,8 @@ def _gates(record: _Record, summary: JsonObject) -> dict[str, bool]:
 
 def _full(record: _Record) -> bool:
     """Every task ran once in every repetition. A record that does not list its fixture's tasks needs three."""
-    tasks = record.fixture_task_names
-    if tasks is None and len(tasks := tuple({run.task for run in record.runs})) < _PUBLISHED_TASKS:
+    tasks = set(record.fixture_task_names or (run.task for run in record.runs))
+    if not record.fixture_task_names and len(tasks) < _PUBLISHED_TASKS:
         return False
     wanted = Counter((task, number) for task in tasks for number in range(1, record.repetitions + 1))
     return record.repetitions >= FULL_REPETITIONS and wanted == Counter((r.task, r.repetition) for r in record.runs)
