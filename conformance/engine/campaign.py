@@ -77,7 +77,14 @@ class Campaign:
             with self._lock:
                 found = frozenset(self.tally.findings)
             order = Search(
-                self.bench.suite.name, seed, examples, self._patience(), self.wanted, found, self.limits.deadline
+                self.bench.suite.name,
+                seed,
+                examples,
+                self._patience(),
+                self.wanted,
+                found,
+                self.limits.deadline,
+                bool(self.limits.shrink_seconds),
             )
             smallest: dict[Fault, tuple[Value, Judgement]] = {}
             losses = self.losses
@@ -123,16 +130,19 @@ class Campaign:
 
         deadline = min(time.time() + self.limits.shrink_seconds, (self.limits.deadline or float("inf")) + 0.3)
         small = shrink(case, fails, lambda best: suite.simpler(best, self.bench.caps), deadline)
-        # A case is only a reproduction if it fails without the help of the cases before it.
         finding = msgspec.structs.replace(first, reproduced=False)
         for candidate in [small] if small is case else [small, case]:
-            supervisor.stop()
+            self._forget(supervisor)
             again = supervisor.judge(self.bench, candidate, self._limit(candidate, timeout), observe=True)
             if again.failure(fault):
                 finding = self._finding(fault, candidate, again, origin)
                 break
         with self._lock:
             self.tally.findings[fault] = finding
+
+    def _forget(self, supervisor: Supervisor) -> None:
+        """A case is only a reproduction if it fails without the help of the cases before it."""
+        supervisor.stop()
 
     def _finding(self, fault: Fault, case: Value, judgement: Judgement, origin: str) -> Finding:
         failure = judgement.failure(fault)

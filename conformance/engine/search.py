@@ -26,6 +26,7 @@ class Search(Value):
     found: frozenset[Fault]
     # By `time.time()`, which both processes share.
     deadline: float | None = None
+    shrink: bool = True
 
 
 class _Stop(BaseException):
@@ -44,7 +45,7 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
     from conformance.engine.backend import BACKEND
 
     target: Fault | None = None
-    calls_left, deadline = SHRINK_CALLS, order.deadline or float("inf")
+    calls_left, deadline = SHRINK_CALLS if order.shrink else 0, order.deadline or float("inf")
 
     @seed(order.seed)
     @settings(
@@ -62,7 +63,7 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
     @given(strategy)
     def probe(case: Value) -> None:
         nonlocal target, calls_left, deadline
-        if time.time() > deadline or not calls_left:
+        if time.time() > deadline or (target and not calls_left):
             raise _Stop
         if (judgement := judge(case, target is None)) is None:
             return

@@ -58,4 +58,6 @@ class Tally:
             return "UNPROVEN", "the subject refused every case"
         if not judged:
             return "UNPROVEN", "no case got as far as this check"
-        return "UNPROVEN", f"it never judged a case in which {' or '.join(missing)}"
+        return "UNPROVEN", f"it never judged a case in which {' or '.join(missing)}" + (
+            f" ({self.refusal})" if self.refusal else ""
+        )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
-from conformance.contracts.values import Foreign
+from conformance.contracts.values import Foreign, Unavailable
 from conformance.engine.calling import Raised, ask, call, expect
 from conformance.suites.memory.case import AnyStep, Clear, Delete, Fill, Get, Put, Search, Steps, Update, text_for
 
@@ -38,6 +38,8 @@ class Event:
 class History:
     events: list[Event] = field(default_factory=list)
     refused_scopes: set[str] = field(default_factory=set)
+    # Why this machine cannot search the store.
+    no_search: str | None = None
 
 
 def run(opener: MemoryOpener, case: Steps, caps: MemoryCaps) -> History:
@@ -55,12 +57,14 @@ def run(opener: MemoryOpener, case: Steps, caps: MemoryCaps) -> History:
         for scope, item_id in () if caps.scratch else session.made:
             with suppress(Exception):
                 session.ask("delete", scope, item_id)
+    history.no_search = session.no_search
     return history
 
 
 class _Session:
     def __init__(self, store: object, prefix: str) -> None:
         self.store, self.prefix = store, prefix
+        self.no_search: str | None = None
         self.ids: dict[int, str] = {}
         self.texts: dict[int, list[str]] = {}
         self.made: list[tuple[str, str]] = []
@@ -95,6 +99,11 @@ class _Session:
             event.item_id = self.ids[step.item]
         try:
             self._call(event, text_for(number))
+        except Unavailable as error:
+            if not isinstance(step, Search):
+                raise
+            self.no_search = str(error)  # the other steps can still be judged
+            return None
         except Raised:
             # It may refuse an odd key, a claim to another owner, and an id that the scope does not have.
             odd = getattr(step, "claims", None) or (isinstance(step, Put) and not _PLAIN.fullmatch(step.key))

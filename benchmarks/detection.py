@@ -1,0 +1,205 @@
+"""How often the default profile finds each fault, on generated cases alone, and how often it cries wolf.
+
+    python benchmarks/detection.py field mutants clean [--seeds 20] [-k TEXT]
+
+`field` and `clean` install the libraries' releases into environments under --envs. Each result is a line of JSON.
+"""
+
+import argparse
+import functools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from conformance.engine.campaign import Campaign
+from conformance.mutants import REGISTER
+from conformance.runner.run import run, searches
+from conformance.runner.session import Session
+from conformance.runner.settings import Settings
+from conformance.subjects import LoadedSubject
+from conformance.suites import all_suites
+from conformance.suites.chunking.case import Split
+
+HERE = Path(__file__).resolve().parent
+RELEASES = {
+    "current": ["-r", str(HERE.parent / "tools/libraries.txt")],
+    "older": ["langgraph-checkpoint-sqlite==3.0.3", "orjson", "mem0ai==1.0.1"],
+    "old": ["mem0ai==2.0.11"],
+}
+# Each known fault: the releases that have it, the subject, and the check and kind of violation that it is.
+FIELD = json.loads((HERE / "field-faults.json").read_text(encoding="utf-8"))
+# The releases that fixed a fault above, and those in which none is known.
+CLEAN = (
+    "reference",
+    "semantic-text-splitter",
+    "haystack",
+    "chonkie:token",
+    "chonkie:recursive",
+    "langgraph:sqlite",
+    "mem0",
+)
+
+
+class Hunt(Campaign):
+    """Ends at one fault and shrinks no other. The worker is kept from seed to seed, which saves only its start."""
+
+    kind = None
+
+    @property
+    def caught(self):
+        return next(
+            (found for (_, kind), found in self.tally.findings.items() if found and self.kind in (None, kind)), None
+        )
+
+    @property
+    def over(self):
+        return super().over or self.caught is not None
+
+    def _pursue(self, supervisor, fault, case, judgement, origin):
+        if self.kind in (None, fault[1]):
+            super()._pursue(supervisor, fault, case, judgement, origin)
+        else:
+            self.tally.findings[fault] = None
+
+    def _forget(self, supervisor):
+        pass
+
+
+def hunt(subject, check, kind, seeds, shrunk_seeds):
+    settings, sizes, cases, seconds = Settings(subject=subject, jobs=1, timeout=10 if kind else 1), [], [], []
+    with Session(settings) as session:
+        for seed in range(1, seeds + 1):
+            began, shrink = time.perf_counter(), seed <= shrunk_seeds
+            each = session.suite_run(check.partition(".")[0], check.__eq__)
+            limits = replace(session.limits, shrink_seconds=session.limits.shrink_seconds * shrink)
+            each.campaign = campaign = Hunt(each.campaign.bench, each.campaign.wanted, limits)
+            campaign.kind = kind
+            for task in searches([each], settings, seed):
+                task(session.supervisors[0])
+            if found := campaign.caught:
+                cases.append(campaign.cases)
+                if shrink:
+                    sizes.append(
+                        len(next(found.input[key] for key in ("text", "steps", "files") if key in found.input))
+                    )
+                    seconds.append(round(time.perf_counter() - began, 1))
+    medians = {"cases": cases, "size": sizes, "seconds": seconds}
+    return {"found": len(cases), "of": seeds} | {key: statistics.median(v) if v else None for key, v in medians.items()}
+
+
+def plain(subject, check, kind, texts):
+    """The same checks and number of cases, on `st.text()` at 512/64."""
+    bench = LoadedSubject(subject, {}).bench("chunking")
+    fails = functools.cache(lambda text: bench.judge(Split(text, 512, 64), 10).failure((check, kind)) is not None)
+    return sum(any(map(fails, drawn)) for drawn in texts)
+
+
+def plain_texts(seed):
+    from hypothesis import given, settings
+    from hypothesis import seed as seeded
+    from hypothesis import strategies as st
+
+    drawn = []
+
+    @seeded(seed)
+    @settings(max_examples=all_suites()[0].examples, database=None, deadline=None)
+    @given(st.text())
+    def draw(text):
+        drawn.append(text)
+
+    draw()
+    return drawn
+
+
+def field(name, options):
+    fault = FIELD[name]
+    target = fault["subject"], fault["check"], fault["kind"]
+    result = hunt(*target, options.seeds, options.seeds)
+    if fault["check"].startswith("chunking."):
+        result["plainText"] = plain(*target, json.loads((options.envs / "plain.json").read_text()))
+    return result
+
+
+def mutants(name, options):
+    return hunt(f"mutant:{name}", REGISTER[name].check, None, options.seeds, 1)
+
+
+def clean(subject, options):
+    alarms, warnings = [], set()
+    with tempfile.TemporaryDirectory() as out:
+        for seed in range(1, options.seeds + 1):
+            # Only a `must` failure is an alarm, so the time that shrinking warnings takes is spent once.
+            musts = ",".join(check.id for suite in all_suites() for check in suite.checks if check.level == "must")
+            k = None if seed == 1 or subject == "reference" else musts
+            corpus = options.corpus if seed == 1 and subject not in CLEAN[-2:] else None
+            report = run(
+                Settings(subject=subject, seed=seed, jobs=1, out=out, k=k, corpus=corpus, strict=subject == "reference")
+            )
+            alarms += [
+                [seed, check.id, check.message, check.findings[0].shown]
+                for check in report.checks
+                if report.blocks(check)
+            ]
+            warnings |= {check.id for check in report.checks if check.verdict != "PASS" and check.examples}
+    return {"alarms": alarms, "of": options.seeds, "warnedOrUnproven": sorted(warnings)}
+
+
+def python_for(releases, options):
+    folder = options.envs / releases
+    python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
+    if not folder.exists():
+        venv.create(folder, with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", "-e", HERE.parent, *RELEASES[releases]], check=True)
+    return python
+
+
+def jobs(options):
+    generated = {check.id for suite in all_suites() for check in suite.checks if not check.fixed_only}
+    for part in options.parts:
+        names = {"field": FIELD, "clean": CLEAN, "mutants": [n for n, m in REGISTER.items() if m.check in generated]}[
+            part
+        ]
+        for name in names:
+            if Settings(k=options.k).selects(f"{name} {REGISTER[name].check if part == 'mutants' else ''}"):
+                own = part == "mutants" or name == "reference"
+                releases = FIELD[name]["releases"] if part == "field" else "current"
+                yield sys.executable if own else python_for(releases, options), part, name
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="+", choices=["field", "mutants", "clean"])
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("-k", help="only names that hold this")
+    parser.add_argument("--corpus", help="for `clean`: a folder to judge as well")
+    parser.add_argument("--envs", type=Path, default=Path(tempfile.gettempdir(), "conformance-releases"))
+    parser.add_argument("--one", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.one:
+        measure = {"field": field, "mutants": mutants, "clean": clean}[options.parts[0]]
+        print(json.dumps({options.parts[0]: options.one} | measure(options.one, options)))
+        return
+    options.envs.mkdir(exist_ok=True)
+    if "field" in options.parts:
+        (options.envs / "plain.json").write_text(json.dumps([plain_texts(seed + 1) for seed in range(options.seeds)]))
+    shared = [
+        f"--seeds={options.seeds}",
+        f"--envs={options.envs}",
+        *([f"--corpus={options.corpus}"] if options.corpus else []),
+    ]
+    lines = [[python, __file__, part, f"--one={name}", *shared] for python, part, name in jobs(options)]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        sys.exit(max(pool.map(subprocess.call, lines), default=0))
+
+
+if __name__ == "__main__":
+    main()

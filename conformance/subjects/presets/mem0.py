@@ -1,0 +1,77 @@
+"""mem0, offline: in-memory Qdrant, a hashing embedder, and `infer=False`, so that no model is called."""
+
+from conformance.subjects.presets import from_source
+from conformance.subjects.subject import Subject
+
+PACKAGES = ("mem0ai",)
+VARIANTS = ("qdrant",)
+# It trims a user id, or refuses it.
+CAPABILITIES = {"ids": "trimmed", "scratch": True}
+
+_SOURCE = """
+    import functools, hashlib, inspect, logging, os, tempfile, warnings
+
+    os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=tempfile.mkdtemp())
+    from mem0 import Memory
+    from qdrant_client import QdrantClient
+
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
+
+    class Embedder:
+        def embed(self, text, *_):
+            return [byte - 127.5 for byte in hashlib.sha256(text.encode()).digest()]
+
+        def embed_batch(self, texts, *_):
+            return [self.embed(text) for text in texts]
+
+    @functools.cache
+    def shared_memory():  # building its unused model clients is slow
+        unused = {"provider": "openai", "config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9"}}
+        store = {"client": QdrantClient(":memory:"), "embedding_model_dims": 32, "path": tempfile.mkdtemp()}
+        config = {"llm": unused, "embedder": unused, "vector_store": {"provider": "qdrant", "config": store}}
+        return Memory.from_config(config | {"history_db_path": ":memory:"})
+
+    def owned_by(scope, count):
+        if "top_k" in inspect.signature(Memory.get_all).parameters:  # 2.x
+            return {"filters": {"user_id": scope}, "top_k": count}
+        return {"user_id": scope, "limit": count}
+
+    class open_memory:
+        def __init__(self):
+            self.memory = shared_memory()
+            self.memory.embedding_model = Embedder()
+            self.memory.vector_store.reset()
+
+        def put(self, scope, key, text, options):
+            added = self.memory.add(text, user_id=scope, metadata=options.get("metadata"), infer=False)
+            return added["results"][0]["id"]
+
+        def get(self, scope, id):  # mem0's calls by id take no user, so the caller must check
+            item = self.memory.get(id)
+            return {"id": id, "text": item["memory"]} if item and item["user_id"].strip() == scope.strip() else None
+
+        def update(self, scope, id, text, options):
+            if self.get(scope, id):
+                takes_metadata = "metadata" in inspect.signature(Memory.update).parameters
+                self.memory.update(id, text, **({"metadata": options.get("metadata")} if takes_metadata else {}))
+
+        def list(self, scope):
+            items = self.memory.get_all(**owned_by(scope, 10_000))["results"]
+            return [{"id": item["id"], "text": item["memory"]} for item in items]
+
+        def search(self, scope, query):
+            items = self.memory.search(query, threshold=0.99, **owned_by(scope, 10))["results"]
+            return [{"id": item["id"], "text": item["memory"]} for item in items]
+
+        def delete(self, scope, id):
+            if self.get(scope, id):
+                self.memory.delete(id)
+
+        def clear(self, scope):
+            self.memory.delete_all(user_id=scope)
+"""
+
+
+def build(variant: str) -> Subject:
+    return from_source("memory", _SOURCE, CAPABILITIES)
