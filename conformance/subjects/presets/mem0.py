@@ -9,7 +9,7 @@ VARIANTS = ("qdrant",)
 CAPABILITIES = {"ids": "trimmed", "scratch": True}
 
 _SOURCE = """
-    import functools, hashlib, inspect, logging, os, tempfile, warnings
+    import functools, hashlib, inspect, logging, os, tempfile, types, warnings
 
     os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=tempfile.mkdtemp())
     from mem0 import Memory
@@ -19,10 +19,12 @@ _SOURCE = """
     warnings.simplefilter("ignore")
 
     class Embedder:
-        def embed(self, text, *_):
+        config = types.SimpleNamespace(embedding_dims=32)
+
+        def embed(self, text, *_, **__):
             return [byte - 127.5 for byte in hashlib.sha256(text.encode()).digest()]
 
-        def embed_batch(self, texts, *_):
+        def embed_batch(self, texts, *_, **__):
             return [self.embed(text) for text in texts]
 
     @functools.cache

@@ -92,7 +92,8 @@ def recompute(record: JsonObject) -> JsonObject:
     read = codec.decode(record, _Record, RECORD)
     summary = _summary(read.runs)
     gates = {name: held and bool(read.runs) for name, held in _gates(read, summary).items()}
-    return {"summary": summary, "gates": gates, "allGatesPassed": all(gates.values())}
+    deciding = (ok for gate, ok in gates.items() if record.get("latencyDecides", True) or not gate.endswith("P95"))
+    return {"summary": summary, "gates": gates, "allGatesPassed": all(deciding)}
 
 
 def wilson(passed: int, runs: int) -> float:

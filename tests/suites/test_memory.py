@@ -1,0 +1,73 @@
+import pytest
+
+STORE = """
+    import json, pathlib, uuid
+
+    class Store:
+        '''It makes its own ids, lets a parent see its children, pages its lists, and holds another user's item.'''
+
+        items = {"precious": ("alice", "keep me")}
+
+        def note(self, scope):
+            with open("scopes", "a") as file:
+                print(json.dumps(scope), file=file)
+
+        def put(self, scope, key, text, options):
+            self.note(scope)
+            if "%" in scope:
+                raise ValueError("no such names")
+            self.items[id := uuid.uuid4().hex] = scope, text
+            return id
+
+        def owns(self, scope, id):
+            return self.items.get(id, [None])[0] == scope
+
+        def get(self, scope, id):
+            return {"id": id, "text": self.items[id][1]} if self.owns(scope, id) else None
+
+        def update(self, scope, id, text, options):
+            if not self.owns(scope, id):
+                raise KeyError(id)
+            self.items[id] = scope, text
+
+        def visible(self, scope):
+            self.note(scope)
+            return [{"id": id, "text": text} for id, (owner, text) in self.items.items() if f"{owner}/".startswith(f"{scope}/")]
+
+        def list(self, scope):
+            return self.visible(scope)[:50]
+
+        def search(self, scope, query):
+            return sorted(self.visible(scope), key=lambda item: item["text"] != query)[:3]
+
+        def delete(self, scope, id):
+            if self.owns(scope, id):
+                del self.items[id]
+            pathlib.Path("left").write_text(str(len(self.items)))
+
+        def clear(self, scope):
+            for item in self.visible(scope):
+                del self.items[item["id"]]
+
+    def open_memory():
+        return Store()
+"""
+MINE = ("--subject", "py:mine.py:open_memory")
+
+
+def test_a_correct_store_passes_and_is_touched_only_under_the_runs_own_scopes(kit):
+    kit.write("mine.py", STORE)
+    ran = kit.quick(*MINE, "--cap", "scope=hierarchical", "--cap", "page_limit=50", "--strict")
+    assert ran.status == 0, ran.out
+    assert all(scope.startswith('"ck') for scope in (kit.path / "scopes").read_text().splitlines())
+    assert (kit.path / "left").read_text() == "1"
+
+
+@pytest.mark.parametrize(("cap", "check"), [("page_limit=50", "read-isolation"), ("scope=hierarchical", "keeps")])
+def test_what_is_not_declared_is_not_excused(kit, cap, check):
+    kit.write("mine.py", STORE)
+    steps = '[{"op": "put", "scope": "a/b", "item": 0, "key": "k"}, {"op": "fill", "scope": "a", "count": %d}]'
+    case = kit.write(
+        "case.json", f'{{"suite": "memory", "input": {{"steps": {steps % (60 if check == "keeps" else 1)}}}}}'
+    )
+    assert kit("replay", case, *MINE, "--cap", cap).having("FAIL") == {f"memory.{check}"}
