@@ -20,6 +20,8 @@ def acceptance(
     snapshots: o.Snapshots = None,
     json: o.JsonFile = None,
     junit: o.Junit = None,
+    html: o.Html = None,
+    markdown: o.Markdown = None,
 ) -> None:
     """The learning release decision: ten gates, nine layers, no average."""
     from conformance.acceptance.decision import acceptance

@@ -36,6 +36,8 @@ Snapshots = Annotated[str | None, _option("--snapshots", "DIR", "Where snapshots
 Out = Annotated[str | None, _option("--out", "DIR", "Where failing cases go. Default: .conformance.")]
 JsonFile = Annotated[str | None, _option("--json", "FILE", "Write the report as JSON.")]
 Junit = Annotated[str | None, _option("--junit", "FILE", "Write the report as JUnit XML.")]
+Html = Annotated[str | None, _option("--html", "FILE", "Write the report as one HTML page.")]
+Markdown = Annotated[str | None, _option("--markdown", "FILE", "Write a summary in Markdown.")]
 Verbose = Annotated[bool, _option("--verbose -v", "", "Show every check, not only those that need attention.")]
 
 

@@ -18,6 +18,8 @@ def replay(
     out: o.Out = None,
     json: o.JsonFile = None,
     junit: o.Junit = None,
+    html: o.Html = None,
+    markdown: o.Markdown = None,
     verbose: o.Verbose = False,
 ) -> None:
     """Run saved cases again: still failing, or fixed."""

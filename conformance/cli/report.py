@@ -11,26 +11,30 @@ def report(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON reports, or logs with WSR_*= records.")],
     json: o.JsonFile = None,
     junit: o.Junit = None,
+    html: o.Html = None,
+    markdown: o.Markdown = None,
     verbose: o.Verbose = False,
 ) -> None:
     """Render reports: merge one subject's, and compare different subjects."""
     from conformance.engine import codec
     from conformance.engine.errors import UsageError
-    from conformance.engine.files import json_text, write_text
     from conformance.engine.results import Report, exit_status
     from conformance.live.retrieval.logs import read_records
     from conformance.reports.comparison import print_comparison
     from conformance.reports.merge import compare, merge_all
+    from conformance.runner.saving import save_reports
     from conformance.runner.settings import Settings
 
     found = ([record.report() for record in read_records(path)] or [codec.read(path, Report)] for path in files)
     reports = merge_all([report for each in found for report in each])
+    settings = Settings(json=json, junit=junit, html=html, markdown=markdown)
     if len(reports) == 1:
-        finish(reports[0], Settings(json=json, junit=junit), verbose=verbose, live=False)
+        finish(reports[0], settings, verbose=verbose, live=False)
     if junit:
         raise UsageError("--junit holds one subject's report, and these files have several")
     comparison = compare(reports)
-    if json:
-        write_text(Path(json), json_text(codec.encode(comparison)))
-    print_comparison(comparison, verbose=verbose)
+    try:
+        save_reports(comparison, settings)
+    finally:
+        print_comparison(comparison, verbose=verbose)
     raise typer.Exit(exit_status(comparison.verdict))

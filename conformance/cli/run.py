@@ -28,6 +28,8 @@ def run(
     out: o.Out = None,
     json: o.JsonFile = None,
     junit: o.Junit = None,
+    html: o.Html = None,
+    markdown: o.Markdown = None,
     verbose: o.Verbose = False,
 ) -> None:
     """Run fixed and generated cases, and compare snapshots."""

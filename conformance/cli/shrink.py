@@ -20,6 +20,8 @@ def shrink(
     out: o.Out = None,
     json: o.JsonFile = None,
     junit: o.Junit = None,
+    html: o.Html = None,
+    markdown: o.Markdown = None,
 ) -> None:
     """Reduce a failing case, and write its bug report."""
     from conformance.runner.replay import shrink

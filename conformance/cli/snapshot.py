@@ -20,6 +20,8 @@ def snapshot(
     out: o.Out = None,
     json: o.JsonFile = None,
     junit: o.Junit = None,
+    html: o.Html = None,
+    markdown: o.Markdown = None,
 ) -> None:
     """Compare the fixed cases with their snapshots."""
     from conformance.acceptance.snapshots import snapshot

@@ -10,9 +10,11 @@ from conformance.cli.output import finish
 def verify(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Fixtures, reports or evidence.")],
     json: o.JsonFile = None,
+    html: o.Html = None,
+    markdown: o.Markdown = None,
 ) -> None:
     """Validate a fixture, or recompute a report or evidence file."""
     from conformance.runner.settings import Settings
     from conformance.verify import verify
 
-    finish(verify(files), Settings(json=json), verbose=True)
+    finish(verify(files), Settings(json=json, html=html, markdown=markdown), verbose=True)

@@ -12,9 +12,11 @@ from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject
 from conformance.engine import codec
+from conformance.engine.errors import UsageError
 from conformance.engine.files import json_text, write_text
 from conformance.engine.results import CheckResult, Finding, Report, SavedCase
 from conformance.reports.bugs import bug_report
+from conformance.reports.merge import Comparison
 from conformance.runner.settings import Settings
 
 
@@ -54,13 +56,34 @@ def save_kit_fault(details: str, settings: Settings) -> Path:
     return path
 
 
-def save_reports(report: Report, settings: Settings) -> None:
+def save_reports(report: Report | Comparison, settings: Settings) -> None:
     if settings.json:
         write_text(Path(settings.json), json_text(codec.encode(report)))
-    if settings.junit:
+    if settings.junit and isinstance(report, Report):
         from conformance.reports.junit import junit_xml
 
         write_text(Path(settings.junit), junit_xml(report))
+    if settings.html:
+        from conformance.reports.html import html_page
+
+        write_text(Path(settings.html), html_page(report))
+    if settings.markdown:
+        from conformance.reports.markdown import markdown_summary
+
+        _save_summary(Path(settings.markdown), markdown_summary(report))
+
+
+def _save_summary(path: Path, text: str) -> None:
+    """Every command of a GitHub step shares the step's summary, so that file is added to and not replaced."""
+    shared = os.environ.get("GITHUB_STEP_SUMMARY")
+    if not shared or Path(shared).resolve() != path.resolve():
+        write_text(path, text)
+        return
+    try:
+        with path.open("ab") as file:
+            file.write(f"\n{text}\n".encode())
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be written: {error.strerror}") from None
 
 
 def command(settings: Settings, *words: str) -> str:

@@ -1,0 +1,41 @@
+"""One HTML page that needs nothing else: no script, and nothing to fetch."""
+
+from conformance.contracts.values import Json
+from conformance.engine.display import plural, show, visible
+from conformance.engine.files import json_text
+from conformance.engine.results import Report
+from conformance.reports.html_drawing import drawing
+from conformance.reports.merge import Comparison
+from conformance.reports.terminal import label, verdict_words
+
+
+def html_page(result: Report | Comparison) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("conformance.reports"),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(drawing=drawing, label=label, plural=plural, verdict_words=verdict_words)
+    environment.filters.update(figure=_figure, json_lines=lambda value: json_text(value).rstrip().split("\n"))
+    reports = result.reports if isinstance(result, Comparison) else (result,)
+    return environment.get_template("page.html").render(
+        verdict=result.verdict,
+        comparison=result if isinstance(result, Comparison) else None,
+        reports=reports,
+        columns=[{check.id: check for check in report.checks} for report in reports],
+        check_ids=list(dict.fromkeys(check.id for report in reports for check in report.checks)),
+    )
+
+
+def _as_text(value: object) -> object:
+    """Autoescaping deals with markup; this deals with control characters, in every value that a template prints."""
+    return value if hasattr(value, "__html__") else visible(str(value))
+
+
+def _figure(value: Json) -> str:
+    return value if isinstance(value, str) else show(round(value, 4) if isinstance(value, float) else value, 400)

@@ -1,0 +1,100 @@
+"""A short Markdown summary, such as GitHub shows for a step. A subject's text appears only as code."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from conformance.engine.display import plural, visible
+from conformance.engine.results import CheckResult, Report
+from conformance.reports.bugs import fenced
+from conformance.reports.merge import Comparison
+from conformance.reports.terminal import finding_lines, label, verdict_words
+
+# GitHub drops a summary of more than 1 MiB.
+_SHOWN = 20
+_SHOWN_LINES = 30
+_LINE_LENGTH = 400
+_QUIET = {"PASS", "NOT_CLAIMED"}
+
+
+def markdown_summary(result: Report | Comparison) -> str:
+    return "\n\n".join(filter(None, _compared(result) if isinstance(result, Comparison) else _single(result))) + "\n"
+
+
+def _single(report: Report) -> Iterator[str]:
+    yield f"## Conformance: {report.verdict}"
+    yield _code(verdict_words(report))
+    rows = []
+    for suite in report.suites:
+        counts = Counter(label(report, check) for check in report.checks if check.suite == suite.name)
+        promised = " ".join(f"{key}={value}" for key, value in suite.capabilities.items())
+        checks = ", ".join(f"{count} {word}" for word, count in counts.items())
+        rows.append([_code(suite.name), checks, f"{suite.cases:,}", f"{suite.refused:,}", _code(promised)])
+    yield _table(["Suite", "Checks", "Cases", "Refused", "Capabilities"], rows)
+    # A verdict that rests on a model or a substitute is never shown without saying so.
+    listed = [c for c in report.checks if label(report, c) not in _QUIET or c.provenance or c.substitute]
+    yield _table(
+        ["Verdict", "Check", "Why"], [[label(report, check), _code(check.id), _why(check)] for check in listed]
+    )
+    findings = [(check, finding) for check in report.checks for finding in check.findings]
+    findings.sort(key=lambda pair: bool(pair[1].reason) or not report.blocks(pair[0]))
+    for check, finding in findings[:_SHOWN]:
+        lines = [f"  rule    {check.rule}", *finding_lines(finding)]
+        if len(lines) > _SHOWN_LINES:
+            lines[_SHOWN_LINES - 2 : -1] = ["          …"]
+        yield f"### {_code(check.id)}{' (known)' if finding.reason else ''}"
+        yield fenced([_cut(line[2:]) for line in lines])
+    yield _rest(len(findings), "finding")
+    unproven = [f"- UNPROVEN {_code(f'{suite.name}: {why}')}" for suite in report.suites for why in suite.unproven]
+    yield "\n".join(unproven + [f"- Note: {_code(note)}" for note in report.notes])
+
+
+def _compared(comparison: Comparison) -> Iterator[str]:
+    reports = comparison.reports
+    yield f"## Conformance: {comparison.verdict}, {plural(len(comparison.differences), 'difference')}"
+    yield "\n".join(f"{n}. {report.verdict} {_code(verdict_words(report))}" for n, report in enumerate(reports, 1))
+    if not comparison.shared:
+        yield "The subjects share no suite."
+    labels = [{check.id: label(report, check) for check in report.checks} for report in reports]
+    rows = {check: [other.get(check, "-") for other in labels] for column in labels for check in column}
+    yield _table(
+        ["Check", *(str(number) for number in range(1, len(reports) + 1))],
+        [[_code(check), *row] for check, row in rows.items() if set(row) - _QUIET - {"-"}],
+    )
+    for difference in comparison.differences[:_SHOWN]:
+        yield f"{_code(difference.where)} differs, from {' to '.join(map(_code, difference.subjects))}:"
+        yield fenced([_cut(change) for change in difference.changes])
+    yield _rest(len(comparison.differences), "difference")
+
+
+def _why(check: CheckResult) -> str:
+    parts = {
+        "": check.message.partition("\n")[0],
+        "source: ": check.provenance,
+        "substitute: ": check.substitute,
+        "on trust: ": "; ".join(check.on_trust),
+        "no proof of: ": check.no_proof_of,
+    }
+    return "; ".join(name + _code(words) for name, words in parts.items() if words)
+
+
+def _rest(count: int, noun: str) -> str:
+    return f"The JSON and HTML reports have {plural(count - _SHOWN, f'more {noun}')}." if count > _SHOWN else ""
+
+
+def _table(head: list[str], rows: list[list[str]]) -> str:
+    # A pipe ends a cell even inside a code span.
+    lines = (" | ".join(cell.replace("|", "\\|") for cell in row) for row in (head, ["---"] * len(head), *rows))
+    return "\n".join(f"| {line} |" for line in lines) if rows else ""
+
+
+def _code(text: str) -> str:
+    """A code span that nothing inside it can end. Backslash escapes would still let links and mentions through."""
+    text = _cut(visible(text))
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " * ("`" in text)
+    return f"{ticks}{padding}{text}{padding}{ticks}" if text else ""
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= _LINE_LENGTH else f"{line[:_LINE_LENGTH]}…"
