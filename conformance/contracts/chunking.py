@@ -8,6 +8,8 @@ from msgspec import Meta
 from conformance.contracts.values import Capabilities, Value
 
 Unit = Literal["codepoint", "byte", "utf16", "word"]
+# `spaced` is for libraries whose words end at a space only. Each space ends one, so it may be otherwise empty.
+SizeUnit = Literal["codepoint", "byte", "utf16", "word", "spaced"]
 
 A3S_SEPARATORS = ("\n\n", "\n", ". ", "。", " ")
 A3S_MAX_BYTES = 65_536
@@ -27,8 +29,8 @@ class Chunker(Protocol):
 
 
 class ChunkerCaps(Capabilities):
-    size_unit: Unit = "codepoint"
-    overlap_unit: Unit = "codepoint"
+    size_unit: SizeUnit = "codepoint"
+    overlap_unit: SizeUnit = "codepoint"
     offset_unit: Unit = "codepoint"
     size: Literal["hard", "soft"] = "hard"
     overlap: Literal["at_most", "exact", "none"] = "at_most"

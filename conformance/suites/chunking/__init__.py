@@ -15,6 +15,7 @@ from conformance.engine.suite import REFUSED, Suite
 from conformance.suites.chunking import a3s, checks, running
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.ruler import without_blanks
+from conformance.suites.chunking.script import script
 from conformance.suites.chunking.trace import Chunks
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
         return {name: _within(case, caps) for name, case in super().fixed(caps, fixtures).items()}
 
     def from_text(self, text: str, caps: ChunkerCaps, windows: tuple[tuple[int, int], ...]) -> list[Split]:
-        usual = (100, 12) if caps.size_unit == "word" else (512, 64)
+        usual = (100, 12) if caps.size_unit in ("word", "spaced") else (512, 64)
         return [_within(Split(text, size, overlap), caps) for size, overlap in windows or (usual,)]
 
     def situations(self, case: Split, trace: Chunks, caps: ChunkerCaps) -> Iterator[str]:
@@ -80,6 +81,10 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
         return {"count": len(trace.outcome.chunks), "chunks": chunks}
 
     def simpler(self, case: Split, caps: ChunkerCaps) -> Iterator[Split]:
+        # A chunker may hang on bad options, and each such attempt would cost a timeout.
+        return (move for move in self._moves(case) if case.bad_options(caps) or not move.bad_options(caps))
+
+    def _moves(self, case: Split) -> Iterator[Split]:
         text, size, overlap = case.text, case.size, case.overlap
         for small in range(1, min(size, 7)):
             yield from (replace(case, size=small, overlap=shared) for shared in range(min(small, overlap) + 1))
@@ -103,6 +108,9 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
 
     def must_refuse(self, case: Split, caps: ChunkerCaps) -> bool:
         return isinstance(a3s.expected(case, caps), str) if caps.a3s else bool(case.bad_options(caps))
+
+    def script(self, case: Split, check: str, caps: ChunkerCaps) -> str | None:
+        return script(case, check, caps)
 
     def time_limit(self, case: Split, caps: ChunkerCaps, timeout: float) -> float:
         if case.bad_options(caps):

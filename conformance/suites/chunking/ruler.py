@@ -6,20 +6,22 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from conformance.contracts.chunking import Unit
+from conformance.contracts.chunking import SizeUnit
 
 # Whatever Python, Rust or JavaScript would trim.
 _BLANK = r"[\s\ufeff]"
 _BLANKS = re.compile(f"{_BLANK}+")
 _FEW_BLANKS = re.compile(f"{_BLANK}{{0,64}}")
 _MANY_BLANKS = re.compile(f"{_BLANK}{{64,}}")
-_WORD = re.compile(r"\S+")
-UNIT_NAMES = {"codepoint": "character", "byte": "byte", "utf16": "UTF-16 unit", "word": "word"}
+_WORDS = {"word": re.compile(r"\S+"), "spaced": re.compile("[^ ]+ ?| ")}
+UNIT_NAMES = {"codepoint": "character", "byte": "byte", "utf16": "UTF-16 unit", "word": "word", "spaced": "word"}
 
 
-def length(text: str, unit: Unit) -> int:
+def length(text: str, unit: SizeUnit) -> int:
     if unit == "word":
         return len(text.split())
+    if unit == "spaced":
+        return text[:-1].count(" ") + bool(text)
     if unit == "codepoint" or text.isascii():
         return len(text)
     if unit == "byte":
@@ -51,12 +53,12 @@ class Blanks:
 class Ruler:
     """The text as a row of units, each with a start and an end."""
 
-    def __init__(self, text: str, unit: Unit) -> None:
+    def __init__(self, text: str, unit: SizeUnit) -> None:
         self._size = len(text)
         self._offsets: Sequence[int] = range(len(text) + 1)
         self._words: tuple[list[int], list[int]] | None = None
-        if unit == "word":
-            spans = [word.span() for word in _WORD.finditer(text)]
+        if unit in _WORDS:
+            spans = [word.span() for word in _WORDS[unit].finditer(text)]
             self._words = [start for start, _ in spans], [end for _, end in spans]
         elif length(text, unit) != len(text):
             widths = {character: length(character, unit) for character in set(text)}

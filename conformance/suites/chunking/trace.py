@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from conformance.contracts.chunking import Chunk, ChunkerCaps, Unit
+from conformance.contracts.chunking import Chunk, ChunkerCaps, SizeUnit
 from conformance.suites.chunking import a3s
 from conformance.suites.chunking.case import Outcome, Split
 from conformance.suites.chunking.placement import Constraints, misfit
@@ -63,7 +63,7 @@ class Chunks:
     def a3s_ranges(self) -> list[tuple[int, int]] | str:
         return a3s.expected(self.case, self.caps)
 
-    def ruler(self, unit: Unit) -> Ruler:
+    def ruler(self, unit: SizeUnit) -> Ruler:
         if unit not in self._rulers:
             self._rulers[unit] = Ruler(self.case.text, unit)
         return self._rulers[unit]
@@ -117,7 +117,7 @@ class Chunks:
         return filled[stuck] if stuck is not None and filled else stuck
 
     @cached_property
-    def _rulers(self) -> dict[Unit, Ruler]:
+    def _rulers(self) -> dict[SizeUnit, Ruler]:
         return {}
 
     @cached_property
