@@ -20,7 +20,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from conformance.engine.campaign import Campaign
-from conformance.mutants import REGISTER
+from conformance.mutants import all_mutants
 from conformance.runner.run import run, searches
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
@@ -87,9 +87,7 @@ def hunt(subject, check, kind, seeds, shrunk_seeds):
             if found := campaign.caught:
                 cases.append(campaign.cases)
                 if shrink:
-                    sizes.append(
-                        len(next(found.input[key] for key in ("text", "steps", "files") if key in found.input))
-                    )
+                    sizes.append(sum(len(found.input.get(key, ())) for key in ("text", "steps", "files")))
                     seconds.append(round(time.perf_counter() - began, 1))
     medians = {"cases": cases, "size": sizes, "seconds": seconds}
     return {"found": len(cases), "of": seeds} | {key: statistics.median(v) if v else None for key, v in medians.items()}
@@ -129,7 +127,7 @@ def field(name, options):
 
 
 def mutants(name, options):
-    return hunt(f"mutant:{name}", REGISTER[name].check, None, options.seeds, 1)
+    return hunt(f"mutant:{name}", all_mutants()[name].check, None, options.seeds, 1)
 
 
 def clean(subject, options):
@@ -164,11 +162,13 @@ def python_for(releases, options):
 def jobs(options):
     generated = {check.id for suite in all_suites() for check in suite.checks if not check.fixed_only}
     for part in options.parts:
-        names = {"field": FIELD, "clean": CLEAN, "mutants": [n for n, m in REGISTER.items() if m.check in generated]}[
-            part
-        ]
+        names = {
+            "field": FIELD,
+            "clean": CLEAN,
+            "mutants": [n for n, m in all_mutants().items() if m.check in generated],
+        }[part]
         for name in names:
-            if Settings(k=options.k).selects(f"{name} {REGISTER[name].check if part == 'mutants' else ''}"):
+            if Settings(k=options.k).selects(f"{name} {all_mutants()[name].check if part == 'mutants' else ''}"):
                 own = part == "mutants" or name == "reference"
                 releases = FIELD[name]["releases"] if part == "field" else "current"
                 yield sys.executable if own else python_for(releases, options), part, name

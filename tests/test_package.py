@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 
 from conformance.engine import codec
-from conformance.mutants import REGISTER
+from conformance.mutants import all_mutants
 from conformance.schemas import schemas
 from conformance.suites import all_suites
 
 CHECKS = [check for suite in all_suites() for check in suite.checks]
 
 
+@pytest.mark.package
 def test_the_wheel_runs_in_an_empty_environment_from_another_folder(root, tmp_path):
     subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, root], check=True, capture_output=True)
     venv.create(tmp_path / "env", with_pip=True)
@@ -32,7 +33,7 @@ def test_the_schemas_are_current(root):
 
 
 def test_every_check_has_a_mutant_and_every_mutant_a_check():
-    assert {mutant.check for mutant in REGISTER.values()} == {check.id for check in CHECKS}
+    assert {mutant.check for mutant in all_mutants().values()} == {check.id for check in CHECKS}
 
 
 @pytest.mark.parametrize("suite", all_suites(), ids=lambda suite: suite.name)

@@ -15,7 +15,7 @@ def list_checks(
     """Show the checks with their rules."""
     from conformance.engine.errors import UsageError
     from conformance.engine.files import json_text, write_text
-    from conformance.mutants import REGISTER
+    from conformance.mutants import all_mutants
     from conformance.runner.settings import Settings
     from conformance.suites import METHODS, get_suite
 
@@ -26,7 +26,7 @@ def list_checks(
     width = max(len(check.id) for check in checks)
     for check in checks:
         print(f"{check.id:<{width}}  {check.level:<6}  {check.rule}")
-        for mutant in REGISTER.values():
+        for mutant in all_mutants().values():
             if mutants and mutant.check == check.id:
                 print(f"    mutant:{mutant.name}  {mutant.fault}")
     if json:

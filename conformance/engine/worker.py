@@ -4,7 +4,6 @@ import os
 import pickle
 import queue
 import shutil
-import signal
 import sys
 import threading
 import traceback
@@ -18,6 +17,8 @@ from conformance.engine.errors import UsageError
 from conformance.engine.judge import HANG, Bench, Errand, Judgement
 from conformance.engine.processes import claim_stdio
 from conformance.engine.search import Search, search
+
+_TIDY = "import os, shutil, sys; shutil.rmtree(sys.argv[1], ignore_errors=True); os.killpg(0, 9)"
 
 
 @dataclass(frozen=True)
@@ -106,10 +107,9 @@ def main(scratch: str) -> None:
     sys.stdout = sys.stderr
     replies = os.fdopen(writing, "wb")
     orders: queue.SimpleQueue[object] = queue.SimpleQueue()
-    requests = os.fdopen(reading, "rb")
-    sys.path += [entry for entry in pickle.load(requests) if entry not in sys.path]
-    load: Loader = pickle.load(requests)
-    threading.Thread(target=_listen, args=(requests, orders, scratch), daemon=True).start()
+    threading.Thread(target=_listen, args=(os.fdopen(reading, "rb"), orders, scratch), daemon=True).start()
+    load = orders.get()
+    assert callable(load)
 
     def send(message: object) -> None:
         replies.write(pickle.dumps(message))
@@ -136,10 +136,11 @@ def main(scratch: str) -> None:
 
 def _listen(requests: BinaryIO, orders: "queue.SimpleQueue[object]", scratch: str) -> None:
     with suppress(EOFError, pickle.UnpicklingError):
+        sys.path += [entry for entry in pickle.load(requests) if entry not in sys.path]
         while True:
             orders.put(pickle.load(requests))
-    # The supervisor was killed, so nobody else will tidy up.
-    shutil.rmtree(scratch, ignore_errors=True)
+    # The supervisor was killed, so nobody else will tidy up. A new program ends the threads that are still writing.
     if hasattr(os, "killpg"):
-        os.killpg(0, signal.SIGKILL)
+        os.execv(sys.executable, [sys.executable, "-I", "-S", "-c", _TIDY, scratch])
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)

@@ -14,7 +14,7 @@ def junit_xml(report: Report) -> str:
         element = SubElement(root, "testsuite", name=visible(suite.name), time=f"{suite.seconds:.3f}")
         for check in report.checks:
             if check.suite == suite.name:
-                _describe(SubElement(element, "testcase", classname=suite.name, name=check.id), check, report)
+                _describe(SubElement(element, "testcase", classname=suite.name, name=visible(check.id)), check, report)
         for reason in (*suite.unproven, *["the report is partial"] * report.partial):
             case = SubElement(element, "testcase", classname=suite.name, name=f"{suite.name} ran in full")
             SubElement(case, "error", type="UNPROVEN", message=visible(reason))
@@ -27,7 +27,7 @@ def junit_xml(report: Report) -> str:
 
 def _describe(case: Element, check: CheckResult, report: Report) -> None:
     message = visible(check.message)
-    details = "\n".join([check.rule, *(line for finding in check.findings for line in finding_lines(finding))])
+    details = "\n".join([visible(check.rule), *(line for finding in check.findings for line in finding_lines(finding))])
     if report.blocks(check):
         SubElement(case, "failure", type=check.level, message=message).text = details
     elif check.verdict == "FAIL":

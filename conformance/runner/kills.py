@@ -11,7 +11,7 @@ import msgspec
 from conformance.contracts.values import Value
 from conformance.engine.errors import UsageError
 from conformance.engine.results import Finding, Verdict
-from conformance.mutants import REGISTER, Mutant
+from conformance.mutants import Mutant, all_mutants
 from conformance.runner.fixed import FixedRun
 from conformance.runner.run import searches
 from conformance.runner.session import Session
@@ -45,7 +45,9 @@ def kill_matrix(settings: Settings, each: Callable[[Kill], None] = lambda kill: 
     seed = random.randrange(1_000_000) if settings.seed is None else settings.seed
     suites = [get_suite(name) for name in settings.suites or METHODS]
     checks = [check.id for suite in suites for check in suite.checks]
-    mutants = [m for id in checks for m in REGISTER.values() if m.check == id and settings.selects(f"{id} {m.name}")]
+    mutants = [
+        m for id in checks for m in all_mutants().values() if m.check == id and settings.selects(f"{id} {m.name}")
+    ]
     if not mutants:
         raise UsageError(f'-k "{settings.k}" selects no mutant; `conformance list --mutants` shows them')
     kills = []

@@ -1,8 +1,11 @@
-"""The suites. A new one is a folder that defines `SUITE`, and a line here."""
+"""The suites. A new one is a folder that defines `SUITE`, with its methods and capabilities here."""
 
 from collections.abc import Mapping
 from importlib import import_module
 
+from conformance.contracts.chunking import ChunkerCaps
+from conformance.contracts.memory import MemoryCaps
+from conformance.contracts.retrieval import RetrievalCaps
 from conformance.contracts.values import Capabilities
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.suite import AnySuite
@@ -16,6 +19,7 @@ METHODS = {
     "learning": ("create_learning_store", "recall_learning", "build_learning_message", "reconstruct_learning_delivery"),
     "memory": ("open_memory",),
 }
+_CAPABILITIES = (ChunkerCaps, RetrievalCaps, MemoryCaps)
 
 
 def get_suite(name: str) -> AnySuite:
@@ -32,9 +36,8 @@ def all_suites() -> list[AnySuite]:
 def capabilities(suite: AnySuite, declared: Mapping[str, object]) -> Capabilities:
     """One suite's share of a subject's capabilities. A key that no suite knows is an error."""
     own = suite.caps_type.__struct_fields__
-    if others := [key for key in declared if key not in own]:
-        known = [key for other in all_suites() for key in other.caps_type.__struct_fields__]
-        if unknown := next((key for key in others if key not in known), None):
-            raise UsageError(f'there is no capability "{unknown}"; {suggest(unknown, known)}')
+    known = [key for kind in _CAPABILITIES for key in kind.__struct_fields__]
+    if unknown := next((key for key in declared if key not in known), None):
+        raise UsageError(f'there is no capability "{unknown}"; {suggest(unknown, known)}')
     caps: Capabilities = suite.capabilities({key: value for key, value in declared.items() if key in own})
     return caps

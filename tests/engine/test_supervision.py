@@ -65,9 +65,18 @@ def test_a_hang_on_bad_options_is_only_a_warning(kit):
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_or_scratch_folder_outlives_the_run(kit, sent):
-    kit.write("mine.py", CHUNKER.format(misdeed="open('reached', 'w').close(); return []"))
+    kit.write("mine.py", CHUNKER.format(misdeed="open('reached', 'w').close()"))
     (scratch := kit.path / "tmp").mkdir()
-    line = [sys.executable, "-m", "conformance", "run", "--subject=py:mine.py:split", "--budget=200s", "--json=r.json"]
+    line = [
+        sys.executable,
+        "-m",
+        "conformance",
+        "run",
+        "--subject=py:mine.py:split",
+        "--budget=60s",
+        "--jobs=1",
+        "--json=r.json",
+    ]
     # A shell's background job inherits an ignored SIGINT.
     hear = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(line, cwd=kit.path, env=kit.env | {"TMPDIR": str(scratch)}, preexec_fn=hear) as process:

@@ -48,7 +48,7 @@ def adapter(kit, start="", version=1, misdeed="pass"):
 def test_the_reference_gets_the_same_verdicts_in_process_and_served(kit):
     served = ("--subject", "cmd:conformance serve")
     assert kit("snapshot", "--update", *served).status == 0
-    here, there = kit.quick("--strict"), kit.quick("--strict", *served)
+    here, there = (kit("run", "--strict", "--seed", "1", "--budget", "6s", *words) for words in ((), served))
     assert (here.status, there.status) == (0, 0), there.out
     assert {c["id"]: c["verdict"] for c in here.report["checks"]} == {
         c["id"]: c["verdict"] for c in there.report["checks"]

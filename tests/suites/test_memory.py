@@ -32,7 +32,8 @@ STORE = """
 
         def visible(self, scope):
             self.note(scope)
-            return [{"id": id, "text": text} for id, (owner, text) in self.items.items() if f"{owner}/".startswith(f"{scope}/")]
+            ids = [id for id, (owner, _) in self.items.items() if f"{owner}/".startswith(f"{scope}/")]
+            return [{"id": id, "text": self.items[id][1]} for id in ids]
 
         def list(self, scope):
             return self.visible(scope)[:50]

@@ -172,7 +172,7 @@ def test_the_reference_names_the_field_that_it_refuses(change):
 def test_the_identity_of_upstreams_route_is_the_derived_one(kit, upstream):
     ran = kit.quick("pool", "--strict", "--fixtures", upstream / "a3s")
     assert ran.status == 0, ran.out
-    assert "pool.snapshot" in ran.having("PASS")
+    assert "pool.identity" in ran.having("PASS")
     case = SUITE.fixed(CAPS, upstream / "a3s")["idle"]
     observed = Bench(SUITE, CAPS, reference).judge(case, 30, observe=True).observed
     assert observed["digest"] == "sha256:12436c25bf73045b69b6cab5c0c4ce048a7152d21bf66e88edad8b6ddfe3b1b6"
