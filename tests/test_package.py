@@ -15,7 +15,7 @@ from conformance.suites import all_suites
 CHECKS = [check for suite in all_suites() for check in suite.checks]
 
 
-@pytest.mark.package
+@pytest.mark.integration
 def test_the_wheel_runs_in_an_empty_environment_from_another_folder(root, tmp_path):
     subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, root], check=True, capture_output=True)
     venv.create(tmp_path / "env", with_pip=True)

@@ -1,6 +1,10 @@
 import re
 import subprocess
 
+import pytest
+
+pytestmark = pytest.mark.integration
+
 
 def edit(path, diff):
     lines = diff.splitlines(keepends=True)
