@@ -15,11 +15,16 @@ import sys
 import tempfile
 import time
 import venv
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine.campaign import Campaign
+from conformance.engine.judge import Fault, Judgement
+from conformance.engine.results import Finding
+from conformance.engine.supervisor import Supervisor
 from conformance.mutants import all_mutants
 from conformance.runner.run import run, searches
 from conformance.runner.session import Session
@@ -51,29 +56,27 @@ CLEAN = (
 class Hunt(Campaign):
     """Ends at one fault and shrinks no other. The worker is kept from seed to seed, which saves only its start."""
 
-    kind = None
+    kind: str | None = None
 
     @property
-    def caught(self):
-        return next(
-            (found for (_, kind), found in self.tally.findings.items() if found and self.kind in (None, kind)), None
-        )
+    def caught(self) -> Finding | None:
+        return next((found for (_, kind), found in self.tally.findings.items() if self.kind in (None, kind)), None)
 
     @property
-    def over(self):
+    def over(self) -> bool:
         return super().over or self.caught is not None
 
-    def _pursue(self, supervisor, fault, case, judgement, origin):
+    def _pursue(self, supervisor: Supervisor, fault: Fault, case: Value, judgement: Judgement, origin: str) -> None:
         if self.kind in (None, fault[1]):
             super()._pursue(supervisor, fault, case, judgement, origin)
         else:
-            self.tally.findings[fault] = None
+            self.tally.findings[fault] = Finding(fault[1], "not the one that is looked for")
 
-    def _forget(self, supervisor):
+    def _forget(self, supervisor: Supervisor) -> None:
         pass
 
 
-def hunt(subject, check, kind, seeds, shrunk_seeds):
+def hunt(subject: str, check: str, kind: str | None, seeds: int, shrunk_seeds: int) -> JsonObject:
     settings, sizes, cases, seconds = Settings(subject=subject, jobs=1, timeout=10 if kind else 1), [], [], []
     with Session(settings) as session:
         for seed in range(1, seeds + 1):
@@ -93,14 +96,14 @@ def hunt(subject, check, kind, seeds, shrunk_seeds):
     return {"found": len(cases), "of": seeds} | {key: statistics.median(v) if v else None for key, v in medians.items()}
 
 
-def plain(subject, check, kind, texts):
+def plain(subject: str, check: str, kind: str, texts: list[list[str]]) -> int:
     """The same checks and number of cases, on `st.text()` at 512/64."""
     bench = LoadedSubject(subject, {}).bench("chunking")
     fails = functools.cache(lambda text: bench.judge(Split(text, 512, 64), 10).failure((check, kind)) is not None)
     return sum(any(map(fails, drawn)) for drawn in texts)
 
 
-def plain_texts(seed):
+def plain_texts(seed: int) -> list[str]:
     from hypothesis import given, settings
     from hypothesis import seed as seeded
     from hypothesis import strategies as st
@@ -110,14 +113,14 @@ def plain_texts(seed):
     @seeded(seed)
     @settings(max_examples=all_suites()[0].examples, database=None, deadline=None)
     @given(st.text())
-    def draw(text):
+    def draw(text: str) -> None:
         drawn.append(text)
 
     draw()
     return drawn
 
 
-def field(name, options):
+def field(name: str, options: argparse.Namespace) -> JsonObject:
     fault = FIELD[name]
     target = fault["subject"], fault["check"], fault["kind"]
     result = hunt(*target, options.seeds, options.seeds)
@@ -126,11 +129,11 @@ def field(name, options):
     return result
 
 
-def mutants(name, options):
+def mutants(name: str, options: argparse.Namespace) -> JsonObject:
     return hunt(f"mutant:{name}", all_mutants()[name].check, None, options.seeds, 1)
 
 
-def clean(subject, options):
+def clean(subject: str, options: argparse.Namespace) -> JsonObject:
     alarms, warnings = [], set()
     with tempfile.TemporaryDirectory() as out:
         for seed in range(1, options.seeds + 1):
@@ -150,7 +153,7 @@ def clean(subject, options):
     return {"alarms": alarms, "of": options.seeds, "warnedOrUnproven": sorted(warnings)}
 
 
-def python_for(releases, options):
+def python_for(releases: str, options: argparse.Namespace) -> Path:
     folder = options.envs / releases
     python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
     if not folder.exists():
@@ -159,7 +162,7 @@ def python_for(releases, options):
     return python
 
 
-def jobs(options):
+def jobs(options: argparse.Namespace) -> Iterator[tuple[str | Path, str, str]]:
     generated = {check.id for suite in all_suites() for check in suite.checks if not check.fixed_only}
     for part in options.parts:
         names = {
@@ -174,7 +177,7 @@ def jobs(options):
                 yield sys.executable if own else python_for(releases, options), part, name
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="+", choices=["field", "mutants", "clean"])
     parser.add_argument("--seeds", type=int, default=20)

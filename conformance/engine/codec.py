@@ -80,6 +80,8 @@ def _explain(message: str, data: Json, kind: Any) -> str:
         known = {key: None for e in errors if isinstance(e.schema, dict) for key in e.schema.get("properties", ())}
         return f'{where + ": " if where else ""}unknown key "{unknown[1]}"; {suggest(unknown[1], known)}'
     choices = {value: None for e in errors if isinstance(e.schema, dict) for value in e.schema.get("enum", ())}
+    if choices and isinstance(errors[0].instance, str) and errors[0].instance in map(str, choices):
+        return f'{where} is the string "{errors[0].instance}"; write it without quotes'
     if choices:
         return (
             f"{where or 'the value'} is {json.dumps(errors[0].instance)[:80]}; {suggest(errors[0].instance, choices)}"
