@@ -12,10 +12,12 @@ import sysconfig
 import tempfile
 import time
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import psutil
 
+from conformance.contracts.values import JsonObject
 from conformance.reference import retrieval
 
 GOAL = 12
@@ -35,7 +37,7 @@ QUERIES = [
 ]
 
 
-def embed(request):
+def embed(request: JsonObject) -> JsonObject:
     vectors = []
     for item in request["inputs"]:
         values = [1.0] + [0.0] * (DIMENSION - 1)
@@ -45,7 +47,7 @@ def embed(request):
     return {"vectors": vectors}
 
 
-def measure(root):
+def measure(root: str) -> JsonObject:
     """Memory is the peak above what the process held before it opened the session."""
     idle, start = psutil.Process().memory_info().rss, time.perf_counter()
     with retrieval.open(root, OPTIONS, embed) as session:
@@ -68,16 +70,16 @@ def measure(root):
     }
 
 
-def tenth(files):
+def tenth(files: list[Path]) -> list[Path]:
     """Every tenth file, from the start that comes closest to a tenth of the bytes."""
     return min((files[start::10] for start in range(10)), key=lambda part: abs(size(part) - size(files) / 10))
 
 
-def size(files):
+def size(files: Iterable[Path]) -> int:
     return sum(file.stat().st_size for file in files)
 
 
-def in_fresh_process(library, files):
+def in_fresh_process(library: Path, files: list[Path]) -> JsonObject:
     with tempfile.TemporaryDirectory() as root:
         for file in files:
             (copy := Path(root, file.relative_to(library))).parent.mkdir(parents=True, exist_ok=True)
@@ -85,7 +87,7 @@ def in_fresh_process(library, files):
         return json.loads(subprocess.check_output([sys.executable, __file__, root]))
 
 
-def main():
+def main() -> bool:
     library = Path(sysconfig.get_path("stdlib"))
     files = sorted(file for file in library.rglob("*.py") if not {"site-packages", "dist-packages"} & set(file.parts))
     small, whole = in_fresh_process(library, tenth(files)), in_fresh_process(library, files)

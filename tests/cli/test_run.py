@@ -23,6 +23,11 @@ def test_a_passing_run_writes_nothing_and_names_its_default(kit):
     assert [path.name for path in kit.path.iterdir()] == [".git"]
 
 
+def test_the_fixed_cases_alone_supply_every_situation(kit):
+    ran = kit("run", "--strict", "--budget", "1ms")
+    assert (ran.status, ran.having("UNPROVEN")) == (0, set())
+
+
 def test_a_failure_leaves_a_case_a_bug_report_and_valid_reports(kit):
     ran = kit.quick("--subject", "mutant:digest-locale-order", "--junit", "junit.xml")
     assert (ran.status, ran.having("FAIL")) == (1, {"digest.path-order"})
