@@ -14,5 +14,6 @@ def test_the_examples_of_the_reference_run(root, tmp_path, monkeypatch):
 @pytest.mark.parametrize("pattern", ["README.md", "docs/*.md"])
 def test_every_link_leads_to_a_file(root, pattern):
     for page in root.glob(pattern):
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
+        prose = re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
