@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from conformance.suites.retrieval import admission, record
+from conformance.contracts.retrieval import RetrievalCaps
+from conformance.suites.retrieval import SUITE, admission, record
+from conformance.suites.retrieval.case import Steps, Write
 
 
 def figures(ran):
@@ -84,6 +86,11 @@ def test_verify_does_not_believe_a_report(kit):
     assert ran.status == 1
     assert "its checks give FAIL" in ran.out
     assert "its runs give 0.5" in ran.out
+
+
+def test_a_large_file_earns_more_time():
+    large = Steps((Write("large.txt", "", size=500_000),))
+    assert SUITE.time_limit(large, RetrievalCaps(), 10) == 60
 
 
 def test_the_reachable_count_is_not_a3s_lower_bound():

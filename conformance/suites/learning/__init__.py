@@ -102,6 +102,9 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
                 steps = (*case.steps[:index], replace(step, scope=Scope("profile")), *case.steps[index + 1 :])
                 yield replace(case, steps=steps)
 
+    def time_limit(self, case: Steps, caps: Capabilities, timeout: float) -> float:
+        return timeout * (1 + len(case.steps) // 20)
+
     def show(self, case: Steps) -> list[str]:
         later = [f"then {case.later_events} other events in the log"] if case.later_events else []
         later += [f"and again, with LC_ALL={case.locale}"] if case.locale else []

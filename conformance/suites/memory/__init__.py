@@ -8,7 +8,7 @@ from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
 from conformance.engine.suite import REFUSED, Suite
 from conformance.suites.memory import checks, running
-from conformance.suites.memory.case import Steps
+from conformance.suites.memory.case import Fill, Steps
 from conformance.suites.memory.model import Model
 from conformance.suites.memory.running import Item
 from conformance.suites.memory.script import script
@@ -51,6 +51,9 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
 
     def script(self, case: Steps, check: str, caps: MemoryCaps) -> str | None:
         return None if check in (self.terminates.id, checks.search_finds.id) else script(case, caps)
+
+    def time_limit(self, case: Steps, caps: MemoryCaps, timeout: float) -> float:
+        return timeout * (1 + sum(step.count for step in case.steps if isinstance(step, Fill)) // 20)
 
     def show(self, case: Steps) -> list[str]:
         return show_steps(case.steps)

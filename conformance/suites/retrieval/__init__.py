@@ -9,7 +9,7 @@ from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
 from conformance.engine.suite import Suite
 from conformance.suites.retrieval import a3s_checks, index_checks, record, running, scope, search_checks, tasks
-from conformance.suites.retrieval.case import Steps
+from conformance.suites.retrieval.case import Steps, Write
 from conformance.suites.retrieval.fixture import load_fixtures
 from conformance.suites.retrieval.index_checks import having
 from conformance.suites.retrieval.trace import Built, Closed, Searched, Sessions
@@ -77,6 +77,10 @@ class Retrieval(Suite[Steps, Sessions, RetrievalCaps]):
             if case.label:
                 by_fixture.setdefault(case.label.fixture, []).append((case, figures))
         return {fixture: tasks.summarize(runs) for fixture, runs in by_fixture.items()}
+
+    def time_limit(self, case: Steps, caps: RetrievalCaps, timeout: float) -> float:
+        written = sum(max(step.size, len(step.content)) for step in case.steps if isinstance(step, Write))
+        return timeout * (1 + written / 100_000)
 
     def show(self, case: Steps) -> list[str]:
         return show_steps(case.steps)

@@ -19,6 +19,8 @@ from conformance.suites.retrieval.workspace import View, Workspace
 
 # While a session is abandoned, the provider is this slow, so that work is still pending when it closes.
 _SLOW_SECONDS = 0.005
+# A larger workspace is not indexed a second time after each refresh: that would be most of a run's time.
+_REBUILT_BYTES = 200_000
 
 
 def run(engine: RetrievalEngine, case: Steps) -> Sessions:
@@ -145,7 +147,8 @@ class _Side:
             raise MalformedReply(f"the engine sent the provider a malformed request: {self.embedder.malformed}")
         self._drop_rebuilt()
         sent = [request for request in self.life.requests if request.documents]
-        if self.built and not any(request.failure for request in sent):
+        small = sum(len(file.data) for file in self._view().values()) <= _REBUILT_BYTES
+        if self.built and small and not any(request.failure for request in sent):
             self.rebuilt = self._open(Embedder(self.provider))
         new = sent[len(self.built.all_requests) :] if self.built else sent
         rebuilt = settled(self.rebuilt.session) if self.rebuilt else None
