@@ -77,7 +77,12 @@ class Hunt(Campaign):
 
 
 def hunt(subject: str, check: str, kind: str | None, seeds: int, shrunk_seeds: int) -> JsonObject:
-    settings, sizes, cases, seconds = Settings(subject=subject, jobs=1, timeout=10 if kind else 1), [], [], []
+    settings, sizes, cases, seconds = (
+        Settings(subject=subject, jobs=1, timeout=1 if check.endswith(".terminates") else 10),
+        [],
+        [],
+        [],
+    )
     with Session(settings) as session:
         for seed in range(1, seeds + 1):
             began, shrink = time.perf_counter(), seed <= shrunk_seeds
