@@ -119,7 +119,8 @@ class _Plan:
                 self.search(file)
             self.steps.append(Refresh(workspace=workspace))
             if action in ("edit", "add"):
-                self.steps.append(Search("word shared", limit=25, workspace=workspace))
+                # Nearly every file holds this, so the order of ties shows.
+                self.steps.append(Search("word", limit=25, workspace=workspace))
         self.search(file if draw(one_in(2)) else replace(self.some_file(None), workspace=workspace))
 
     def search(self, file: Write) -> None:
