@@ -4,6 +4,8 @@ The default one spends about three cases in four on near copies of the case befo
 repeats, so for them those copies are wasted. Shrinking is still done by Hypothesis's own backend.
 """
 
+from typing import Any
+
 from hypothesis.internal.conjecture.providers import AVAILABLE_PROVIDERS, HypothesisProvider
 
 BACKEND = "conformance-fresh"
@@ -11,6 +13,12 @@ BACKEND = "conformance-fresh"
 
 class FreshProvider(HypothesisProvider):
     """Hypothesis mutates earlier cases only for the provider that is registered under its own name."""
+
+    def draw_integer(self, min_value: int | None = None, max_value: int | None = None, **hints: Any) -> int:
+        """Nearly every draw is an index into a list of choices. An even one is right for that, and much quicker."""
+        if min_value is None or max_value is None or hints.get("weights") or not self._random:
+            return super().draw_integer(min_value, max_value, **hints)
+        return self._random.randint(min_value, max_value)
 
 
 AVAILABLE_PROVIDERS[BACKEND] = FreshProvider

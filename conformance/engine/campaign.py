@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import msgspec
@@ -14,9 +15,13 @@ from conformance.engine.search import Search
 from conformance.engine.shrink import shrink, weight
 from conformance.engine.supervisor import Supervisor
 from conformance.engine.tally import Tally
+from conformance.engine.worker import Started
 
 # Each of these costs a timeout or a restart. Past this many, more cases would tell little and take long.
 MAX_LOSSES = 25
+# If half of a case or less takes this share of the case's time limit, the whole is slow and not hung.
+_SLOW_SHARE = 0.05
+TOO_SLOW = "the subject is too slow on the largest inputs, which were not judged; to judge them, raise --timeout"
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Campaign:
         self.cases = self.losses = 0
         # The time that the subject took.
         self.seconds = 0.0
+        # The least bulk at which the subject was too slow to be judged.
+        self.too_slow: float | None = None
         self._hung = False
         self._slowest = 0.0
         self._lock = threading.Lock()
@@ -55,7 +62,8 @@ class Campaign:
 
     def examine(self, supervisor: Supervisor, case: Value, origin: str, *, observe: bool = False) -> Judgement:
         """Judge one given case."""
-        judgement = supervisor.judge(self.bench, case, self._limit(case, self._patience()), observe=observe)
+        limit = self._limit(case, self._patience())
+        judgement = self._excused(supervisor, case, limit, supervisor.judge(self.bench, case, limit, observe=observe))
         self._count(judgement)
         for failure in judgement.failures:
             self._pursue(supervisor, failure.fault, case, judgement, origin)
@@ -85,10 +93,11 @@ class Campaign:
                 found,
                 self.limits.deadline,
                 bool(self.limits.shrink_seconds),
+                self.too_slow,
             )
             smallest: dict[Fault, tuple[Value, Judgement]] = {}
             losses = self.losses
-            for started, judgement in supervisor.search(self.bench, order):
+            for started, judgement in self._generated(supervisor, order):
                 assert started.case
                 examples -= started.generated
                 self._count(judgement, started.generated)
@@ -99,16 +108,42 @@ class Campaign:
                             smallest[fault] = started.case, judgement
             for fault, (case, judgement) in smallest.items():
                 self._pursue(supervisor, fault, case, judgement, "generated")
-            if not smallest and losses == self.losses:
+            if not smallest and losses == self.losses and order.too_slow == self.too_slow:
                 return
             seed += 1
+
+    def _generated(self, supervisor: Supervisor, order: Search) -> Iterator[tuple[Started, Judgement]]:
+        """A timeout ends the search, and only then is the worker free to look into it."""
+        late = []
+        for started, judgement in supervisor.search(self.bench, order):
+            if self._timed_out(judgement):
+                late.append((started, judgement))
+            else:
+                yield started, judgement
+        for started, judgement in late:
+            assert started.case
+            yield started, self._excused(supervisor, started.case, started.limit, judgement)
+
+    def _excused(self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement) -> Judgement:
+        """A timeout is no failure if the subject answers a part of the case, but slowly enough to explain it."""
+        for part in self.bench.suite.parts(case) if self._timed_out(judgement) and not self._hung else ():
+            answer = supervisor.judge(self.bench, part, limit)
+            if self._timed_out(answer) or self.limits.expired:
+                break
+            if answer.seconds > _SLOW_SHARE * limit:
+                with self._lock:
+                    self.too_slow = min(self.too_slow or float("inf"), self.bench.bulk(case))
+                return Judgement(unavailable=TOO_SLOW)
+        return judgement
+
+    def _timed_out(self, judgement: Judgement) -> bool:
+        return judgement.failure((self.bench.suite.terminates.id, HANG)) is not None
 
     def _count(self, judgement: Judgement, counts: bool = True) -> None:
         with self._lock:
             self._slowest = max(self._slowest, judgement.seconds)
-            for failure in judgement.failures:
-                self.losses += failure.kind in (HANG, "dies")
-                self._hung |= failure.fault == (self.bench.suite.terminates.id, HANG)
+            self.losses += sum(failure.kind in (HANG, "dies") for failure in judgement.failures)
+            self._hung |= self._timed_out(judgement)
             if counts:
                 self.cases += 1
                 self.seconds += judgement.seconds

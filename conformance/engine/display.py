@@ -11,7 +11,7 @@ _SHORT = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def visible(text: str) -> str:
-    return "".join(_escape(character) for character in text)
+    return text if text.isascii() and text.isprintable() else "".join(map(_escape, text))
 
 
 def show(value: Json, limit: int = 200) -> str:

@@ -79,6 +79,10 @@ class Bench:
 
         return self._guarded(attempt, case, limit)
 
+    def bulk(self, case: Value) -> float:
+        """How many times the usual time limit this case is given."""
+        return self.suite.time_limit(case, self.caps, 1.0)
+
     def errand(self, order: Errand) -> Judgement:
         def attempt() -> Judgement:
             with _alarm(order.limit):

@@ -1,5 +1,6 @@
 """Generate cases with Hypothesis until one shows a fault that is new, and let Hypothesis shrink that one."""
 
+import gc
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,6 +28,8 @@ class Search(Value):
     # By `time.time()`, which both processes share.
     deadline: float | None = None
     shrink: bool = True
+    # The bulk from which the subject is known to need too long.
+    too_slow: float | None = None
 
 
 class _Stop(BaseException):
@@ -44,6 +47,8 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
 
     from conformance.engine.backend import BACKEND
 
+    if not gc.get_freeze_count():
+        gc.freeze()  # so that no collection walks through all that was imported
     target: Fault | None = None
     calls_left, deadline = SHRINK_CALLS if order.shrink else 0, order.deadline or float("inf")
 

@@ -100,6 +100,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     def time_limit(self, case: Case, caps: Caps, timeout: float) -> float:
         return timeout
 
+    def parts(self, case: Case) -> Iterable[Case]:
+        """Growing parts of a large case. Their times tell a subject that is slow from one that hangs."""
+        return ()
+
     def script(self, case: Case, check: str, caps: Caps) -> str | None:
         """Python to follow a subject's source. It runs the case without the kit, and raises while it fails."""
         return None

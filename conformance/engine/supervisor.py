@@ -3,9 +3,7 @@
 import os
 import pickle
 import queue
-import shutil
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -19,6 +17,7 @@ from conformance.contracts.values import Value
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Bench, Errand, Judgement
 from conformance.engine.processes import Child
+from conformance.engine.scratch import Scratch
 from conformance.engine.search import Search
 from conformance.engine.worker import Done, Identity, Judge, Loader, Started
 
@@ -27,7 +26,7 @@ LOAD_SECONDS = 120.0
 # How much a subject may grow during one case. A loop that never ends often fills memory before its time is up.
 MAX_GROWTH_BYTES = 2 * 2**30
 _POLL_SECONDS = 0.2
-_BOOT = "import sys; from conformance.engine.worker import main; main(sys.argv[1])"
+_BOOT = "import sys; from conformance.engine.worker import main; main(sys.argv[1:])"
 
 
 class Cancelled(Exception):
@@ -45,7 +44,6 @@ class Supervisor:
         self._load, self._cwd, self._env = load, cwd, dict(os.environ if env is None else env)
         self._child: Child | None = None
         self._identity: Identity | None = None
-        self._scratch = ""
         self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
         self.cancelled = threading.Event()
 
@@ -59,11 +57,9 @@ class Supervisor:
         """Load the subject, unless it is running."""
         if self._child and self._identity:
             return self._identity
-        self._scratch = tempfile.mkdtemp(prefix="conformance-")
-        # All that the subject and Hypothesis write goes where we can remove it, even after a crash.
-        folders = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "HYPOTHESIS_STORAGE_DIRECTORY"), self._scratch)
-        command = [sys.executable, "-P", "-X", "faulthandler", "-c", _BOOT, self._scratch]
-        child = self._child = Child(command, cwd=self._cwd, env=self._env | folders, leader=True)
+        scratch = self._scratch = Scratch()
+        command = [sys.executable, "-P", "-X", "faulthandler", "-c", _BOOT, *scratch.folders]
+        child = self._child = Child(command, cwd=self._cwd, env=self._env | scratch.env, leader=True)
         self._inbox = queue.SimpleQueue()
         threading.Thread(target=_listen, args=(child, self._inbox), daemon=True).start()
         self._send([entry for entry in sys.path if entry])
@@ -82,7 +78,7 @@ class Supervisor:
         if self._child:
             self._child.kill()
             self._child = self._identity = None
-            shutil.rmtree(self._scratch, ignore_errors=True)
+            self._scratch.remove()
 
     def judge(self, bench: Bench, case: Value, limit: float, *, observe: bool = False) -> Judgement:
         [(_, judgement)] = self._follow(bench, Judge(bench.suite.name, case, limit, observe), case)

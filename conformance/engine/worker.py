@@ -18,7 +18,7 @@ from conformance.engine.judge import HANG, Bench, Errand, Judgement
 from conformance.engine.processes import claim_stdio
 from conformance.engine.search import Search, search
 
-_TIDY = "import os, shutil, sys; shutil.rmtree(sys.argv[1], ignore_errors=True); os.killpg(0, 9)"
+_TIDY = "import os, shutil, sys; [shutil.rmtree(each, True) for each in sys.argv[1:]]; os.killpg(0, 9)"
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,8 @@ class Worker:
             answerable = bench.suite.answerable(case, bench.caps)
             if answerable and ((answerable.id, HANG) in order.found or answerable.id not in order.wanted):
                 return None  # it could only cost a timeout
+            if order.too_slow and bench.bulk(case) >= order.too_slow:
+                return None
             self._prepare(bench, case)
             limit = bench.suite.time_limit(case, bench.caps, order.timeout)
             self.send(Started(case, limit, generated))
@@ -102,7 +104,7 @@ class Worker:
         bench.suite.prepare(bench.subject, case)
 
 
-def main(scratch: str) -> None:
+def main(scratch: list[str]) -> None:
     reading, writing = claim_stdio()
     sys.stdout = sys.stderr
     replies = os.fdopen(writing, "wb")
@@ -134,13 +136,14 @@ def main(scratch: str) -> None:
     threading.Event().wait()  # the supervisor ends this process together with its children
 
 
-def _listen(requests: BinaryIO, orders: "queue.SimpleQueue[object]", scratch: str) -> None:
+def _listen(requests: BinaryIO, orders: "queue.SimpleQueue[object]", scratch: list[str]) -> None:
     with suppress(EOFError, pickle.UnpicklingError):
         sys.path += [entry for entry in pickle.load(requests) if entry not in sys.path]
         while True:
             orders.put(pickle.load(requests))
     # The supervisor was killed, so nobody else will tidy up. A new program ends the threads that are still writing.
     if hasattr(os, "killpg"):
-        os.execv(sys.executable, [sys.executable, "-I", "-S", "-c", _TIDY, scratch])
-    shutil.rmtree(scratch, ignore_errors=True)
+        os.execv(sys.executable, [sys.executable, "-I", "-S", "-c", _TIDY, *scratch])
+    for folder in scratch:
+        shutil.rmtree(folder, ignore_errors=True)
     os._exit(1)

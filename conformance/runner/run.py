@@ -21,8 +21,8 @@ from conformance.runner.settings import PROFILES, Settings
 # Told of the suites' runs and of how many cases each plans, for a progress display to poll.
 Watcher = Callable[[list[tuple[SuiteRun, int | None]]], None]
 # A suite's search is cut into slices that any worker may take, so the cases do not depend on `--jobs`.
-_SLICES = 6
-_LEAST_SLICE = 40
+# Two slices make the quick profile, so its cases are the first of the default one's.
+_SLICE_SHARE = PROFILES["quick"][0] / 2
 
 
 class NothingClaimed(UsageError):
@@ -105,7 +105,7 @@ def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Ta
         if not (left := [each for each in left if not each.campaign.over]):
             return
         for each in left:
-            examples = max(_LEAST_SLICE, math.ceil(each.campaign.bench.suite.examples / _SLICES))
+            examples = math.ceil(each.campaign.bench.suite.examples * _SLICE_SHARE)
             if not settings.budget:
                 examples = min(examples, planned(each, settings) - given[each.name])
             given[each.name] += examples

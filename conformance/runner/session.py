@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from conformance import __version__
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
-from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
+from conformance.engine.campaign import MAX_LOSSES, TOO_SLOW, Campaign, Limits
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Bench, Fault
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult, overall
@@ -158,6 +158,8 @@ class Session:
         for run, suite in zip(runs, suites, strict=True):
             if (refusal := run.campaign.tally.refusal) and suite.refused > suite.cases / 4:
                 self.notes.append(f"{suite.name}: many cases were refused, the first with {refusal}")
+            if run.campaign.too_slow:
+                self.notes.append(f"{suite.name}: {TOO_SLOW}")
         incomplete = self.interrupted or any(suite.unproven for suite in suites)
         return Report(
             schema_version=1,

@@ -1,8 +1,10 @@
 """The tokens of the lexical channel."""
 
+import re
 import sys
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 import regex
 
@@ -14,11 +16,15 @@ _PART_BREAK = regex.compile(
     | (?<=\p{Uppercase})(?=\p{Uppercase}\p{Lowercase})""",
     regex.VERSION1 | regex.VERBOSE,
 )
+# The same for ASCII, which most source is, and several times quicker.
+_ASCII_RUN = re.compile(r"\w+", re.ASCII)
+_ASCII_PART = re.compile("[0-9]+|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def tokens(text: str) -> Iterator[str]:
-    for cjk, word in _RUN.findall(text):
-        yield from _word_tokens(word) if word else _cjk_tokens(cjk)
+    if text.isascii():
+        return chain.from_iterable(map(_word_tokens, _ASCII_RUN.findall(text)))
+    return chain.from_iterable(_word_tokens(word) if word else _cjk_tokens(cjk) for cjk, word in _RUN.findall(text))
 
 
 def _cjk_tokens(run: str) -> Iterator[str]:
@@ -30,9 +36,9 @@ def _cjk_tokens(run: str) -> Iterator[str]:
 
 @lru_cache(maxsize=16_384)
 def _word_tokens(word: str) -> tuple[str, ...]:
-    segments = [segment for segment in word.split("_") if segment]
-    found = [word] if segments else []
-    for segment in segments:
-        found += [segment, *_PART_BREAK.split(segment)]
+    parts = _ASCII_PART.findall if word.isascii() else _PART_BREAK.split
+    found = [word] if word.strip("_") else []
+    for segment in filter(None, word.split("_")):
+        found += [segment, *parts(segment)]
     # Interned, since thousands of chunks hold the same few words.
-    return tuple(dict.fromkeys(sys.intern(token.lower()) for token in found))
+    return tuple(dict.fromkeys(map(sys.intern, map(str.lower, found))))

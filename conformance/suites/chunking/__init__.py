@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 # A refusal needs no work, so one that takes longer than this is not prompt.
 _REFUSAL_SECONDS = 2.0
 _SHOWN_CHUNKS = 200
+# On a shorter text, nothing but a hang explains a timeout.
+_LONG_TEXT = 10_000
 
 
 class Chunking(Suite[Split, Chunks, ChunkerCaps]):
@@ -116,6 +118,10 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
         if case.bad_options(caps):
             return min(timeout, _REFUSAL_SECONDS)
         return timeout * (1 + len(case.text) / 100_000)
+
+    def parts(self, case: Split) -> Iterator[Split]:
+        for share in (16, 4, 2) if len(case.text) >= _LONG_TEXT else ():
+            yield replace(case, text=case.text[: len(case.text) // share], other=None)
 
 
 def _within(case: Split, caps: ChunkerCaps) -> Split:

@@ -17,6 +17,11 @@ _SURROUNDING = regex.compile(r"[\s\p{P}\p{S}]")
 _INFLECTIONS = regex.compile(r"(e?s|e?d|ing)(?![a-z])")
 # "Do not use npm" names npm, but a core that reads the sentence may keep its default.
 _NEGATION = regex.compile(r"(?i)\b(no|not|never|without|avoid|instead|rather)\b|n['’]t\b|不|别")
+_JOINED_BEFORE = regex.compile(r"[A-Za-z0-9][^\s\w]+$")
+_JOINED_AFTER = regex.compile(r"[^\s\w]+[A-Za-z0-9]")
+_UNSEEN = regex.compile(r"[\p{M}\p{Cf}]")
+# A case asks about the same few terms and prompts for each of its items.
+_remembered = lru_cache(maxsize=2048)
 
 # Each step is added to those before it. The first that reveals the term names the kind of spelling.
 _SPELLINGS: dict[str, Callable[[str], str]] = {
@@ -31,17 +36,19 @@ _SPELLINGS: dict[str, Callable[[str], str]] = {
 }
 
 
+@_remembered
 def written(term: str, prompt: str) -> bool:
     """The term itself, in any ASCII case, beside nothing but space, punctuation or CJK."""
     return any(_apart(prompt, start, end) for start, end in _hits(term, prompt))
 
 
+@_remembered
 def standalone(term: str, prompt: str) -> bool:
     """Written, and not joined to another word by punctuation as in `test.py`."""
     return any(
         _apart(prompt, start, end)
-        and not regex.search(r"[A-Za-z0-9][^\s\w]+$", prompt[max(0, start - 4) : start])
-        and not regex.match(r"[^\s\w]+[A-Za-z0-9]", prompt[end : end + 4])
+        and not _JOINED_BEFORE.search(prompt[max(0, start - 4) : start])
+        and not _JOINED_AFTER.match(prompt[end : end + 4])
         for start, end in _hits(term, prompt)
     )
 
@@ -59,6 +66,7 @@ def negated(prompt: str) -> bool:
     return _NEGATION.search(prompt) is not None
 
 
+@_remembered
 def perhaps(term: str, prompt: str, *, any_ending: bool = False) -> bool:
     """Some sensible reading finds the term. It may take a plural or a number, and with `any_ending` any letters."""
     if not term.isascii() and term.lower() in prompt.lower():
@@ -67,11 +75,10 @@ def perhaps(term: str, prompt: str, *, any_ending: bool = False) -> bool:
         joined = ({prompt[start - 1 : start], term[0]}, {prompt[end : end + 1], term[-1]})
         if not any(pair <= _ASCII_WORD for pair in joined):
             return True
-    parts = regex.findall(r"[^\W_]+", _loose(term))
-    if not parts:
+    if not (pattern := _spaced_anyhow(term)):
         return _loose(term) in _loose(prompt)
     text = _loose(prompt)
-    for hit in regex.finditer(r"[\W_]*".join(map(regex.escape, parts)), text, overlapped=True):
+    for hit in pattern.finditer(text, overlapped=True):
         begins = not (_letter(text[hit.start() - 1 : hit.start()]) and _letter(_loose(term)[0]))
         ends = not (_letter(text[hit.end() : hit.end() + 1]) and _letter(_loose(term)[-1]))
         if not term.isascii() or (begins and (ends or any_ending or _INFLECTIONS.match(text, hit.end()))):
@@ -103,7 +110,13 @@ def _letter(character: str) -> bool:
     return character.isascii() and character.isalpha()
 
 
-@lru_cache(maxsize=512)
+@_remembered
+def _spaced_anyhow(term: str) -> "regex.Pattern[str] | None":
+    parts = regex.findall(r"[^\W_]+", _loose(term))
+    return regex.compile(r"[\W_]*".join(map(regex.escape, parts))) if parts else None
+
+
+@_remembered
 def _loose(text: str) -> str:
     folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-    return regex.sub(r"[\p{M}\p{Cf}]", "", folded).replace("ı", "i")
+    return _UNSEEN.sub("", folded).replace("ı", "i")

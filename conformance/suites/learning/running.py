@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tempfile
 import time
 from pathlib import Path
 from typing import TypeVar
@@ -13,6 +12,7 @@ from conformance.contracts.learning import SOURCE_KIND, LearningCore
 from conformance.contracts.values import Json, JsonObject, MalformedReply
 from conformance.engine import codec
 from conformance.engine.calling import Raised, ask, call, expect
+from conformance.engine.scratch import quick_folder
 from conformance.suites.learning import oddities
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Steps
 from conformance.suites.learning.events import Adopted, Delivered, History, Items, Recalled, Recorded
@@ -31,7 +31,7 @@ _NOISE = [
 
 
 def run(core: LearningCore, case: Steps, file_name: str) -> History:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with quick_folder() as scratch:
         session = _Session(core, Path(scratch, "home", file_name))
         for number, step in enumerate(case.steps):
             match step:
