@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,18 +11,22 @@ import msgspec
 from conformance.contracts.values import Value
 from conformance.engine import codec
 from conformance.engine.judge import HANG, Bench, Fault, Judgement
+from conformance.engine.reduction import Reduction
 from conformance.engine.results import Finding
 from conformance.engine.search import Search
-from conformance.engine.shrink import shrink, weight
-from conformance.engine.supervisor import Supervisor
+from conformance.engine.shrink import weight
+from conformance.engine.supervisor import Cancelled, Supervisor
 from conformance.engine.tally import Tally
 from conformance.engine.worker import Started
 
 # Each of these costs a timeout or a restart. Past this many, more cases would tell little and take long.
 MAX_LOSSES = 25
+# How many cases are tried for a fault, in the hope of one that fails by itself.
+_MOST_CLAIMS = 3
 # If half of a case or less takes this share of the case's time limit, the whole is slow and not hung.
 _SLOW_SHARE = 0.05
 TOO_SLOW = "the subject is too slow on the largest inputs, which were not judged; to judge them, raise --timeout"
+Shown = tuple[Value, Judgement]
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,11 @@ class Campaign:
         self.seconds = 0.0
         # The least bulk at which the subject was too slow to be judged.
         self.too_slow: float | None = None
+        # Faults whose case does not fail by itself, and for which the search goes on.
+        self.reopened: set[Fault] = set()
+        self._claims: Counter[Fault] = Counter()
+        # For how long each case that the budget cut short had been running.
+        self.silences: list[float] = []
         self._hung = False
         self._slowest = 0.0
         self._lock = threading.Lock()
@@ -65,8 +75,8 @@ class Campaign:
         limit = self._limit(case, self._patience())
         judgement = self._excused(supervisor, case, limit, supervisor.judge(self.bench, case, limit, observe=observe))
         self._count(judgement)
-        for failure in judgement.failures:
-            self._pursue(supervisor, failure.fault, case, judgement, origin)
+        for fault in [each.fault for each in judgement.failures if self._claim(each.fault, case, judgement, origin)]:
+            self._reduce(supervisor, fault, case)
         return judgement
 
     def acknowledge(self, supervisor: Supervisor, fault: Fault, case: Value, reason: str) -> Judgement:
@@ -81,36 +91,43 @@ class Campaign:
 
     def search(self, supervisor: Supervisor, seed: int, examples: int) -> None:
         """Judge generated cases. After a finding, the search goes on for the other faults."""
-        while examples > 0 and not self.over:
-            with self._lock:
-                found = frozenset(self.tally.findings)
-            order = Search(
-                self.bench.suite.name,
-                seed,
-                examples,
-                self._patience(),
-                self.wanted,
-                found,
-                self.limits.deadline,
-                bool(self.limits.shrink_seconds),
-                self.too_slow,
-            )
-            smallest: dict[Fault, tuple[Value, Judgement]] = {}
-            losses = self.losses
+        with supervisor.until(self.limits.deadline, self.silences.append):
+            while examples > 0 and not self.over:
+                before = self.losses, self.too_slow
+                generated, smallest = self._round(supervisor, seed, examples)
+                # All are claimed first, so that running out of time on one loses no other.
+                for fault in [fault for fault, found in smallest.items() if self._claim(fault, *found, "generated")]:
+                    self._reduce(supervisor, fault, smallest[fault][0])
+                if not smallest and before == (self.losses, self.too_slow):
+                    return
+                seed, examples = seed + 1, examples - generated
+
+    def _round(self, supervisor: Supervisor, seed: int, examples: int) -> tuple[int, dict[Fault, Shown]]:
+        """Search up to a new fault. Gives the number of cases, and the smallest for each new fault."""
+        with self._lock:
+            found = frozenset(self.tally.findings) - self.reopened
+        name, limits = self.bench.suite.name, self.limits
+        shrinks = bool(limits.shrink_seconds)
+        order = Search(
+            name, seed, examples, self._patience(), self.wanted, found, limits.deadline, shrinks, self.too_slow
+        )
+        smallest: dict[Fault, Shown] = {}
+        generated = 0
+        try:
             for started, judgement in self._generated(supervisor, order):
                 assert started.case
-                examples -= started.generated
+                generated += started.generated
                 self._count(judgement, started.generated)
                 for failure in judgement.failures:
                     if failure.check in self.wanted and (fault := failure.fault) not in found:
                         best = smallest.setdefault(fault, (started.case, judgement))
                         if weight(started.case) < weight(best[0]):
                             smallest[fault] = started.case, judgement
-            for fault, (case, judgement) in smallest.items():
-                self._pursue(supervisor, fault, case, judgement, "generated")
-            if not smallest and losses == self.losses and order.too_slow == self.too_slow:
-                return
-            seed += 1
+        except Cancelled:
+            for fault, shown in smallest.items():
+                self._claim(fault, *shown, "generated")
+            raise
+        return generated, smallest
 
     def _generated(self, supervisor: Supervisor, order: Search) -> Iterator[tuple[Started, Judgement]]:
         """A timeout ends the search, and only then is the worker free to look into it."""
@@ -128,7 +145,7 @@ class Campaign:
         """A timeout is no failure if the subject answers a part of the case, but slowly enough to explain it."""
         for part in self.bench.suite.parts(case) if self._timed_out(judgement) and not self._hung else ():
             answer = supervisor.judge(self.bench, part, limit)
-            if self._timed_out(answer) or self.limits.expired:
+            if self._timed_out(answer):
                 break
             if answer.seconds > _SLOW_SHARE * limit:
                 with self._lock:
@@ -149,31 +166,46 @@ class Campaign:
                 self.seconds += judgement.seconds
                 self.tally.add(judgement)
 
-    def _pursue(self, supervisor: Supervisor, fault: Fault, case: Value, judgement: Judgement, origin: str) -> None:
+    def _claim(self, fault: Fault, case: Value, judgement: Judgement, origin: str) -> bool:
+        """Record a new fault at once, so that no other thread shrinks it too and an interruption does not lose it."""
         with self._lock:
-            if fault[0] not in self.wanted or fault in self.tally.findings:
-                return
-            # Claimed at once, so that no other thread shrinks it too and an interruption does not lose it.
-            self.tally.findings[fault] = first = self._finding(fault, case, judgement, origin)
-        if not self.limits.shrink_seconds:
+            if fault[0] not in self.wanted or (fault in self.tally.findings and fault not in self.reopened):
+                return False
+            self.reopened.discard(fault)
+            self._claims[fault] += 1
+            self.tally.findings[fault] = self._finding(fault, case, judgement, origin)
+        return True
+
+    def _reduce(self, supervisor: Supervisor, fault: Fault, case: Value) -> None:
+        if not self.limits.shrink_seconds or self.limits.expired:
             return
-        suite, timeout = self.bench.suite, self.limits.timeout
+        timeout, first, hangs = self.limits.timeout, self.tally.findings[fault], fault[1] == HANG
 
-        def fails(candidate: Value) -> bool:
-            limit = self._limit(candidate, self._leash() if fault[1] == HANG else min(timeout, 4 * self._leash()))
-            return supervisor.judge(self.bench, candidate, limit).failure(fault) is not None
+        def keep(finding: Finding) -> None:
+            with self._lock:
+                self.tally.findings[fault] = finding
 
-        deadline = min(time.time() + self.limits.shrink_seconds, (self.limits.deadline or float("inf")) + 0.3)
-        small = shrink(case, fails, lambda best: suite.simpler(best, self.bench.caps), deadline)
-        finding = msgspec.structs.replace(first, reproduced=False)
-        for candidate in [small] if small is case else [small, case]:
+        def attempt(candidate: Value) -> Judgement:
+            limit = self._limit(candidate, self._leash() if hangs else min(timeout, 4 * self._leash()))
+            judgement = supervisor.judge(self.bench, candidate, limit)
+            if judgement.failure(fault) and not hangs:  # for a run that is cut short
+                keep(self._finding(fault, candidate, judgement, first.origin))
+            return judgement
+
+        def confirm(candidate: Value) -> Judgement:
             self._forget(supervisor)
-            again = supervisor.judge(self.bench, candidate, self._limit(candidate, timeout), observe=True)
-            if again.failure(fault):
-                finding = self._finding(fault, candidate, again, origin)
-                break
-        with self._lock:
-            self.tally.findings[fault] = finding
+            return supervisor.judge(self.bench, candidate, self._limit(candidate, timeout), observe=True)
+
+        with supervisor.until(self.limits.deadline):
+            small = Reduction(self.bench, fault, attempt, confirm, time.time() + self.limits.shrink_seconds).reduce(
+                case
+            )
+            finding = self._finding(fault, small.case, small.judgement, first.origin) if small else first
+            reproduced = small is not None and small.reproduced
+            keep(msgspec.structs.replace(finding, reproduced=reproduced))
+            if not (reproduced or hangs) and self._claims[fault] < _MOST_CLAIMS:
+                with self._lock:
+                    self.reopened.add(fault)
 
     def _forget(self, supervisor: Supervisor) -> None:
         """A case is only a reproduction if it fails without the help of the cases before it."""

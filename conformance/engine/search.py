@@ -1,6 +1,7 @@
 """Generate cases with Hypothesis until one shows a fault that is new, and let Hypothesis shrink that one."""
 
 import gc
+import itertools
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -49,13 +50,14 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
 
     if not gc.get_freeze_count():
         gc.freeze()  # so that no collection walks through all that was imported
+    calls = itertools.count()
     target: Fault | None = None
     calls_left, deadline = SHRINK_CALLS if order.shrink else 0, order.deadline or float("inf")
 
     @seed(order.seed)
     @settings(
         settings.get_profile("default"),
-        max_examples=order.examples,
+        max_examples=order.examples + 1,
         backend=BACKEND,
         database=None,
         deadline=None,
@@ -68,6 +70,8 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
     @given(strategy)
     def probe(case: Value) -> None:
         nonlocal target, calls_left, deadline
+        if not next(calls):
+            return  # the simplest case, with which Hypothesis would begin every search
         if time.time() > deadline or (target and not calls_left):
             raise _Stop
         if (judgement := judge(case, target is None)) is None:

@@ -96,6 +96,8 @@ class _Shrinker(Generic[Case]):
                 if self.attempt(_put(self.data, place, rest)):
                     node = rest
             return
+        if isinstance(node, str) and len(node) > 2 and self.attempt(_put(self.data, place, node[:1])):
+            node = node[:1]  # often any text will do, and halving would take many slow attempts to show it
         length = len(node)
         while length:
             start = 0

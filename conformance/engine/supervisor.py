@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,12 +25,19 @@ from conformance.engine.worker import Done, Identity, Judge, Loader, Started
 LOAD_SECONDS = 120.0
 # How much a subject may grow during one case. A loop that never ends often fills memory before its time is up.
 MAX_GROWTH_BYTES = 2 * 2**30
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.1
+# A search ends by itself at its deadline, which saves the worker.
+_GRACE_SECONDS = 0.1
 _BOOT = "import sys; from conformance.engine.worker import main; main(sys.argv[1:])"
 
 
 class Cancelled(Exception):
     """The run was interrupted."""
+
+
+class _OutOfTime(Cancelled):
+    def __init__(self, waited: float) -> None:
+        self.waited = waited
 
 
 class _Lost(Exception):
@@ -45,6 +52,7 @@ class Supervisor:
         self._child: Child | None = None
         self._identity: Identity | None = None
         self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._cutoff = float("inf")
         self.cancelled = threading.Event()
 
     def __enter__(self) -> Self:
@@ -65,7 +73,7 @@ class Supervisor:
         self._send([entry for entry in sys.path if entry])
         self._send(self._load)
         try:
-            identity = self._receive(LOAD_SECONDS, watch_memory=False)
+            identity = self._receive(LOAD_SECONDS, loaded=False)
         except _Lost as lost:
             self.stop()
             raise UsageError(f"the subject could not be loaded: {lost}\n{child.tail()}".strip()) from None
@@ -79,6 +87,18 @@ class Supervisor:
             self._child.kill()
             self._child = self._identity = None
             self._scratch.remove()
+
+    @contextmanager
+    def until(self, deadline: float | None, on_cut: Callable[[float], None] = lambda waited: None) -> Iterator[None]:
+        """Abandon the block at this `time.time()`. `on_cut` is told for how long the subject had been silent."""
+        before, self._cutoff = self._cutoff, deadline + _GRACE_SECONDS if deadline else self._cutoff
+        try:
+            yield
+        except _OutOfTime as cut:
+            self.stop()
+            on_cut(cut.waited)
+        finally:
+            self._cutoff = before
 
     def judge(self, bench: Bench, case: Value, limit: float, *, observe: bool = False) -> Judgement:
         [(_, judgement)] = self._follow(bench, Judge(bench.suite.name, case, limit, observe), case)
@@ -129,18 +149,20 @@ class Supervisor:
             self._child.stdin.write(pickle.dumps(message))
             self._child.stdin.flush()
 
-    def _receive(self, seconds: float, *, watch_memory: bool = True) -> object:
+    def _receive(self, seconds: float, *, loaded: bool = True) -> object:
         assert self._child
-        deadline, resident = time.monotonic() + seconds, None
+        began, resident = time.monotonic(), None
         while not self.cancelled.is_set():
+            if time.time() > self._cutoff:
+                raise _OutOfTime(time.monotonic() - began if loaded else 0)
             try:
                 message = self._inbox.get(timeout=_POLL_SECONDS)
             except queue.Empty:
                 if self._child.process.poll() is not None:  # a child of its own may hold the pipe open
                     self._inbox.put(None)
-                elif time.monotonic() > deadline:
+                elif time.monotonic() - began > seconds:
                     raise _Lost(f"no answer within {seconds:.3g} s", hung=True) from None
-                elif watch_memory:
+                elif loaded:
                     now = self._child.memory()
                     if now - (resident := resident or now) > MAX_GROWTH_BYTES:
                         raise _Lost(f"no answer, and memory grew by {MAX_GROWTH_BYTES >> 30} GiB", hung=True) from None

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
+from conformance.engine.supervisor import Supervisor
 from conformance.runner.baseline import Baseline
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.fixed import FixedRun
@@ -40,8 +41,9 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         if watch:
             open_ended = settings.budget or settings.corpus
             watch([(each, None if open_ended else planned(each, settings)) for each in runs])
-        files = (task for corpus in corpora for task in corpus.tasks())
+        files = (partial(_until, session.limits.deadline, task) for corpus in corpora for task in corpus.tasks())
         session.work(baseline.tasks())
+        # A budget cuts all but the fixed cases short: without them, a check might meet none of its situations.
         session.work(itertools.chain(fixed, files, searches(runs, settings, seed)))
         for each in fixed:
             each.compare()
@@ -110,6 +112,11 @@ def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Ta
                 examples = min(examples, planned(each, settings) - given[each.name])
             given[each.name] += examples
             yield partial(each.campaign.search, seed=(seed * 1_000_000 + turn) * 1000, examples=examples)
+
+
+def _until(deadline: float | None, task: Task, supervisor: Supervisor) -> None:
+    with supervisor.until(deadline):
+        task(supervisor)
 
 
 def _for_snapshot(session: Session, update: bool, check_id: str) -> bool:

@@ -15,7 +15,7 @@ from conformance.engine.errors import UsageError
 from conformance.engine.files import parse_json, read_text
 
 # Each profile's share of a suite's generated cases, and the seconds that shrinking one finding may take.
-PROFILES = {"quick": (0.15, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
+PROFILES = {"quick": (0.1, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
 _PATHS = ("corpus", "fixtures", "snapshots", "baseline", "out", "json", "junit", "html", "markdown")
 
 

@@ -40,7 +40,7 @@ def test_a_misdeed_is_a_failure_with_a_shrunk_case(kit, misdeed, check, words):
     assert ran.having("FAIL") == {f"chunking.{check}"}
     assert words in ran.check(f"chunking.{check}")["message"]
     assert ran.case(f"chunking.{check}")["text"] == "\x85"
-    assert ran.check("chunking.no-loss")["examples"] > 250
+    assert ran.check("chunking.no-loss")["examples"] > 160
 
 
 def test_native_code_that_hangs_is_killed(kit):

@@ -18,12 +18,15 @@ class Prompt:
 
     def has(self, term: str) -> bool:
         """The term as written, in any case. An ASCII term must not be part of a longer ASCII word."""
-        return bool(_literal(term).search(self.text)) if term.isascii() else term.lower() in self.lower
+        # The plain search comes first, since compiling a pattern for every term of a large store is slow.
+        return term.lower() in self.lower and (not term.isascii() or bool(_literal(term).search(self.text)))
 
     def names(self, term: str) -> bool:
         """The term in any spelling that a reader takes for it."""
-        pattern = _spelled(term)
-        return self.has(term) or bool(pattern and any(map(pattern.search, self._readings)))
+        folded = _folded(term)
+        return self.has(term) or any(
+            folded and folded in text and _spelled(folded).search(text) for text in self._readings
+        )
 
     @cached_property
     def _readings(self) -> set[str]:
@@ -42,10 +45,14 @@ def _literal(term: str) -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=4096)
-def _spelled(term: str) -> re.Pattern[str] | None:
+def _folded(term: str) -> str:
+    return _fold(term, "")
+
+
+@lru_cache(maxsize=4096)
+def _spelled(folded: str) -> re.Pattern[str]:
     # An underscore parts words here: Markdown's emphasis puts one on either side.
-    folded = _fold(term, "")
-    return re.compile(_bounded(folded, "[a-z0-9]")) if folded else None
+    return re.compile(_bounded(folded, "[a-z0-9]"))
 
 
 def _bounded(term: str, word: str) -> str:

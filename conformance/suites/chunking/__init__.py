@@ -83,11 +83,9 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
         return {"count": len(trace.outcome.chunks), "chunks": chunks}
 
     def simpler(self, case: Split, caps: ChunkerCaps) -> Iterator[Split]:
-        # A chunker may hang on bad options, and each such attempt would cost a timeout.
-        return (move for move in self._moves(case) if case.bad_options(caps) or not move.bad_options(caps))
-
-    def _moves(self, case: Split) -> Iterator[Split]:
         text, size, overlap = case.text, case.size, case.overlap
+        if case.other:
+            yield Split(case.other.text, case.other.size, case.other.overlap)
         for small in range(1, min(size, 7)):
             yield from (replace(case, size=small, overlap=shared) for shared in range(min(small, overlap) + 1))
         if size < 2:

@@ -1,6 +1,7 @@
 """Measuring a text in a subject's units. Positions are code point indexes; every query takes logarithmic time."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
@@ -62,7 +63,7 @@ class Ruler:
             self._words = [start for start, _ in spans], [end for _, end in spans]
         elif length(text, unit) != len(text):
             widths = {character: length(character, unit) for character in set(text)}
-            self._offsets = list(accumulate(map(widths.__getitem__, text), initial=0))
+            self._offsets = array("q", accumulate(map(widths.__getitem__, text), initial=0))
 
     @property
     def total(self) -> int:

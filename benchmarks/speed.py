@@ -1,0 +1,117 @@
+"""The kit's speed goals. Each figure is a ratio of two things that are timed in turns, in one run.
+
+python benchmarks/speed.py [engine jobs stdio profiles help budget] [--rounds 3]
+
+Run it on an idle machine with two cores or more. It exits with 1 if a goal is missed.
+"""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import chdir
+from functools import partial
+
+from goals import Figure, in_turns, measure
+from hypothesis import HealthCheck, given, seed, settings
+
+from conformance.contracts.values import Value
+from conformance.engine.backend import BACKEND
+from conformance.engine.judge import Bench
+from conformance.engine.scratch import Scratch
+from conformance.runner.run import planned
+from conformance.runner.session import Session
+from conformance.runner.settings import Settings
+from conformance.subjects import LoadedSubject
+from conformance.suites import METHODS
+
+KIT = [sys.executable, "-m", "conformance"]
+
+
+def command(*words: str) -> Callable[[], object]:
+    return partial(subprocess.run, words, check=True, capture_output=True)
+
+
+def run(*options: str) -> Callable[[], object]:
+    return command(*KIT, "run", "--seed=1", *options)
+
+
+def bare(bench: Bench, examples: int, number: int, backend: str) -> None:
+    """The test that one would write by hand."""
+
+    @seed(number)
+    @settings(
+        max_examples=examples, backend=backend, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    )
+    @given(bench.suite.strategy(bench.caps))
+    def test(case: Value) -> None:
+        trace = bench.suite.run(bench.subject, case, bench.caps)
+        for check in bench.suite.rules:
+            if check.holds and check.claimed(bench.caps):
+                check.holds(case, trace, bench.caps)
+
+    test()
+
+
+def engine(rounds: int) -> Iterator[Figure]:
+    """With the kit's backend, both sides run the very same cases. Hypothesis's own draws other, smaller ones."""
+    scratch, subject = Scratch(), LoadedSubject("reference", {})
+    before = os.environ.copy()
+    with Session(Settings(jobs=1)) as session:
+        os.environ.update(scratch.env)
+        for name in METHODS:
+            each, bench = session.suite_run(name, bool), subject.bench(name)
+            search, examples = partial(each.campaign.search, session.supervisors[0]), planned(each, Settings()) // 10
+            search(0, 5)
+            bare(bench, 5, 0, BACKEND)
+            sides = (
+                lambda n: search(n, examples),  # noqa: B023
+                lambda n: bare(bench, examples + 1, n, BACKEND),  # noqa: B023
+                lambda n: bare(bench, examples, n, "hypothesis"),  # noqa: B023
+            )
+            turns = [in_turns([partial(side, n + 1) for side in sides], 1) for n in range(4 * rounds)]
+            ours, same, default = map(sum, zip(*turns, strict=True))
+            yield Figure(f"{name}: engine / bare Hypothesis, same cases", ours, same, most=1.25)
+            yield Figure(f"{name}: engine / bare Hypothesis, its own cases", ours, default, most=1.25)
+    os.environ.clear()
+    os.environ.update(before)
+    scratch.remove()
+
+
+def jobs(rounds: int) -> Iterator[Figure]:
+    yield Figure("--jobs 1 / --jobs 2", *in_turns([run("--jobs=1"), run("--jobs=2")], rounds), least=1.6)
+
+
+def stdio(rounds: int) -> Iterator[Figure]:
+    """Both run the same cases, so the ratio of the times is that of the cases a second."""
+    served = f"--subject=cmd:{shlex.join([*KIT, 'serve'])}"
+    for name in ("chunking", "learning"):
+        times = in_turns([run(name, "--jobs=1"), run(name, "--jobs=1", served)], rounds)
+        yield Figure(f"{name}: in process / through cmd:", *times, least=1 / 3)
+
+
+def profiles(rounds: int) -> Iterator[Figure]:
+    times = in_turns([run("--jobs=2", "--profile=quick"), run("--jobs=2")], rounds)
+    yield Figure("--profile quick / default", *times, most=0.2)
+
+
+def usage(rounds: int) -> Iterator[Figure]:
+    times = in_turns([command(*KIT, "--help"), command(sys.executable, "-m", "pytest", "--version")], 7 * rounds)
+    yield Figure("--help / pytest --version", *times, most=1)
+
+
+def budget(rounds: int) -> Iterator[Figure]:
+    for seconds in (3, 10, 30):
+        [took] = in_turns([run(f"--budget={seconds}s")], rounds if seconds < 30 else 1)
+        slack = max(0.1, 1 / seconds)
+        yield Figure(f"whole command / --budget {seconds}s", took, seconds, least=1 - slack, most=1 + slack)
+
+
+PARTS = {"engine": engine, "jobs": jobs, "stdio": stdio, "profiles": profiles, "help": usage, "budget": budget}
+
+if __name__ == "__main__":
+    # Away from any config file, which would change what is run.
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        sys.exit(measure(__doc__, PARTS))

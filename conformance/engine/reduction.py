@@ -1,0 +1,70 @@
+"""From a failing case to a small one that fails by itself, also if the subject keeps state or is random."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from conformance.contracts.values import Value
+from conformance.engine.judge import HANG, Bench, Fault, Judgement
+from conformance.engine.shrink import shrink
+
+# A case fails often if it does so this many times in twice as many runs.
+_OFTEN = 3
+
+
+@dataclass(frozen=True)
+class Reduced:
+    case: Value
+    judgement: Judgement
+    # It failed at the first try in a fresh process.
+    reproduced: bool
+
+
+@dataclass(frozen=True)
+class Reduction:
+    bench: Bench
+    fault: Fault
+    # Judges a case with little patience, in the process that judged the one before.
+    attempt: Callable[[Value], Judgement]
+    # Judges a case in a fresh process.
+    confirm: Callable[[Value], Judgement]
+    deadline: float
+
+    def reduce(self, case: Value) -> Reduced | None:
+        """None if the case never failed again."""
+        small = self._shrink(case, self._failure)
+        if (judgement := self.confirm(small)).failure(self.fault):
+            return Reduced(small, judgement, reproduced=True)
+        # An attempt has too little patience to show a hang, and each would be slow.
+        hangs = self.fault[1] == HANG
+        if not hangs and (often := self._frequent_failure(small)):
+            return Reduced(small, often, reproduced=False)
+        if small is case or not (whole := self.confirm(case)).failure(self.fault):
+            return None
+        # Luck, or the cases before, led the shrinking astray.
+        small = case if hangs else self._shrink(case, self._frequent_failure)
+        if small is not case and (judgement := self.confirm(small)).failure(self.fault):
+            return Reduced(small, judgement, reproduced=True)
+        return Reduced(case, whole, reproduced=True)
+
+    def _shrink(self, case: Value, failure: Callable[[Value], Judgement | None]) -> Value:
+        suite, caps = self.bench.suite, self.bench.caps
+        answerable = suite.answerable(case, caps)
+
+        def fails(candidate: Value) -> bool:
+            # A subject may hang on a case that it should refuse, and each such attempt would cost a timeout.
+            return suite.answerable(candidate, caps) in (None, answerable) and failure(candidate) is not None
+
+        return shrink(case, fails, lambda best: suite.simpler(best, caps), self.deadline)
+
+    def _failure(self, case: Value) -> Judgement | None:
+        judgement = self.attempt(case)
+        return judgement if judgement.failure(self.fault) else None
+
+    def _frequent_failure(self, case: Value) -> Judgement | None:
+        failures = []
+        for tries in range(1, 2 * _OFTEN + 1):
+            if judgement := self._failure(case):
+                failures.append(judgement)
+            if len(failures) == _OFTEN or (tries == _OFTEN and not failures):
+                break
+        return failures[0] if len(failures) == _OFTEN else None

@@ -1,0 +1,42 @@
+"""Slow, random and hanging subjects, and a budget that ends in the middle of a case."""
+
+import json
+
+CHUNKER = """
+    import random, time
+    def split(text, size, overlap):
+        if not 0 <= overlap < size:
+            raise ValueError
+        {misdeed}
+        return [text[start : start + size] for start in range(0, len(text), size)]
+"""
+
+
+def replay_long_text(kit, misdeed):
+    kit.write("mine.py", CHUNKER.format(misdeed=misdeed))
+    kit.write("case.json", json.dumps({"suite": "chunking", "input": {"text": "ab " * 8000, "size": 64, "overlap": 0}}))
+    return kit("replay", "case.json", "--subject", "py:mine.py:split", "--timeout", "800ms")
+
+
+def test_a_timeout_that_slow_growth_explains_is_no_failure(kit):
+    ran = replay_long_text(kit, "time.sleep((len(text) / 24_000) ** 2)")
+    assert (ran.status, ran.having("FAIL")) == (3, set())
+    assert "too slow on the largest inputs" in ran.out
+
+
+def test_a_hang_that_only_a_long_text_causes_is_a_failure(kit):
+    ran = replay_long_text(kit, "while len(text) > 2**14: pass")
+    assert ran.having("FAIL") == {"chunking.terminates"}
+
+
+def test_a_budget_that_ends_during_a_hang_is_no_pass(kit):
+    kit.write("mine.py", CHUNKER.format(misdeed='while "\\x85" in text: time.sleep(1)'))
+    ran = kit.quick("--subject", "py:mine.py:split", "--budget", "5s", "--timeout", "1h")
+    assert (ran.status, ran.having("FAIL")) == (3, set())
+    assert "when the budget ended" in ran.out
+
+
+def test_a_fault_that_shows_on_some_calls_only_is_still_shrunk(kit):
+    kit.write("mine.py", CHUNKER.format(misdeed='if "\\x85" in text and random.SystemRandom().random() < 0.6: 1 / 0'))
+    ran = kit.quick("--subject", "py:mine.py:split")
+    assert len(ran.case("chunking.no-crash")["text"]) <= 4
