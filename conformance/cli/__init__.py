@@ -3,61 +3,56 @@
 import io
 import signal
 import sys
-from typing import Annotated
-
-import typer
 
 from conformance import __version__
-from conformance.cli import (
-    acceptance,
-    embeddings,
-    init,
-    listing,
-    live,
-    mutants,
-    replay,
-    report,
-    run,
-    serve,
-    shrink,
-    snapshot,
-    verify,
-)
-from conformance.engine.errors import UsageError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command()(run.run)
-app.command()(replay.replay)
-app.command()(shrink.shrink)
-app.command()(snapshot.snapshot)
-app.command()(acceptance.acceptance)
-app.command()(live.live)
-app.command()(embeddings.embeddings)
-app.command()(verify.verify)
-app.command()(report.report)
-app.command("list")(listing.list_checks)
-app.command()(init.init)
-app.command()(serve.serve)
-app.command()(mutants.mutants)
+COMMANDS = {
+    "run": "Run fixed and generated cases, and compare snapshots.",
+    "replay": "Run saved cases again: still failing, or fixed.",
+    "shrink": "Reduce a failing case, and write its bug report.",
+    "snapshot": "Compare the fixed cases with their snapshots.",
+    "acceptance": "The learning release decision: ten gates and nine layers.",
+    "live": "Replay recorded model samples, or record a new one.",
+    "embeddings": "Run retrieval with real embedding models.",
+    "verify": "Validate a fixture, or recompute a report or evidence file.",
+    "report": "Merge one subject's reports, or compare different subjects.",
+    "list": "Show the checks with their rules.",
+    "init": "Write a starter adapter, its config and a CI workflow.",
+    "serve": "Put a Python subject on stdio, for --subject cmd:...",
+    "mutants": "Show that every check catches the mutants made for it.",
+}
+_OVERVIEW = """\
+Usage: conformance COMMAND [OPTIONS]
 
+  Test a chunker, a retrieval engine or a scoped memory against its contract.
+  Start with: conformance run --subject py:FILE.py:NAME
 
-def _version(asked: bool) -> None:
-    if asked:
-        print(f"conformance-kit {__version__}")
-        raise typer.Exit
+Commands, each with its own --help:
+{}
 
+Options:
+  --version  Show the version.
+  --help     Show this message and exit.
 
-@app.callback()
-def conformance(
-    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
-) -> None:
-    """Test a chunker, a retrieval engine or a scoped memory against its contract.
-
-    Exit status: 0 pass, 1 a failure, 2 bad usage or input, 3 something is unproven.
-    """
+Exit status: 0 pass, 1 a failure, 2 bad usage or input, 3 something is unproven."""
 
 
 def main() -> None:
+    # Importing Typer would take most of the time of these two.
+    match sys.argv[1:]:
+        case [] | ["--help" | "-h", *_]:
+            print(_OVERVIEW.format("\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())))
+            sys.exit(0 if sys.argv[1:] else 2)
+        case ["--version", *_]:
+            print(f"conformance-kit {__version__}")
+        case _:
+            _dispatch()
+
+
+def _dispatch() -> None:
+    from conformance.cli.app import app
+    from conformance.engine.errors import UsageError
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

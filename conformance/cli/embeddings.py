@@ -7,11 +7,9 @@ from conformance.cli.output import finish
 from conformance.engine.errors import UsageError
 
 
+@o.takes(*o.SUBJECT, "fixtures", *o.REPORTS)
 def embeddings(
-    context: typer.Context,
-    subject: o.Subject = None,
-    cap: o.Cap = None,
-    fixtures: o.Fixtures = None,
+    given: o.Given,
     substitute: Annotated[
         list[str] | None, typer.Option(metavar="CASE=REVISION", help="Run a case at another revision, and say so.")
     ] = None,
@@ -22,16 +20,13 @@ def embeddings(
     rerank: Annotated[str | None, typer.Option(metavar="rrf-only|deterministic", help="For --model.")] = None,
     local_files_only: Annotated[bool, typer.Option("--local-files-only", help="Download nothing.")] = False,
     qualify: Annotated[bool, typer.Option("--qualify", help="Let the latency ceilings decide too.")] = False,
-    json: o.JsonFile = None,
-    junit: o.Junit = None,
 ) -> None:
-    """The real-embedding matrix."""
     from conformance.engine import codec
     from conformance.live.retrieval.embeddings.matrix import Rerank
     from conformance.live.retrieval.embeddings.qualifying import run_matrix, run_model
     from conformance.live.retrieval.encoders import Model
 
-    settings = o.settings_from(context)
+    settings = o.settings_from(given)
     if model and revision and not substitute:
         [mode] = codec.decode([rerank or "rrf-only"], tuple[Rerank], "--rerank")
         report, lines = run_model(settings, Model(model, revision, local_files_only), mode, qualify=qualify)

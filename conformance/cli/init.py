@@ -1,5 +1,4 @@
 import re
-import shlex
 from contextlib import ExitStack
 from enum import StrEnum
 from json import dumps, loads
@@ -33,7 +32,6 @@ def init(
     lang: Annotated[Language, typer.Option("--lang", help="The adapter's language.")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write. It is made if need be.")] = Path(),
 ) -> None:
-    """Write a starter adapter, its config and a CI workflow."""
     adapter, subject = _ADAPTERS[lang]
     source = _git_source()
     try:
@@ -59,8 +57,8 @@ def init(
         print("For CI, set the repository variable CONFORMANCE_KIT to the kit's git URL or path.")
     if inside.parts:
         print(f"Move {folder / _WORKFLOW} to the repository's own .github/workflows; GitHub reads no other.")
-    enter = f"cd {shlex.quote(str(folder))} && " if folder.parts else ""
-    print(f"Run `{enter}conformance run`, then call your own chunker from {adapter}.")
+    place = f" in {folder}" if folder.parts else ""
+    print(f"Run `conformance run`{place}, then call your own chunker from {adapter}.")
 
 
 def _template(name: str, **values: str) -> str:

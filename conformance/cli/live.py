@@ -9,7 +9,7 @@ from conformance.engine.errors import UsageError
 
 Tiers = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[TIER]...", help="learning, search or generation. Default: the first two, if recorded."),
+    typer.Argument(metavar="TIER", help="learning, search or generation. Default: the first two, if recorded."),
 ]
 Evidence = Annotated[
     Path | None,
@@ -35,13 +35,10 @@ Task = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this 
 LocalOnly = Annotated[bool, typer.Option("--local-files-only", help="Download no embedding model for generation.")]
 
 
+@o.takes(*o.SUBJECT, "fixtures", *o.REPORTS)
 def live(
-    context: typer.Context,
+    given: o.Given,
     tiers: Tiers = None,
-    subject: o.Subject = None,
-    cap: o.Cap = None,
-    timeout: o.Timeout = None,
-    fixtures: o.Fixtures = None,
     evidence: Evidence = None,
     record: Record = False,
     scripted: Scripted = False,
@@ -54,10 +51,7 @@ def live(
     repetitions: Repetitions = None,
     task: Task = None,
     local_files_only: LocalOnly = False,
-    json: o.JsonFile = None,
-    junit: o.Junit = None,
 ) -> None:
-    """Replay recorded model samples for a subject, or record a new one."""
     from conformance.live.credentials import Access
     from conformance.live.tiers import Options, run_live
 
@@ -71,9 +65,9 @@ def live(
     for flag, value in calling.items():
         if value is not None and not record:
             raise UsageError(f"{flag} applies only with --record; nothing else calls a model")
-    settings = o.settings_from(context)
+    settings = o.settings_from(given)
     kept = evidence or Path("evidence")
-    for report in filter(None, (settings.json, settings.junit)):
+    for report in filter(None, (getattr(settings, name) for name in o.REPORTS)):
         if Path(report).resolve().is_relative_to(kept.resolve()):
             raise UsageError(f"{report}: a report there could overwrite evidence; name another file")
     options = Options(

@@ -5,16 +5,11 @@ import typer
 from conformance.cli import options as o
 
 
+@o.takes("k", "profile", "seed", "jobs", "json")
 def mutants(
-    context: typer.Context,
+    given: o.Given,
     suites: o.Suites = None,
-    k: o.K = None,
-    profile: o.Profile = None,
-    seed: o.Seed = None,
-    jobs: o.Jobs = None,
-    json: o.JsonFile = None,
 ) -> None:
-    """Show that every check catches the mutants made for it."""
     from conformance.engine import codec
     from conformance.engine.display import plural
     from conformance.engine.files import json_text, write_text
@@ -27,7 +22,7 @@ def mutants(
         fate = f"{'caught in' if kill.caught else 'SURVIVED'} {plural(kill.examples, 'case')}"
         out.print(labelled("PASS" if kill.caught else "FAIL", f"{kill.check:<37} {kill.name:<31} {fate}"))
 
-    matrix = kill_matrix(o.settings_from(context), row)
+    matrix = kill_matrix(o.settings_from(given, suites), row)
     for check in matrix.idle_checks:
         out.print(labelled("FAIL", f"{check:<38}caught no mutant"))
     caught = [kill for kill in matrix.mutants if kill.caught]
@@ -37,6 +32,6 @@ def mutants(
             matrix.verdict, f"{len(caught)} of {len(matrix.mutants)} mutants caught, by {checks}, seed {matrix.seed}"
         )
     )
-    if json:
-        write_text(Path(json), json_text(codec.encode(matrix)))
+    if given["json"]:
+        write_text(Path(given["json"]), json_text(codec.encode(matrix)))
     raise typer.Exit(matrix.verdict != "PASS")

@@ -1,47 +1,80 @@
 """Options, the same wherever they apply. Each is None when it is not given, so that the config file can set it."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable, Mapping
+from inspect import Parameter, signature
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
 if TYPE_CHECKING:
     from conformance.runner.settings import Settings
 
+Command: TypeAlias = Callable[..., None]
+# The values of a command's shared options, by their names in `Settings`.
+Given: TypeAlias = Mapping[str, Any]
 
-def _option(flags: str, metavar: str, help: str) -> Any:
-    return typer.Option(*flags.split(), metavar=metavar, help=help, show_default=False)
+# Each setting's type, flags, placeholder and help.
+_OPTIONS: Mapping[str, tuple[Any, str, str, str]] = {
+    "subject": (
+        str,
+        "--subject",
+        "SUBJECT",
+        "What to test: py:FILE.py:NAME, cmd:COMMAND or a library's name.",
+    ),
+    "cap": (list[str], "--cap", "KEY=VALUE", "Declare a capability. May be repeated."),
+    "timeout": (str, "--timeout", "TIME", "When a case counts as hung. Default: 10s."),
+    "out": (str, "--out", "DIR", "Where failing cases go. Default: .conformance."),
+    "k": (str, "-k", "TEXT", "Only checks whose id holds this; `or`, `and` and `not` combine."),
+    "profile": (str, "--profile", "quick|ci|thorough", "How many cases to generate. Default: ci."),
+    "seed": (int, "--seed", "N", "Default: a random one, which the report shows."),
+    "budget": (str, "--budget", "TIME", "Work for this long, such as 30s, whatever the profile."),
+    "jobs": (int, "--jobs", "N", "Worker processes. Default: one a core, at most 4."),
+    "strict": (bool, "--strict/--no-strict", "", "A failed `should` check fails the run."),
+    "corpus": (str, "--corpus", "DIR", "Also chunk and judge each text file in this folder."),
+    "window": (list[str], "--window", "SIZE/OVERLAP", "For real files. Default: 512/64. May be repeated."),
+    "fixtures": (str, "--fixtures", "DIR", "Read fixtures from this folder or checkout."),
+    "snapshots": (str, "--snapshots", "DIR", "Where snapshots are kept. Default: snapshots."),
+    "baseline": (str, "--baseline", "FILE", "Known failures, which do not fail the run."),
+    "shard": (str, "--shard", "I/N", "Run the Ith of N shares of the suites."),
+    "json": (str, "--json", "FILE", "Write the report as JSON."),
+    "junit": (str, "--junit", "FILE", "Write the report as JUnit XML."),
+    "html": (str, "--html", "FILE", "Write the report as one HTML page."),
+    "markdown": (str, "--markdown", "FILE", "Write a summary in Markdown."),
+}
+# For every command that calls a subject, and for every one that ends in a report.
+SUBJECT = ("subject", "cap", "timeout", "out")
+REPORTS = ("json", "junit", "html", "markdown")
+
+Suites = Annotated[list[str] | None, typer.Argument(metavar="SUITE", help="Default: all that the subject serves.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show every check and finding in full.")]
 
 
-Suites = Annotated[list[str] | None, typer.Argument(metavar="[SUITE]...", help="Default: all that the subject serves.")]
-Subject = Annotated[
-    str | None,
-    _option("--subject", "SUBJECT", "What to test: py:FILE.py:NAME, cmd:COMMAND, a library's name, or reference."),
-]
-Cap = Annotated[list[str] | None, _option("--cap", "KEY=VALUE", "Declare a capability. May be repeated.")]
-K = Annotated[str | None, _option("-k", "TEXT", "Only checks whose id holds this; `or`, `and` and `not` combine.")]
-Profile = Annotated[str | None, _option("--profile", "quick|ci|thorough", "How many cases to generate. Default: ci.")]
-Seed = Annotated[int | None, _option("--seed", "N", "Default: a random one, which the report shows.")]
-Budget = Annotated[str | None, _option("--budget", "TIME", "Work for this long, such as 30s, whatever the profile.")]
-Timeout = Annotated[str | None, _option("--timeout", "TIME", "When a case counts as hung. Default: 10s.")]
-Jobs = Annotated[int | None, _option("--jobs", "N", "Worker processes. Default: one a core, at most 4.")]
-Strict = Annotated[bool | None, _option("--strict/--no-strict", "", "A failed `should` check fails the run.")]
-Corpus = Annotated[str | None, _option("--corpus", "DIR", "Also chunk and judge each text file in this folder.")]
-Window = Annotated[
-    list[str] | None, _option("--window", "SIZE/OVERLAP", "For real files. Default: 512/64. May be repeated.")
-]
-Fixtures = Annotated[str | None, _option("--fixtures", "DIR", "Read fixtures from this folder or checkout.")]
-Baseline = Annotated[str | None, _option("--baseline", "FILE", "Known failures, which do not fail the run.")]
-Shard = Annotated[str | None, _option("--shard", "I/N", "Run the Ith of N shares of the suites.")]
-Snapshots = Annotated[str | None, _option("--snapshots", "DIR", "Where snapshots are kept. Default: snapshots.")]
-Out = Annotated[str | None, _option("--out", "DIR", "Where failing cases go. Default: .conformance.")]
-JsonFile = Annotated[str | None, _option("--json", "FILE", "Write the report as JSON.")]
-Junit = Annotated[str | None, _option("--junit", "FILE", "Write the report as JUnit XML.")]
-Html = Annotated[str | None, _option("--html", "FILE", "Write the report as one HTML page.")]
-Markdown = Annotated[str | None, _option("--markdown", "FILE", "Write a summary in Markdown.")]
-Verbose = Annotated[bool, _option("--verbose -v", "", "Show every check, not only those that need attention.")]
+def takes(*names: str) -> Callable[[Command], Command]:
+    """Give a command these shared options, after its own. It gets their values as its first argument."""
+
+    def decorate(command: Command) -> Command:
+        def run(**values: Any) -> None:
+            command({name: values.pop(name) for name in names}, **values)
+
+        parameters = [*list(signature(command).parameters.values())[1:], *map(_parameter, names)]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        run.__dict__["__signature__"] = signature(command).replace(parameters=parameters)
+        return run
+
+    return decorate
 
 
-def settings_from(context: typer.Context) -> "Settings":
-    from conformance.runner.settings import Settings, load_settings
+def settings_from(given: Given, suites: list[str] | None = None) -> "Settings":
+    from conformance.engine.errors import UsageError
+    from conformance.runner.settings import load_settings
 
-    return load_settings({key: value for key, value in context.params.items() if key in Settings.__struct_fields__})
+    for word in suites or ():
+        if ":" in word or word.endswith(".py"):
+            raise UsageError(f'there is no suite "{word}"; name what to test with --subject')
+    return load_settings({**given, "suites": suites})
+
+
+def _parameter(name: str) -> Parameter:
+    kind, flags, metavar, words = _OPTIONS[name]
+    option = typer.Option(None, flags, metavar=metavar, help=words, show_default=False)
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=option, annotation=kind | None)

@@ -7,15 +7,12 @@ from conformance.cli import options as o
 from conformance.cli.output import finish
 
 
+@o.takes(*o.REPORTS)
 def report(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON reports, or logs with WSR_*= records.")],
-    json: o.JsonFile = None,
-    junit: o.Junit = None,
-    html: o.Html = None,
-    markdown: o.Markdown = None,
+    given: o.Given,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="JSON reports, or logs with WSR_*= records.")],
     verbose: o.Verbose = False,
 ) -> None:
-    """Render reports: merge one subject's, and compare different subjects."""
     from conformance.engine import codec
     from conformance.engine.errors import UsageError
     from conformance.engine.results import Report, exit_status
@@ -27,10 +24,10 @@ def report(
 
     found = ([record.report() for record in read_records(path)] or [codec.read(path, Report)] for path in files)
     reports = merge_all([report for each in found for report in each])
-    settings = Settings(json=json, junit=junit, html=html, markdown=markdown)
+    settings = Settings(**given)
     if len(reports) == 1:
         finish(reports[0], settings, verbose=verbose, live=False)
-    if junit:
+    if settings.junit:
         raise UsageError("--junit holds one subject's report, and these files have several")
     comparison = compare(reports)
     try:

@@ -1,10 +1,10 @@
 from conformance.cli import options as o
 
 
-def serve(subject: o.Subject = None, cap: o.Cap = None) -> None:
-    """Put a Python subject on stdio, for --subject cmd:..."""
+@o.takes("subject", "cap")
+def serve(given: o.Given) -> None:
     from conformance.runner.settings import parse_capabilities
     from conformance.subjects.stdio.server import serve
 
     # The config file is not read: its subject is likely this very command.
-    serve(subject or "reference", parse_capabilities(cap or ()))
+    serve(given["subject"] or "reference", parse_capabilities(given["cap"] or ()))

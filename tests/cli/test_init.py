@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -25,7 +26,7 @@ def test_a_starter_passes_at_once(kit, program, language):
 
 def test_a_new_folder_is_made_and_ci_runs_in_it(kit):
     ran = kit("init", "--lang", "node", "sdk/my node", report=False)
-    assert "cd 'sdk/my node' && conformance run" in ran.out
+    assert f"`conformance run` in {Path('sdk/my node')}," in ran.out
     assert "GitHub reads no other" in ran.out
     assert 'working-directory: "sdk/my node"' in (kit.path / "sdk/my node" / WORKFLOW).read_text()
 

@@ -1,0 +1,17 @@
+"""The subcommands as one Typer app. Each is the function that has the name of its file."""
+
+from importlib import import_module
+
+import typer
+
+from conformance.cli import COMMANDS
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+for name, summary in COMMANDS.items():
+    file = "listing" if name == "list" else name  # a submodule named `list` would hide the builtin from its package
+    app.command(name, help=summary)(getattr(import_module(f"conformance.cli.{file}"), file))
