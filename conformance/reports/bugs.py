@@ -26,7 +26,7 @@ def bug_report(
         "Replay": [finding.replay] if finding.replay else [],
         "Versions": setting + ([f"capabilities: {show(capabilities, 1000)}"] if capabilities else []),
     }
-    parts = [f"# {check.id}", f"**Wanted** ({check.level}): {check.rule}"]
+    parts = [f"# {visible(check.id)}", f"**Wanted** ({check.level}): {visible(check.rule)}"]
     if not finding.reproduced:
         parts.append("This case passed in a fresh process: the subject keeps state between cases, or is random.")
     parts += [f"## {title}\n\n{fenced(lines)}" for title, lines in sections.items() if lines]

@@ -36,10 +36,7 @@ def print_report(report: Report, *, verbose: bool = False) -> None:
         if check.stale:
             out.print(labelled("STALE", f"{check.id}   {check.message}"))
         if check.findings:
-            for finding in check.findings:
-                word = "KNOWN" if finding.reason else "FAIL" if report.strict or check.level == "must" else "WARN"
-                out.print(labelled(word, f"{check.id}   {check.rule}"))
-                out.print("\n".join(finding_lines(finding)), end="\n\n")
+            _print_findings(out, check, "FAIL" if report.strict or check.level == "must" else "WARN", verbose)
         elif verbose or check.verdict in ("FAIL", "UNPROVEN"):
             out.print(labelled(check.verdict, _check_line(check)))
             for name, words in {"on trust": "; ".join(check.on_trust), "no proof of": check.no_proof_of}.items():
@@ -57,6 +54,19 @@ def print_report(report: Report, *, verbose: bool = False) -> None:
     for note in report.notes:
         out.print(f"note: {visible(note)}")
     out.print(labelled(report.verdict, verdict_words(report)))
+
+
+def _print_findings(out: Console, check: CheckResult, word: str, verbose: bool) -> None:
+    """Known failures, and the many snapshots that one change alters, must not bury what is new."""
+    hidden = 0 if verbose or not check.id.endswith(".snapshot") else max(0, len(check.findings) - _SHOWN_FILES)
+    for finding in check.findings[: len(check.findings) - hidden]:
+        if finding.reason and not verbose:
+            out.print(labelled("KNOWN", f"{check.id}   {finding.reason}"))
+            continue
+        out.print(labelled("KNOWN" if finding.reason else word, f"{check.id}   {check.rule}"))
+        out.print("\n".join(finding_lines(finding)), end="\n\n")
+    if hidden:
+        out.print(labelled(word, f"{check.id}   and {hidden} more; -v shows them"), end="\n\n")
 
 
 def label(report: Report, check: CheckResult) -> str:
@@ -99,7 +109,9 @@ def _check_line(check: CheckResult) -> str:
 def _suite_line(report: Report, suite: SuiteResult) -> str:
     counts = Counter(label(report, check) for check in report.checks if check.suite == suite.name)
     refused = f" ({suite.refused:,} refused)" if suite.refused else ""
-    promised = " ".join(f"{key}={value}" for key, value in suite.capabilities.items())
+    promised = " ".join(
+        f"{key}={value if isinstance(value, str) else show(value)}" for key, value in suite.capabilities.items()
+    )
     return visible(f"{suite.name:<10}{_counted(counts)}; {plural(suite.cases, 'case')}{refused}  {promised}".rstrip())
 
 

@@ -31,8 +31,10 @@ def resolve(spec: str, overrides: Mapping[str, object]) -> Subject:
     if scheme in (names := presets.names()):
         return presets.load(scheme, rest)
     way_out = suggest(scheme, ["reference", "mutant:NAME", "py:MODULE:NAME", "cmd:COMMAND", "dsh-core:PATH", *names])
-    if scheme.endswith(".py"):
+    if " " not in scheme and scheme.endswith(".py"):
         way_out = f'did you mean "py:{spec}"?'
+    elif " " in scheme.strip():
+        way_out = f'did you mean "cmd:{spec}"?'
     raise UsageError(f'there is no subject "{spec}"; {way_out}')
 
 

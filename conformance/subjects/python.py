@@ -18,6 +18,7 @@ from conformance.subjects.subject import Subject
 from conformance.suites import METHODS
 
 _SINGLE_METHODS = {methods[0] for methods in METHODS.values() if len(methods) == 1}
+_WRAP = "\nIf it needs arguments, name a function that builds it, or wrap it in split(text, size, overlap)."
 
 
 def load(spec: str) -> Subject:
@@ -44,7 +45,7 @@ def adapt(target: object, label: str) -> Subject:
         try:
             target = call(target)
         except (Raised, SubjectDied) as error:
-            raise UsageError(f"{label}: calling it with no arguments failed: {error}") from None
+            raise UsageError(f"{label}: calling it with no arguments failed: {error}{_WRAP}") from None
         if isinstance(target, Subject):
             return target
         declared |= _capabilities(target, label)
@@ -57,10 +58,7 @@ def adapt(target: object, label: str) -> Subject:
         if 0 < len(missing) < len(methods):
             raise UsageError(f"{label} serves only part of the {suite} contract; it lacks {', '.join(missing)}")
     if not (contracts := _contracts(target)):
-        firsts = ", ".join(methods[0] for methods in METHODS.values())
-        raise UsageError(
-            f"{label} serves no contract; give a function split(text, size, overlap), or an object with one of {firsts}"
-        )
+        raise UsageError(f"{label} serves no contract; {_way_out(target)}")
     parts = dict.fromkeys(contracts, target)
     if "chunking" in parts:
         if not (split := _splitter(getattr(target, "split", None))):
@@ -101,7 +99,22 @@ def _method_for(function: object) -> str | None:
     """A lone function is known by its name, or else by its number of arguments."""
     if (name := str(getattr(function, "__name__", ""))) in _SINGLE_METHODS:
         return name
-    return "split" if _splitter(function) else "digest" if _takes(function, 1) else None
+    return "split" if _splitter(function) else "digest" if _takes(function, 1) and not _takes_text(function) else None
+
+
+def _takes_text(function: Any) -> bool:
+    """A chunker with other arguments than ours would otherwise be tested as a digest, and fail to no purpose."""
+    first = next(iter(inspect.signature(function).parameters.values()))
+    return first.name == "text" or first.annotation in (str, "str")
+
+
+def _way_out(target: object) -> str:
+    if all(callable(getattr(target, method, None)) for method in ("put", "get")):
+        return "it looks like a memory store: name a function open_memory() that returns one"
+    if inspect.isfunction(target):
+        return f"it takes {inspect.signature(target)}; for a chunker, wrap it in split(text, size, overlap)"
+    firsts = ", ".join(methods[0] for methods in METHODS.values())
+    return f"give a function split(text, size, overlap), or an object with one of {firsts}"
 
 
 def _splitter(function: Any) -> object:

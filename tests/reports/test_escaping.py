@@ -5,6 +5,7 @@ import re
 from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult
 from conformance.reports.bugs import bug_report
@@ -100,4 +101,5 @@ def test_every_field_that_a_subject_can_fill_stays_text(capsys):
         printer(result, verbose=True)
         assert_terminal(capsys.readouterr().out)
     assert_junit(junit_xml(one))
+    assert_plain(bug_report(replace(checks[0], id=n, rule=n), finding, n, {}, {}))
     assert_markdown(bug_report(checks[0], finding, n, {n: n}, {n: n}))
