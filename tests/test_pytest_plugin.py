@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from conformance.pytest_plugin.optin import config_to_collect
+
 pytestmark = pytest.mark.integration
 
 HEAD = """
@@ -164,6 +166,12 @@ def test_a_broken_config_does_not_switch_the_checks_off(kit):
     kit.write("conformance.toml", "pytest = tru")
     ran = Run(kit)
     assert ran.status == 2 and "not valid TOML" in ran.out and " 1 error" in ran.out
+
+
+def test_a_config_saved_as_utf16_is_read_as_the_command_reads_it(kit):
+    for wanted in ("true", "false"):
+        (kit.path / "conformance.toml").write_text(f"{DIGEST}pytest = {wanted}\n", encoding="utf-16")
+        assert bool(config_to_collect(kit.path, asked=False)) == (wanted == "true")
 
 
 def test_it_costs_nothing_where_it_is_not_used(kit):

@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from conformance.pytest_plugin.optin import find_config
+from conformance.pytest_plugin.optin import config_to_collect
 
 __all__ = ["ConformanceWarning", "checks"]
 
@@ -61,9 +61,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    path, wanted = find_config(config.rootpath)
-    if wanted or config.getoption("conformance"):
-        config.stash[_CONFIG_FILE] = path or config.rootpath / "conformance.toml"
+    if path := config_to_collect(config.rootpath, asked=config.getoption("conformance")):
+        config.stash[_CONFIG_FILE] = path
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -15,7 +15,7 @@ from conformance.runner.run import selected_runs
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings, load_settings
 
-_REPORT_FILES = ("json", "junit", "html")
+_REPORT_FILES = ("json", "junit", "html", "markdown")
 
 
 @dataclass(frozen=True, eq=False)
