@@ -12,7 +12,7 @@ GO = {"GOTOOLCHAIN": "local", "GOFLAGS": "-mod=mod", "GOPROXY": "off", "GOTELEME
 
 
 def command(*words):
-    return "cmd:" + shlex.join(map(str, words))
+    return "cmd:" + (subprocess.list2cmdline if os.name == "nt" else shlex.join)(map(str, words))
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def node(root, program):
 
 @pytest.fixture(scope="module")
 def go(root, program, tmp_path_factory):
-    built = tmp_path_factory.mktemp("go") / "adapter"
+    built = tmp_path_factory.mktemp("go") / ("adapter.exe" if os.name == "nt" else "adapter")
     line = [program("go"), "build", "-buildvcs=false", "-o", built]
     subprocess.run(line, cwd=root / "examples/go", env=os.environ | GO, check=True)
     return (built,)
