@@ -1,14 +1,16 @@
-"""How often the default profile finds each fault, on generated cases alone, and how often it cries wolf.
+"""How often and how soon the kit finds each fault, and how often it cries wolf.
 
-    python benchmarks/detection.py field mutants clean [--seeds 20] [-k TEXT]
+    python benchmarks/detection.py field mutants clean times [--seeds 20] [-k TEXT]
 
-`field` and `clean` install the libraries' releases into environments under --envs. Each result is a line of JSON.
+All but `mutants` install the libraries' releases into environments under --envs. Each result is a line of JSON.
+`times` needs an idle machine.
 """
 
 import argparse
 import functools
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -21,12 +23,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from conformance.contracts.values import JsonObject, Value
-from conformance.engine.campaign import Campaign
-from conformance.engine.judge import Fault, Judgement
+from conformance.engine.campaign import TOO_SLOW, Campaign
+from conformance.engine.judge import Fault
 from conformance.engine.results import Finding
 from conformance.engine.supervisor import Supervisor
 from conformance.mutants import all_mutants
-from conformance.runner.run import run, searches
+from conformance.runner.run import planned, run, searches
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.subjects import LoadedSubject
@@ -42,15 +44,25 @@ RELEASES = {
 # Each known fault: the releases that have it, the subject, and the check and kind of violation that it is.
 FIELD = json.loads((HERE / "field-faults.json").read_text(encoding="utf-8"))
 # The releases that fixed a fault above, and those in which none is known.
-CLEAN = (
-    "reference",
-    "semantic-text-splitter",
-    "haystack",
-    "chonkie:token",
-    "chonkie:recursive",
-    "langgraph:sqlite",
-    "mem0",
-)
+STORES = ("langgraph:sqlite", "mem0")
+CLEAN = ("reference", *STORES, "semantic-text-splitter", "haystack", "chonkie:token", "chonkie:recursive")
+# The real command, which says when one fault is shrunk and then takes Ctrl-C.
+UNTIL_SHRUNK = """
+import _thread, sys, time
+from conformance.cli import main
+from conformance.engine.campaign import Campaign
+
+wanted, reduce = (sys.argv.pop(1), sys.argv.pop(1)), Campaign._reduce
+
+def watched(campaign, supervisor, fault, case):
+    reduce(campaign, supervisor, fault, case)
+    if fault == wanted:
+        print("shrunk at", time.time(), flush=True)
+        _thread.interrupt_main(15)
+
+Campaign._reduce = watched
+main()
+"""
 
 
 class Hunt(Campaign):
@@ -64,28 +76,23 @@ class Hunt(Campaign):
 
     @property
     def over(self) -> bool:
-        return super().over or self.caught is not None
+        return super().over or (self.caught is not None and not self.reopened)
 
-    def _pursue(self, supervisor: Supervisor, fault: Fault, case: Value, judgement: Judgement, origin: str) -> None:
+    def _reduce(self, supervisor: Supervisor, fault: Fault, case: Value) -> None:
         if self.kind in (None, fault[1]):
-            super()._pursue(supervisor, fault, case, judgement, origin)
-        else:
-            self.tally.findings[fault] = Finding(fault[1], "not the one that is looked for")
+            super()._reduce(supervisor, fault, case)
 
     def _forget(self, supervisor: Supervisor) -> None:
         pass
 
 
 def hunt(subject: str, check: str, kind: str | None, seeds: int, shrunk_seeds: int) -> JsonObject:
-    settings, sizes, cases, seconds = (
-        Settings(subject=subject, jobs=1, timeout=1 if check.endswith(".terminates") else 10),
-        [],
-        [],
-        [],
-    )
+    """On generated cases alone. The quick profile's cases are the first of these, so one search measures both."""
+    settings = Settings(subject=subject, jobs=1, timeout=1 if check.endswith(".terminates") else 10)
+    sizes, cases = [], []
     with Session(settings) as session:
         for seed in range(1, seeds + 1):
-            began, shrink = time.perf_counter(), seed <= shrunk_seeds
+            shrink = seed <= shrunk_seeds
             each = session.suite_run(check.partition(".")[0], check.__eq__)
             limits = replace(session.limits, shrink_seconds=session.limits.shrink_seconds * shrink)
             each.campaign = campaign = Hunt(each.campaign.bench, each.campaign.wanted, limits)
@@ -94,11 +101,13 @@ def hunt(subject: str, check: str, kind: str | None, seeds: int, shrunk_seeds: i
                 task(session.supervisors[0])
             if found := campaign.caught:
                 cases.append(campaign.cases)
-                if shrink:
-                    sizes.append(sum(len(found.input.get(key, ())) for key in ("text", "steps", "files")))
-                    seconds.append(round(time.perf_counter() - began, 1))
-    medians = {"cases": cases, "size": sizes, "seconds": seconds}
-    return {"found": len(cases), "of": seeds} | {key: statistics.median(v) if v else None for key, v in medians.items()}
+                sizes += [sum(len(found.input.get(key, ())) for key in ("text", "steps", "files"))] * shrink
+    quick = sum(count <= planned(each, Settings(profile="quick")) for count in cases)
+    return {"found": len(cases), "quick": quick, "of": seeds, "cases": median(cases), "size": median(sizes)}
+
+
+def median(values: list[int] | list[float]) -> float | None:
+    return round(statistics.median(values), 1) if values else None
 
 
 def plain(subject: str, check: str, kind: str, texts: list[list[str]]) -> int:
@@ -134,28 +143,38 @@ def field(name: str, options: argparse.Namespace) -> JsonObject:
     return result
 
 
+def times(name: str, options: argparse.Namespace) -> JsonObject:
+    """From the start of a whole `conformance run`, with every check, until this fault's case is shrunk and confirmed."""
+    fault, seconds = FIELD[name], []
+    for seed in range(1, min(options.seeds, 5) + 1):
+        line = [sys.executable, "-c", UNTIL_SHRUNK, fault["check"], fault["kind"], "run", f"--seed={seed}"]
+        with tempfile.TemporaryDirectory() as folder:
+            began = time.time()
+            done = subprocess.run([*line, f"--subject={fault['subject']}"], cwd=folder, capture_output=True, text=True)
+        seconds += [float(at) - began for at in re.findall("^shrunk at (.*)", done.stdout, re.MULTILINE)[:1]]
+    return {"found": len(seconds), "seconds": median(seconds)}
+
+
 def mutants(name: str, options: argparse.Namespace) -> JsonObject:
     return hunt(f"mutant:{name}", all_mutants()[name].check, None, options.seeds, 1)
 
 
 def clean(subject: str, options: argparse.Namespace) -> JsonObject:
-    alarms, warnings = [], set()
+    """Whole runs, with fixed cases. For a library only a `must` failure is an alarm; the reference runs strictly."""
+    musts = ",".join(check.id for suite in all_suites() for check in suite.checks if check.level == "must")
+    own, alarms, unproven, notes, files = subject == "reference", [], set(), set(), None
     with tempfile.TemporaryDirectory() as out:
         for seed in range(1, options.seeds + 1):
-            # Only a `must` failure is an alarm, so the time that shrinking warnings takes is spent once.
-            musts = ",".join(check.id for suite in all_suites() for check in suite.checks if check.level == "must")
-            k = None if seed == 1 or subject == "reference" else musts
-            corpus = options.corpus if seed == 1 and subject not in CLEAN[-2:] else None
-            report = run(
-                Settings(subject=subject, seed=seed, jobs=1, out=out, k=k, corpus=corpus, strict=subject == "reference")
-            )
-            alarms += [
-                [seed, check.id, check.message, check.findings[0].shown]
-                for check in report.checks
-                if report.blocks(check)
-            ]
-            warnings |= {check.id for check in report.checks if check.verdict != "PASS" and check.examples}
-    return {"alarms": alarms, "of": options.seeds, "warnedOrUnproven": sorted(warnings)}
+            corpus = options.corpus if seed == 1 and subject not in STORES else None
+            k = None if own else musts
+            report = run(Settings(subject=subject, seed=seed, jobs=1, out=out, k=k, corpus=corpus, strict=own))
+            failed = (check for check in report.checks if report.blocks(check))
+            alarms += [[seed, check.id, check.message, check.findings[0].shown] for check in failed]
+            unproven |= {check.id for check in report.checks if check.verdict == "UNPROVEN"}
+            unproven |= {reason for suite in report.suites for reason in suite.unproven}
+            notes |= {f"seed {seed}: {note}" for note in report.notes if TOO_SLOW in note}
+            files = next((suite.corpus.judged for suite in report.suites if suite.corpus), files)
+    return {"alarms": alarms, "of": options.seeds, "files": files, "unproven": sorted(unproven), "slow": sorted(notes)}
 
 
 def python_for(releases: str, options: argparse.Namespace) -> Path:
@@ -172,19 +191,20 @@ def jobs(options: argparse.Namespace) -> Iterator[tuple[str | Path, str, str]]:
     for part in options.parts:
         names = {
             "field": FIELD,
+            "times": FIELD,
             "clean": CLEAN,
             "mutants": [n for n, m in all_mutants().items() if m.check in generated],
         }[part]
         for name in names:
             if Settings(k=options.k).selects(f"{name} {all_mutants()[name].check if part == 'mutants' else ''}"):
                 own = part == "mutants" or name == "reference"
-                releases = FIELD[name]["releases"] if part == "field" else "current"
+                releases = FIELD[name]["releases"] if names is FIELD else "current"
                 yield sys.executable if own else python_for(releases, options), part, name
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="+", choices=["field", "mutants", "clean"])
+    parser.add_argument("parts", nargs="+", choices=["field", "mutants", "clean", "times"])
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("-k", help="only names that hold this")
@@ -193,7 +213,7 @@ def main() -> None:
     parser.add_argument("--one", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.one:
-        measure = {"field": field, "mutants": mutants, "clean": clean}[options.parts[0]]
+        measure = {"field": field, "mutants": mutants, "clean": clean, "times": times}[options.parts[0]]
         print(json.dumps({options.parts[0]: options.one} | measure(options.one, options)))
         return
     options.envs.mkdir(exist_ok=True)
@@ -206,7 +226,9 @@ def main() -> None:
     ]
     lines = [[python, __file__, part, f"--one={name}", *shared] for python, part, name in jobs(options)]
     with ThreadPoolExecutor(options.jobs) as pool:
-        sys.exit(max(pool.map(subprocess.call, lines), default=0))
+        statuses = list(pool.map(subprocess.call, [line for line in lines if line[2] != "times"]))
+    statuses += [subprocess.call(line) for line in lines if line[2] == "times"]
+    sys.exit(max(statuses, default=0))
 
 
 if __name__ == "__main__":

@@ -5,10 +5,11 @@ from typing import get_args
 from hypothesis import strategies as st
 
 from conformance.suites.drawing import one_in, pick, weighted
-from conformance.suites.identities import names, near_misses, shifted
+from conformance.suites.identities import names, near_misses
 from conformance.suites.memory.case import AnyStep, Clear, Delete, Fill, Get, OwnerKey, Put, Search, Steps, Update
 
 _KEYS = ("k", "k", "k", "j", "K", "b:k", "b/k")
+_JOINTS = (":", ":", "/", "/", "", "_", "-", ".", "|", "::", "#", " ")
 _ACTIONS = weighted({"put": 3, "update": 4, "get": 2, "search": 2, "delete": 3, "clear": 2})
 # One past the page sizes that stores use.
 _COUNTS = (11, 21, 51, 101, 101, 101, 257)
@@ -21,9 +22,10 @@ def step_lists(draw: st.DrawFn) -> Steps:
     if draw(one_in(25)):
         scopes[-1] = "*"
     puts = [Put(scope, number, pick(draw, _KEYS)) for number, scope in enumerate(scopes)]
-    if draw(one_in(10)):  # the line between scope and key may move too
-        scopes[1], key = shifted(first, puts[0].key)
-        puts[1] = Put(scopes[1], 1, key)
+    if draw(one_in(5)):  # the line between scope and key may move too
+        joint = pick(draw, _JOINTS)
+        scopes[1] = f"{first}{joint}b"
+        puts[:2] = Put(first, 0, f"b{joint}k"), Put(scopes[1], 1, "k")
     steps: list[AnyStep] = list(puts)
     if draw(one_in(12)):
         steps += [Fill(scope := pick(draw, scopes), pick(draw, _COUNTS)), Clear(scope)]
