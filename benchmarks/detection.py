@@ -144,7 +144,7 @@ def field(name: str, options: argparse.Namespace) -> JsonObject:
 
 
 def times(name: str, options: argparse.Namespace) -> JsonObject:
-    """From the start of a whole `conformance run`, with every check, until this fault's case is shrunk and confirmed."""
+    """From the start of a whole `conformance run`, with every check, until this fault is shrunk and confirmed."""
     fault, seconds = FIELD[name], []
     for seed in range(1, min(options.seeds, 5) + 1):
         line = [sys.executable, "-c", UNTIL_SHRUNK, fault["check"], fault["kind"], "run", f"--seed={seed}"]

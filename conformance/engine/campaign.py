@@ -23,9 +23,11 @@ from conformance.engine.worker import Started
 MAX_LOSSES = 25
 # How many cases are tried for a fault, in the hope of one that fails by itself.
 _MOST_CLAIMS = 3
-# If half of a case or less takes this share of the case's time limit, the whole is slow and not hung.
-_SLOW_SHARE = 0.05
-TOO_SLOW = "the subject is too slow on the largest inputs, which were not judged; to judge them, raise --timeout"
+# From part to part, even quartic time grows only fourfold. So a part of a slow case takes this share of its limit.
+_SLOW_SHARE = 0.2
+# A slow subject is spared cases of the same bulk, but never those of a usual size.
+_LEAST_SPARED = 1.2
+TOO_SLOW = "some inputs were not judged, since the subject is very slow on them, though not hung; raise --timeout"
 Shown = tuple[Value, Judgement]
 
 
@@ -93,12 +95,12 @@ class Campaign:
         """Judge generated cases. After a finding, the search goes on for the other faults."""
         with supervisor.until(self.limits.deadline, self.silences.append):
             while examples > 0 and not self.over:
-                before = self.losses, self.too_slow
+                losses = self.losses
                 generated, smallest = self._round(supervisor, seed, examples)
                 # All are claimed first, so that running out of time on one loses no other.
                 for fault in [fault for fault, found in smallest.items() if self._claim(fault, *found, "generated")]:
                     self._reduce(supervisor, fault, smallest[fault][0])
-                if not smallest and before == (self.losses, self.too_slow):
+                if not smallest and losses == self.losses:
                     return
                 seed, examples = seed + 1, examples - generated
 
@@ -149,7 +151,8 @@ class Campaign:
                 break
             if answer.seconds > _SLOW_SHARE * limit:
                 with self._lock:
-                    self.too_slow = min(self.too_slow or float("inf"), self.bench.bulk(case))
+                    self.losses += 1
+                    self.too_slow = min(self.too_slow or float("inf"), max(_LEAST_SPARED, self.bench.bulk(case)))
                 return Judgement(unavailable=TOO_SLOW)
         return judgement
 

@@ -101,7 +101,7 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         return timeout
 
     def parts(self, case: Case) -> Iterable[Case]:
-        """Growing parts of a large case. Their times tell a subject that is slow from one that hangs."""
+        """Parts of a large case, each √2 of the one before. Their times tell a slow subject from one that hangs."""
         return ()
 
     def script(self, case: Case, check: str, caps: Caps) -> str | None:

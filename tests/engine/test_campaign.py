@@ -21,11 +21,11 @@ def replay_long_text(kit, misdeed):
 def test_a_timeout_that_slow_growth_explains_is_no_failure(kit):
     ran = replay_long_text(kit, "time.sleep((len(text) / 24_000) ** 2)")
     assert (ran.status, ran.having("FAIL")) == (3, set())
-    assert "too slow on the largest inputs" in ran.out
+    assert "very slow on them" in ran.out
 
 
 def test_a_hang_that_only_a_long_text_causes_is_a_failure(kit):
-    ran = replay_long_text(kit, "while len(text) > 2**14: pass")
+    ran = replay_long_text(kit, "time.sleep(0.02 if len(text) < 2**14 else 60)")
     assert ran.having("FAIL") == {"chunking.terminates"}
 
 

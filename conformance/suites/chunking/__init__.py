@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _REFUSAL_SECONDS = 2.0
 _SHOWN_CHUNKS = 200
 # On a shorter text, nothing but a hang explains a timeout.
-_LONG_TEXT = 10_000
+_LEAST_PART = 200
 
 
 class Chunking(Suite[Split, Chunks, ChunkerCaps]):
@@ -118,8 +118,11 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
         return timeout * (1 + len(case.text) / 100_000)
 
     def parts(self, case: Split) -> Iterator[Split]:
-        for share in (16, 4, 2) if len(case.text) >= _LONG_TEXT else ():
-            yield replace(case, text=case.text[: len(case.text) // share], other=None)
+        longest = max(len(case.text), len(case.other.text) if case.other else 0)
+        for step in range(40, 0, -1):
+            if (end := int(longest / 2 ** (step / 2))) >= _LEAST_PART:
+                other = case.other and replace(case.other, text=case.other.text[:end])
+                yield replace(case, text=case.text[:end], other=other)
 
 
 def _within(case: Split, caps: ChunkerCaps) -> Split:
