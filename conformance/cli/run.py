@@ -12,7 +12,7 @@ _SEARCH = ("k", "profile", "seed", "budget", "jobs", "strict", "corpus", "window
 def run(
     given: o.Given,
     suites: o.Suites = None,
-    update_baseline: Annotated[bool, typer.Option("--update-baseline", help="Write what fails to it.")] = False,
+    update_baseline: Annotated[bool, typer.Option("--update-baseline", help="Write what fails to --baseline.")] = False,
     verbose: o.Verbose = False,
 ) -> None:
     from conformance.runner.run import run

@@ -8,7 +8,7 @@ from conformance.engine.display import plural, visible
 from conformance.engine.results import CheckResult, Report
 from conformance.reports.bugs import fenced
 from conformance.reports.merge import Comparison
-from conformance.reports.terminal import finding_lines, label, verdict_words
+from conformance.reports.terminal import finding_lines, label, promises, verdict_words
 
 # GitHub drops a summary of more than 1 MiB.
 _SHOWN = 20
@@ -27,9 +27,8 @@ def _single(report: Report) -> Iterator[str]:
     rows = []
     for suite in report.suites:
         counts = Counter(label(report, check) for check in report.checks if check.suite == suite.name)
-        promised = " ".join(f"{key}={value}" for key, value in suite.capabilities.items())
         checks = ", ".join(f"{count} {word}" for word, count in counts.items())
-        rows.append([_code(suite.name), checks, f"{suite.cases:,}", f"{suite.refused:,}", _code(promised)])
+        rows.append([_code(suite.name), checks, f"{suite.cases:,}", f"{suite.refused:,}", _code(promises(suite))])
     yield _table(["Suite", "Checks", "Cases", "Refused", "Capabilities"], rows)
     # A verdict that rests on a model or a substitute is never shown without saying so.
     listed = [c for c in report.checks if label(report, c) not in _QUIET or c.provenance or c.substitute]

@@ -18,7 +18,7 @@ STYLES = {
     "UNPROVEN": "yellow",
     "NOT_CLAIMED": "dim",
 }
-_SHOWN_FILES = 3
+_FEW = 3
 _HEADLINES = ("files", "chunks", "vectorBytes", "documentRequests", "ranks", "recallAt5", "mrr", "ndcgAt5")
 
 
@@ -32,7 +32,12 @@ def labelled(label: str, text: str) -> Text:
 
 def print_report(report: Report, *, verbose: bool = False) -> None:
     out = console()
+    # One crash can leave every other check unproven, all for the same reason.
+    reasons = Counter(check.message for check in report.checks if check.verdict == "UNPROVEN" and not verbose)
+    shared = {reason: count for reason, count in reasons.items() if count > _FEW}
     for check in report.checks:
+        if check.verdict == "UNPROVEN" and check.message in shared:
+            continue
         if check.stale:
             out.print(labelled("STALE", f"{check.id}   {check.message}"))
         if check.findings:
@@ -42,6 +47,8 @@ def print_report(report: Report, *, verbose: bool = False) -> None:
             for name, words in {"on trust": "; ".join(check.on_trust), "no proof of": check.no_proof_of}.items():
                 if words:
                     out.print(visible(f"    {name}: {words}"), style="dim")
+    for reason, count in shared.items():
+        out.print(labelled("UNPROVEN", f"{count} checks   {reason}"))
     for suite in report.suites:
         out.print(_suite_line(report, suite))
         for line in _corpus_lines(suite.corpus) if suite.corpus else ():
@@ -58,7 +65,7 @@ def print_report(report: Report, *, verbose: bool = False) -> None:
 
 def _print_findings(out: Console, check: CheckResult, word: str, verbose: bool) -> None:
     """Known failures, and the many snapshots that one change alters, must not bury what is new."""
-    hidden = 0 if verbose or not check.id.endswith(".snapshot") else max(0, len(check.findings) - _SHOWN_FILES)
+    hidden = 0 if verbose or not check.id.endswith(".snapshot") else max(0, len(check.findings) - _FEW)
     for finding in check.findings[: len(check.findings) - hidden]:
         if finding.reason and not verbose:
             out.print(labelled("KNOWN", f"{check.id}   {finding.reason}"))
@@ -100,6 +107,12 @@ def verdict_words(report: Report) -> str:
     return f"{subject}: {_counted(counts)}{seed}{took}" + (", PARTIAL" if report.partial else "")
 
 
+def promises(suite: SuiteResult) -> str:
+    """Its capabilities, as `--cap` takes them."""
+    pairs = suite.capabilities.items()
+    return " ".join(f"{key}={value if isinstance(value, str) else show(value)}" for key, value in pairs)
+
+
 def _check_line(check: CheckResult) -> str:
     substitute = f"(substitute: {check.substitute}) " if check.substitute else ""
     source = f" [{check.provenance}{', on trust' if check.on_trust else ''}]" if check.provenance else ""
@@ -109,9 +122,7 @@ def _check_line(check: CheckResult) -> str:
 def _suite_line(report: Report, suite: SuiteResult) -> str:
     counts = Counter(label(report, check) for check in report.checks if check.suite == suite.name)
     refused = f" ({suite.refused:,} refused)" if suite.refused else ""
-    promised = " ".join(
-        f"{key}={value if isinstance(value, str) else show(value)}" for key, value in suite.capabilities.items()
-    )
+    promised = promises(suite)
     return visible(f"{suite.name:<10}{_counted(counts)}; {plural(suite.cases, 'case')}{refused}  {promised}".rstrip())
 
 
@@ -127,5 +138,5 @@ def _counted(counts: Counter[str]) -> str:
 def _corpus_lines(corpus: CorpusResult) -> Iterator[str]:
     yield f"corpus    {plural(corpus.judged, 'file')} judged, {corpus.refused:,} refused, {corpus.skipped:,} skipped"
     for reason, paths in corpus.left_out.items():
-        more = ", …" if len(paths) > _SHOWN_FILES else ""
-        yield f"          {len(paths):,} {reason}: {', '.join(paths[:_SHOWN_FILES])}{more}"
+        more = ", …" if len(paths) > _FEW else ""
+        yield f"          {len(paths):,} {reason}: {', '.join(paths[:_FEW])}{more}"

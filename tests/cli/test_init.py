@@ -18,6 +18,9 @@ def test_a_starter_passes_at_once(kit, program, language):
         program(language)
     assert kit("init", "--lang", language, report=False).status == 0
     assert f"actions/setup-{language}@" in (kit.path / WORKFLOW).read_text()
+    if language == "node":  # a debugging line must not break the protocol
+        adapter = kit.path / "conformance-adapter.mjs"
+        kit.write(adapter.name, adapter.read_text("utf-8").replace("return chunks;", "console.log(1); return chunks;"))
     ran = kit.quick(env=GO)
     assert ran.status == 0, ran.out + ran.err
     assert "adapter" in ran.out.splitlines()[-1]

@@ -17,3 +17,9 @@ def test_known_failures_and_many_changed_snapshots_are_short_unless_verbose(caps
     print_report(report, verbose=True)
     full = capsys.readouterr().out
     assert "field 4" in full and "too long" in full and " more" not in full
+
+
+def test_a_reason_that_many_checks_share_is_given_once(capsys):
+    checks = [CheckResult(f"chunking.{name}", "must", "UNPROVEN", message="it crashed") for name in "abcd"]
+    print_report(Report(1, "UNPROVEN", (*checks, CheckResult("digest.e", "must", "UNPROVEN", message="other")), "mine"))
+    assert capsys.readouterr().out.startswith("UNPROVEN digest.e   other\nUNPROVEN 4 checks   it crashed\n")
