@@ -49,7 +49,7 @@ class Judgement(Value):
     observed: JsonObject | None = None
     measured: JsonObject | None = None
     refusal: str | None = None
-    # Why this machine could not run the case.
+    # Why this machine could not run the case, or a part of it.
     unavailable: str | None = None
     # The traceback of a fault in the kit itself.
     kit_fault: str | None = None
@@ -136,6 +136,7 @@ class Bench:
             observed=suite.observe(case, trace, caps) if observe else None,
             measured=suite.measure(case, trace, caps) if observe else None,
             refusal=suite.refusal(case, trace, caps),
+            unavailable=suite.unavailable(case, trace, caps),
         )
 
 

@@ -94,6 +94,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """The subject's words, if it refused a sound case."""
         return None
 
+    def unavailable(self, case: Case, trace: Trace, caps: Caps) -> str | None:
+        """Why this machine ran only a part of the case. The rest is judged, but the case cannot count as fixed."""
+        return None
+
     def must_refuse(self, case: Case, caps: Caps) -> bool:
         return False
 

@@ -13,6 +13,7 @@ def test_each_store_keeps_to_its_baseline_and_its_snippets_reproduce(kit, root, 
     ran = kit.quick("--subject", subject, "--strict", "--baseline", baseline)
     no_vectors = subject.endswith("sqlite") and not hasattr(sqlite3.Connection, "enable_load_extension")
     assert ran.having("UNPROVEN") == ({"memory.search-current", "memory.search-finds"} if no_vectors else set())
+    assert bool(ran.having("FAIL")) != no_vectors
     assert ran.status == (3 if no_vectors else 0), ran.out
     for finding in (finding for check in ran.report["checks"] for finding in check["findings"]):
         assert "conformance" not in finding["snippet"]

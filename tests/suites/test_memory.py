@@ -72,3 +72,13 @@ def test_what_is_not_declared_is_not_excused(kit, cap, check):
         "case.json", f'{{"suite": "memory", "input": {{"steps": {steps % (60 if check == "keeps" else 1)}}}}}'
     )
     assert kit("replay", case, *MINE, "--cap", cap).having("FAIL") == {f"memory.{check}"}
+
+
+def test_a_case_whose_search_this_machine_cannot_run_is_not_called_fixed(kit):
+    unable = "from conformance.contracts.values import Unavailable; raise Unavailable('no vectors here')"
+    kit.write("mine.py", STORE.replace("return sorted(", f"{unable}; sorted("))
+    steps = '[{"op": "put", "scope": "a", "item": 0, "key": "k"}, {"op": "search", "scope": "a", "item": 0}]'
+    case = kit.write("case.json", f'{{"suite": "memory", "input": {{"steps": {steps}}}}}')
+    ran = kit("replay", case, *MINE)
+    assert ran.status == 3
+    assert "not judged: no vectors here" in ran.out

@@ -38,7 +38,8 @@ _ADAPTER = """
         def embed(texts):
             return [[byte - 127.5 for byte in hashlib.sha256(text.encode()).digest()] for text in texts]
 
-        INDEX = {"dims": 32, "embed": embed, "fields": ["text"]}
+        # The SQLite store documents "fields", but reads "text_fields".
+        INDEX = {"dims": 32, "embed": embed, "fields": ["text"], "text_fields": ["text"]}
 
         class open_memory:
             def __init__(self):

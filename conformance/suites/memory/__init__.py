@@ -37,7 +37,7 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
         if trace.history.refused_scopes and not trace.history.events:
             yield REFUSED
 
-    def refusal(self, case: Steps, trace: Model, caps: MemoryCaps) -> str | None:
+    def unavailable(self, case: Steps, trace: Model, caps: MemoryCaps) -> str | None:
         return trace.history.no_search
 
     def observe(self, case: Steps, trace: Model, caps: MemoryCaps) -> JsonObject:
