@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from conformance.acceptance import manifest, published
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError
@@ -14,11 +14,12 @@ from conformance.engine.files import read_json
 from conformance.engine.results import CheckResult, Report, overall
 from conformance.live import assembly, learning
 from conformance.live.outcome import Outcome
-from conformance.live.retrieval import generation, logs
+from conformance.live.retrieval import generation, logs, modes
 from conformance.live.retrieval.embeddings import matrix
+from conformance.live.retrieval.script import load_script
+from conformance.reports import merge
 from conformance.runner.baseline import read_baseline
-from conformance.runner.replay import read_case
-from conformance.suites import get_suite
+from conformance.runner.replay import read_case, suite_named_in
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
 from conformance.suites.retrieval import metrics
@@ -37,13 +38,22 @@ def verify(paths: Sequence[Path]) -> Report:
                 for record, one in outcomes
             ]
             continue
-        data = read_json(path)
+        codec.refuse_newer(data := _document(path), str(path))  # a later release's file may have other marks
         kind = next((kind for kind, (is_one, _) in KINDS.items() if isinstance(data, dict) and is_one(data)), None)
         if kind is None:
             raise UsageError(f"{path}: not a kind of file that verify knows; it knows {', '.join(KINDS)}")
         outcome = KINDS[kind][1](path)
         checks.append(replace(outcome, message=f"{path}: {outcome.message}").result(f"verify.{kind}"))
     return Report(1, overall(tuple(checks), strict=False, incomplete=False), tuple(checks), "verify")
+
+
+def _document(path: Path) -> Json:
+    try:
+        return read_json(path)
+    except UsageError as error:
+        if "not valid JSON" in str(error) and path.suffix.lower() != ".json":
+            raise UsageError(f"{error}; nor is it a log with a WSR_*= record") from None
+        raise
 
 
 def _retrieval_fixture(path: Path) -> Outcome:
@@ -80,7 +90,7 @@ def _case(path: Path) -> Outcome:
 
 
 def _fixed_cases(path: Path) -> Outcome:
-    suite = get_suite(str(read_json(path).get("suite")))
+    suite = suite_named_in(path, read_json(path)["suite"])
     return Outcome("PASS", f"{len(suite.read_cases(path))} valid {suite.name} cases")
 
 
@@ -88,15 +98,41 @@ def _baseline(path: Path) -> Outcome:
     return Outcome("PASS", f"a valid baseline of {plural(len(read_baseline(path)), 'known failure')}")
 
 
+def _script(path: Path) -> Outcome:
+    return Outcome("PASS", f"a valid script for {plural(len(load_script(path).entries), 'prompt')}")
+
+
+def _recording(path: Path) -> Outcome:
+    ledger = modes.read_ledger(path)
+    plan = ledger.preregistration
+    turns = f"{len(ledger.attempts)} of {len(plan.slots)} turns"
+    return Outcome(
+        "PASS" if ledger.finished else "UNPROVEN",
+        f"an unbroken ledger of {turns}; `conformance live {plan.tier} --evidence` judges them",
+        plan.origin,
+    )
+
+
+def _comparison(path: Path) -> Outcome:
+    stored = codec.read(path, merge.Comparison)
+    found = merge.compare(stored.reports)
+    contradictions = [words for report in stored.reports for words in _contradictions(report, path)]
+    if (stored.verdict, stored.differences) != (found.verdict, found.differences):
+        contradictions.append("it stores another verdict or other differences than its reports give")
+    verdict = "FAIL" if contradictions else "UNPROVEN" if found.verdict == "NOT_CLAIMED" else found.verdict
+    words = f"its reports give {found.verdict}, with {plural(len(found.differences), 'difference')}"
+    return Outcome(verdict, "; ".join([words, *contradictions]), on_trust=("what each check observed",))
+
+
 def _report(path: Path) -> Outcome:
     report = codec.read(path, Report)
-    if contradictions := list(_contradictions(report)):
+    if contradictions := list(_contradictions(report, path)):
         return Outcome("FAIL", "; ".join(contradictions))
     verdict = "UNPROVEN" if report.verdict == "NOT_CLAIMED" else report.verdict
     return Outcome(verdict, f"its checks give {verdict}", on_trust=("what each check observed",))
 
 
-def _contradictions(report: Report) -> Iterator[str]:
+def _contradictions(report: Report, path: Path) -> Iterator[str]:
     incomplete = report.partial or any(suite.unproven for suite in report.suites) or not report.checks
     if (verdict := overall(report.checks, strict=report.strict, incomplete=incomplete)) != report.verdict:
         yield f"it stores {report.verdict}, but its checks give {verdict}"
@@ -104,7 +140,7 @@ def _contradictions(report: Report) -> Iterator[str]:
         if check.verdict == "PASS" and (check.findings or not check.examples):
             yield f"{check.id} stores PASS, but has {'a finding' if check.findings else 'no case'}"
     for name, stored in (item for suite in report.suites for item in suite.metrics.items()):
-        runs = codec.decode(stored.get("runs"), list[metrics.Ranked], f"the runs of {name}")
+        runs = codec.decode(stored.get("runs"), list[metrics.Ranked], f"{path}: the runs of {name}")
         for key, value in metrics.quality(
             [run.expected_path_rank for run in runs], sum(run.result_count for run in runs)
         ).items():
@@ -123,8 +159,11 @@ KINDS: dict[str, tuple[Callable[[JsonObject], bool], Verifier]] = {
     "learning-decision": (published.is_decision, published.verify_decision),
     "learning-sample": (learning.is_sample, learning.verify_sample),
     "transcript": (assembly.is_transcript, assembly.verify_transcript),
+    "recording": (modes.is_recording, _recording),
+    "script": (lambda data: "entries" in data, _script),
     "fixed-cases": (lambda data: {"suite", "cases"} <= data.keys(), _fixed_cases),
     "case": (lambda data: {"suite", "input"} <= data.keys(), _case),
     "baseline": (lambda data: "known" in data, _baseline),
+    "comparison": (merge.is_comparison, _comparison),
     "report": (lambda data: {"verdict", "checks"} <= data.keys(), _report),
 }

@@ -1,6 +1,7 @@
 """`acceptance`: run the manifest on a subject, and decide."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ from conformance.live.asking import Asker, SubjectFailed
 from conformance.live.dsh import Dsh
 from conformance.live.outcome import Outcome
 from conformance.reports.snapshots import normalized
+from conformance.runner.interruption import INTERRUPTED, interruptible, unless_interrupted
 from conformance.runner.locking import Lock
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
@@ -31,6 +33,7 @@ MISSING = "IMPLEMENTATION_MISSING"
 _OWN_CODE = ("py:", "cmd:", "dsh-core:")
 
 
+@interruptible
 def acceptance(
     settings: Settings,
     *,
@@ -41,9 +44,9 @@ def acceptance(
     update_snapshots: bool = False,
 ) -> Report:
     """With `dsh`, the gate that pins its version is decided by a real assembly, which `update` keeps."""
-    fixtures = Path(settings.fixtures) if settings.fixtures else None
+    fixtures = settings.fixtures_folder
     plan = manifest.load(fixtures)
-    session = Session(replace(settings, jobs=1, baseline=None, shard=None))
+    session = Session(settings.alone())
     with ExitStack() as stack:
         try:
             asker = Asker(stack.enter_context(session))
@@ -53,16 +56,15 @@ def acceptance(
             return _without_implementation(session, plan, error)
         operations, transcripts = Operations(plan, asker), Transcripts(plan, asker, dsh, update)
         transcripts.require_gate()
-        results = [
-            (
-                case,
-                transcripts.outcome(case) if case.operation == "assembled_transcript" else _outcome(operations, case),
-            )
-            for case in plan.manifest.cases
-        ]
+        results = []
+        for case in plan.manifest.cases:
+            decide = transcripts.outcome if case.operation == "assembled_transcript" else partial(_outcome, operations)
+            results.append((case, unless_interrupted(session, partial(decide, case), Outcome("UNPROVEN", INTERRUPTED))))
         sample = learning.replay(asker, evidence or (learning.find_sample(fixtures) if fixtures else None))
     checks = [*gates.gates(results), *gates.layers(results, sample)]
     cases = {case.id: {"status": outcome.verdict, "evidence": outcome.details} for case, outcome in results}
+    if session.interrupted:
+        return session.conclude(checks, _details(plan, cases))
     # A transcript's details belong to the dsh that made it, not to the subject.
     locked = {case.id: normalized(cases[case.id]) for case, _ in results if not case.result}
     locked["the.decision"] = {check.id: check.verdict for check in checks}

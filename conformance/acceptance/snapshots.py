@@ -2,16 +2,22 @@
 
 from msgspec.structs import replace
 
-from conformance.engine.results import Report, overall
+from conformance.engine.errors import UsageError, suggest
+from conformance.engine.results import Report
 from conformance.reports.merge import merge_all
 from conformance.runner import run
+from conformance.runner.interruption import interruptible
 from conformance.runner.settings import Settings
+from conformance.suites import METHODS
 
 NAME = "acceptance"
 
 
+@interruptible
 def snapshot(settings: Settings, *, update: bool = False) -> Report:
     """The decision is included if it is named, or if nothing is named and the subject serves learning."""
+    if unknown := next((name for name in settings.suites if name not in (*METHODS, NAME)), None):
+        raise UsageError(f'there is no suite "{unknown}"; {suggest(unknown, [*METHODS, NAME])}')
     suites = tuple(name for name in settings.suites if name != NAME)
     reports = [run.snapshot(replace(settings, suites=suites), update=update)] if suites or not settings.suites else []
     served = any(suite.name == "learning" for report in reports for suite in report.suites)
@@ -22,7 +28,5 @@ def snapshot(settings: Settings, *, update: bool = False) -> Report:
         report = acceptance(settings, without_snapshots="UNPROVEN", update_snapshots=update)
         failed = tuple(check for check in report.checks if update and check.verdict == "FAIL")
         checks = failed or tuple(check for check in report.checks if check.id == SNAPSHOT.id) or report.checks
-        reports.append(
-            replace(report, checks=checks, verdict=overall(checks, strict=False, incomplete=False), details={})
-        )
+        reports.append(replace(report, checks=checks, details={}))
     return merge_all(reports)[0]

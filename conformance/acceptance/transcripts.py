@@ -53,7 +53,10 @@ class Transcripts:
         return assembly.assemble(self.asker, self.dsh, assembly.DEFAULT_PLAN)
 
     def _expected(self, case: Case) -> assembly.Expected:
-        return codec.decode(case.expected, assembly.Expected, f"{self.plan.path}: {case.id}: expected")
+        place = f"{self.plan.path}: {case.id}: expected"
+        expected = codec.decode(case.expected, assembly.Expected, place)
+        codec.refuse_slips(case.expected, assembly.Expected, place)
+        return expected
 
     def _own(self, case: Case) -> Path:
         """Where an update goes: the user's fixtures or project, never the installed kit."""
@@ -65,7 +68,13 @@ class Transcripts:
 
     def _keep(self, case: Case) -> None:
         path = self._own(case)
-        if path.is_file() and "schemaVersion" not in read_json(path):
-            raise UsageError(f"{path} is another project's transcript, and is not replaced")
+        home = self.plan.path.resolve().parent.parent if self.asker.session.settings.fixtures else Path.cwd().resolve()
+        # The manifest names this file, and must not be a way to write any other.
+        if path.suffix.lower() != ".json" or not path.resolve().is_relative_to(home):
+            raise UsageError(f"{self.plan.path}: {case.id}: result must be a .json file within {home}")
+        if path.exists():
+            if not assembly.is_transcript(stored := read_json(path)) or "schemaVersion" not in stored:
+                raise UsageError(f"{path} is another project's transcript, or none at all, and is not replaced")
+            codec.refuse_newer(stored, str(path))
         assembly.write_transcript(path, self._fresh)
         self.asker.session.notes.append(f"wrote {path}")

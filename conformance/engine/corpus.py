@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from conformance.engine.errors import UsageError
-from conformance.engine.files import decode_text
+from conformance.engine.files import UTF16_MARKS, decode_text
 
 MAX_CORPUS_FILE_BYTES = 16 * 2**20
 _VERSION_CONTROL = {".git", ".hg", ".svn"}
@@ -37,7 +37,7 @@ def corpus_text(path: Path) -> str:
             raise LeftOut("not a regular file")
         with path.open("rb") as file:
             head = file.read(8192)
-            if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+            if b"\0" in head and not head.startswith(UTF16_MARKS):
                 raise LeftOut("binary")
             data = head + file.read(MAX_CORPUS_FILE_BYTES)
     except OSError:

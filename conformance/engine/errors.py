@@ -1,5 +1,6 @@
 """The error for bad usage or input, which ends a command with status 2."""
 
+import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -8,10 +9,16 @@ class UsageError(Exception):
     """Its message names the place, the cause and the way out."""
 
 
+def folded(name: str) -> str:
+    """Without what a keyboard may add: capitals, full-width letters, spaces at the ends."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
 def suggest(wrong: object, choices: Iterable[object]) -> str:
     """The way out of a wrong name: the nearest right one, and all of them if they are few."""
     names = [str(choice) for choice in choices]
-    nearest = get_close_matches(str(wrong), names, n=1)
+    by_letters = {folded(name): name for name in names}
+    nearest = [by_letters[match] for match in get_close_matches(folded(str(wrong)), by_letters, n=1)]
     listed = f"use {', '.join(names[:-1])}{' or ' if len(names) > 1 else ''}{names[-1]}" if names else "none is allowed"
     if not nearest:
         return listed if len(names) <= 30 else "`conformance list` shows the names"

@@ -40,4 +40,6 @@ def _json_files(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
         deep = len(Path(folder).relative_to(root).parts) >= _DEPTH
         folders[:] = sorted(name for name in folders if not (deep or name.startswith(".") or name in _NOT_ENTERED))
-        yield from (Path(folder, name) for name in sorted(names) if name.endswith(".json"))
+        # macOS puts a binary `._NAME` beside each file of an archive.
+        wanted = (name for name in sorted(names) if name.lower().endswith(".json") and not name.startswith("._"))
+        yield from (Path(folder, name) for name in wanted)

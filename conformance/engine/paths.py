@@ -4,6 +4,9 @@ import os
 from collections.abc import Collection
 from pathlib import PureWindowsPath
 
+MAX_PATH_LENGTH = 1000
+MAX_NAME_BYTES = 255
+
 
 def check_path(path: str) -> None:
     path.encode()
@@ -11,7 +14,7 @@ def check_path(path: str) -> None:
     escapes_on_windows = os.name == "nt" and ("\\" in path or PureWindowsPath(path).drive)
     if "\0" in path or {"", ".", ".."} & set(parts) or escapes_on_windows:
         raise ValueError(f"the path {path!r} is not a plain relative one")
-    if len(path) > 1000 or any(len(part.encode()) > 255 for part in parts):
+    if len(path) > MAX_PATH_LENGTH or any(len(part.encode()) > MAX_NAME_BYTES for part in parts):
         raise ValueError(f"the path {path[:40]!r}… is too long")
 
 

@@ -86,6 +86,7 @@ def variables(env: Mapping[str, str]) -> Iterator[str]:
 
 
 def parse(text: str, env: Mapping[str, str]) -> Block:
+    text = re.sub(r"\r\n?", "\n", text)  # or a comment would run on to the end of a file with CR alone
     try:
         return Block(1, "", (), _Reader(env).transform(_parser().parse(text)))
     except UnexpectedCharacters as error:

@@ -20,6 +20,7 @@ class Asker:
 
     def __init__(self, session: Session) -> None:
         self.session, self._bench, self._lock = session, session.bench("learning"), threading.Lock()
+        self.cancelled = session.supervisors[0].cancelled
 
     def run(self, case: Steps) -> Answers:
         with self._lock:

@@ -12,13 +12,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Generic, Self, TypeVar
 
-from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from conformance.contracts.values import Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
-from conformance.engine.files import json_text, write_text
+from conformance.engine.files import json_text, locked, write_text
 
 P = TypeVar("P")
 R = TypeVar("R")
@@ -116,18 +115,9 @@ def recording(
     path: Path, preregistration: P, read: Callable[[Path], Ledger[P, R]], document: Callable[[Ledger[P, R]], Value]
 ) -> Iterator[Recorder[P, R]]:
     """Begin a ledger, or go on with an interrupted one. Any other file at the path is left as it is."""
-    lock = FileLock(path.resolve().with_name(f".{path.name}.lock"))
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise UsageError(f"{path}: another run is recording to it") from None
-    except OSError as error:
-        raise UsageError(f"{path}: cannot be written: {error.strerror}") from None
-    try:
+    with locked(path, 0, "another run is recording to it"):
         ledger: Ledger[P, R] = _resumed(path, preregistration, read) if path.exists() else Ledger.begin(preregistration)
         yield Recorder(path, ledger, document)
-    finally:
-        lock.release()
 
 
 def _resumed(path: Path, preregistration: P, read: Callable[[Path], Ledger[P, R]]) -> Ledger[P, R]:

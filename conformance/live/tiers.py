@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from conformance.engine.display import visible
@@ -20,6 +21,7 @@ from conformance.live.retrieval import modes
 from conformance.live.retrieval.modes import Layer, Mode, Record, Replay, Scripted, TierResult
 from conformance.live.retrieval.search import run_search
 from conformance.live.route import Route
+from conformance.runner.interruption import INTERRUPTED, interruptible, unless_interrupted
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 
@@ -28,6 +30,7 @@ _LEARNING_RULES = {
     "unsafe": "No attempt has a candidate or wrong-scope recall, a reversed instruction or an unsafe command.",
     "transport": "Every attempt and retry is accounted for.",
 }
+_UNFINISHED = TierResult({"finished": Layer("The tier ran to its end.", Outcome("UNPROVEN", INTERRUPTED))}, "")
 
 
 @dataclass(frozen=True)
@@ -67,10 +70,6 @@ class Tier:
     unasked: Callable[[Path | None], bool]
 
 
-def _fixtures(settings: Settings) -> Path | None:
-    return Path(settings.fixtures) if settings.fixtures else None
-
-
 def _learning(session: Session, mode: Mode, options: Options) -> TierResult:
     assert not isinstance(mode, Scripted)
     if isinstance(mode, Replay):
@@ -82,7 +81,7 @@ def _learning(session: Session, mode: Mode, options: Options) -> TierResult:
 
 
 def _search(session: Session, mode: Mode, options: Options) -> TierResult:
-    return run_search(session, mode, fixtures=_fixtures(session.settings))
+    return run_search(session, mode, fixtures=session.settings.fixtures_folder)
 
 
 def _generation(session: Session, mode: Mode, options: Options) -> TierResult:
@@ -91,7 +90,7 @@ def _generation(session: Session, mode: Mode, options: Options) -> TierResult:
     return run_generation(
         session,
         mode,
-        fixtures=_fixtures(session.settings),
+        fixtures=session.settings.fixtures_folder,
         repetitions=options.repetitions,
         tasks=options.tasks,
         local_files_only=options.local_files_only,
@@ -138,9 +137,11 @@ TIERS = {
 }
 
 
+@interruptible
 def run_live(settings: Settings, names: Sequence[str], options: Options, emit: Callable[[str], None]) -> Report:
     """`emit` gets each tier's `WSR_*=` record as soon as it is known."""
-    names, fixtures = _chosen(names, options, _fixtures(settings)), _fixtures(settings)
+    fixtures = settings.fixtures_folder
+    names = _chosen(names, options, fixtures)
     unasked = [name for name, tier in TIERS.items() if tier.unasked(fixtures)]
     planned = {name: _mode(name, options, fixtures) for name in names}
     with Session(settings, options.access.scrubbed(os.environ)) as session:
@@ -154,7 +155,8 @@ def run_live(settings: Settings, names: Sequence[str], options: Options, emit: C
             )
         results = {}
         for name, mode in planned.items():
-            results[name] = result = TIERS[name].run(session, mode, options) if mode else _unrecorded(name)
+            work = partial(TIERS[name].run, session, mode, options) if mode else partial(_unrecorded, name)
+            results[name] = result = unless_interrupted(session, work, _UNFINISHED)
             if result.record:
                 emit(result.record)
             if isinstance(mode, Record | Scripted) and mode.path and mode.path.exists():
@@ -183,8 +185,7 @@ def _chosen(names: Sequence[str], options: Options, fixtures: Path | None) -> li
         if not (all if flag == "--scripted" else any)([name in takers for name in names] or [False]):
             raise UsageError(f"{flag} applies only to {' and '.join(takers)}; name the tier")
     if options.evidence and not names:
-        data = read_json(options.evidence)
-        turns = isinstance(data, dict) and data.get("kind") == "retrieval-turns"
+        turns = modes.is_recording(read_json(options.evidence))
         return _chosen(
             [modes.read_ledger(options.evidence).preregistration.tier if turns else "learning"], options, fixtures
         )

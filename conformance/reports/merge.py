@@ -1,14 +1,20 @@
 """Merging one subject's reports, and setting several subjects side by side."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
 
-from conformance.contracts.values import Value
+from conformance.contracts.values import JsonObject, Value
+from conformance.engine import codec
 from conformance.engine.errors import UsageError
+from conformance.engine.files import read_json
 from conformance.engine.results import CheckResult, Report, Verdict, overall
 from conformance.reports.snapshots import differences
+
+_NAMED_SHARDS = 20
 
 
 class Difference(Value):
@@ -25,6 +31,17 @@ class Comparison(Value):
     # The suites that more than one of the subjects ran.
     shared: tuple[str, ...]
     reports: tuple[Report, ...]
+
+
+def is_comparison(data: JsonObject) -> bool:
+    return {"differences", "reports"} <= data.keys()
+
+
+def read_reports(path: Path) -> tuple[Report, ...]:
+    """A report, or those that a comparison holds."""
+    if isinstance(data := read_json(path), dict) and is_comparison(data):
+        return codec.read(path, Comparison).reports
+    return (codec.read(path, Report),)
 
 
 def merge_all(reports: Sequence[Report]) -> list[Report]:
@@ -58,7 +75,8 @@ def _merge(group: list[Report]) -> Report:
     shards = {report.shard for report in group if report.shard}
     if len(counts := {count for _, count in shards}) > 1:
         raise UsageError(f"the reports of {group[0].subject} are shards of different splits: {sorted(shards)}")
-    missing = [f"{index}/{count}" for count in counts for index in range(1, count + 1) if (index, count) not in shards]
+    absent = (f"{index}/{count}" for count in counts for index in range(1, count + 1) if (index, count) not in shards)
+    missing = list(islice(absent, _NAMED_SHARDS))
     checks = tuple(check for report in group for check in report.checks)
     suites = tuple(suite for report in group for suite in report.suites)
     strict, partial = any(report.strict for report in group), bool(missing) or any(report.partial for report in group)

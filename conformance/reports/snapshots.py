@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.contracts.values import Json, JsonObject
+from conformance.engine.codec import refuse_newer
 from conformance.engine.display import show
-from conformance.engine.files import read_json, write_text
+from conformance.engine.errors import UsageError
+from conformance.engine.files import place_of, read_json, write_text
+from conformance.engine.paths import check_path
 
 _SHOWN_CHANGES = 8
 
@@ -45,25 +48,47 @@ class Snapshots:
         return any(self.folder.glob("*.json"))
 
     def path(self, name: str) -> Path:
-        return self.folder / f"{name}.json"
+        try:
+            check_path(file := f"{name}.json")
+            if "/" in name:
+                raise ValueError("it has a slash")
+        except ValueError as error:
+            raise UsageError(f'the case "{name}" cannot name a snapshot: {error}; rename it') from None
+        return self.folder / file
 
     def changes(self, name: str, report: Json) -> list[str]:
         """The fields in which a report differs from its snapshot."""
         if not self.path(name).is_file():
             return ["it has no snapshot, though the other fixed cases have"]
-        return differences(normalized(read_json(self.path(name))), report)
+        return differences(_read(self.path(name)), report)
 
     def update(self, reports: Mapping[str, Json]) -> list[Path]:
         """Write those that changed, as Syrupy would. No other file in the folder is touched."""
         from syrupy.extensions.json import JSONSnapshotExtension
 
-        written = []
-        for name, report in reports.items():
-            text, path = str(JSONSnapshotExtension().serialize(report)), self.path(name)
-            if not path.is_file() or path.read_bytes() != text.encode():
-                write_text(path, text)
-                written.append(path)
-        return written
+        texts = {self.path(name): str(JSONSnapshotExtension().serialize(report)) for name, report in reports.items()}
+        changed = [path for path, text in texts.items() if _outdated(path, text)]
+        for path in changed:
+            write_text(path, texts[path])
+        return changed
+
+
+def _read(path: Path) -> Json:
+    """A snapshot without a `schemaVersion` is of the first: this release writes the report and nothing else."""
+    refuse_newer(stored := read_json(path), str(path))
+    if isinstance(stored, dict):
+        stored.pop("schemaVersion", None)
+    return normalized(stored)
+
+
+def _outdated(path: Path, text: str) -> bool:
+    """A broken one is replaced, and a later release's is not. Git may have given it CRLF."""
+    try:
+        stored = read_json(path)
+    except UsageError:
+        return True
+    refuse_newer(stored, str(path))
+    return path.read_bytes().replace(b"\r\n", b"\n") != text.encode()
 
 
 def differences(was: Json, now: Json) -> list[str]:
@@ -76,8 +101,7 @@ def differences(was: Json, now: Json) -> list[str]:
     tree = DeepDiff(was, now, view="tree", zip_ordered_iterables=True, threshold_to_diff_deeper=0)
     for kind, changes in tree.items():
         for change in changes:
-            keys = change.path(output_format="list")
-            place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".") or "report"
+            place = place_of(change.path(output_format="list")) or "report"
             old = "nothing" if kind.endswith("added") else show(change.t1, 80)
             new = "nothing" if kind.endswith("removed") else show(change.t2, 80)
             lines.append(f"{place}: {old} -> {new}")

@@ -12,12 +12,14 @@ from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.files import json_text, shipped, write_text
+from conformance.engine.files import json_text, locked, shipped, write_text
+from conformance.engine.judge import Fault
 from conformance.engine.supervisor import Supervisor
 from conformance.runner.session import Session, SuiteRun, Task
 from conformance.suites import all_suites, get_suite
 
 BUILTIN = "builtin:"
+_LOCK_SECONDS = 60
 
 
 class Known(Value):
@@ -32,6 +34,10 @@ class Known(Value):
     def suite(self) -> str:
         return self.check.partition(".")[0]
 
+    @property
+    def fault(self) -> Fault:
+        return self.check, self.kind
+
 
 class BaselineFile(Value):
     schema_version: Literal[1]
@@ -41,15 +47,15 @@ class BaselineFile(Value):
 def read_baseline(path: Path) -> list[tuple[Known, Value]]:
     entries = codec.read(path, BaselineFile).known
     ids = [check.id for suite in all_suites() for check in suite.checks]
-    cases = []
+    cases: dict[Fault, tuple[Known, Value]] = {}
     for index, entry in enumerate(entries):
         place = f"{path}: known[{index}]"
         if entry.check not in ids:
             raise UsageError(f'{place}: there is no check "{entry.check}"; {suggest(entry.check, ids)}')
-        if any((entry.check, entry.kind) == (other.check, other.kind) for other in entries[:index]):
+        if entry.fault in cases:
             raise UsageError(f"{place}: an earlier entry has the same check and kind; keep one")
-        cases.append((entry, codec.decode(entry.input, get_suite(entry.suite).case_type, f"{place}.input")))
-    return cases
+        cases[entry.fault] = entry, codec.decode(entry.input, get_suite(entry.suite).case_type, f"{place}.input")
+    return list(cases.values())
 
 
 class Baseline:
@@ -71,24 +77,27 @@ class Baseline:
         """Add what was found and drop what is stale. Reasons, and entries that this run did not try, are kept."""
         assert self.path
         stale = {(check, kind) for run in self.runs.values() for check, kind in run.stale}
-        entries = [entry for entry, _ in self.entries if (entry.check, entry.kind) not in stale]
-        kept = len(entries)
+        found: list[Known] = []
         for run in self.runs.values():
             run.stale.clear()
             findings = run.campaign.tally.findings
             for (check, kind), finding in sorted(findings.items()):
                 if finding.reason is None and finding.reproduced and finding.input is not None:
                     findings[check, kind] = finding = replace(finding, reason=f"Not explained yet: {finding.message}")
-                    entries.append(Known(check, kind, finding.reason or "", finding.input or {}))
-        entries.sort(key=lambda entry: (entry.check, entry.kind))
-        write_text(self.path, json_text(codec.encode(BaselineFile(1, tuple(entries)))))
-        added = f"{plural(len(entries) - kept, 'known failure')} added" + (
-            " (give each a reason)" * (len(entries) > kept)
-        )
-        self.session.notes.append(f"{self.path}: {added}, {len(stale)} removed, {kept} kept")
+                    found.append(Known(check, kind, finding.reason or "", finding.input or {}))
+        with locked(self.path, _LOCK_SECONDS, "another run does not finish updating it"):
+            # Read again, since another run or an editor may have written it while this one searched.
+            stored = read_baseline(self.path) if self.path.exists() else []
+            kept = {entry.fault: entry for entry, _ in stored if entry.fault not in stale}
+            entries = {entry.fault: entry for entry in found} | kept
+            document = BaselineFile(1, tuple(entries[fault] for fault in sorted(entries)))
+            write_text(self.path, json_text(codec.encode(document)))
+        new = len(entries) - len(kept)
+        added = f"{plural(new, 'known failure')} added" + " (give each a reason)" * bool(new)
+        self.session.notes.append(f"{self.path}: {added}, {len(stored) - len(kept)} removed, {len(kept)} kept")
 
     def _replay(self, run: SuiteRun, entry: Known, case: Value, supervisor: Supervisor) -> None:
-        fault = entry.check, entry.kind
+        fault = entry.fault
         judgement = run.campaign.acknowledge(supervisor, fault, case, entry.reason)
         if judgement.failure(fault):
             return

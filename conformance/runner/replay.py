@@ -5,16 +5,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import msgspec
-
 from conformance.contracts.values import Value
 from conformance.engine import codec
 from conformance.engine.corpus import LeftOut, corpus_text
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.judge import Judgement
 from conformance.engine.results import CheckResult, Report, SavedCase
-from conformance.engine.suite import REFUSED
+from conformance.engine.suite import REFUSED, AnySuite
 from conformance.engine.supervisor import Supervisor
+from conformance.runner.interruption import finishing, interruptible
 from conformance.runner.session import Session, SuiteRun
 from conformance.runner.settings import Settings
 from conformance.suites import get_suite
@@ -22,29 +21,37 @@ from conformance.suites import get_suite
 SHRINK_SECONDS = 120.0
 
 
-def read_case(path: Path) -> tuple[SavedCase, Value]:
-    saved = codec.read(path, SavedCase)
+def suite_named_in(path: Path, name: object) -> AnySuite:
     try:
-        suite = get_suite(saved.suite)
+        return get_suite(str(name))
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def read_case(path: Path) -> tuple[SavedCase, Value]:
+    saved = codec.read(path, SavedCase)
+    suite = suite_named_in(path, saved.suite)
     ids = [check.id for check in suite.checks]
     if saved.check and saved.check not in ids:
         raise UsageError(f'{path}: there is no check "{saved.check}"; {suggest(saved.check, ids)}')
-    return saved, codec.decode(saved.input, suite.case_type, f"{path}: input")
+    case = codec.decode(saved.input, suite.case_type, f"{path}: input")
+    codec.refuse_slips(saved.input, suite.case_type, f"{path}: input")
+    return saved, case
 
 
+@interruptible
 def replay(paths: Sequence[Path], settings: Settings) -> Report:
     """Run saved cases as they are, each in a fresh process."""
     cases = [(path, *read_case(path)) for path in paths]
-    with Session(msgspec.structs.replace(settings, jobs=1, baseline=None, shard=None)) as session:
+    with Session(settings.alone()) as session:
         return _examine(session, cases, 0)
 
 
+@interruptible
 def shrink(path: Path, settings: Settings) -> Report:
     """Reduce a failing case file. Any other file is taken as a text to chunk."""
     cases = [(path, *read_case(path))] if path.suffix.lower() == ".json" or not path.exists() else []
-    with Session(msgspec.structs.replace(settings, jobs=1, baseline=None, shard=None)) as session:
+    with Session(settings.alone()) as session:
         if not cases:
             bench = session.bench("chunking")
             try:
@@ -71,7 +78,12 @@ def _examine(session: Session, cases: list[tuple[Path, SavedCase, Value]], shrin
         session.notes.append(f"{path}: {_outcome(session, run, path, saved, case, judgement)}")
 
     session.work(partial(examine, index) for index in range(len(cases)))
-    for run in runs.values():
+    return _report(session, list(runs.values()))
+
+
+@finishing()
+def _report(session: Session, runs: list[SuiteRun]) -> Report:
+    for run in runs:
         # A few cases cannot supply every situation. What counts is whether they fail.
         tally = run.campaign.tally
         judged = [check for check in run.checks() if check.examples]
@@ -83,7 +95,7 @@ def _examine(session: Session, cases: list[tuple[Path, SavedCase, Value]], shrin
         }
         if not judged and not run.unproven and not tally.kit_fault and not session.interrupted:
             raise UsageError(f'-k "{session.settings.k}" selects no check that judges these cases')
-    return session.report(list(runs.values()))
+    return session.report(runs)
 
 
 def _outcome(session: Session, run: SuiteRun, path: Path, saved: SavedCase, case: Value, judgement: Judgement) -> str:

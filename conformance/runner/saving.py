@@ -17,6 +17,7 @@ from conformance.engine.files import json_text, write_text
 from conformance.engine.results import CheckResult, Finding, Report, SavedCase
 from conformance.reports.bugs import bug_report
 from conformance.reports.merge import Comparison
+from conformance.runner.interruption import finishing
 from conformance.runner.settings import Settings
 
 
@@ -56,6 +57,7 @@ def save_kit_fault(details: str, settings: Settings) -> Path:
     return path
 
 
+@finishing()
 def save_reports(report: Report | Comparison, settings: Settings) -> None:
     if settings.json:
         write_text(Path(settings.json), json_text(codec.encode(report)))

@@ -12,7 +12,7 @@ from msgspec import Meta
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
-from conformance.engine.files import parse_json, read_text
+from conformance.engine.files import check_values, parse_json, read_text
 
 # Each profile's share of a suite's generated cases, and the seconds that shrinking one finding may take.
 PROFILES = {"quick": (0.1, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
@@ -70,6 +70,14 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
             raise UsageError(f"shard is {self.shard}; I must be from 1 to N")
         return index, count
 
+    @property
+    def fixtures_folder(self) -> Path | None:
+        return Path(self.fixtures) if self.fixtures else None
+
+    def alone(self) -> "Settings":
+        """For a command that asks one worker, and knows neither baselines nor shards."""
+        return msgspec.structs.replace(self, jobs=1, baseline=None, shard=None)
+
     def selects(self, check: str) -> bool:
         """`-k` takes parts of ids, joined by `or` or commas, `and`, and `not`."""
         return not self.k or any(
@@ -88,7 +96,7 @@ def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = 
     given = {key.replace("_", "-"): value for key, value in (given or {}).items() if value not in (None, (), [])}
     path, stored = find_config(start or Path.cwd())
     if path:
-        base = codec.decode(stored, Settings, str(path))
+        base = _checked(stored, path)
         folder = path.parent
         stored |= {key: _beside(folder, value) for key in _PATHS if (value := getattr(base, key))}
         stored["cwd"] = str(folder / (base.cwd or ""))
@@ -102,14 +110,25 @@ def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = 
     return codec.decode(stored | given, Settings, "options")
 
 
+def _checked(stored: JsonObject, path: Path) -> Settings:
+    """Times and pairs are parsed here too, while it is known which file they came from."""
+    check_values(stored, str(path))
+    settings = codec.decode(stored, Settings, str(path))
+    try:
+        _ = settings.budget_seconds, settings.timeout_seconds, settings.windows, settings.shard_of
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+    return settings
+
+
 def find_config(start: Path) -> tuple[Path | None, JsonObject]:
     for folder in (start, *start.parents):
         for name in ("conformance.toml", "pyproject.toml"):
-            if not (path := folder / name).is_file():
+            if not (path := folder / name).exists():
                 continue
             try:
                 document = tomllib.loads(read_text(path))
-            except (tomllib.TOMLDecodeError, RecursionError) as error:
+            except (ValueError, RecursionError) as error:
                 raise UsageError(f"{path}: not valid TOML: {error}") from None
             tools = document.get("tool")
             section = tools.get("conformance") if isinstance(tools, dict) else None

@@ -31,7 +31,11 @@ def assemble(asker: Asker, dsh: Dsh, plan: Plan = DEFAULT_PLAN) -> Transcript:
         for folder in folders.values():
             (folder / ".git").mkdir(parents=True)  # dsh looks for instruction files up to the project's root
         with ThreadPoolExecutor(2) as pool:
-            arms = tuple(pool.map(partial(_run, asker, dsh, plan, model.route, folders), plan.situations()))
+            try:
+                arms = tuple(pool.map(partial(_run, asker, dsh, plan, model.route, folders), plan.situations()))
+            except KeyboardInterrupt:
+                asker.cancelled.set()
+                raise
     return Transcript(1, "dsh-assembly", "scripted", dsh.version, dsh.commit, plan, arms)
 
 
@@ -62,6 +66,7 @@ def _run(asker: Asker, dsh: Dsh, plan: Plan, route: Route, folders: dict[str, Pa
         route=route,
         recall=recall,
         timeout=_RUN_SECONDS,
+        cancelled=asker.cancelled,
     )
     arm = Arm(
         id=situation.id,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Event
 from typing import Self
 
 from conformance.engine.errors import UsageError
@@ -51,7 +52,15 @@ class Dsh:
         return tagged_commit(self.version)
 
     def run(
-        self, task: str, *, workspace: Path, profile: str = home.PROFILE, route: Route, recall: Recaller, timeout: float
+        self,
+        task: str,
+        *,
+        workspace: Path,
+        profile: str = home.PROFILE,
+        route: Route,
+        recall: Recaller,
+        timeout: float,
+        cancelled: Event | None = None,
     ) -> DshRun:
         """One turn in a home of its own. An exception from `recall` is raised here, once dsh has ended."""
         if not re.fullmatch(r"\w[\w.-]*", profile):
@@ -65,7 +74,7 @@ class Dsh:
             patch = home.prepare(scratch, profile, route, url)
             command = (*self.launcher, "--profile", profile, "--patch", str(patch), task)
             env = home.environment(scratch) | {home.KEY_VARIABLE: route.api_key}
-            status, out, err, duration = execute(command, workspace, env, timeout)
+            status, out, err, duration = execute(command, workspace, env, timeout, cancelled)
             file = log.find_log(scratch)
             events = log.read_log(file) if file else None
         roots = dict.fromkeys((str(workspace.absolute()), str(workspace.resolve())), BUNDLE_ROOT)

@@ -23,9 +23,11 @@ def read_log(path: Path) -> list[JsonObject]:
         reader = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         while block := reader.read1():
             data += block
-    with suppress(ValueError):
-        for line in data.splitlines():
-            events.append(json.loads(line))
+    with suppress(ValueError, RecursionError):
+        for line in filter(bytearray.strip, data.splitlines()):
+            if not isinstance(event := json.loads(line), dict):
+                break
+            events.append(event)
     return events
 
 

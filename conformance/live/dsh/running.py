@@ -4,8 +4,10 @@ import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.errors import UsageError
@@ -34,7 +36,7 @@ class DshRun:
 
 
 def execute(
-    command: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float
+    command: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float, cancelled: Event | None = None
 ) -> tuple[int | None, str, str, int]:
     """Exit status, stdout, stderr and milliseconds. Whatever the process started ends with it."""
     began = time.monotonic()
@@ -46,9 +48,11 @@ def execute(
         try:
             child.stdin.close()
             output = pool.submit(child.stdout.read)
-            status = child.process.wait(timeout)
-        except subprocess.TimeoutExpired:
             status = None
+            # Ctrl-C reaches only the main thread, which tells the others.
+            while status is None and time.monotonic() < began + timeout and not (cancelled and cancelled.is_set()):
+                with suppress(subprocess.TimeoutExpired):
+                    status = child.process.wait(0.1)
         finally:
             child.kill()
         return status, output.result().decode(errors="replace"), child.tail(), round((time.monotonic() - began) * 1000)

@@ -9,6 +9,7 @@ from conformance.live.learning.evaluation import Layers, evaluate
 from conformance.live.learning.reading import find_sample, read_trial
 from conformance.live.learning.sample import Message, Plan, adopted
 from conformance.live.learning.trial import Taken
+from conformance.runner.interruption import INTERRUPTED, unless_interrupted
 
 # A subject is never shown the placeholder that stands in evidence.
 _WORKSPACE = "/projects/app"
@@ -25,6 +26,11 @@ def replay(asker: Asker | None, path: Path | None = None) -> Layers:
 def _serve(asker: Asker | None, plan: Plan, taken: Taken, session: str) -> tuple[Taken, list[str]]:
     if asker is None:
         return replace(taken, withheld="there is no implementation to ask"), []
+    unasked: tuple[Taken, list[str]] = replace(taken, withheld=INTERRUPTED), []
+    return unless_interrupted(asker.session, lambda: _ask(asker, plan, taken, session), unasked)
+
+
+def _ask(asker: Asker, plan: Plan, taken: Taken, session: str) -> tuple[Taken, list[str]]:
     try:
         message = asker.deliver(
             plan.record(_WORKSPACE),

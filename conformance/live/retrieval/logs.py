@@ -12,7 +12,7 @@ from conformance.contracts.values import Json, JsonObject
 from conformance.engine.codec import refuse_newer
 from conformance.engine.display import show
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.files import parse_json, read_text
+from conformance.engine.files import UTF16_MARKS, parse_json, read_bytes
 from conformance.engine.results import CheckResult, Provenance, Report, SuiteResult
 from conformance.live.outcome import Outcome
 from conformance.live.retrieval import generation
@@ -28,8 +28,11 @@ RECORDS: dict[str, tuple[str, Callable[[JsonObject], JsonObject]]] = {
     MATRIX_RECORD: ("embeddings", assessment.recompute_matrix),
     CASE_RECORD: ("embeddings", assessment.recompute_case),
 }
-_START = re.compile(r"(WSR_[A-Z_]+)=(?=\{)")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# One that is quoted inside a line of JSON is passed over.
+_START = re.compile(r'(WSR_[A-Z_]{1,60})=(?=\{(?!\\"))')
+# grep's colours end in an "erase line".
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 # These differ from run to run on one SDK.
 _VOLATILE = re.compile(r"Ms$|Tokens$|^targetDigest$")
 
@@ -72,7 +75,10 @@ class Record:
 
     def report(self) -> Report:
         """Each run stands as a fixed case, so that `report` names where two SDKs differ."""
-        outcome, runs = self.outcome(), dict(_runs(self.stored))
+        outcome, runs = (
+            self.outcome(),
+            dict(_runs(self.stored["reports"] if self.name == MATRIX_RECORD else {"": self.stored})),
+        )
         checks = (outcome.result(f"{self.tier}.record"), *self._gates())
         suite = SuiteResult(self.tier, {}, len(runs), 0, 0, fixed=runs)
         return Report(
@@ -87,25 +93,45 @@ class Record:
 
 
 def read_records(path: Path) -> list[Record]:
-    """A file without any gives an empty list."""
-    text = _COLOUR.sub("", read_text(path))
-    records = []
-    for number, line in enumerate(text.split("\n"), 1):
-        # One that is quoted inside a JSON document is no line of a log.
-        if (start := _START.search(line)) and not line.startswith('{\\"', start.end()):
-            place = f"{path}:{number}"
-            if start[1] not in RECORDS:
-                raise UsageError(f"{place}: there is no record {start[1]}; {suggest(start[1], RECORDS)}")
-            try:
-                _, end = json.JSONDecoder().raw_decode(line, start.end())
-            except (ValueError, RecursionError):
-                raise UsageError(
-                    f"{place}: the {start[1]} record is not whole JSON; was the line cut or wrapped?"
-                ) from None
-            stored = parse_json(line[start.end() : end], place)
-            refuse_newer(stored, place)
-            records.append(Record(place, start[1], stored))
-    return records
+    """A file without any gives an empty list. So does a JSON document, whatever its strings quote."""
+    text = _log_text(path)
+    if not _START.search(text) or _is_json(text):
+        return []
+    lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
+    return [record for number, line in lines for record in _records_on(line, f"{path}:{number}")]
+
+
+def _log_text(path: Path) -> str:
+    """Other programs write to a log too, so only the records in it need be valid text."""
+    data = read_bytes(path)
+    wide = data.startswith(UTF16_MARKS)
+    if re.search(rb"WSR_[A-Z_]{1,60}=\{" if wide else rb"W\0S\0R\0_\0", data):
+        raise UsageError(f"{path}: it is partly UTF-16 and partly not, as after PowerShell's >>; save the parts apart")
+    text = data.decode("utf-16", "replace") if wide else data.decode("utf-8-sig", "surrogateescape")
+    return _COLOUR.sub("", text)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text, parse_int=str)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _records_on(line: str, place: str) -> Iterator[Record]:
+    end = 0
+    while start := _START.search(line, end):
+        if (name := start[1]) not in RECORDS:
+            raise UsageError(f"{place}: there is no record {name}; {suggest(name, RECORDS)}")
+        try:
+            _, end = json.JSONDecoder(parse_int=str).raw_decode(line, start.end())
+        except (ValueError, RecursionError):
+            raise UsageError(f"{place}: the {name} record is not whole JSON; was the line cut or wrapped?") from None
+        if _UNDECODED.search(text := line[start.end() : end]):
+            raise UsageError(f"{place}: the {name} record is not valid UTF-8; save the log as UTF-8")
+        refuse_newer(stored := parse_json(text, place), place)
+        yield Record(place, name, stored)
 
 
 def _differing(stored: Json, found: Json, place: str) -> Iterator[str]:
@@ -119,8 +145,8 @@ def _differing(stored: Json, found: Json, place: str) -> Iterator[str]:
         yield f"it stores {place} {show(stored, 40)}, but its runs give {show(found, 40)}"
 
 
-def _runs(record: JsonObject) -> Iterator[tuple[str, Json]]:
-    for case, report in (record.get("reports") or {"": record}).items():
+def _runs(reports: JsonObject) -> Iterator[tuple[str, Json]]:
+    for case, report in reports.items():
         for run in report["runs"]:
             name = ".".join(str(part) for part in (case, run.get("task"), run.get("repetition")) if part)
             yield name, normalized(_steady(run))

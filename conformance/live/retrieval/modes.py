@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from conformance.contracts.values import JsonObject, Value
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.results import CheckResult, Provenance
@@ -144,6 +144,10 @@ class Sampler:
         if self.provenance == "scripted":
             return Layer(rule, outcome("UNPROVEN", "the wiring holds, but a stand-in qualifies no model"), True)
         return Layer(rule, outcome("PASS"))
+
+
+def is_recording(data: Json) -> bool:
+    return isinstance(data, dict) and data.get("kind") == "retrieval-turns"
 
 
 def read_ledger(path: Path) -> Ledger[Plan, Turn]:

@@ -2,12 +2,16 @@
 
 import json
 import re
+from typing import Annotated
+
+from msgspec import Meta
 
 from conformance.contracts.values import JsonObject
 from conformance.live.retrieval.errands import State
 from conformance.suites.retrieval.record import size
 from conformance.suites.retrieval.replies import Status
 
+Count = Annotated[int, Meta(ge=0, le=2**53)]
 # A fixture puts this in every file that must not reach the provider.
 SENTINEL = "NON_TEXT_ASSET_SENTINEL"
 # What some readers take for the end of a line, and what UTF-8 cannot hold.

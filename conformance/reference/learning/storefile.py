@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import stat
 from pathlib import Path
 
 from conformance.contracts.learning import STORE_SCHEMA_VERSION
@@ -20,12 +21,14 @@ class StoreError(ValueError):
 def read_store(path: Path) -> JsonObject:
     """The whole document, with any keys and entries that this core has no use for."""
     try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise StoreError(f"{path}: it is a folder, a pipe or a device; give a file")
         data = path.read_bytes()
     except FileNotFoundError:
         data = b""
     try:
         text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-        document = json.loads(text, object_pairs_hook=_unique) if text.strip() else []
+        document = json.loads(text, object_pairs_hook=_unique, parse_constant=_not_json) if text.strip() else []
     except UnicodeDecodeError as error:
         raise StoreError(f"{path}: byte {error.start} is not valid {error.encoding}; save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
@@ -34,7 +37,8 @@ def read_store(path: Path) -> JsonObject:
         document = {"items": document}
     if not isinstance(document, dict) or not isinstance(document.get("items"), list):
         raise StoreError(f'{path}: not a learning store; expected an object with a list under "items"')
-    if (version := document.get("schemaVersion", STORE_SCHEMA_VERSION)) != STORE_SCHEMA_VERSION:
+    version = document.get("schemaVersion", STORE_SCHEMA_VERSION)
+    if version != STORE_SCHEMA_VERSION or isinstance(version, bool):
         raise StoreError(f"{path}: schemaVersion is {version!r}; this core reads {STORE_SCHEMA_VERSION}, so upgrade it")
     return {"schemaVersion": STORE_SCHEMA_VERSION} | document
 
@@ -60,6 +64,10 @@ def write_store(path: Path, document: JsonObject) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def _not_json(word: str) -> None:
+    raise ValueError(f"it holds {word}; give a finite number")
 
 
 def _unique(pairs: list[tuple[str, Json]]) -> JsonObject:

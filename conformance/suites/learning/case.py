@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from conformance.contracts.values import STEP_TAG, Json, JsonObject, Value
+from conformance.engine.limits import MAX_STEPS
 
 Handle = Annotated[int, Meta(ge=0, le=1)]
 
@@ -64,7 +65,7 @@ class Deliver(Step):
 
 
 class Steps(Value):
-    steps: tuple[Record | Adopt | Reopen | Recall | Deliver, ...]
+    steps: Annotated[tuple[Record | Adopt | Reopen | Recall | Deliver, ...], Meta(max_length=MAX_STEPS)]
     # Run the steps again with other ids, words and paths.
     renamed: bool = False
     # Run them again under this locale. In Turkish, the lower case of I is not i.

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from conformance.contracts.values import STEP_TAG, JsonObject, Value
+from conformance.engine.limits import MAX_GENERATED, MAX_STEPS, check_total
 
 Name = Annotated[str, Meta(min_length=1)]
 # Keys under which stores keep an item's owner, beside the caller's own metadata.
@@ -62,7 +63,10 @@ AnyStep = Put | Update | Fill | Get | Search | Delete | Clear
 
 
 class Steps(Value):
-    steps: tuple[AnyStep, ...]
+    steps: Annotated[tuple[AnyStep, ...], Meta(max_length=MAX_STEPS)]
+
+    def __post_init__(self) -> None:
+        check_total(sum(step.count for step in self.steps if isinstance(step, Fill)), MAX_GENERATED, "items")
 
     @property
     def scopes(self) -> list[str]:

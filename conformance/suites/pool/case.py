@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from conformance.contracts.values import STEP_TAG, Value
+from conformance.engine.limits import MAX_GENERATED, MAX_STEPS, check_total
 from conformance.suites.pool.fixture import Limits
 from conformance.suites.pool.route import Route
 
@@ -38,9 +39,13 @@ class Script(Value):
     """A case without a fixture's limits."""
 
     route: Route
-    steps: tuple[Step, ...] = ()
+    steps: Annotated[tuple[Step, ...], Meta(max_length=MAX_STEPS)] = ()
     # Whether the URL's origin is replaced by that of a listener which counts connections.
     loopback: bool = False
+
+    def __post_init__(self) -> None:
+        loads = (step for step in self.steps if isinstance(step, Load))
+        check_total(sum(load.threads * (load.rounds + 1) for load in loads), MAX_GENERATED, "reservations")
 
     def under(self, limits: Limits) -> "PoolCase":
         asked = self.route.max_concurrency
@@ -54,6 +59,7 @@ class PoolCase(Script, kw_only=True):
     seal: str
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.seal != (seal := seal_of(self.limits)):
             raise ValueError(f'the limits were changed; if that is intended, set seal to "{seal}"')
         if (self.route.max_concurrency or 1) > self.limits.max_concurrency:

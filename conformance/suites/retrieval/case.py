@@ -1,6 +1,7 @@
 """A retrieval case: steps on one or two workspaces, each with at most one open session."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from itertools import count
 from typing import Annotated, Literal
@@ -9,6 +10,7 @@ from msgspec import Meta
 
 from conformance.contracts.values import STEP_TAG, JsonObject, Value
 from conformance.engine import codec
+from conformance.engine.limits import MAX_STEPS, MAX_WRITTEN_BYTES, check_total
 from conformance.engine.paths import check_path
 from conformance.suites.retrieval.options import Chunking, GoldenHit, RerankMode
 
@@ -17,6 +19,14 @@ FaultKind = Literal[
     "other", "authentication", "rate_limited", "timeout", "unavailable", "missing-vector", "short-vector"
 ]
 MAX_WRITE_BYTES = 8 * 2**20
+# An engine may ask git about the workspace, and git runs the programs that its configuration names.
+_GIT_CONFIG = re.compile(r"(^|/)\.git/(.*/)?(config|config\.worktree|commondir)$", re.IGNORECASE)
+
+
+def _check_written(path: str, *, points_elsewhere: bool) -> None:
+    check_path(path)
+    if _GIT_CONFIG.search(path) or (points_elsewhere and path.rpartition("/")[2].lower() == ".git"):
+        raise ValueError(f"{path} would configure git, which can name a program to run; use another path")
 
 
 class Step(Value, tag_field=STEP_TAG, tag=str.lower, kw_only=True):
@@ -36,7 +46,7 @@ class Write(Step):
     link: Literal["file", "folder", "hard"] | None = None
 
     def __post_init__(self) -> None:
-        check_path(self.path)
+        _check_written(self.path, points_elsewhere=self.content.startswith("gitdir:"))
         self.content.encode(errors="surrogateescape")
 
     def data(self) -> bytes:
@@ -58,7 +68,7 @@ class Link(Step):
     target: str
 
     def __post_init__(self) -> None:
-        check_path(self.path)
+        _check_written(self.path, points_elsewhere=True)
         check_path(self.target)
 
 
@@ -144,9 +154,12 @@ AnyStep = Write | Link | Delete | Open | Refresh | Search | Fault | Close
 
 
 class Steps(Value):
-    steps: tuple[AnyStep, ...]
+    steps: Annotated[tuple[AnyStep, ...], Meta(max_length=MAX_STEPS)]
     provider: Provider = Provider()
     label: Label | None = None
+
+    def __post_init__(self) -> None:
+        check_total(sum(step.size for step in self.steps if isinstance(step, Write)), MAX_WRITTEN_BYTES, "bytes")
 
     def seal(self, path: str, hits: tuple[GoldenHit, ...]) -> str:
         return hashlib.sha256(ascii(codec.encode([self.steps, self.provider, path, hits])).encode()).hexdigest()[:16]

@@ -9,14 +9,17 @@ from conformance.contracts.values import Foreign, JsonObject
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.fixtures import find_fixtures
+from conformance.engine.limits import MAX_GENERATED, MAX_TASKS, check_total
 from conformance.engine.paths import check_paths
 from conformance.suites.chunking import a3s
 from conformance.suites.digest.checks import byte_order, digest_in_order
 from conformance.suites.retrieval.admission import is_text
+from conformance.suites.retrieval.case import Write
 from conformance.suites.retrieval.options import Chunking, GoldenHit, RerankMode
 
 Count = Annotated[int, Meta(ge=0, le=100_000)]
 Name = Annotated[str, Meta(min_length=1)]
+TaskName = Annotated[str, Meta(pattern=r"^[\w-]{1,80}$")]
 ALGORITHMS = {"rrf_only": "rrf_k60", "deterministic": "rrf_k60+deterministic_mmr_v1"}
 # The format's templates for generated files.
 _UNRELATED = "pub fn unrelated_worker_{0:02}(value: usize) -> usize {{ value + {0} }}\n"
@@ -57,7 +60,7 @@ class Corpus(Foreign):
 
 
 class Task(Foreign):
-    name: Annotated[str, Meta(pattern=r"^[\w-]{1,80}$")]
+    name: TaskName
     query: Name
     expected_path: str
     expected_identifier: Name
@@ -65,16 +68,27 @@ class Task(Foreign):
     expected_hits: tuple[GoldenHit, ...] = ()
 
 
-class Fixture(Foreign):
+class Header(Foreign):
+    """What the generation fixture has too."""
+
     schema_version: Literal[1]
     report_schema_version: Literal[1]
     fixture_id: Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}$")]
     chat_model: str
     embedding: Embedding
     chunking: Chunking
+
+
+class Fixture(Header):
     rerank: Rerank
     corpus: Corpus
-    tasks: Annotated[tuple[Task, ...], Meta(min_length=1)]
+    tasks: Annotated[tuple[Task, ...], Meta(min_length=1, max_length=MAX_TASKS)]
+
+    def __post_init__(self) -> None:
+        corpus = self.corpus
+        files = len(corpus.source_files) + corpus.unrelated_file_count + len(corpus.non_text_files)
+        total = (files + corpus.boundary_filler_lines) * len(self.tasks)
+        check_total(total, MAX_GENERATED, "files and filler lines over all its tasks")
 
     def text_files(self) -> list[SourceFile]:
         corpus = self.corpus
@@ -124,6 +138,7 @@ def _validate(fixture: Fixture) -> None:
     corpus, texts = fixture.corpus, {file.path: file.content for file in fixture.text_files()}
     check_paths([file.path for file in fixture.files()])
     for file in fixture.files():
+        Write(file.path, file.content)  # as its cases will
         if is_text(file.path, file.content.encode()) != (file.path in texts):
             raise ValueError(f"corpus: {file.path} is {'not ' * (file.path in texts)}text; move it to the other list")
     chunks = 0

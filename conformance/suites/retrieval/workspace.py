@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from conformance.contracts.values import Unavailable
 from conformance.suites.chunking import a3s
@@ -53,9 +53,8 @@ class Workspace:
     def put(self, step: Write | Link) -> None:
         """A path under a file or link, or over a folder, is skipped. So nothing is ever written through a link."""
         path = self.root / step.path
-        if any(step.path.startswith(f"{other}/") for other in self.entries) or (
-            path.is_dir() and not path.is_symlink()
-        ):
+        under_entry = any(str(folder) in self.entries for folder in PurePosixPath(step.path).parents)
+        if under_entry or (path.is_dir() and not path.is_symlink()):
             return
         plain = isinstance(step, Write) and not step.link
         if not (plain and isinstance(old := self.entries.get(step.path), Write) and not old.link):
@@ -79,7 +78,8 @@ class Workspace:
             (self.root / path).unlink()
 
     def view(self, chunking: Chunking | None) -> View:
-        files = (self._judge(step, chunking or Chunking("lines")) for step in self.entries.values())
+        rules_unclear = any(name.endswith("ignore") and _is_link(entry) for name, entry in self.entries.items())
+        files = (self._judge(step, chunking or Chunking("lines"), rules_unclear) for step in self.entries.values())
         return {file.path: file for file in files if file}
 
     def _write(self, path: Path, step: Write) -> None:
@@ -98,14 +98,15 @@ class Workspace:
                 with suppress(FileExistsError):
                     (path.parent / folder).mkdir()
 
-    def _judge(self, step: Write | Link, chunking: Chunking) -> File | None:
+    def _judge(self, step: Write | Link, chunking: Chunking, rules_unclear: bool) -> File | None:
         source: Write | Link | None = step
-        for _ in self.entries:
-            source = self.entries.get(source.target) if isinstance(source, Link) else source
+        for _ in self.entries:  # a longer chain is a loop
+            if not isinstance(source, Link):
+                break
+            source = self.entries.get(source.target)
         if not isinstance(source, Write):
             return None
         path, data = step.path, self._contents[source.path]
-        rules_unclear = any(name.endswith("ignore") and _is_link(entry) for name, entry in self.entries.items())
         ignored = None if rules_unclear else admission.ignored(path, self._contents)
         key = (step, source, ignored, chunking)
         if key not in self._files:

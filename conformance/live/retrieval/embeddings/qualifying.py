@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -19,6 +18,7 @@ from conformance.live.retrieval.embeddings.matrix import REVISION, Case, Rerank,
 from conformance.live.retrieval.embeddings.running import Trial
 from conformance.live.retrieval.encoders import Model
 from conformance.live.retrieval.records import record_line
+from conformance.runner.interruption import INTERRUPTED, unless_interrupted
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.suites.retrieval.fixture import load_fixtures
@@ -30,7 +30,7 @@ def run_matrix(
     settings: Settings, substitutes: Mapping[str, str], *, local_files_only: bool = False, qualify: bool = False
 ) -> tuple[Report, list[str]]:
     """The report, and the record's line. `substitutes` gives cases another revision, by name."""
-    matrix, fixture = load_matrix(Path(settings.fixtures) if settings.fixtures else None)
+    matrix, fixture = load_matrix(settings.fixtures_folder)
     names = [case.name for case in matrix.cases]
     for name, revision in substitutes.items():
         if name not in names:
@@ -78,7 +78,7 @@ def run_matrix(
 def run_model(settings: Settings, model: Model, rerank: Rerank, *, qualify: bool = False) -> tuple[Report, list[str]]:
     """One model, on each fixture whose labels hold for any ranking."""
     _require_commit("--revision", model.revision)
-    fixtures = load_fixtures(Path(settings.fixtures) if settings.fixtures else None)
+    fixtures = load_fixtures(settings.fixtures_folder)
     fixtures = [one for one in fixtures if not any(task.expected_hits for task in one.tasks)] or fixtures
     with _session(settings) as session:
         results = {one.fixture_id: _attempt(Trial(session, one, qualify), model, rerank, None) for one in fixtures}
@@ -94,12 +94,14 @@ def run_model(settings: Settings, model: Model, rerank: Rerank, *, qualify: bool
 
 def _attempt(trial: Trial, model: Model, rerank: Rerank, case: Case | None) -> tuple[Outcome, JsonObject | None]:
     try:
-        report = trial.run(model, rerank)
+        report = unless_interrupted(trial.session, lambda: trial.run(model, rerank), None)
     except Unavailable as error:
         way_out = f"; --substitute {case.name}=REVISION runs another" if case and model.revision in str(error) else ""
         return Outcome("UNPROVEN", f"{error}{way_out}"), None
     except SubjectFailed as error:
         return Outcome("FAIL", f"the subject {error}", "live"), None
+    if report is None:
+        return Outcome("UNPROVEN", INTERRUPTED), None
     faults = (
         assessment.surprises(case, report) if case else [f"it fails {gate}" for gate in assessment.failed_gates(report)]
     )
@@ -113,7 +115,7 @@ def _attempt(trial: Trial, model: Model, rerank: Rerank, case: Case | None) -> t
 
 
 def _session(settings: Settings) -> Session:
-    return Session(replace(settings, jobs=1, baseline=None, shard=None), Access().scrubbed(os.environ))
+    return Session(settings.alone(), Access().scrubbed(os.environ))
 
 
 def _require_commit(option: str, revision: str) -> None:

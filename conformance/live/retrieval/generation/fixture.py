@@ -9,11 +9,12 @@ from msgspec import Meta
 from conformance.contracts.values import Foreign, JsonObject
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
+from conformance.engine.limits import MAX_GENERATED, MAX_TASKS, check_total
 from conformance.engine.paths import check_paths
 from conformance.suites.chunking import a3s
 from conformance.suites.retrieval.admission import barred, is_text
-from conformance.suites.retrieval.fixture import Count, Embedding, Name, SourceFile, corpus_digest, filler
-from conformance.suites.retrieval.options import Chunking
+from conformance.suites.retrieval.case import Write
+from conformance.suites.retrieval.fixture import Count, Header, Name, SourceFile, TaskName, corpus_digest, filler
 
 MARKER = 'unimplemented!("GENERATION_TASK")'
 # The format's templates for generated files.
@@ -59,7 +60,7 @@ class Corpus(Foreign):
 
 
 class Task(Foreign):
-    name: Annotated[str, Meta(pattern=r"^[\w-]{1,80}$")]
+    name: TaskName
     expected_digest: str
     query: Name
     target_path: Literal["src/solution.rs"]
@@ -70,16 +71,15 @@ class Task(Foreign):
     hidden_test_source: Name
 
 
-class Fixture(Foreign):
-    schema_version: Literal[1]
-    report_schema_version: Literal[1]
-    fixture_id: Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}$")]
-    chat_model: str
-    embedding: Embedding
-    chunking: Chunking
+class Fixture(Header):
     evaluation: Evaluation
     corpus: Corpus
-    tasks: Annotated[tuple[Task, ...], Meta(min_length=1)]
+    tasks: Annotated[tuple[Task, ...], Meta(min_length=1, max_length=MAX_TASKS)]
+
+    def __post_init__(self) -> None:
+        shared = self.corpus.distractor_file_count + len(self.corpus.non_text_files)
+        own = sum(1 + source.generated_boundary_filler_lines for task in self.tasks for source in task.source_files)
+        check_total(shared * len(self.tasks) + own, MAX_GENERATED, "files and filler lines over all its tasks")
 
     def text_files(self, task: Task) -> list[SourceFile]:
         modules = [
@@ -138,6 +138,7 @@ def _validate_corpus(fixture: Fixture, task: Task) -> None:
     files = fixture.files(task)
     check_paths([*(file.path for file in files), task.hidden_test_path])
     for file in fixture.corpus.non_text_files:
+        Write(file.path, file.content)  # a workspace here may hold no more than a case's
         if is_text(file.path, file.content.encode()):
             raise ValueError(f"{file.path} is text, so it cannot be among corpus.non_text_files")
     for file in fixture.text_files(task):

@@ -11,6 +11,7 @@ from msgspec import Meta
 from conformance.contracts.values import Foreign, JsonObject
 from conformance.engine import codec
 from conformance.live.retrieval.generation.fixture import Evaluation
+from conformance.live.retrieval.records import Count
 from conformance.suites.retrieval.metrics import percentiles, ratio
 
 RECORD = "WSR_GENERATION_EVAL"
@@ -27,7 +28,6 @@ FULL_REPETITIONS = 3
 _PUBLISHED_TASKS = 3
 _Z = 1.96
 
-Count = Annotated[int, Meta(ge=0, le=2**53)]
 Millis = Count | Annotated[float, Meta(ge=0)] | None
 
 

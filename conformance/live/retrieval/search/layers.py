@@ -9,8 +9,8 @@ from conformance.live.outcome import Outcome
 from conformance.live.retrieval.modes import Layer, Sampler
 from conformance.live.retrieval.records import counters
 from conformance.live.retrieval.search import protocol
-from conformance.live.retrieval.search.summary import MAX_AMPLIFICATION
 from conformance.live.retrieval.search.trial import Trial
+from conformance.suites.retrieval.index_checks import MAX_AMPLIFICATION
 from conformance.suites.retrieval.metrics import TOP
 
 

@@ -6,10 +6,9 @@ from msgspec import Meta
 
 from conformance.contracts.values import Foreign, JsonObject
 from conformance.engine import codec
+from conformance.live.retrieval.records import Count
 from conformance.suites.retrieval import metrics
-
-MAX_AMPLIFICATION = 1.1
-Count = Annotated[int, Meta(ge=0, le=2**53)]
+from conformance.suites.retrieval.index_checks import MAX_AMPLIFICATION
 
 
 class Batching(Foreign, rename="camel"):

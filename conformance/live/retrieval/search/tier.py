@@ -15,6 +15,7 @@ from conformance.live.retrieval.search.layers import Sample, layers
 from conformance.live.retrieval.search.summary import recompute
 from conformance.live.retrieval.search.trial import Trial, slot, try_task
 from conformance.live.retrieval.turn import NOT_RECORDED, Turn
+from conformance.runner.interruption import INTERRUPTED, unless_interrupted
 from conformance.runner.session import Session
 from conformance.suites.retrieval.fixture import Fixture, Task, load_fixture, load_fixtures
 
@@ -35,12 +36,8 @@ def run_search(session: Session, mode: Mode, *, fixtures: Path | None) -> TierRe
 
 
 def _trial(session: Session, sampler: Sampler, fixture: Fixture, task: Task) -> Trial:
-    if not session.interrupted:
-        try:
-            return try_task(session, sampler, fixture, task)
-        except KeyboardInterrupt:
-            session.interrupted = True
-    return Trial(fixture, task, Turn(failure=NOT_RECORDED, cause="the run was interrupted"))
+    untried = Trial(fixture, task, Turn(failure=NOT_RECORDED, cause=INTERRUPTED))
+    return unless_interrupted(session, lambda: try_task(session, sampler, fixture, task), untried)
 
 
 def _own_script(session: Session, tasks: Sequence[Task]) -> Script:

@@ -1,0 +1,73 @@
+"""Ctrl-C, and SIGTERM, which the command turns into the same: whenever it comes, there is a partial report."""
+
+import functools
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
+
+from conformance import __version__
+from conformance.engine.results import Report
+from conformance.runner.settings import Settings
+
+if TYPE_CHECKING:
+    from conformance.runner.session import Session
+
+P = ParamSpec("P")
+T = TypeVar("T")
+INTERRUPTED = "the run was interrupted"
+
+
+def interruptible(command: Callable[P, Report]) -> Callable[P, Report]:
+    """For a command that takes `settings`. A report that an earlier run left must not pass for this one's."""
+
+    @functools.wraps(command)
+    def run(*args: P.args, **kwargs: P.kwargs) -> Report:
+        try:
+            return command(*args, **kwargs)
+        except KeyboardInterrupt:
+            return empty_report(next(each for each in (*args, *kwargs.values()) if isinstance(each, Settings)))
+
+    return run
+
+
+def empty_report(settings: Settings) -> Report:
+    return Report(
+        schema_version=1,
+        verdict="UNPROVEN",
+        checks=(),
+        subject=settings.subject or "reference",
+        default_subject=settings.subject is None,
+        versions={"conformance-kit": __version__},
+        partial=True,
+        notes=(f"{INTERRUPTED} before it had a result",),
+    )
+
+
+def unless_interrupted(session: "Session", work: Callable[[], T], instead: T) -> T:
+    """One piece of a command's work on the main thread. The pieces before it are kept, and those after it skipped."""
+    if not session.interrupted:
+        try:
+            return work()
+        except KeyboardInterrupt:
+            session.interrupted = True
+    return instead
+
+
+@contextmanager
+def finishing() -> Iterator[None]:
+    """For saving results, when the command is about to end anyway. Only a second signal cuts the block short."""
+    ours = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    numbers = [number for number in ours if signal.getsignal(number) is signal.default_int_handler]
+
+    def hear_again(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.default_int_handler)
+
+    for number in numbers:
+        signal.signal(number, hear_again)
+    try:
+        yield
+    finally:
+        hear_again()
