@@ -2,10 +2,13 @@ import json
 import os
 import sys
 import tempfile
+import threading
 from pathlib import Path
 
 import psutil
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from conformance.engine.errors import UsageError
 from conformance.live.dsh import Dsh, normal_version
@@ -76,13 +79,27 @@ def test_an_error_in_recall_is_raised_and_no_model_is_asked(run):
     assert not model.requests
 
 
-@pytest.mark.assembly
-def test_a_torn_log_gives_its_whole_frames(tmp_path):
-    import zstandard
+@settings(derandomize=True, database=None, max_examples=60, deadline=None)
+@given(
+    st.lists(st.text("aé\u2028\n", max_size=4), min_size=1, max_size=4),
+    st.sampled_from(["\n", "\r\n", "\n\n"]),
+    st.sampled_from([b"", b"5\n", b"[{}]\n", b'{"a', b"\xff\n", b"[" * 5000]),
+    st.integers(1, 8),
+)
+def test_a_torn_log_gives_its_whole_frames(tmp_path_factory, texts, line_end, tail, cut):
+    zstandard = pytest.importorskip("zstandard")
+    events = [{"text": text} for text in texts]
+    frames = [zstandard.compress((json.dumps(event, ensure_ascii=False) + line_end).encode()) for event in events]
+    path = tmp_path_factory.getbasetemp() / "session.jsonl.zstd"
+    path.write_bytes(b"".join([*frames, zstandard.compress(tail)]))
+    assert read_log(path) == events
+    path.write_bytes(b"".join(frames)[:-cut])
+    assert read_log(path) in (events[:-1], events)
 
-    frames = [zstandard.compress(b'{"seq": %d}\n' % number) for number in range(3)]
-    (path := tmp_path / "log").write_bytes(b"".join(frames)[:-4])
-    assert read_log(path) == [{"seq": 0}, {"seq": 1}]
+
+def test_an_interrupted_run_ends_its_process(tmp_path):
+    (cancelled := threading.Event()).set()
+    assert execute([sys.executable, "-c", "import time; time.sleep(600)"], tmp_path, {}, 600, cancelled)[0] is None
 
 
 def test_the_deadline_ends_a_process(tmp_path):

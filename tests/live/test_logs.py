@@ -45,7 +45,7 @@ def log(tmp_path_factory):
     path = tmp_path_factory.mktemp("logs") / "log.txt"
 
     def read(text, encoding="utf-8"):
-        path.write_bytes(text.encode(encoding))
+        path.write_bytes(text if isinstance(text, bytes) else text.encode(encoding))
         return read_records(path)
 
     return read
@@ -58,6 +58,49 @@ def log(tmp_path_factory):
 def test_noise_around_a_record_changes_nothing(log, before, after, encoding):
     [record] = log(f"{before}\x1b[32m{line()}\x1b[0m{after}", encoding)
     assert (record.stored, record.outcome().verdict) == (CASE, "PASS")
+
+
+@settings(derandomize=True, database=None, max_examples=50, deadline=None)
+@given(st.lists(st.binary(max_size=6) | st.sampled_from([b"\r", b"\n", b"\x1b[K"]), min_size=1, max_size=4))
+def test_every_record_is_found_whatever_bytes_lie_between(log, gaps):
+    data = b"".join(b"." + gap + line(sdk=f"é{n}").encode() for n, gap in enumerate(gaps))
+    assert [record.stored["sdk"] for record in log(data)] == [f"é{n}" for n in range(len(gaps))]
+
+
+@settings(derandomize=True, database=None, max_examples=100, deadline=None)
+@given(
+    st.integers(len("WSR_REAL_EMBEDDING_EVAL={"), len(line())), st.integers(0, 9), st.text('19e.-"{}[],', max_size=3)
+)
+def test_a_damaged_record_is_judged_or_refused_with_its_line(log, at, cut, inserted):
+    try:
+        [record] = log(f"\n{line()[:at]}{inserted}{line()[at + cut :]}")
+        assert record.report().verdict in ("PASS", "FAIL")
+    except UsageError as error:
+        assert "log.txt:2: " in str(error)
+
+
+def test_greps_colours_hide_no_record(log):
+    assert log(line().replace("WSR_", "\x1b[01;31m\x1b[KWSR_\x1b[m\x1b[K"))[0].stored == CASE
+
+
+def test_a_json_document_that_quotes_a_record_is_no_log(log):
+    assert log(json.dumps({"text": "WSR_OTHER={}", "line": line()})) == []
+
+
+@pytest.mark.parametrize("encodings", [("utf-8", "utf-16"), ("utf-16", "utf-8")])
+def test_a_log_in_two_encodings_is_not_read_by_half(log, encodings):
+    with pytest.raises(UsageError, match="partly UTF-16"):
+        log(b"".join(f"{line()}\n".encode(encoding) for encoding in encodings))
+
+
+def test_a_record_in_another_encoding_is_not_misread(log):
+    with pytest.raises(UsageError, match=r"log.txt:1: .* not valid UTF-8"):
+        log(line().replace('"t"', '"é"'), "cp1252")
+
+
+def test_a_matrix_without_a_case_fails(log):
+    record = {"reports": {}, "assessment": {"caseExpectations": {}, "preferredNotWorse": {}}}
+    assert log(f"WSR_REAL_EMBEDDING_MATRIX={json.dumps(record)}")[0].report().verdict == "FAIL"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import pytest
 from syrupy.extensions.json import JSONSnapshotExtension
 
+from conformance.acceptance import snapshots
+from conformance.engine.errors import UsageError
 from conformance.reports.snapshots import differences
 from conformance.runner.fixed import FixedRun
 from conformance.runner.session import Session
@@ -69,3 +71,8 @@ def test_a_users_subject_has_snapshots_of_its_own(kit):
 
 def test_true_is_not_one():
     assert differences({"a": [1]}, {"a": [True]}) == ["a[0]: 1 -> true"]
+
+
+def test_a_misspelt_name_may_mean_the_acceptance_decision():
+    with pytest.raises(UsageError, match='did you mean "acceptance"'):
+        snapshots.snapshot(Settings(suites=("acceptence",)))
