@@ -66,15 +66,20 @@ class Snapshots:
         """Write those that changed, as Syrupy would. No other file in the folder is touched."""
         from syrupy.extensions.json import JSONSnapshotExtension
 
-        texts = {self.path(name): str(JSONSnapshotExtension().serialize(report)) for name, report in reports.items()}
+        serialize = JSONSnapshotExtension().serialize
+        texts = {self.path(name): str(serialize(stored_form(report))) for name, report in reports.items()}
         changed = [path for path, text in texts.items() if _outdated(path, text)]
         for path in changed:
             write_text(path, texts[path])
         return changed
 
 
+def stored_form(report: JsonObject) -> JsonObject:
+    return {"schemaVersion": 1} | report
+
+
 def _read(path: Path) -> Json:
-    """A snapshot without a `schemaVersion` is of the first: this release writes the report and nothing else."""
+    """A snapshot without a `schemaVersion` is of the first."""
     refuse_newer(stored := read_json(path), str(path))
     if isinstance(stored, dict):
         stored.pop("schemaVersion", None)

@@ -1,7 +1,5 @@
 """A suite's fixed cases: running them, and holding their normalized reports against the snapshots."""
 
-from pathlib import Path
-
 from msgspec.structs import replace
 
 from conformance.engine import codec
@@ -16,7 +14,7 @@ from conformance.runner.session import Session, SuiteRun
 class FixedRun:
     def __init__(self, session: Session, run: SuiteRun) -> None:
         self.run, self.bench = run, run.campaign.bench
-        fixtures = Path(session.settings.fixtures) if session.settings.fixtures else None
+        fixtures = session.settings.fixtures_folder
         if fixtures and not fixtures.is_dir():
             raise UsageError(f"--fixtures {fixtures}: no such folder")
         self.cases = self.bench.suite.fixed(self.bench.caps, fixtures)

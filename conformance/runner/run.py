@@ -16,6 +16,7 @@ from conformance.engine.supervisor import Supervisor
 from conformance.runner.baseline import Baseline
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.fixed import FixedRun
+from conformance.runner.interruption import finishing, interruptible
 from conformance.runner.session import Session, SuiteRun, Task
 from conformance.runner.settings import PROFILES, Settings
 
@@ -30,6 +31,7 @@ class NothingClaimed(UsageError):
     pass
 
 
+@interruptible
 def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bool = False) -> Report:
     """Fixed cases, snapshots, the corpus if there is one, and generated cases."""
     seed = random.randrange(1_000_000) if settings.seed is None else settings.seed
@@ -45,13 +47,14 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         session.work(baseline.tasks())
         # A budget cuts all but the fixed cases short: without them, a check might meet none of its situations.
         session.work(itertools.chain(fixed, files, searches(runs, settings, seed)))
-        for each in fixed:
-            each.compare()
-        for corpus in corpora:
-            corpus.conclude()
-        if update_baseline and not session.interrupted:
-            baseline.update()
-        report = session.report(runs, seed)
+        with finishing():
+            for each in fixed:
+                each.compare()
+            for corpus in corpora:
+                corpus.conclude()
+            if update_baseline and not session.interrupted:
+                baseline.update()
+            report = session.report(runs, seed)
     if all(check.verdict == "NOT_CLAIMED" and not check.stale for check in report.checks):
         raise NothingClaimed(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
     return report

@@ -63,15 +63,21 @@ def within(stored, read):
 
 def test_a_newer_one_is_refused_by_name(each):
     newer, found = re.subn(r'("schema(?:Version|_version)": ?)1', r'\g<1>2, "novelty": 1', each.text, count=1)
-    assert found or each.name == "snapshot"
+    assert found
     with pytest.raises((UsageError, StoreError), match=rf"{each.path.name}.*schema.?[Vv]ersion is 2;.* upgrade"):
-        each.open(newer if found else '{"schemaVersion": 2}')
+        each.open(newer)
 
 
 def test_verify_names_a_newer_file_whose_kind_it_cannot_tell(tmp_path):
     (path := tmp_path / "next.json").write_text('{"schemaVersion": 3, "renamed": []}')
     with pytest.raises(UsageError, match="schemaVersion is 3"):
         verify([path])
+
+
+def test_a_snapshot_without_a_version_is_of_the_first(sample):
+    file = sample("snapshot")
+    whole = file.open()
+    assert file.open(json.dumps({k: v for k, v in json.loads(file.text).items() if k != "schemaVersion"})) == whole
 
 
 def test_an_update_replaces_a_broken_snapshot_but_not_a_newer_one_or_one_with_crlf(sample, tmp_path):

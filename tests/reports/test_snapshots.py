@@ -3,7 +3,7 @@ from syrupy.extensions.json import JSONSnapshotExtension
 
 from conformance.acceptance import snapshots
 from conformance.engine.errors import UsageError
-from conformance.reports.snapshots import differences
+from conformance.reports.snapshots import differences, stored_form
 from conformance.runner.fixed import FixedRun
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
@@ -32,7 +32,7 @@ def test_the_reference_matches_its_snapshots(snapshot, root, subject, suite):
         matches_test_location = classmethod(lambda cls, **_: True)
 
     for name, report in fixed.run.fixed.items():
-        assert report == snapshot(name=name, extension_class=Extension)
+        assert stored_form(report) == snapshot(name=name, extension_class=Extension)
     assert len(list(fixed.lock.own.folder.parent.glob(f"{suite}-*"))) == 1, "a folder of an old key is left over"
 
 

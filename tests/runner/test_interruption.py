@@ -13,6 +13,7 @@ from conformance.acceptance.decision import acceptance
 from conformance.live.tiers import Options, run_live
 from conformance.runner.interruption import finishing
 from conformance.runner.replay import replay, shrink
+from conformance.runner.run import run
 from conformance.runner.settings import Settings
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
@@ -85,8 +86,8 @@ def live(tier, **options):
 
 @pytest.mark.parametrize(
     "command",
-    [lambda s: replay([case("a")], s), lambda s: shrink(case("a"), s), acceptance, live("learning")],
-    ids=["replay", "shrink", "acceptance", "live"],
+    [run, lambda s: replay([case("a")], s), lambda s: shrink(case("a"), s), acceptance, live("learning")],
+    ids=["run", "replay", "shrink", "acceptance", "live"],
 )
 def test_while_the_subject_loads(interrupted, command):
     report = interrupted(command, "interrupt()")
