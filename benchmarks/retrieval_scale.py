@@ -4,7 +4,6 @@ python benchmarks/retrieval_scale.py
 """
 
 import json
-import resource
 import shutil
 import subprocess
 import sys
@@ -57,7 +56,6 @@ def measure(root: str) -> JsonObject:
             if not session.search({"query": query})["hits"]:
                 sys.exit(f"nothing was found for {query!r}")
         done = time.perf_counter()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {
         "source MB": size(Path(root).rglob("*.py")) / 1e6,
         "files indexed": status["indexed_files"],
@@ -66,8 +64,16 @@ def measure(root: str) -> JsonObject:
         "index s": ready - start,
         "search ms": (done - ready) / len(QUERIES) * 1000,
         "total s": done - start,
-        "memory MB": (peak - idle) / 1e6,
+        "memory MB": (peak_memory() - idle) / 1e6,
     }
+
+
+def peak_memory() -> int:
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def tenth(files: list[Path]) -> list[Path]:

@@ -46,14 +46,17 @@ def main() -> None:
         case ["--version", *_]:
             print(f"conformance-kit {__version__}")
         case _:
-            _dispatch()
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            try:
+                _dispatch()
+            except KeyboardInterrupt:  # before there is anything to report
+                sys.exit(130)
 
 
 def _dispatch() -> None:
     from conformance.cli.app import app
     from conformance.engine.errors import UsageError
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -96,13 +96,14 @@ def _refuse_clashes(folder: Path, paths: list[Path]) -> None:
 
 
 def _write_all(files: dict[Path, str]) -> None:
+    from conformance.engine.files import write_text
+
     with ExitStack() as undo:
         for path, text in files.items():
             for parent in reversed(path.parents):
                 if not parent.is_dir():
                     parent.mkdir()
                     undo.callback(parent.rmdir)
-            with path.open("x", encoding="utf-8", newline="\n") as file:
-                undo.callback(path.unlink)
-                file.write(text)
+            write_text(path, text)
+            undo.callback(path.unlink)
         undo.pop_all()

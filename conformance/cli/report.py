@@ -13,16 +13,15 @@ def report(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="JSON reports, or logs with WSR_*= records.")],
     verbose: o.Verbose = False,
 ) -> None:
-    from conformance.engine import codec
     from conformance.engine.errors import UsageError
-    from conformance.engine.results import Report, exit_status
+    from conformance.engine.results import exit_status
     from conformance.live.retrieval.logs import read_records
     from conformance.reports.comparison import print_comparison
-    from conformance.reports.merge import compare, merge_all
+    from conformance.reports.merge import compare, merge_all, read_reports
     from conformance.runner.saving import save_reports
     from conformance.runner.settings import Settings
 
-    found = ([record.report() for record in read_records(path)] or [codec.read(path, Report)] for path in files)
+    found = ([record.report() for record in read_records(path)] or read_reports(path) for path in files)
     reports = merge_all([report for each in found for report in each])
     settings = Settings(**given)
     if len(reports) == 1:

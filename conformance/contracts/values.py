@@ -29,6 +29,9 @@ class Foreign(msgspec.Struct, frozen=True, omit_defaults=True):
 class MalformedReply(Exception):
     """The subject answered with something that the contract has no place for. Never a refusal."""
 
+    # Nothing more can be read from the process that sent it.
+    ends_process = False
+
 
 class SubjectDied(Exception):
     """The process behind the subject ended in the middle of a call. Never a refusal."""

@@ -162,7 +162,7 @@ class Campaign:
     def _count(self, judgement: Judgement, counts: bool = True) -> None:
         with self._lock:
             self._slowest = max(self._slowest, judgement.seconds)
-            self.losses += sum(failure.kind in (HANG, "dies") for failure in judgement.failures)
+            self.losses += judgement.restarts + sum(failure.kind in (HANG, "dies") for failure in judgement.failures)
             self._hung |= self._timed_out(judgement)
             if counts:
                 self.cases += 1

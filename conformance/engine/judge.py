@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from msgspec.structs import replace
+
 from conformance.contracts.values import Capabilities, JsonObject, MalformedReply, SubjectDied, Unavailable, Value
 from conformance.engine.calling import Hang, Raised
 from conformance.engine.check import Violation
@@ -55,6 +57,8 @@ class Judgement(Value):
     kit_fault: str | None = None
     # The end of what the subject printed, when it failed.
     output: str = ""
+    # The subject's process must be replaced, though it neither hung nor died.
+    restarts: bool = False
     # What an errand returned.
     result: Any = None
 
@@ -100,7 +104,7 @@ class Bench:
         except SubjectDied as error:
             return self.crashed(str(error), "dies")
         except MalformedReply as error:
-            return self.crashed(str(error), "malformed")
+            return replace(self.crashed(str(error), "malformed"), restarts=error.ends_process)
         except Unavailable as error:
             return Judgement(unavailable=str(error))
         except Exception:

@@ -35,6 +35,7 @@ class Child:
             cwd=cwd,
             env=env,
             start_new_session=leader,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) if leader else 0,
         )
         assert self.process.stdin and self.process.stdout
         self.stdin, self.stdout = self.process.stdin, self.process.stdout

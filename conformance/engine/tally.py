@@ -55,7 +55,9 @@ class Tally:
         if self.unavailable:
             return "UNPROVEN", self.unavailable
         if judged and judged == self.count(check.id, REFUSED):
-            return "UNPROVEN", "the subject refused every case"
+            return "UNPROVEN", "the subject refused every case" + (
+                " that got this far" if judged < self.count() else ""
+            )
         if not judged:
             return "UNPROVEN", "no case got as far as this check"
         return "UNPROVEN", f"it never judged a case in which {' or '.join(missing)}" + (

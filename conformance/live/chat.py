@@ -109,7 +109,7 @@ class _Completion(Foreign):
 def http_chat(route: Route) -> Chat:
     """For one conversation. It never retries, so that every request is accounted for."""
     if find_spec("openai") is None:
-        raise UsageError("calling a model needs the live extra: pip install 'conformance-kit[live]'")
+        raise UsageError("calling a model needs the live extra: pip install '.[live]' in the kit's folder")
     tuned = route if isinstance(route, TunedRoute) else TunedRoute(route.base_url, route.model, route.api_key)
     headers = {tuned.session_header: str(uuid.uuid4())} if tuned.session_header else {}
     settings: JsonObject = {"model": route.model} | ({"temperature": 0} if tuned.temperature else {})

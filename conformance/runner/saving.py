@@ -42,7 +42,9 @@ def save_findings(
         )
         path = _out(settings) / f"{check.id}-{_short_hash([finding.input, finding.kind, subject, capabilities])}.json"
         strict = ["--strict"] if check.level == "should" else []
-        finding = replace(finding, case=str(path.resolve()), replay=command(settings, "replay", str(path), *strict))
+        finding = replace(
+            finding, case=str(path.resolve()), replay=command(settings, "replay", path.as_posix(), *strict)
+        )
         write_text(path, json_text({"schemaVersion": 1} | codec.encode(case)))
         write_text(path.with_suffix(".md"), bug_report(check, finding, subject, versions, capabilities))
         return finding

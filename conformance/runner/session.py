@@ -212,7 +212,7 @@ class Session:
 
     def _shortfalls(self, campaign: Campaign) -> Iterator[str]:
         if campaign.exhausted:
-            yield f"the search ended early, since the subject timed out or died {MAX_LOSSES} times"
+            yield f"the search ended early, since the subject timed out, died or broke the protocol {MAX_LOSSES} times"
         if (silence := max(campaign.silences, default=0)) > max(1, (self.settings.budget_seconds or 0) / 5):
             yield f"a case had run for {silence:.0f} s when the budget ended; to see if it hangs, lower --timeout"
         if fault := campaign.tally.kit_fault:

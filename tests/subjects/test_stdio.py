@@ -126,3 +126,13 @@ def test_any_line_is_a_message_or_a_clear_error(line):
         assert "stdout" in str(error) or "UTF-8" in str(error)
     else:
         assert message == (json.loads(line) if line.strip() else None)
+
+
+def test_an_adapter_that_always_breaks_the_protocol_is_not_restarted_for_every_case(kit):
+    kit.write(
+        "adapter.py", ADAPTER.format(start="", version=1, misdeed="print('noise')").replace("if any(", "if 1 or any(")
+    )
+    ran = kit("run", "--subject", "cmd:python -S adapter.py", "--jobs", "1")
+    [suite] = ran.report["suites"]
+    assert "broke the protocol" in suite["unproven"][0]
+    assert suite["cases"] < 100

@@ -47,6 +47,9 @@ class Connection:
             return self._peer.ask(method, {key: value for key, value in params.items() if value is not None})
         except EOFError:
             raise SubjectDied(f"the process {self._child.ending()} during {method}") from None
+        except MalformedReply as error:
+            error.ends_process = self._peer.ended is not None
+            raise
         except Hang:
             self._peer.ended = EOFError()
             self._child.kill()

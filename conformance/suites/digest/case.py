@@ -19,7 +19,7 @@ class Corpus(Value):
     byte: int = 0
 
     def __post_init__(self) -> None:
-        check_paths([file.path for file in self.files])
+        check_paths([file.path for file in self.files], written=False)
         self.mapping()  # raises for a surrogate that stands for no byte
 
     def mapping(self) -> dict[str, bytes]:

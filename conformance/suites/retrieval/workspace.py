@@ -63,6 +63,8 @@ class Workspace:
         try:
             if any(folder.is_symlink() for folder in path.parents if folder.is_relative_to(self.root)):
                 return  # on a disk that ignores case, under another spelling
+            if step.path not in self.entries and os.path.lexists(path):
+                raise Unavailable(f"this file system takes {step.path!r} for another file of the case")
             path.parent.mkdir(parents=True, exist_ok=True)
             if isinstance(step, Link):
                 path.symlink_to(self.root / step.target)
