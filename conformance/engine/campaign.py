@@ -184,6 +184,10 @@ class Campaign:
             return
         timeout, first, hangs = self.limits.timeout, self.tally.findings[fault], fault[1] == HANG
 
+        # Further kinds of one check's violation are often one cause, and tell less.
+        kinds = sum(check == fault[0] for check, _ in list(self._claims))
+        seconds = self.limits.shrink_seconds / (1 if kinds <= 2 else 4)
+
         def keep(finding: Finding) -> None:
             with self._lock:
                 self.tally.findings[fault] = finding
@@ -200,9 +204,7 @@ class Campaign:
             return supervisor.judge(self.bench, candidate, self._limit(candidate, timeout), observe=True)
 
         with supervisor.until(self.limits.deadline):
-            small = Reduction(self.bench, fault, attempt, confirm, time.time() + self.limits.shrink_seconds).reduce(
-                case
-            )
+            small = Reduction(self.bench, fault, attempt, confirm, time.time() + seconds).reduce(case)
             finding = self._finding(fault, small.case, small.judgement, first.origin) if small else first
             reproduced = small is not None and small.reproduced
             keep(msgspec.structs.replace(finding, reproduced=reproduced))

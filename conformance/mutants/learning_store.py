@@ -103,6 +103,22 @@ class AdoptsByPrefix(Store):
         return super().adopt(next((item["id"] for item in self.list() if item["id"].startswith(item_id)), item_id))
 
 
+@part_mutant("remembers-misses", "learning.get")
+class RemembersMisses(Store):
+    """A handle that did not find an id never looks for it again."""
+
+    missing: frozenset[str] = frozenset()
+
+    def adopt(self, item_id: str) -> JsonObject | None:
+        return Store(self.path).adopt(item_id)
+
+    def get(self, item_id: str) -> JsonObject | None:
+        if item_id in self.missing or (item := super().get(item_id)) is None:
+            self.missing |= {item_id}
+            return None
+        return item
+
+
 @part_mutant("get-returns-nothing", "learning.get")
 class GetReturnsNothing(Store):
     """`get` returns nothing."""

@@ -124,6 +124,41 @@ class UpdateSkipsIndex(Memory):
         super().update(scope, item_id, text, {"index": False})
 
 
+@store("ranks-then-filters", "search-finds")
+class RanksThenFilters(Memory):
+    """Takes the ten best of all scopes, and only then keeps the caller's."""
+
+    def search(self, scope: str, query: str) -> Sequence[JsonObject]:
+        best = [key for key in self.texts if self.index[key] & set(query.casefold().split())][:10]
+        return [self.item(key) for key in best if key[0] == scope]
+
+
+@store("deletes-by-text", "write-isolation")
+class DeletesByText(Memory):
+    """Addresses items by their content, so that deleting one deletes everyone's equal ones."""
+
+    def delete(self, scope: str, item_id: str) -> None:
+        text = self.texts.get((scope, item_id))
+        for key in [key for key, other in self.texts.items() if other == text]:
+            self.remove(key)
+
+
+@store("cuts-long-texts", "keeps")
+class CutsLongTexts(Memory):
+    """Keeps a text in a column of 1,024 characters."""
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        super().write(key, text[:1024], options)
+
+
+@store("cuts-long-scopes", "read-isolation")
+class CutsLongScopes(Memory):
+    """Compares only the first 255 characters of a scope."""
+
+    def keys(self, scope: str) -> Iterator[Key]:
+        return (key for key in self.texts if key[0][:255] == scope[:255])
+
+
 @store("star-is-everyone", "wildcard")
 class StarIsEveryone(Memory):
     """Takes the scope `*` for all scopes."""

@@ -83,6 +83,17 @@ class EditsBySize(Cataloguer):
         return bool(document.chunks) and not source.failure and document.chunks[-1].end_byte == len(source.data)
 
 
+@part("edits-by-head", "coverage")
+class EditsByHead(Cataloguer):
+    """Takes a file for unchanged if its size and its first 4 KiB are."""
+
+    def is_unchanged(self, document: Document, source: Source) -> bool:
+        was = bytearray()
+        for chunk in document.chunks:
+            was[chunk.start_byte :] = chunk.text.encode()
+        return len(was) == len(source.data) > 0 and not source.failure and source.data.startswith(was[:4096])
+
+
 @part("rebuilds-all", "incremental")
 class RebuildsAll(Cataloguer):
     """Chunks and embeds every file again on a refresh."""

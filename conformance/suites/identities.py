@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from urllib.parse import quote
 
 from hypothesis import strategies as st
 
@@ -41,7 +42,7 @@ def shifted(first: str, second: str) -> tuple[str, str]:
 
 @cache
 def near_misses(identity: str) -> st.SearchStrategy[str]:
-    """Another identity, never empty: by suffix, prefix, case, wildcard, separator, padding or normal form."""
+    """Another identity, never empty: by suffix, prefix, case, wildcard, separator, padding, normal form or escaping."""
     head, last = identity[:-1], identity[-1:]
     families = (
         (identity + "b", identity + "2", identity + "-old"),
@@ -53,6 +54,7 @@ def near_misses(identity: str) -> st.SearchStrategy[str]:
         (identity + " ", " " + identity, identity + "\n", identity + "/"),
         (unicodedata.normalize("NFD", identity), head + chr(ord(last) + 0xFEE0) if "!" <= last <= "~" else ""),
         (identity.replace("-", "_"), identity.replace("_", "-"), identity.replace("/", "-"), "other"),
+        (quote(identity, safe=""), head + "".join(f"%{byte:02X}" for byte in last.encode())),
         RESERVED,
     )
     usable = ([other for other in family if other and other != identity] for family in families)

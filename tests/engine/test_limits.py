@@ -37,6 +37,7 @@ def test_the_page_states_the_limits_that_hold(root):
         *(paths.MAX_PATH_LENGTH, paths.MAX_NAME_BYTES, limits.MAX_STEPS),
         *(most(retrieval.Write, "size"), limits.MAX_WRITTEN_BYTES, most(retrieval.Provider, "dimension")),
         *(most(pool.Load, "threads"), most(pool.Load, "rounds"), most(memory.Fill, "count")),
+        most(memory.Put, "length"),
         *(most(learning.Steps, "later_events"), limits.MAX_GENERATED, most(Corpus, "unrelated_file_count")),
         *(limits.MAX_TASKS, most(generation.Evaluation, "maximum_repetitions"), most(Settings, "jobs")),
     ]

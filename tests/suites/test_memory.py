@@ -1,5 +1,8 @@
 import pytest
 
+from conformance.subjects import LoadedSubject
+from conformance.suites.memory.case import Put, Search, Steps
+
 STORE = """
     import json, pathlib, uuid
 
@@ -82,3 +85,14 @@ def test_a_case_whose_search_this_machine_cannot_run_is_not_called_fixed(kit):
     ran = kit("replay", case, *MINE)
     assert ran.status == 3
     assert "not judged: no vectors here" in ran.out
+
+
+def test_a_store_may_answer_a_known_text_with_its_item(kit):
+    known = "next((id for id, held in self.items.items() if held == (scope, text)), uuid.uuid4().hex)"
+    kit.write("mine.py", STORE.replace("id := uuid.uuid4().hex", f"id := {known}"))
+    assert kit.quick(*MINE, "--cap", "scope=hierarchical", "--cap", "page_limit=50", "--strict").status == 0
+
+
+def test_a_word_that_two_texts_share_is_no_outdated_index():
+    steps = Put("a", 0, "k", text="{} b"), Put("a", 1, "k", text="{} b"), Search("a", 0)
+    assert LoadedSubject("reference", {}).bench("memory").judge(Steps(steps), 60).failures == ()

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from conformance.contracts.chunking import A3S_MAX_BYTES, ChunkerCaps
 from conformance.suites.chunking.case import Call, Split
 from conformance.suites.chunking.texts import texts
-from conformance.suites.drawing import pick, weighted
+from conformance.suites.drawing import one_in, pick, weighted
 
 # A smaller size could not hold every character.
 LEAST_SIZE = {"byte": 4, "utf16": 2}
@@ -29,6 +29,8 @@ def splits(draw: st.DrawFn, caps: ChunkerCaps) -> Split:
             return Split(text, size, overlap, Call(other, size, overlap))
         case "other-options":
             options = pick(draw, ((2 * size, overlap), (size + 1, overlap), (size, overlap // 2)))
+            if draw(one_in(2)):  # an answer for the other options may be too wide only in one direction
+                return Split(text, *options, Call(text, size, overlap))
             return Split(text, size, overlap, Call(text, *options))
         case "bad":
             return Split(text, *pick(draw, _bad_options(size, caps)))

@@ -31,10 +31,20 @@ _SCRIPTS = (
     ("e\u0301", "a\u0323\u0308", "कि", "น้ำ", "مَرْحَبًا", "שלום", "привет", " "),
 )
 
-_SEPARATORS = weighted({" ": 8, "\n": 4, "\n\n": 4, ". ": 2} | dict.fromkeys((*BLANKS[3:], *MARKS[1:]), 1))
-_CHARACTERS = st.sampled_from(LETTERS * 2 + WIDE)
+# The first and last code points of each width, in UTF-8 and UTF-16.
+_EDGES = "\x7f\x80\u07ff\u0800\ud7ff\ue000\uffff\U00010000\U0010ffff"
+_RARE_BLANKS = "\x0b\u1680\u2000\u2002\u2003\u2007\u2009\u200a\u2029\u202f\u205f"
+_CHARACTERS = st.sampled_from((LETTERS * 2 + WIDE) * 4 + _EDGES)
+_SEPARATORS = weighted(
+    {" ": 32, "\n": 16, "\n\n": 16, ". ": 8}
+    | dict.fromkeys((*BLANKS[3:], *MARKS[1:]), 4)
+    | dict.fromkeys(_RARE_BLANKS, 1)
+)
 _SEEDS = st.integers(0, 2**16).map(random.Random)
-_SHAPES = weighted({"few-letters": 4, "pieces": 8, "unique": 4, "document": 3})
+_SHAPES = weighted({"few-letters": 4, "pieces": 8, "unique": 4, "document": 3, "block": 1})
+# A chunker may use any rare symbol as a placeholder, so a run passes through all of them, a block at a time.
+_BLOCK = 1024
+_BLOCKS = (0, 0, 0x400, 0x2000, 0x2000, 0x2400, 0x2400, 0x2800, 0x2C00, 0x3000, 0xE000, 0xF800, 0xFC00, 0x1F300)
 _PIECES = weighted(
     {"run": 5, "separator": 5, "separators": 3, "repeat": 3, "words": 3, "lines": 1, "sample": 2, "touchy": 3, "any": 1}
 )
@@ -52,6 +62,9 @@ def texts(draw: st.DrawFn, size: int = 32, overlap: int = 0) -> str:
         return "".join(symbols[byte % 6] for byte in draw(st.binary(min_size=size // 2, max_size=4 * size + 8)))
     if shape == "unique":
         return _unique(draw(_SEEDS), pick(draw, range(size, 5 * size + 5)), draw(_SEPARATORS))
+    if shape == "block":
+        start = pick(draw, _BLOCKS)
+        return draw(_SEPARATORS).join("".join(map(chr, range(at, at + 16))) for at in range(start, start + _BLOCK, 16))
     if shape == "document":
         return _sample(draw(_SEEDS), pick(draw, range(size, 6 * size + 40)), draw(_LINE_ENDS))
     edges = (1, 2, overlap, size - overlap, size // 2, size, size + overlap, 2 * size, 3 * size)

@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,7 +20,7 @@ from conformance.suites.learning.events import Adopted, Delivered, History, Item
 
 T = TypeVar("T")
 
-# A source of the right kind in events that are not user messages, and a user message of another kind.
+# A source of the right kind in events that are not user messages, and user messages of other kinds.
 _DECOY = {"kind": SOURCE_KIND, "itemIds": ["decoy"], "deliveries": [{"itemId": "decoy", "scope": {"level": "profile"}}]}
 _NOISE = [
     {"type": "turn/start", "data": {}},
@@ -27,6 +28,7 @@ _NOISE = [
     {"type": "assistant/message", "message": {"role": "assistant", "source": _DECOY | {"lane": "decoy"}}},
     {"type": "user/message", "data": {"role": "user", "content": []}},
     {"type": "user/message"},
+    {"type": "user/message", "data": {"role": "user", "source": _DECOY | {"kind": f"{SOURCE_KIND}-draft"}}},
 ]
 
 
@@ -80,6 +82,9 @@ class _Session:
         return call(self.core.create_learning_store, str(path))
 
     def record(self, number: int, step: Record) -> None:
+        if step.id:
+            with suppress(Raised):  # the other handle must not go on thinking that the id is unknown
+                ask(self.handles[1 - step.handle], "get", step.id)
         try:
             item = _item(ask(self.handles[step.handle], "record", record_input(step)), "record")
         except Raised:

@@ -14,7 +14,8 @@ from conformance.suites.learning.oddities import terms_of
 _MIXED_SCRIPT = re.compile(r"I[A-Z]*[^\x00-\x7f]")
 _HANDLES = weighted({0: 2, 1: 1})
 _LANES = st.sampled_from((None, "pre-step", "pre-step", "other"))
-_IDS = st.sampled_from((None, None, None, "a", "ab", "A", "1", "01", "__proto__", "é"))
+_LONG_ID = "5f3a9c1e-77b2-4d0a-8e41-c2d6b9f01a37"
+_IDS = st.sampled_from((None, None, None, "a", "ab", "A", "1", "01", "__proto__", "é", _LONG_ID))
 _STATEMENTS = st.sampled_from(
     (
         "Use pnpm.",
@@ -44,7 +45,7 @@ _ODD_VALUES: dict[str, tuple[object, ...]] = {
     "profile_id": ("",),
 }
 _ODD_FIELDS = st.sampled_from([{field: value} for field, values in _ODD_VALUES.items() for value in values])
-_ITEM_TWISTS = weighted({"none": 10, "twin": 5, "odd": 5, "near-owner": 2, "stray": 2, "same-id": 2})
+_ITEM_TWISTS = weighted({"none": 10, "twin": 5, "odd": 5, "near-owner": 2, "stray": 2, "same-id": 2, "many-groups": 1})
 _ASIDES = weighted({"none": 9, "adopt-any": 2, "adopt-unknown": 1, "reopen": 1})
 _QUESTION_TWISTS = weighted(
     {"none": 5, "identity": 7, "override": 8, "respelled": 4, "missing": 2, "embedded": 3, "exclusion": 2}
@@ -76,7 +77,8 @@ def step_lists(draw: st.DrawFn) -> Steps:
             case "adopt-any":
                 steps.append(Adopt(pick(draw, items).item, draw(_HANDLES)))
             case "adopt-unknown":
-                steps.append(Adopt(draw(near_misses(item.id or "a"))))
+                # A core may take the start of a long id for the whole, as git does.
+                steps.append(Adopt(_LONG_ID[:8] if item.id == _LONG_ID else draw(near_misses(item.id or "a"))))
             case "reopen":
                 steps.append(Reopen(draw(_HANDLES)))
         steps += [_question(draw, caller, pick(draw, items[::-1])) for _ in range(pick(draw, range(1, 4)))]
@@ -112,6 +114,8 @@ def _item(draw: st.DrawFn, caller: Recall, earlier: list[Record]) -> Record:
     match twist:
         case "odd":
             return replace(item, **draw(_ODD_FIELDS))
+        case "many-groups":
+            return replace(item, keyword_groups=tuple((word,) for word in prompts.KEYWORDS[: pick(draw, (6, 12))]))
         case "near-owner":
             return replace(item, profile_id=draw(near_misses(item.profile_id)))
         case "stray":

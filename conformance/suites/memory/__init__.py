@@ -22,7 +22,7 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
     case_type = Steps
     caps_type = MemoryCaps
     rules = checks.RULES
-    examples = 600
+    examples = 800
 
     def strategy(self, caps: MemoryCaps) -> "SearchStrategy[Steps]":
         from conformance.suites.memory.strategies import step_lists

@@ -1,12 +1,13 @@
 """A dictionary that follows the steps, and names the first place where the store departs from it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
 from conformance.contracts.memory import SEPARATOR, MemoryCaps
 from conformance.engine.display import show
-from conformance.suites.memory.case import Clear, Delete, Get, Search, Update, Write
+from conformance.suites.memory.case import Clear, Delete, Get, Search, Update, Write, is_word
 from conformance.suites.memory.running import Event, History, Item
 
 WILDCARD = "*"
@@ -44,7 +45,7 @@ class Model:
         self.history, self.caps = history, caps
         self.held: dict[tuple[str, str], Held] = {}
         # Texts that were overwritten or deleted, with what they belonged to.
-        self.gone: dict[str, Held] = {}
+        self.gone: dict[str, list[Held]] = {}
         self.situations: set[Breach] = set()
         # After the first departure the model no longer knows what the store holds.
         self.departure = next((found for event in history.events for found in self._follow(event)), None)
@@ -66,8 +67,9 @@ class Model:
         # Something lost or changed explains more than something seen, so it is looked for first.
         for scope, items in event.listed.items():
             if not 0 < self.caps.page_limit <= len(items):
+                listed = set(items)
                 for held in self.held.values():
-                    if self.sees(scope, held.scope) and held.item not in items:
+                    if self.sees(scope, held.scope) and held.item not in listed:
                         yield self._missing(event, held, elsewhere=held.item.text in texts)
         for scope, items in event.listed.items():
             yield from self._unexpected(event, "list", scope, items)
@@ -82,7 +84,7 @@ class Model:
             Breach.MOVE: isinstance(step, Write) and step.claims and not self.sees(step.claims[1], step.scope),
             Breach.KEEP: any((scope, item.id) in self.held for item in event.written),
             Breach.DELETE: isinstance(step, Clear) and sum(owner == scope for owner, _ in self.held) > 100,
-            Breach.STALE: self.gone.keys() & event.found.keys(),
+            Breach.STALE: self.gone.keys() & filter(is_word, event.found),
             Breach.FIND: current & event.found.keys(),
             Breach.WILDCARD: beside and step.scope == WILDCARD,
         }
@@ -95,8 +97,12 @@ class Model:
         for item in event.written:
             # Updating what is not there may do nothing, or put it there.
             if not isinstance(step, Update) or (scope, item.id) in self.held or item in event.listed[step.scope]:
+                # A store that knows the text already may keep that item as it is.
+                was, indexed = self.held.get((scope, item.id)), not isinstance(step, Write) or step.index
                 self._drop((scope, item.id))
-                self.held[scope, item.id] = Held(step.scope, item, not isinstance(step, Write) or step.index)
+                self.held[scope, item.id] = Held(
+                    step.scope, item, indexed and (not was or was.item != item or was.indexed)
+                )
         if isinstance(step, Delete | Clear):
             for key, held in list(self.held.items()):
                 if self.sees(step.scope, held.scope) and event.item_id in (None, held.item.id):
@@ -106,7 +112,7 @@ class Model:
 
     def _drop(self, key: tuple[str, str] | None) -> None:
         if key and (held := self.held.pop(key, None)):
-            self.gone[held.item.text] = held
+            self.gone.setdefault(held.item.text, []).append(held)
 
     def _read(self, event: Event) -> Iterator[Departure]:
         step = event.step
@@ -120,17 +126,18 @@ class Model:
                     "get",
                     f"get gave {show([item.text for item in items])}, not {show(own.item.text)}",
                 )
-            if own and own.indexed and own.item.text == query and own.item not in items:
+            if own and own.indexed and own.item.text == query and all(item.text != query for item in items):
                 yield self._at(
                     event, Breach.FIND, "violation", f"a search for {show(query)} missed the item with that text"
                 )
-            if (old := self.gone.get(query)) and event.selective and any(item.id == old.item.id for item in items):
+            had = {old.item.id for old in self.gone.get(query, ()) if is_word(query)}
+            if event.selective and any(item.id in had and item.text != query for item in items):
                 yield self._at(
                     event, Breach.STALE, "old-index", f"the item is still found by its old text, {show(query)}"
                 )
 
     def _missing(self, event: Event, held: Held, *, elsewhere: bool) -> Departure:
-        step, words = event.step, f"{show(held.item.text)} is no longer listed in {show(held.scope)}"
+        step, words = event.step, f"{show(held.item.text, 80)} is not listed in {show(held.scope)}"
         verb = type(step).__name__.lower()
         if isinstance(step, Write) and step.claims and elsewhere and held.item in event.written:
             return self._at(event, Breach.MOVE, verb, f"{words}, after a {verb} with {step.claims[0]} in its metadata")
@@ -139,12 +146,17 @@ class Model:
         return self._at(event, Breach.KEEP, "lost", f"{words}, after a {verb} there")
 
     def _unexpected(self, event: Event, how: str, scope: str, items: tuple[Item, ...]) -> Iterator[Departure]:
-        owners = {held.item.text: held for held in self.held.values()}
-        step, seen = event.step, set()
+        step, allowed = event.step, Counter(held.item for held in self.held.values() if self.sees(scope, held.scope))
         for item in items:
-            words = f"{how} in {show(scope)} gave {show(item.text)}"
-            held, old = owners.get(item.text), self.gone.get(item.text)
-            if (owner := held or old) and not self.sees(scope, owner.scope):
+            if allowed[item]:
+                allowed[item] -= how == "list"
+                continue
+            words = f"{how} in {show(scope)} gave {show(item.text, 80)}"
+            current = [held for held in self.held.values() if held.item.text == item.text]
+            # Several may have this text. The likeliest source is the very item, and one that still exists.
+            sources = sorted([*current, *self.gone.get(item.text, ())], key=lambda held: held.item != item)
+            owner = next((held for held in sources if held not in current or not self.sees(scope, held.scope)), None)
+            if owner and not self.sees(scope, owner.scope):
                 moved = isinstance(step, Write) and step.claims and step.claims[1] == scope and item in event.written
                 yield self._at(
                     event,
@@ -153,12 +165,11 @@ class Model:
                     f"{words}, of {show(owner.scope)}",
                     scope,
                 )
-            elif old and isinstance(step, Search | Delete | Clear):
+            elif owner and isinstance(step, Search | Delete | Clear):
                 breach = Breach.STALE if isinstance(step, Search) else Breach.DELETE
                 yield self._at(event, breach, type(step).__name__.lower(), f"{words}, which should be gone")
-            elif not held or held.item != item or (item in seen and how == "list"):
+            else:
                 yield self._at(event, Breach.KEEP, "extra", f"{words}, which the scope does not hold, or holds once")
-            seen.add(item)
 
     def _at(self, event: Event, breach: Breach, kind: str, words: str, actor: str = "") -> Departure:
         if self.caps.scratch and actor.strip() == WILDCARD:

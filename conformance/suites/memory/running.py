@@ -9,9 +9,24 @@ from typing import Any
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.contracts.values import Foreign, Unavailable
 from conformance.engine.calling import Raised, ask, call, expect
-from conformance.suites.memory.case import AnyStep, Clear, Delete, Fill, Get, Put, Search, Steps, Update, text_for
+from conformance.suites.memory.case import (
+    AnyStep,
+    Clear,
+    Delete,
+    Fill,
+    Get,
+    Put,
+    Search,
+    Steps,
+    Update,
+    Write,
+    queries,
+    text_for,
+    texts_written,
+)
 
 _PLAIN = re.compile(r"[a-z0-9]+")
+_SURE_LENGTH = 200
 _NONSENSE = text_for(-1)
 
 
@@ -97,16 +112,21 @@ class _Session:
             if step.item not in self.ids:
                 return None
             event.item_id = self.ids[step.item]
+        texts = texts_written(step, number, self.texts)
         try:
-            self._call(event, text_for(number))
+            self._call(event, texts)
         except Unavailable as error:
             if not isinstance(step, Search):
                 raise
             self.no_search = str(error)  # the other steps can still be judged
             return None
         except Raised:
-            # It may refuse an odd key, a claim to another owner, and an id that the scope does not have.
-            odd = getattr(step, "claims", None) or (isinstance(step, Put) and not _PLAIN.fullmatch(step.key))
+            # It may refuse an odd key, odd metadata, a long text, and an id that the scope does not have.
+            odd = (
+                (isinstance(step, Put) and not _PLAIN.fullmatch(step.key))
+                or (isinstance(step, Write) and (step.claims or step.shadows))
+                or any(len(text) > _SURE_LENGTH for text in texts)
+            )
             missing = isinstance(step, Update | Get | Delete) and (step.scope, event.item_id) not in self.live
             if not (odd or missing):
                 raise
@@ -116,7 +136,8 @@ class _Session:
             self.live = {key for key in self.live if isinstance(step, Delete) and key[1] != event.item_id}
         return event
 
-    def _call(self, event: Event, text: str) -> None:
+    def _call(self, event: Event, texts: list[str]) -> None:
+        text = texts[0] if texts else ""
         match step := event.step:
             case Put():
                 self.ids[step.item] = item_id = self.put(step.scope, step.key, text, step.options(self.prefix))
@@ -128,13 +149,15 @@ class _Session:
                 event.written = [Item(self.ids[step.item], text)]
                 self.texts[step.item].append(text)
             case Fill():
-                texts = (text_for(event.number, serial) for serial in range(step.count))
-                event.written = [Item(self.put(step.scope, text, text, {}), text) for text in texts]
+                keyed = ((text_for(event.number, serial), text) for serial, text in enumerate(texts))
+                event.written = [Item(self.put(step.scope, key, text, {}), text) for key, text in keyed]
             case Get():
                 reply = self.ask("get", step.scope, event.item_id)
                 event.found = {"": () if reply is None else (expect(reply, Item, "get"),)}
             case Search():
-                event.found = {query: self.items("search", step.scope, query) for query in self.texts[step.item]}
+                event.found = {
+                    query: self.items("search", step.scope, query) for query in queries(self.texts[step.item])
+                }
                 event.selective = not self.items("search", step.scope, _NONSENSE)
             case Delete():
                 self.ask("delete", step.scope, event.item_id)

@@ -95,6 +95,14 @@ class _Plan:
     def act(self, workspace: int) -> None:
         draw, file = self.draw, self.some_file(workspace)
         match action := draw(_ACTIONS):
+            case "edit" if draw(one_in(8)):  # of the same length, and past what a quick look at a file would read
+                head = "".join(f"line{len(self.steps)}n{n:04}\n" for n in range(pick(draw, (420, 840))))
+                file = Write(self.path(), head + self.word(), workspace=workspace)
+                self.steps += [
+                    file,
+                    Refresh(workspace=workspace),
+                    replace(file, content=file.content.replace("word", "edit")),
+                ]
             case "edit":
                 twin = self.some_file(workspace).content  # equal files tie in every channel
                 same_size = file.content.replace("word", "edit")
@@ -126,6 +134,7 @@ class _Plan:
     def search(self, file: Write) -> None:
         draw, (folder, _, name) = self.draw, file.path.rpartition("/")
         quote = file.content.encode(errors="ignore").decode().replace("\0", "").strip() or "shared"
+        quote = quote if len(quote) < 1000 else quote.split()[-1]
         query = pick(draw, (quote, quote, quote, "shared", "shared words", quote.split()[-1], "会话"))
         path = pick(draw, (None, None, None, ".", folder or None, folder or None, "src", file.path))
         include = pick(draw, (*[None] * 6, "*.rs", "*.rs", name, "src/*", "**/*.md", "?.rs", "[ab].*", "[!a]*"))
