@@ -56,7 +56,7 @@ wanted, reduce = (sys.argv.pop(1), sys.argv.pop(1)), Campaign._reduce
 
 def watched(campaign, supervisor, fault, case):
     reduce(campaign, supervisor, fault, case)
-    if fault == wanted:
+    if fault == wanted and campaign.tally.findings[fault].reproduced:
         print("shrunk at", time.time(), flush=True)
         _thread.interrupt_main(15)
 

@@ -26,6 +26,7 @@ GOAL = 15
 TEXT_BYTES = 10_000_000
 ITEMS = 100_000
 SIZE, OVERLAP = 512, 64
+Reply = Callable[[list[Chunk]], list[Chunk] | list[str]]
 
 
 class Stored:
@@ -43,29 +44,29 @@ def texts() -> dict[str, str]:
     return {name: unit * (TEXT_BYTES // len(unit.encode()) + 1) for name, unit in units.items()}
 
 
-def judging(bench: Bench, text: str, reply: Callable[[list[Chunk]], list[Chunk] | list[str]]) -> Callable[[], object]:
+def judging(bench: Bench, text: str, reply: Reply, *, sound: bool) -> Callable[[], object]:
     stored = replace(bench, subject=Stored(reply(bench.subject.split(text, SIZE, OVERLAP))))
 
     def once() -> None:
         judgement = stored.judge(Split(text, SIZE, OVERLAP), 3600)
-        assert judgement.passed, judgement
+        assert judgement.passed and bool(judgement.failures) != sound, judgement
 
     return once
 
 
 def chunking(rounds: int) -> Iterator[Figure]:
     bench = LoadedSubject("reference", {}).bench("chunking")
-    lenient = replace(bench, caps=bench.suite.capabilities({"size_unit": "byte", "overlap_unit": "byte"}))
-    replies = {
-        "with offsets": (bench, list),
-        "as strings": (lenient, lambda chunks: [chunk.text for chunk in chunks]),
+    plain = replace(bench, caps=bench.suite.capabilities({"size_unit": "byte", "whitespace": "preserved"}))
+    replies: dict[str, tuple[Bench, Reply, bool]] = {
+        "with offsets": (bench, list, True),
+        "as strings": (plain, lambda chunks: [chunk.text for chunk in chunks], True),
         # A failing reply makes the checks try each weaker placement too.
-        "one lost": (lenient, lambda chunks: [chunk.text for chunk in chunks[:-3] + chunks[-2:]]),
+        "a fifth lost": (plain, lambda chunks: [chunk.text for chunk in chunks[: len(chunks) * 4 // 5]], False),
     }
     for kind, text in texts().items():
         whole = text.encode()[:TEXT_BYTES].decode(errors="ignore")
-        for form, (judge_with, reply) in replies.items():
-            sides = [judging(judge_with, part, reply) for part in (whole, whole[: len(whole) // 10])]
+        for form, (judge_with, reply, sound) in replies.items():
+            sides = [judging(judge_with, part, reply, sound=sound) for part in (whole, whole[: len(whole) // 10])]
             yield Figure(f"checks on 10 MB of {kind}, {form}", *in_turns(sides, rounds), most=GOAL)
 
 

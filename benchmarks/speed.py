@@ -10,9 +10,10 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir
 from functools import partial
+from unittest.mock import patch
 
 from goals import Figure, in_turns, measure
 from hypothesis import HealthCheck, given, seed, settings
@@ -38,8 +39,9 @@ def run(*options: str) -> Callable[[], object]:
     return command(*KIT, "run", "--seed=1", *options)
 
 
-def bare(bench: Bench, examples: int, number: int, backend: str) -> None:
-    """The test that one would write by hand."""
+def bare(bench: Bench, backend: str, number: int) -> None:
+    """The test that one would write by hand. Its first case is the simplest one, which the engine skips."""
+    examples = bench.suite.examples // 10 + 1
 
     @seed(number)
     @settings(
@@ -55,28 +57,28 @@ def bare(bench: Bench, examples: int, number: int, backend: str) -> None:
     test()
 
 
+def searcher(session: Session, name: str) -> Callable[[int], None]:
+    """Takes a seed, and runs a tenth of the default profile's cases."""
+    each = session.suite_run(name, bool)
+    return partial(each.campaign.search, session.supervisors[0], examples=planned(each, Settings()) // 10)
+
+
+def over_seeds(sides: Sequence[Callable[[int], None]], rounds: int) -> list[float]:
+    """Each side's seconds in all, after a turn to warm up."""
+    turns = [in_turns([partial(side, number) for side in sides], 1) for number in range(1 + 4 * rounds)]
+    return list(map(sum, zip(*turns[1:], strict=True)))
+
+
 def engine(rounds: int) -> Iterator[Figure]:
-    """With the kit's backend, both sides run the very same cases. Hypothesis's own draws other, smaller ones."""
+    """With the kit's backend, both sides run the very same cases. Hypothesis's own backend draws other ones."""
     scratch, subject = Scratch(), LoadedSubject("reference", {})
-    before = os.environ.copy()
-    with Session(Settings(jobs=1)) as session:
-        os.environ.update(scratch.env)
+    with Session(Settings(jobs=1)) as session, patch.dict(os.environ, scratch.env):
         for name in METHODS:
-            each, bench = session.suite_run(name, bool), subject.bench(name)
-            search, examples = partial(each.campaign.search, session.supervisors[0]), planned(each, Settings()) // 10
-            search(0, 5)
-            bare(bench, 5, 0, BACKEND)
-            sides = (
-                lambda n: search(n, examples),  # noqa: B023
-                lambda n: bare(bench, examples + 1, n, BACKEND),  # noqa: B023
-                lambda n: bare(bench, examples, n, "hypothesis"),  # noqa: B023
-            )
-            turns = [in_turns([partial(side, n + 1) for side in sides], 1) for n in range(4 * rounds)]
-            ours, same, default = map(sum, zip(*turns, strict=True))
+            bench = subject.bench(name)
+            by_hand = (partial(bare, bench, backend) for backend in (BACKEND, "hypothesis"))
+            ours, same, default = over_seeds([searcher(session, name), *by_hand], rounds)
             yield Figure(f"{name}: engine / bare Hypothesis, same cases", ours, same, most=1.25)
             yield Figure(f"{name}: engine / bare Hypothesis, its own cases", ours, default, most=1.25)
-    os.environ.clear()
-    os.environ.update(before)
     scratch.remove()
 
 
@@ -85,11 +87,12 @@ def jobs(rounds: int) -> Iterator[Figure]:
 
 
 def stdio(rounds: int) -> Iterator[Figure]:
-    """Both run the same cases, so the ratio of the times is that of the cases a second."""
-    served = f"--subject=cmd:{shlex.join([*KIT, 'serve'])}"
-    for name in ("chunking", "learning"):
-        times = in_turns([run(name, "--jobs=1"), run(name, "--jobs=1", served)], rounds)
-        yield Figure(f"{name}: in process / through cmd:", *times, least=1 / 3)
+    """Both are running already and get the same cases, so the ratio of the times is that of the cases a second."""
+    served = Settings(subject=f"cmd:{shlex.join([*KIT, 'serve'])}", jobs=1)
+    with Session(Settings(jobs=1)) as here, Session(served) as there:
+        for name in ("chunking", "learning"):
+            sides = [searcher(session, name) for session in (here, there)]
+            yield Figure(f"{name}: in process / through cmd:", *over_seeds(sides, rounds), least=1 / 3)
 
 
 def profiles(rounds: int) -> Iterator[Figure]:

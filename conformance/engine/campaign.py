@@ -60,6 +60,8 @@ class Campaign:
         self._claims: Counter[Fault] = Counter()
         # For how long each case that the budget cut short had been running.
         self.silences: list[float] = []
+        # Timeouts that are not yet known to be slowness or a hang.
+        self.unexplained = 0
         self._hung = False
         self._slowest = 0.0
         self._lock = threading.Lock()
@@ -144,17 +146,29 @@ class Campaign:
             yield started, self._excused(supervisor, started.case, started.limit, judgement)
 
     def _excused(self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement) -> Judgement:
-        """A timeout is no failure if the subject answers a part of the case, but slowly enough to explain it."""
-        for part in self.bench.suite.parts(case) if self._timed_out(judgement) and not self._hung else ():
-            answer = supervisor.judge(self.bench, part, limit)
-            if self._timed_out(answer):
+        """A timeout is no failure if the subject answers parts of the case, ever more slowly."""
+        if not self._timed_out(judgement) or self._hung:
+            return judgement
+        with self._lock:
+            self.unexplained += 1
+        slow = self._grows_slow(supervisor, case, limit)
+        with self._lock:
+            self.unexplained -= 1
+            if slow:
+                self.losses += 1
+                self.too_slow = min(self.too_slow or float("inf"), max(_LEAST_SPARED, self.bench.bulk(case)))
+        return Judgement(unavailable=TOO_SLOW) if slow else judgement
+
+    def _grows_slow(self, supervisor: Supervisor, case: Value, limit: float) -> bool:
+        quickest = float("inf")
+        for part in self.bench.suite.parts(case):
+            if self._timed_out(answer := supervisor.judge(self.bench, part, limit)):
                 break
-            if answer.seconds > _SLOW_SHARE * limit:
-                with self._lock:
-                    self.losses += 1
-                    self.too_slow = min(self.too_slow or float("inf"), max(_LEAST_SPARED, self.bench.bulk(case)))
-                return Judgement(unavailable=TOO_SLOW)
-        return judgement
+            # A slow first call, or a long way to the subject, is no growth.
+            if answer.seconds > max(_SLOW_SHARE * limit, 2 * quickest):
+                return True
+            quickest = min(quickest, answer.seconds)
+        return False
 
     def _timed_out(self, judgement: Judgement) -> bool:
         return judgement.failure((self.bench.suite.terminates.id, HANG)) is not None
@@ -188,28 +202,23 @@ class Campaign:
         kinds = sum(check == fault[0] for check, _ in list(self._claims))
         seconds = self.limits.shrink_seconds / (1 if kinds <= 2 else 4)
 
-        def keep(finding: Finding) -> None:
-            with self._lock:
-                self.tally.findings[fault] = finding
-
         def attempt(candidate: Value) -> Judgement:
             limit = self._limit(candidate, self._leash() if hangs else min(timeout, 4 * self._leash()))
-            judgement = supervisor.judge(self.bench, candidate, limit)
-            if judgement.failure(fault) and not hangs:  # for a run that is cut short
-                keep(self._finding(fault, candidate, judgement, first.origin))
-            return judgement
+            return supervisor.judge(self.bench, candidate, limit)
 
         def confirm(candidate: Value) -> Judgement:
             self._forget(supervisor)
             return supervisor.judge(self.bench, candidate, self._limit(candidate, timeout), observe=True)
 
+        # A budget must leave time to confirm the small case. If it does not, the case stays as it was found.
+        latest = (self.limits.deadline or float("inf")) - 1.5 * supervisor.load_seconds - self._leash()
         with supervisor.until(self.limits.deadline):
-            small = Reduction(self.bench, fault, attempt, confirm, time.time() + seconds).reduce(case)
+            small = Reduction(self.bench, fault, attempt, confirm, min(time.time() + seconds, latest)).reduce(case)
             finding = self._finding(fault, small.case, small.judgement, first.origin) if small else first
             reproduced = small is not None and small.reproduced
-            keep(msgspec.structs.replace(finding, reproduced=reproduced))
-            if not (reproduced or hangs) and self._claims[fault] < _MOST_CLAIMS:
-                with self._lock:
+            with self._lock:
+                self.tally.findings[fault] = msgspec.structs.replace(finding, reproduced=reproduced)
+                if not (reproduced or hangs) and self._claims[fault] < _MOST_CLAIMS:
                     self.reopened.add(fault)
 
     def _forget(self, supervisor: Supervisor) -> None:

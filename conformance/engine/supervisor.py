@@ -53,6 +53,7 @@ class Supervisor:
         self._identity: Identity | None = None
         self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._cutoff = float("inf")
+        self.load_seconds = 0.0
         self.cancelled = threading.Event()
 
     def __enter__(self) -> Self:
@@ -65,6 +66,7 @@ class Supervisor:
         """Load the subject, unless it is running."""
         if self._child and self._identity:
             return self._identity
+        began = time.monotonic()
         scratch = self._scratch = Scratch()
         command = [sys.executable, "-P", "-X", "faulthandler", "-c", _BOOT, *scratch.folders]
         child = self._child = Child(command, cwd=self._cwd, env=self._env | scratch.env, leader=True)
@@ -78,7 +80,7 @@ class Supervisor:
             self.stop()
             raise UsageError(f"the subject could not be loaded: {lost}\n{child.tail()}".strip()) from None
         assert isinstance(identity, Identity)
-        self._identity = identity
+        self._identity, self.load_seconds = identity, time.monotonic() - began
         return identity
 
     def stop(self) -> None:

@@ -12,7 +12,7 @@ from conformance.engine.suite import REFUSED
 from conformance.engine.supervisor import Supervisor
 from conformance.runner.session import Session, SuiteRun, Task
 
-_JUDGED, _REFUSED, _NOT_REACHED = "judged", "refused by the subject", "not reached"
+_JUDGED, _REFUSED, _NOT_REACHED, _UNJUDGED = "judged", "refused by the subject", "not reached", "could not be judged"
 
 
 class CorpusRun:
@@ -29,12 +29,14 @@ class CorpusRun:
             by_fate[fate].append(path.name if path == self.root else path.relative_to(self.root).as_posix())
         judged, refused, unreached = (len(by_fate.get(fate, ())) for fate in (_JUDGED, _REFUSED, _NOT_REACHED))
         left_out = {fate: tuple(paths) for fate, paths in sorted(by_fate.items()) if fate != _JUDGED}
-        if not (judged or refused or unreached):
+        if not (judged or refused or unreached or _UNJUDGED in by_fate):
             found = ", ".join(f"{len(paths)} {fate}" for fate, paths in left_out.items()) or "it is empty"
             raise UsageError(f"--corpus {self.root}: no text file to judge ({found})")
         self.run.corpus = CorpusResult(judged, refused, len(self.fates) - judged - refused, left_out)
         if unreached:
             self.run.unproven.append(f"{unreached:,} of the corpus's files were not reached")
+        elif unjudged := by_fate.get(_UNJUDGED):
+            self.run.unproven.append(f"{len(unjudged):,} of the corpus's files {_UNJUDGED}, first {unjudged[0]}")
         elif not judged:
             self.run.unproven.append("the subject refused every file of the corpus")
 
@@ -49,6 +51,6 @@ class CorpusRun:
             return
         judgements = [campaign.examine(supervisor, case, f"file {path}") for case in cases]
         if any(judgement.unavailable or judgement.kit_fault for judgement in judgements):
-            self.fates[path] = "could not be judged"
+            self.fates[path] = _UNJUDGED
         else:
             self.fates[path] = _REFUSED if any(REFUSED in each.situations for each in judgements) else _JUDGED

@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class NothingClaimed(UsageError):
 def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bool = False) -> Report:
     """Fixed cases, snapshots, the corpus if there is one, and generated cases."""
     seed = random.randrange(1_000_000) if settings.seed is None else settings.seed
-    with Session(settings) as session:
+    with ExitStack() as ending, Session(settings) as session:
         runs = selected_runs(session)
         fixed = [FixedRun(session, each) for each in runs]
         corpora = _corpora(session, runs)
@@ -44,17 +45,18 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
             open_ended = settings.budget or settings.corpus
             watch([(each, None if open_ended else planned(each, settings)) for each in runs])
         files = (partial(_until, session.limits.deadline, task) for corpus in corpora for task in corpus.tasks())
-        session.work(baseline.tasks())
-        # A budget cuts all but the fixed cases short: without them, a check might meet none of its situations.
-        session.work(itertools.chain(fixed, files, searches(runs, settings, seed)))
-        with finishing():
-            for each in fixed:
-                each.compare()
-            for corpus in corpora:
-                corpus.conclude()
-            if update_baseline and not session.interrupted:
-                baseline.update()
-            report = session.report(runs, seed)
+        with _keeping_findings(runs):
+            session.work(baseline.tasks())
+            # A budget cuts all but the fixed cases short: without them, a check might meet none of its situations.
+            session.work(itertools.chain(fixed, files, searches(runs, settings, seed)))
+        ending.enter_context(finishing())
+        for each in fixed:
+            each.compare()
+        for corpus in corpora:
+            corpus.conclude()
+        if update_baseline and not session.interrupted:
+            baseline.update()
+        report = session.report(runs, seed)
     if all(check.verdict == "NOT_CLAIMED" and not check.stale for check in report.checks):
         raise NothingClaimed(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
     return report
@@ -115,6 +117,18 @@ def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Ta
                 examples = min(examples, planned(each, settings) - given[each.name])
             given[each.name] += examples
             yield partial(each.campaign.search, seed=(seed * 1_000_000 + turn) * 1000, examples=examples)
+
+
+@contextmanager
+def _keeping_findings(runs: list[SuiteRun]) -> Iterator[None]:
+    """A subject that cannot be started again, say for a lock that it left, must not cost what was found."""
+    try:
+        yield
+    except UsageError as error:
+        if not any(each.campaign.tally.findings for each in runs):
+            raise
+        for each in runs:
+            each.unproven.append(f"the run ended early: {error}")
 
 
 def _until(deadline: float | None, task: Task, supervisor: Supervisor) -> None:

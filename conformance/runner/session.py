@@ -213,7 +213,9 @@ class Session:
     def _shortfalls(self, campaign: Campaign) -> Iterator[str]:
         if campaign.exhausted:
             yield f"the search ended early, since the subject timed out, died or broke the protocol {MAX_LOSSES} times"
-        if (silence := max(campaign.silences, default=0)) > max(1, (self.settings.budget_seconds or 0) / 5):
+        if campaign.unexplained:
+            yield "a case timed out, and the run ended before it could tell a slow subject from one that hangs"
+        elif (silence := max(campaign.silences, default=0)) > max(1, (self.settings.budget_seconds or 0) / 5):
             yield f"a case had run for {silence:.0f} s when the budget ended; to see if it hangs, lower --timeout"
         if fault := campaign.tally.kit_fault:
             path = save_kit_fault(fault, self.settings)

@@ -29,6 +29,20 @@ def test_a_hang_that_only_a_long_text_causes_is_a_failure(kit):
     assert ran.having("FAIL") == {"chunking.terminates"}
 
 
+def test_a_slow_first_call_does_not_excuse_a_hang(kit):
+    ran = replay_long_text(
+        kit, "time.sleep(60 if len(text) > 2**14 else 0.3 * (not split.__dict__)); split.loaded = True"
+    )
+    assert ran.having("FAIL") == {"chunking.terminates"}
+
+
+def test_findings_outlive_a_subject_that_cannot_be_started_again(kit):
+    kit.write("mine.py", CHUNKER.format(misdeed="size += 1") + "    open('lock', 'x')\n")
+    ran = kit.quick("--subject", "py:mine.py:split")
+    assert "chunking.size-bound" in ran.having("FAIL")
+    assert "the run ended early" in ran.report["suites"][0]["unproven"][0]
+
+
 def test_a_budget_that_ends_during_a_hang_is_no_pass(kit):
     kit.write("mine.py", CHUNKER.format(misdeed='while "\\x85" in text: time.sleep(1)'))
     ran = kit.quick("--subject", "py:mine.py:split", "--budget", "5s", "--timeout", "1h")

@@ -1,7 +1,13 @@
+from types import SimpleNamespace
+
 import pytest
 
+from conformance.contracts.memory import MemoryCaps
+from conformance.engine.judge import Bench
+from conformance.reference.memory import Memory
 from conformance.subjects import LoadedSubject
-from conformance.suites.memory.case import Put, Search, Steps
+from conformance.suites import get_suite
+from conformance.suites.memory.case import Fill, Put, Search, Steps, Update
 
 STORE = """
     import json, pathlib, uuid
@@ -96,3 +102,29 @@ def test_a_store_may_answer_a_known_text_with_its_item(kit):
 def test_a_word_that_two_texts_share_is_no_outdated_index():
     steps = Put("a", 0, "k", text="{} b"), Put("a", 1, "k", text="{} b"), Search("a", 0)
     assert LoadedSubject("reference", {}).bench("memory").judge(Steps(steps), 60).failures == ()
+
+
+class Paged(Memory):
+    """It trims scopes, puts what it is asked to update, and lists ten items."""
+
+    def key(self, scope, item_id):
+        return scope.strip(), item_id
+
+    def keys(self, scope):
+        return super().keys(scope.strip())
+
+    update = Memory.put
+
+    def list(self, scope):
+        return super().list(scope)[:10]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [(Put("a", 0, "k"), Put(" a", 1, "k")), (Put("a", 0, "k"), Fill("b", 11), Update("b", 0), Search("b", 0))],
+    ids=["leading space", "beyond the page"],
+)
+def test_what_is_declared_is_excused(steps):
+    bench = Bench(get_suite("memory"), MemoryCaps(ids="trimmed", page_limit=10), SimpleNamespace(open_memory=Paged))
+    judgement = bench.judge(Steps(steps), 60)
+    assert (judgement.failures, "memory.keeps" in judgement.passed) == ((), True)

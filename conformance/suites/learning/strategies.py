@@ -77,7 +77,7 @@ def step_lists(draw: st.DrawFn) -> Steps:
             case "adopt-any":
                 steps.append(Adopt(pick(draw, items).item, draw(_HANDLES)))
             case "adopt-unknown":
-                # A core may take the start of a long id for the whole, as git does.
+                # A careless core takes the start of a long id for the whole, as git does.
                 steps.append(Adopt(_LONG_ID[:8] if item.id == _LONG_ID else draw(near_misses(item.id or "a"))))
             case "reopen":
                 steps.append(Reopen(draw(_HANDLES)))

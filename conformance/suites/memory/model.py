@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
+from itertools import takewhile
 
 from conformance.contracts.memory import SEPARATOR, MemoryCaps
 from conformance.engine.display import show
@@ -47,11 +48,16 @@ class Model:
         # Texts that were overwritten or deleted, with what they belonged to.
         self.gone: dict[str, list[Held]] = {}
         self.situations: set[Breach] = set()
-        # After the first departure the model no longer knows what the store holds.
-        self.departure = next((found for event in history.events for found in self._follow(event)), None)
+        # A step that may go either way had its effect beyond the page that `list` gives.
+        self.lost_track = False
+        # After the first departure, too, the model no longer knows what the store holds.
+        events = takewhile(lambda _: not self.lost_track, history.events)
+        self.departure = next((found for event in events for found in self._follow(event)), None)
 
     def same(self, scope: str) -> str:
-        return {"exact": scope, "trimmed": scope.strip(), "folded": scope.strip().casefold()}[self.caps.ids]
+        # After the run's prefix, a scope's leading whitespace is no longer outer.
+        trimmed = scope.strip() if self.caps.scratch else scope.rstrip()
+        return {"exact": scope, "trimmed": trimmed, "folded": trimmed.casefold()}[self.caps.ids]
 
     def sees(self, scope: str, owner: str) -> bool:
         below = self.caps.scope == "hierarchical" and self.same(owner).startswith(self.same(scope) + SEPARATOR)
@@ -63,10 +69,12 @@ class Model:
             yield from self._read(event)
             return
         self._apply(event)
+        if self.lost_track:
+            return
         texts = {item.text for items in event.listed.values() for item in items}
         # Something lost or changed explains more than something seen, so it is looked for first.
         for scope, items in event.listed.items():
-            if not 0 < self.caps.page_limit <= len(items):
+            if not self._full_page(items):
                 listed = set(items)
                 for held in self.held.values():
                     if self.sees(scope, held.scope) and held.item not in listed:
@@ -96,7 +104,7 @@ class Model:
         step, scope = event.step, self.same(event.step.scope)
         for item in event.written:
             # Updating what is not there may do nothing, or put it there.
-            if not isinstance(step, Update) or (scope, item.id) in self.held or item in event.listed[step.scope]:
+            if not isinstance(step, Update) or (scope, item.id) in self.held or self._listed(event, step.scope, item):
                 # A store that knows the text already may keep that item as it is.
                 was, indexed = self.held.get((scope, item.id)), not isinstance(step, Write) or step.index
                 self._drop((scope, item.id))
@@ -107,8 +115,16 @@ class Model:
             for key, held in list(self.held.items()):
                 if self.sees(step.scope, held.scope) and event.item_id in (None, held.item.id):
                     # A parent's delete may reach its children or not.
-                    kept = key[0] != scope and held.item in event.listed[held.scope]
+                    kept = key[0] != scope and self._listed(event, held.scope, held.item)
                     self._drop(None if kept else key)
+
+    def _listed(self, event: Event, scope: str, item: Item) -> bool:
+        listed = item in event.listed[scope]
+        self.lost_track |= not listed and self._full_page(event.listed[scope])
+        return listed
+
+    def _full_page(self, items: tuple[Item, ...]) -> bool:
+        return 0 < self.caps.page_limit <= len(items)
 
     def _drop(self, key: tuple[str, str] | None) -> None:
         if key and (held := self.held.pop(key, None)):
@@ -131,7 +147,7 @@ class Model:
                     event, Breach.FIND, "violation", f"a search for {show(query)} missed the item with that text"
                 )
             had = {old.item.id for old in self.gone.get(query, ()) if is_word(query)}
-            if event.selective and any(item.id in had and item.text != query for item in items):
+            if event.selective and any(item.id in had and item.text != query and is_word(item.text) for item in items):
                 yield self._at(
                     event, Breach.STALE, "old-index", f"the item is still found by its old text, {show(query)}"
                 )
