@@ -21,6 +21,7 @@ _WORDS = (
     *("a", "I", "of", "the", "and", "index", "chunk", "Dr.", "e.g.", "retrieval", "it's", "3.14", "well-known"),
     *("naïve", "Straße", "internationalization"),
 )
+_SENTENCE_ENDS = (*(". ", "? ", ".\n", ".\n\n", ", ") * 2, ".  ", ".\n\n\n", ".\n\n\n\n", ".\n \n")
 _CODE = (
     *("def f(x):", "    return x + 1", "        pass", "", "class A:", "}", "fn main() {", "\tlet y = 2;", "```"),
     *("// ----------", "import os", "# Title", "- item", "x = [1, 2, 3]  ", "</div>", "https://example.org/a?b=c&d"),
@@ -47,6 +48,7 @@ _BLOCK = 1024
 _BLOCKS = (0, 0, 0x400, 0x2000, 0x2000, 0x2400, 0x2400, 0x2800, 0x2C00, 0x3000, 0xE000, 0xF800, 0xFC00, 0x1F300)
 _PIECES = weighted(
     {"run": 5, "separator": 5, "separators": 3, "repeat": 3, "words": 3, "lines": 1, "sample": 2, "touchy": 3, "any": 1}
+    | {"gap": 4}
 )
 _PLANES = ((0, 0x80), (0x80, 0x800), (0x2000, 0x3100), (0x800, 0xD800), (0xE000, 0x30000))
 _LINE_ENDS = st.sampled_from(("\n", "\n", "\r\n", "\r"))
@@ -80,6 +82,8 @@ def _piece(draw: st.DrawFn, length: Callable[[], int]) -> str:
             return draw(_SEPARATORS)
         case "separators":
             return draw(_SEPARATORS) * length()
+        case "gap":  # short enough that the words on both sides may share a chunk
+            return draw(_CHARACTERS) + draw(_SEPARATORS) * pick(draw, (2, 2, 3, 4)) + draw(_CHARACTERS)
         case "repeat":
             phrase = draw(_CHARACTERS) * pick(draw, range(1, 4)) + draw(_SEPARATORS)
             return phrase * (length() // len(phrase) + 1)
@@ -115,7 +119,7 @@ def _sample(rng: random.Random, length: int, line_end: str) -> str:
     while length > 0:
         kind = rng.choice(kinds)
         if kind == 0:
-            part = " ".join(rng.choices(_WORDS, k=rng.randint(1, 12))) + rng.choice((". ", "? ", ".\n", ".\n\n", ", "))
+            part = " ".join(rng.choices(_WORDS, k=rng.randint(1, 12))) + rng.choice(_SENTENCE_ENDS)
         elif kind == 1:
             part = rng.choice(_CODE) + "\n"
         else:
