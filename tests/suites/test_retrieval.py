@@ -3,8 +3,15 @@ import json
 import pytest
 
 from conformance.contracts.retrieval import RetrievalCaps
+from conformance.engine.judge import Bench
+from conformance.reference import retrieval as reference
 from conformance.suites.retrieval import SUITE, admission, record
-from conformance.suites.retrieval.case import Steps, Write
+from conformance.suites.retrieval.case import Link, Open, Refresh, Search, Steps, Write
+
+BENCH = Bench(SUITE, RetrievalCaps(ranking="a3s", accounting="a3s"), reference)
+KEY = "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----\n"
+CONTENTS = ("", "word", "word \udce9", "\0word", "\0word \udce9", "\x1bword", KEY.format("A" * 64))
+CONTENTS += (KEY.format("A" * 64) + "\udce9", KEY.format("A" * 61), KEY.format("A" * 64).replace("\n", "\r\n"))
 
 
 def figures(ran):
@@ -109,3 +116,19 @@ def test_the_reachable_count_is_not_a3s_lower_bound():
 )
 def test_the_model_of_ignore_rules(rules, path, ignored):
     assert admission.ignored(path, rules) is ignored
+
+
+@pytest.mark.parametrize("name", ["a.rs", "a.RS", "notes", "prod.env", "PROD.ENV", ".env", "a.png", "build/a.rs"])
+def test_no_mix_of_name_content_and_link_is_a_false_alarm(name):
+    for content in CONTENTS:
+        layouts = [(Write(name, content, link=link),) for link in (None, "file", "folder", "hard")]
+        layouts += [(Write(one, content), Link(other, one)) for one, other in ((name, "b.txt"), ("b.txt", name))]
+        for files in layouts:
+            judgement = BENCH.judge(Steps((*files, Open(), Search("word"))), 30)
+            assert not judgement.failures, files
+            assert "retrieval.a3s-accounting" in judgement.passed
+
+
+def test_a_file_that_an_unclear_rule_lets_in_is_not_embedded_again():
+    steps = (Write(".ignore", "*"), Write("a.rs", "word"), Open(), Write(".ignore", "[x]"), Refresh())
+    assert "retrieval.incremental" in BENCH.judge(Steps(steps), 30).passed

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from conformance.contracts.retrieval import MAX_BATCH_INPUTS, MAX_BATCH_TEXT_BYTES, RETRIED_FAILURES, RetrievalCaps
 from conformance.engine.check import Violation, check
 from conformance.engine.display import show
-from conformance.suites.retrieval import record
+from conformance.suites.retrieval import admission, record
 from conformance.suites.retrieval.case import Steps
 from conformance.suites.retrieval.embedder import vector
 from conformance.suites.retrieval.index_checks import EDITED, FULL_BATCH, amplification, having, vector_counts
@@ -82,7 +82,9 @@ def a3s_golden(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
 
 def _exactly_known(built: Built) -> bool:
     unsure = any(file.why != "refused" for file in having(built, Fate.EITHER, Fate.DISGUISED))
-    return not built.faulted and not unsure
+    # An engine may leave a suspect file out before it learns that the file would fail.
+    suspect = any(admission.suspect(file.path, file.data) for file in having(built, Fate.EITHER, Fate.FAILS))
+    return not (built.faulted or unsure or suspect)
 
 
 def _ledger(built: Built, dimension: int) -> Iterator[tuple[str, object, object]]:

@@ -77,6 +77,11 @@ def disguised(path: str, data: bytes) -> str | None:
     return "binary" if b"\0" in data else None
 
 
+def suspect(path: str, data: bytes) -> bool:
+    """An engine that looks for disguises may take this file for one, rightly or not."""
+    return bool(disguised(path, data)) or b"PRIVATE KEY" in data
+
+
 def ignored(path: str, files: Mapping[str, bytes]) -> bool | None:
     """None if a rule is beyond this model, or it is not clear that the rule applies."""
     parts = path.split("/")

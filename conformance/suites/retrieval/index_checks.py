@@ -118,7 +118,9 @@ def incremental(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """A refresh embeds no file again that has not changed."""
     for built in trace.of(Built):
         if built.before and not built.faulted:
-            same = [file for path, file in built.view.items() if built.before.view.get(path) == file]
+            # A file whose fate is open may have come in only now, under a rule that the model cannot read.
+            settled = having(built, Fate.ADMITTED, Fate.FAILS, Fate.BARRED)
+            same = [file for file in settled if built.before.view.get(file.path) == file]
             changed = [file for file in built.life.files if file not in same or built.written.count(file.path) > 1]
             for text in record.texts(built.requests):
                 if not any(text in file.text for file in changed) and (old := [f for f in same if text in f.text]):

@@ -138,7 +138,7 @@ def _fate(
         return Fate.FAILS, "not-utf8", None
     if why := admission.disguised(step.path, data):
         return Fate.DISGUISED, why, None
-    if ignored is None or step is not source:
+    if ignored is None or step is not source or admission.suspect(step.path, data):
         return Fate.EITHER, "unclear", None
     # Another engine need not have A3S's limits.
     return (Fate.EITHER, "refused", None) if isinstance(ranges, str) else (Fate.ADMITTED, "", tuple(ranges))
