@@ -109,7 +109,7 @@ def _recording(path: Path) -> Outcome:
     return Outcome(
         "PASS" if ledger.finished else "UNPROVEN",
         f"an unbroken ledger of {turns}; `conformance live {plan.tier} --evidence` judges them",
-        plan.origin,
+        modes.origin(ledger),
     )
 
 

@@ -12,7 +12,7 @@ from conformance.engine.errors import UsageError
 from conformance.engine.files import shipped
 from conformance.live.chat import Answer, Wish
 from conformance.live.ledger import Ledger
-from conformance.live.retrieval.generation import is_fixture, load_fixture, protocol, recompute, run_generation
+from conformance.live.retrieval.generation import is_fixture, load_fixture, protocol, recompute, run_generation, tier
 from conformance.live.retrieval.generation.cargo import run_tests
 from conformance.live.retrieval.generation.fixture import MANIFEST, MARKER
 from conformance.live.retrieval.generation.layers import layers
@@ -139,6 +139,16 @@ def test_an_edit_in_the_same_message_as_the_search_is_out_of_order():
     assert protocol.judge(task, together).breaches == ("edit was called before the search's results were seen",)
 
 
+def trial_on(subject):
+    task = FIXTURE.tasks[0]
+    oracle = Provider("oracle", "oracle", None, 4, (Axis(task.query, "acknowledged"),))
+    with (
+        Session(Settings(subject=subject, jobs=1)) as session,
+        sampling(Scripted(), "generation", [], {}, own_script) as sampler,
+    ):
+        return run_trial(session, sampler, FIXTURE, oracle, task, 1)
+
+
 @pytest.mark.parametrize(
     ("mutant", "gate"),
     [
@@ -148,15 +158,41 @@ def test_an_edit_in_the_same_message_as_the_search_is_out_of_order():
     ],
 )
 def test_a_faulty_engine_is_blamed_and_the_model_is_not(mutant, gate, cargo):
-    task = FIXTURE.tasks[0]
-    oracle = Provider("oracle", "oracle", None, 4, (Axis(task.query, "acknowledged"),))
-    with (
-        Session(Settings(subject=f"mutant:retrieval-{mutant}", jobs=1)) as session,
-        sampling(Scripted(), "generation", [], {}, own_script) as sampler,
-    ):
-        [fault] = run_trial(session, sampler, FIXTURE, oracle, task, 1).faults
+    [fault] = trial_on(f"mutant:retrieval-{mutant}").faults
     assert (fault.of, fault.kind) == ("engine", "InfrastructureGateFailure")
     assert gate in fault.reason
+
+
+def test_a_malformed_time_is_the_engines_fault_and_not_bad_input(kit):
+    engine = kit.write(
+        "engine.py",
+        """
+        from conformance.reference.retrieval import Session
+
+        class Early(Session):
+            def status(self):
+                return super().status() | {"batching": {"time_to_first_ready_ms": -1}}
+
+        def open(root, options, embed):
+            return Early(root, options, embed)
+        """,
+    )
+    trial = trial_on(f"py:{engine}")
+    assert recompute({"runs": [trial.run]})["summary"]["passed"] == 0
+    assert [(fault.kind, "timeToFirstReadyMs" in fault.reason) for fault in trial.faults] == [("SubjectFailed", True)]
+
+
+@pytest.mark.parametrize(("mode", "seconds"), [(Scripted(), 7), (Scripted(deadline=240), 240)])
+def test_a_given_deadline_wins_over_the_fixtures(session, tmp_path, monkeypatch, mode, seconds):
+    data = json.loads(PATH.read_bytes())
+    data["evaluation"]["turn_timeout_seconds"] = 7
+    (path := tmp_path / "fixture.json").write_text(json.dumps(data))
+    deadlines = []
+    monkeypatch.setattr(tier, "require_cargo", lambda: None)
+    monkeypatch.setattr(tier, "_embedding", lambda *_: {})
+    monkeypatch.setattr(tier, "_trials", lambda _, sampler, *__: deadlines.append(sampler.deadline) or ())
+    run_generation(session, mode, fixtures=path)
+    assert deadlines == [seconds]
 
 
 def test_without_cargo_or_a_recording_nothing_is_proven(session, monkeypatch, tmp_path):

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.live.retrieval.embeddings import assessment
-from conformance.live.retrieval.embeddings.matrix import Case
+from conformance.live.retrieval.embeddings.matrix import Case, Comparisons, Matrix
 from conformance.live.retrieval.logs import read_records
 
 RUN = {
@@ -101,6 +102,16 @@ def test_a_record_in_another_encoding_is_not_misread(log):
 def test_a_matrix_without_a_case_fails(log):
     record = {"reports": {}, "assessment": {"caseExpectations": {}, "preferredNotWorse": {}}}
     assert log(f"WSR_REAL_EMBEDDING_MATRIX={json.dumps(record)}")[0].report().verdict == "FAIL"
+
+
+def test_a_matrixs_stored_assessment_is_not_believed(log):
+    cases = tuple(Case(name, "m", "a" * 40, 384, "rrf-only", True, ()) for name in "ab")
+    matrix, reports = Matrix(1, "m", "f", cases, Comparisons("a", "b", ("hybridMrr",))), {"a": CASE, "b": CASE}
+    record = {"matrix": codec.encode(matrix), "reports": reports, "assessment": assessment.assess(matrix, reports)}
+    assert log(f"WSR_REAL_EMBEDDING_MATRIX={json.dumps(record)}")[0].outcome().verdict == "PASS"
+    record["assessment"]["caseExpectations"]["b"] = False
+    outcome = log(f"WSR_REAL_EMBEDDING_MATRIX={json.dumps(record)}")[0].outcome()
+    assert (outcome.verdict, "it stores assessment.caseExpectations.b false" in outcome.message) == ("FAIL", True)
 
 
 @pytest.mark.parametrize(

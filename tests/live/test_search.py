@@ -14,6 +14,7 @@ from conformance.live.scripted import Reply, ScriptedModel, Trouble
 from conformance.live.tiers import Options, run_live
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
+from conformance.verify import verify
 
 KEY = "sk-sentinel-9b27aa"
 
@@ -117,6 +118,12 @@ def test_a_recorded_run_replays_and_leaks_nothing(kit, session, script, monkeypa
     again = kit("live", "search", env={"PYTHONPATH": str(kit.path / "shadow")})
     assert (again.report["details"], again.having("PASS")) == (ran.report["details"], ran.having("PASS"))
     assert record_of(again.out)["provenance"] == "recorded"
+
+
+def test_the_stand_in_is_known_behind_record_to_verify_too(session, script, tmp_path):
+    with ScriptedModel(load_script(script).answer) as server:
+        result = run_search(session, Record(server.route, path := tmp_path / "e.json"), fixtures=None)
+    assert record_of(result.record)["provenance"] == verify([path]).checks[0].provenance == "scripted"
 
 
 def test_an_unreachable_model_proves_nothing(session, tmp_path):

@@ -31,7 +31,8 @@ TURN_SECONDS = 240.0
 class Record:
     route: Route
     path: Path
-    deadline: float = TURN_SECONDS
+    # Seconds for one attempt. None is the tier's own.
+    deadline: float | None = None
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Scripted:
     script: Path | None = None
     # Where to keep a recording.
     path: Path | None = None
-    deadline: float = TURN_SECONDS
+    deadline: float | None = None
 
 
 Mode = Record | Replay | Scripted
@@ -102,10 +103,7 @@ class Sampler:
 
     @property
     def provenance(self) -> Provenance:
-        """The kit's stand-in is known by its name, even behind --record."""
-        attempts = (self.recorder.ledger if self.recorder else self.ledger).attempts
-        stand_in = any(entry.result and entry.result.model == MODEL for entry in attempts)
-        if stand_in or self.ledger.preregistration.origin == "scripted":
+        if origin(self.recorder.ledger if self.recorder else self.ledger) == "scripted":
             return "scripted"
         return "live" if self.route and not self.ledger.attempts else "recorded"
 
@@ -150,6 +148,12 @@ def is_recording(data: Json) -> bool:
     return isinstance(data, dict) and data.get("kind") == "retrieval-turns"
 
 
+def origin(ledger: Ledger[Plan, Turn]) -> Provenance:
+    """The kit's stand-in is known by its name, even behind --record."""
+    stand_in = any(entry.result and entry.result.model == MODEL for entry in ledger.attempts)
+    return "scripted" if stand_in else ledger.preregistration.origin
+
+
 def read_ledger(path: Path) -> Ledger[Plan, Turn]:
     ledger = codec.read(path, Evidence).ledger
     if broken := next(ledger.breaks(), None):
@@ -175,11 +179,12 @@ def sampling(
         http_chat(route)  # a missing client must not spend an attempt
         model = sanitize(route.model, {}, route.secrets)
         plan = Plan(tier, "scripted" if isinstance(mode, Scripted) else "recorded", model, tuple(slots), setup)
+        deadline = mode.deadline or TURN_SECONDS
         if mode.path is None:
-            yield Sampler(Ledger.begin(plan), route, None, mode.deadline)
+            yield Sampler(Ledger.begin(plan), route, None, deadline)
             return
         recorder = stack.enter_context(recording(mode.path, plan, read_ledger, partial(Evidence, 1, "retrieval-turns")))
-        yield Sampler(recorder.ledger, route, recorder, mode.deadline)
+        yield Sampler(recorder.ledger, route, recorder, deadline)
         if all(map(recorder.ledger.results, slots)):
             recorder.finish()
 

@@ -7,6 +7,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from conformance.contracts.values import JsonObject
+from conformance.engine import codec
+from conformance.engine.errors import UsageError
+from conformance.live.asking import SubjectFailed
 from conformance.live.retrieval.errands import State
 from conformance.suites.retrieval.record import size
 from conformance.suites.retrieval.replies import Status
@@ -42,3 +45,11 @@ def counters(state: State) -> JsonObject:
 def batching(status: Status) -> JsonObject:
     """The engine's own count; empty if it keeps none."""
     return {re.sub(r"_(.)", lambda found: found[1].upper(), key): n for key, n in (status.batching or {}).items()}
+
+
+def check_batching(status: Status, kind: type) -> None:
+    """`kind` is what a record needs of it. Left to the record's reader, the subject's fault would be bad input."""
+    try:
+        codec.decode(batching(status), kind, "the status's batching")
+    except UsageError as error:
+        raise SubjectFailed(str(error)) from None

@@ -146,4 +146,4 @@ def recompute_matrix(record: JsonObject) -> JsonObject:
     cases = {name: recompute_case(report) for name, report in stored.reports.items()}
     gates = assessment["caseExpectations"] | assessment["preferredNotWorse"]
     gates["someCaseQualifies"] = any(case["allGatesPassed"] for case in cases.values())
-    return {"reports": cases, "gates": gates, "allGatesPassed": all(gates.values())}
+    return {"reports": cases, "assessment": assessment, "gates": gates, "allGatesPassed": all(gates.values())}

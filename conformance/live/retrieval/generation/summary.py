@@ -31,6 +31,12 @@ _Z = 1.96
 Millis = Count | Annotated[float, Meta(ge=0)] | None
 
 
+class Batching(Foreign, rename="camel"):
+    """What a run takes from the engine's own counters, and the summary from the run."""
+
+    time_to_first_ready_ms: Millis = None
+
+
 class Run(Foreign, rename="camel"):
     """The parts of a stored run that decide anything. Its own `passed` is not among them."""
 

@@ -20,7 +20,7 @@ from conformance.live.retrieval.generation.layers import RULES, layers
 from conformance.live.retrieval.generation.standin import own_script
 from conformance.live.retrieval.generation.summary import RECORD, recompute
 from conformance.live.retrieval.generation.trial import Trial, run_trial, slot_name
-from conformance.live.retrieval.modes import TURN_SECONDS, Layer, Mode, Record, Replay, Sampler, TierResult, sampling
+from conformance.live.retrieval.modes import Layer, Mode, Record, Replay, Sampler, TierResult, sampling
 from conformance.live.retrieval.records import record_line
 from conformance.live.retrieval.workbench import load_model
 from conformance.runner.session import Session
@@ -45,7 +45,7 @@ def run_generation(
         raise UsageError(f"--repetitions is {repetitions}; use 1 to {limits.maximum_repetitions}")
     if isinstance(mode, Replay) and not mode.path.exists():
         return _unproven(f"there is no recording at {mode.path}; make one with: conformance live generation --record")
-    if not isinstance(mode, Replay) and mode.deadline == TURN_SECONDS:
+    if not isinstance(mode, Replay) and mode.deadline is None:
         mode = dataclasses.replace(mode, deadline=limits.turn_timeout_seconds)
     model = Model(fixture.embedding.model, fixture.embedding.revision or "", local_files_only)
     plan = [(task, number) for number in range(1, repetitions + 1) for task in chosen]

@@ -13,7 +13,9 @@ from conformance.live.retrieval.generation import protocol
 from conformance.live.retrieval.generation.cargo import Tested, run_tests
 from conformance.live.retrieval.generation.fixture import MARKER, Fixture, Task
 from conformance.live.retrieval.generation.indexing import Indexing
+from conformance.live.retrieval.generation.summary import Batching
 from conformance.live.retrieval.modes import Sampler
+from conformance.live.retrieval.records import check_batching
 from conformance.live.retrieval.turn import DIVERGED, SUBJECT_FAILED, Turn
 from conformance.live.retrieval.workbench import workbench
 from conformance.runner.session import Session
@@ -117,8 +119,10 @@ def _observe(
     with workbench(session, fixture.files(task), fixture.evaluation.ready_timeout_seconds) as bench:
         before = _contents(bench.root)
         opened, ready = bench.open(Open(fixture.chunking, "rrf_only"), model), bench.settle()
+        check_batching(ready.status, Batching)
         turn = sampler.turn(slot, bench, protocol.GUIDELINES, protocol.prompt(task), protocol.TOOLS, protocol.ROUNDS)
         settled, closed = bench.settle(), bench.close()
+        check_batching(settled.status, Batching)
         after = _contents(bench.root)
     target, text_files = after.get(task.target_path), len(fixture.text_files(task))
     text = (target or b"").decode(errors="replace")

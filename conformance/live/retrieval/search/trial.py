@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 from conformance.contracts.retrieval import RetrievalCaps
 from conformance.contracts.values import Json, JsonObject
-from conformance.engine import codec
 from conformance.engine.display import show
-from conformance.engine.errors import UsageError
 from conformance.live.asking import SubjectFailed
 from conformance.live.retrieval.errands import State
 from conformance.live.retrieval.modes import Sampler
-from conformance.live.retrieval.records import batching, counters
+from conformance.live.retrieval.records import batching, check_batching, counters
 from conformance.live.retrieval.search import protocol
 from conformance.live.retrieval.search.summary import Batching
 from conformance.live.retrieval.turn import DIVERGED, SUBJECT_FAILED, Turn
@@ -89,7 +87,7 @@ def try_task(session: Session, sampler: Sampler, fixture: Fixture, task: Task) -
         with workbench(session, fixture.files(), session.limits.timeout) as bench:
             opened = bench.open(Open(fixture.chunking, fixture.rerank.requested_mode), oracle(fixture))
             ready = bench.settle()
-            _check_batching(ready)
+            check_batching(ready.status, Batching)
             prompt = protocol.prompt(task)
             turn = sampler.turn(
                 slot(fixture, task), bench, protocol.GUIDELINES, prompt, protocol.TOOLS, protocol.ROUNDS
@@ -106,13 +104,6 @@ def try_task(session: Session, sampler: Sampler, fixture: Fixture, task: Task) -
     if sampler.provenance == "live" and ready.elapsed_ms > _READY_MS:
         faults.append(f"the index took over {_READY_MS // 1000} s to be ready")
     return Trial(fixture, task, turn, life, tuple(faults))
-
-
-def _check_batching(ready: State) -> None:
-    try:
-        codec.decode(batching(ready.status), Batching, "the status's batching")
-    except UsageError as error:
-        raise SubjectFailed(str(error)) from None
 
 
 def _of_index(fixture: Fixture, ready: State, caps: RetrievalCaps) -> Iterator[tuple[str, Json, Json]]:
