@@ -23,8 +23,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from conformance.contracts.values import JsonObject, Value
-from conformance.engine.campaign import TOO_SLOW, Campaign
+from conformance.engine.campaign import Campaign
 from conformance.engine.judge import Fault
+from conformance.engine.pace import TOO_SLOW
 from conformance.engine.results import Finding
 from conformance.engine.supervisor import Supervisor
 from conformance.mutants import all_mutants

@@ -11,6 +11,7 @@ import msgspec
 from conformance.contracts.values import Value
 from conformance.engine import codec
 from conformance.engine.judge import HANG, Bench, Fault, Judgement
+from conformance.engine.pace import Pace
 from conformance.engine.reduction import Reduction
 from conformance.engine.results import Finding
 from conformance.engine.search import Search
@@ -23,11 +24,6 @@ from conformance.engine.worker import Started
 MAX_LOSSES = 25
 # How many cases are tried for a fault, in the hope of one that fails by itself.
 _MOST_CLAIMS = 3
-# From part to part, even quartic time grows only fourfold. So a part of a slow case takes this share of its limit.
-_SLOW_SHARE = 0.2
-# A slow subject is spared cases of the same bulk, but never those of a usual size.
-_LEAST_SPARED = 1.2
-TOO_SLOW = "some inputs were not judged, since the subject is very slow on them, though not hung; raise --timeout"
 Shown = tuple[Value, Judgement]
 
 
@@ -49,21 +45,13 @@ class Campaign:
 
     def __init__(self, bench: Bench, wanted: frozenset[str], limits: Limits) -> None:
         self.bench, self.wanted, self.limits = bench, wanted, limits
-        self.tally = Tally()
+        self.tally, self.pace = Tally(), Pace(bench, limits.timeout)
         self.cases = self.losses = 0
         # The time that the subject took.
         self.seconds = 0.0
-        # The least bulk at which the subject was too slow to be judged.
-        self.too_slow: float | None = None
         # Faults whose case does not fail by itself, and for which the search goes on.
         self.reopened: set[Fault] = set()
         self._claims: Counter[Fault] = Counter()
-        # For how long each case that the budget cut short had been running.
-        self.silences: list[float] = []
-        # Timeouts that are not yet known to be slowness or a hang.
-        self.unexplained = 0
-        self._hung = False
-        self._slowest = 0.0
         self._lock = threading.Lock()
 
     @property
@@ -76,8 +64,9 @@ class Campaign:
 
     def examine(self, supervisor: Supervisor, case: Value, origin: str, *, observe: bool = False) -> Judgement:
         """Judge one given case."""
-        limit = self._limit(case, self._patience())
-        judgement = self._excused(supervisor, case, limit, supervisor.judge(self.bench, case, limit, observe=observe))
+        limit = self.bench.limit(case, self.pace.patience)
+        judgement = supervisor.judge(self.bench, case, limit, observe=observe)
+        judgement = self.pace.excused(supervisor, case, limit, judgement)
         self._count(judgement)
         for fault in [each.fault for each in judgement.failures if self._claim(each.fault, case, judgement, origin)]:
             self._reduce(supervisor, fault, case)
@@ -85,7 +74,7 @@ class Campaign:
 
     def acknowledge(self, supervisor: Supervisor, fault: Fault, case: Value, reason: str) -> Judgement:
         """Replay a known failure. If it still occurs, it stands as the finding for its fault."""
-        judgement = supervisor.judge(self.bench, case, self._limit(case, self.limits.timeout), observe=True)
+        judgement = supervisor.judge(self.bench, case, self.bench.limit(case, self.limits.timeout), observe=True)
         self._count(judgement)
         if judgement.failure(fault):
             with self._lock:
@@ -95,7 +84,7 @@ class Campaign:
 
     def search(self, supervisor: Supervisor, seed: int, examples: int) -> None:
         """Judge generated cases. After a finding, the search goes on for the other faults."""
-        with supervisor.until(self.limits.deadline, self.silences.append):
+        with supervisor.until(self.limits.deadline, self.pace.silences.append):
             while examples > 0 and not self.over:
                 losses = self.losses
                 generated, smallest = self._round(supervisor, seed, examples)
@@ -110,11 +99,9 @@ class Campaign:
         """Search up to a new fault. Gives the number of cases, and the smallest for each new fault."""
         with self._lock:
             found = frozenset(self.tally.findings) - self.reopened
-        name, limits = self.bench.suite.name, self.limits
+        name, limits, pace = self.bench.suite.name, self.limits, self.pace
         shrinks = bool(limits.shrink_seconds)
-        order = Search(
-            name, seed, examples, self._patience(), self.wanted, found, limits.deadline, shrinks, self.too_slow
-        )
+        order = Search(name, seed, examples, pace.patience, self.wanted, found, limits.deadline, shrinks, pace.too_slow)
         smallest: dict[Fault, Shown] = {}
         generated = 0
         try:
@@ -137,47 +124,18 @@ class Campaign:
         """A timeout ends the search, and only then is the worker free to look into it."""
         late = []
         for started, judgement in supervisor.search(self.bench, order):
-            if self._timed_out(judgement):
+            if self.pace.timed_out(judgement):
                 late.append((started, judgement))
             else:
                 yield started, judgement
         for started, judgement in late:
             assert started.case
-            yield started, self._excused(supervisor, started.case, started.limit, judgement)
-
-    def _excused(self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement) -> Judgement:
-        """A timeout is no failure if the subject answers parts of the case, ever more slowly."""
-        if not self._timed_out(judgement) or self._hung:
-            return judgement
-        with self._lock:
-            self.unexplained += 1
-        slow = self._grows_slow(supervisor, case, limit)
-        with self._lock:
-            self.unexplained -= 1
-            if slow:
-                self.losses += 1
-                self.too_slow = min(self.too_slow or float("inf"), max(_LEAST_SPARED, self.bench.bulk(case)))
-        return Judgement(unavailable=TOO_SLOW) if slow else judgement
-
-    def _grows_slow(self, supervisor: Supervisor, case: Value, limit: float) -> bool:
-        quickest = float("inf")
-        for part in self.bench.suite.parts(case):
-            if self._timed_out(answer := supervisor.judge(self.bench, part, limit)):
-                break
-            # A slow first call, or a long way to the subject, is no growth.
-            if answer.seconds > max(_SLOW_SHARE * limit, 2 * quickest):
-                return True
-            quickest = min(quickest, answer.seconds)
-        return False
-
-    def _timed_out(self, judgement: Judgement) -> bool:
-        return judgement.failure((self.bench.suite.terminates.id, HANG)) is not None
+            yield started, self.pace.excused(supervisor, started.case, started.limit, judgement)
 
     def _count(self, judgement: Judgement, counts: bool = True) -> None:
+        self.pace.note(judgement)
         with self._lock:
-            self._slowest = max(self._slowest, judgement.seconds)
-            self.losses += judgement.restarts + sum(failure.kind in (HANG, "dies") for failure in judgement.failures)
-            self._hung |= self._timed_out(judgement)
+            self.losses += judgement.costly
             if counts:
                 self.cases += 1
                 self.seconds += judgement.seconds
@@ -203,15 +161,15 @@ class Campaign:
         seconds = self.limits.shrink_seconds / (1 if kinds <= 2 else 4)
 
         def attempt(candidate: Value) -> Judgement:
-            limit = self._limit(candidate, self._leash() if hangs else min(timeout, 4 * self._leash()))
+            limit = self.bench.limit(candidate, self.pace.leash if hangs else min(timeout, 4 * self.pace.leash))
             return supervisor.judge(self.bench, candidate, limit)
 
         def confirm(candidate: Value) -> Judgement:
             self._forget(supervisor)
-            return supervisor.judge(self.bench, candidate, self._limit(candidate, timeout), observe=True)
+            return supervisor.judge(self.bench, candidate, self.bench.limit(candidate, timeout), observe=True)
 
         # A budget must leave time to confirm the small case. If it does not, the case stays as it was found.
-        latest = (self.limits.deadline or float("inf")) - 1.5 * supervisor.load_seconds - self._leash()
+        latest = (self.limits.deadline or float("inf")) - 1.5 * supervisor.load_seconds - self.pace.leash
         with supervisor.until(self.limits.deadline):
             small = Reduction(self.bench, fault, attempt, confirm, min(time.time() + seconds, latest)).reduce(case)
             finding = self._finding(fault, small.case, small.judgement, first.origin) if small else first
@@ -232,13 +190,3 @@ class Campaign:
         return Finding(
             failure.kind, failure.message, codec.encode(case), shown, judgement.observed, origin, judgement.output
         )
-
-    def _limit(self, case: Value, timeout: float) -> float:
-        return self.bench.suite.time_limit(case, self.bench.caps, timeout)
-
-    def _leash(self) -> float:
-        """Long enough for any case that the subject has answered, and short enough to try many that hang."""
-        return min(self.limits.timeout, max(0.1, 5 * self._slowest))
-
-    def _patience(self) -> float:
-        return self._leash() if self._hung else self.limits.timeout

@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from msgspec.structs import replace
-
 from conformance.contracts.values import Capabilities, JsonObject, MalformedReply, SubjectDied, Unavailable, Value
 from conformance.engine.calling import Hang, Raised
 from conformance.engine.check import Violation
@@ -57,8 +55,8 @@ class Judgement(Value):
     kit_fault: str | None = None
     # The end of what the subject printed, when it failed.
     output: str = ""
-    # The subject's process must be replaced, though it neither hung nor died.
-    restarts: bool = False
+    # It took a timeout, or the subject's process must be replaced.
+    costly: bool = False
     # What an errand returned.
     result: Any = None
 
@@ -83,9 +81,12 @@ class Bench:
 
         return self._guarded(attempt, case, limit)
 
+    def limit(self, case: Value, timeout: float) -> float:
+        return self.suite.time_limit(case, self.caps, timeout)
+
     def bulk(self, case: Value) -> float:
         """How many times the usual time limit this case is given."""
-        return self.suite.time_limit(case, self.caps, 1.0)
+        return self.limit(case, 1.0)
 
     def errand(self, order: Errand) -> Judgement:
         def attempt() -> Judgement:
@@ -100,11 +101,11 @@ class Bench:
         except Hang as hang:
             return self.hung(case, str(hang) or f"no answer within {limit:.3g} s")
         except Raised as error:
-            return self.crashed(f"raised {error}", f"raises-{error.name}")
+            return self.crashed(f"raised {error}", f"raises-{error.name}", costly=False)
         except SubjectDied as error:
             return self.crashed(str(error), "dies")
         except MalformedReply as error:
-            return replace(self.crashed(str(error), "malformed"), restarts=error.ends_process)
+            return self.crashed(str(error), "malformed", costly=error.ends_process)
         except Unavailable as error:
             return Judgement(unavailable=str(error))
         except Exception:
@@ -113,10 +114,10 @@ class Bench:
     def hung(self, case: Value, message: str) -> Judgement:
         own = self.suite.answerable(case, self.caps) if isinstance(case, self.suite.case_type) else None
         check = own or self.suite.terminates
-        return Judgement((Failure(check.id, HANG, message),))
+        return Judgement((Failure(check.id, HANG, message),), costly=True)
 
-    def crashed(self, message: str, kind: str) -> Judgement:
-        return Judgement((Failure(self.suite.no_crash.id, kind, message),))
+    def crashed(self, message: str, kind: str, *, costly: bool = True) -> Judgement:
+        return Judgement((Failure(self.suite.no_crash.id, kind, message),), costly=costly)
 
     def _weigh(self, case: Value, trace: object, seconds: float, observe: bool) -> Judgement:
         suite, caps = self.suite, self.caps

@@ -92,7 +92,7 @@ class Worker:
             if order.too_slow and bench.bulk(case) >= order.too_slow:
                 return None
             self._prepare(bench, case)
-            limit = bench.suite.time_limit(case, bench.caps, order.timeout)
+            limit = bench.limit(case, order.timeout)
             self.send(Started(case, limit, generated))
             self.send(judgement := bench.judge(case, limit))
             return judgement

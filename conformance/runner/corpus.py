@@ -49,8 +49,9 @@ class CorpusRun:
         except LeftOut as reason:
             self.fates[path] = str(reason)
             return
-        judgements = [campaign.examine(supervisor, case, f"file {path}") for case in cases]
-        if any(judgement.unavailable or judgement.kit_fault for judgement in judgements):
-            self.fates[path] = _UNJUDGED
-        else:
-            self.fates[path] = _REFUSED if any(REFUSED in each.situations for each in judgements) else _JUDGED
+        with supervisor.until(campaign.limits.deadline):
+            judgements = [campaign.examine(supervisor, case, f"file {path}") for case in cases]
+            if any(judgement.unavailable or judgement.kit_fault for judgement in judgements):
+                self.fates[path] = _UNJUDGED
+            else:
+                self.fates[path] = _REFUSED if any(REFUSED in each.situations for each in judgements) else _JUDGED

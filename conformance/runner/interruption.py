@@ -37,7 +37,7 @@ def empty_report(settings: Settings) -> Report:
         schema_version=1,
         verdict="UNPROVEN",
         checks=(),
-        subject=settings.subject or "reference",
+        subject=settings.subject_name,
         default_subject=settings.subject is None,
         versions={"conformance-kit": __version__},
         partial=True,

@@ -1,7 +1,5 @@
 """`mutants`: does each mutant fall to the check that was made for it, on generated cases alone?"""
 
-import os
-import random
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -13,7 +11,7 @@ from conformance.engine.errors import UsageError
 from conformance.engine.results import Finding, Verdict
 from conformance.mutants import Mutant, all_mutants
 from conformance.runner.fixed import FixedRun
-from conformance.runner.run import searches
+from conformance.runner.run import chosen_seed, searches
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.suites import METHODS, get_suite
@@ -42,7 +40,7 @@ class KillMatrix(Value, omit_defaults=False):
 
 
 def kill_matrix(settings: Settings, each: Callable[[Kill], None] = lambda kill: None) -> KillMatrix:
-    seed = random.randrange(1_000_000) if settings.seed is None else settings.seed
+    seed = chosen_seed(settings)
     suites = [get_suite(name) for name in settings.suites or METHODS]
     checks = [check.id for suite in suites for check in suite.checks]
     mutants = [
@@ -51,7 +49,7 @@ def kill_matrix(settings: Settings, each: Callable[[Kill], None] = lambda kill: 
     if not mutants:
         raise UsageError(f'-k "{settings.k}" selects no mutant; `conformance list --mutants` shows them')
     kills = []
-    pool = ThreadPoolExecutor(settings.jobs or min(4, os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(settings.workers)
     try:
         for kill in pool.map(lambda mutant: hunt(mutant, msgspec.structs.replace(settings, seed=seed)), mutants):
             each(kill)

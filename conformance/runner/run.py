@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
-from conformance.engine.supervisor import Supervisor
 from conformance.runner.baseline import Baseline
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.fixed import FixedRun
@@ -35,7 +34,7 @@ class NothingClaimed(UsageError):
 @interruptible
 def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bool = False) -> Report:
     """Fixed cases, snapshots, the corpus if there is one, and generated cases."""
-    seed = random.randrange(1_000_000) if settings.seed is None else settings.seed
+    seed = chosen_seed(settings)
     with ExitStack() as ending, Session(settings) as session:
         runs = selected_runs(session)
         fixed = [FixedRun(session, each) for each in runs]
@@ -44,7 +43,7 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         if watch:
             open_ended = settings.budget or settings.corpus
             watch([(each, None if open_ended else planned(each, settings)) for each in runs])
-        files = (partial(_until, session.limits.deadline, task) for corpus in corpora for task in corpus.tasks())
+        files = (task for corpus in corpora for task in corpus.tasks())
         with _keeping_findings(runs):
             session.work(baseline.tasks())
             # A budget cuts all but the fixed cases short: without them, a check might meet none of its situations.
@@ -99,6 +98,10 @@ def selected_runs(session: Session) -> list[SuiteRun]:
     return runs[index - 1 :: count]
 
 
+def chosen_seed(settings: Settings) -> int:
+    return random.randrange(1_000_000) if settings.seed is None else settings.seed
+
+
 def planned(each: SuiteRun, settings: Settings) -> int:
     return math.ceil(each.campaign.bench.suite.examples * PROFILES[settings.profile][0])
 
@@ -129,11 +132,6 @@ def _keeping_findings(runs: list[SuiteRun]) -> Iterator[None]:
             raise
         for each in runs:
             each.unproven.append(f"the run ended early: {error}")
-
-
-def _until(deadline: float | None, task: Task, supervisor: Supervisor) -> None:
-    with supervisor.until(deadline):
-        task(supervisor)
 
 
 def _for_snapshot(session: Session, update: bool, check_id: str) -> bool:

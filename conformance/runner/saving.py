@@ -24,7 +24,7 @@ from conformance.runner.settings import Settings
 def save_findings(
     check: CheckResult, settings: Settings, versions: Mapping[str, str], capabilities: JsonObject
 ) -> CheckResult:
-    subject = settings.subject or "reference"
+    subject = settings.subject_name
 
     def save(finding: Finding) -> Finding:
         if finding.input is None:

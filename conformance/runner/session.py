@@ -1,6 +1,5 @@
 """A subject's workers for the length of one command, and the report on what they did."""
 
-import os
 import platform
 import threading
 import time
@@ -15,9 +14,10 @@ from msgspec.structs import replace
 from conformance import __version__
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
-from conformance.engine.campaign import MAX_LOSSES, TOO_SLOW, Campaign, Limits
+from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Bench, Fault
+from conformance.engine.pace import TOO_SLOW
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult, overall
 from conformance.engine.suite import REFUSED
 from conformance.engine.supervisor import Cancelled, Supervisor
@@ -64,7 +64,7 @@ class Session:
     def __init__(self, settings: Settings, env: Mapping[str, str] | None = None) -> None:
         """`env` is the subject's environment, if it must not have all of ours."""
         self.settings, self.began = settings, time.time()
-        self.subject = settings.subject or "reference"
+        self.subject = settings.subject_name
         self.notes: list[str] = []
         self.interrupted = False
         self.identity = Identity(())
@@ -73,8 +73,8 @@ class Session:
         if settings.cwd and not Path(settings.cwd).is_dir():
             raise UsageError(f"cwd is {settings.cwd}: no such folder")
         load = partial(LoadedSubject, self.subject, settings.cap)
-        jobs = settings.jobs or min(4, os.cpu_count() or 1)
-        self.supervisors = [Supervisor(load, Path(settings.cwd) if settings.cwd else None, env) for _ in range(jobs)]
+        cwd = Path(settings.cwd) if settings.cwd else None
+        self.supervisors = [Supervisor(load, cwd, env) for _ in range(settings.workers)]
 
     def __enter__(self) -> Self:
         try:
@@ -158,7 +158,7 @@ class Session:
         for run, suite in zip(runs, suites, strict=True):
             if (refusal := run.campaign.tally.refusal) and suite.refused > suite.cases / 4:
                 self.notes.append(f"{suite.name}: many cases were refused, the first with {refusal}")
-            if run.campaign.too_slow:
+            if run.campaign.pace.too_slow:
                 self.notes.append(f"{suite.name}: {TOO_SLOW}")
         incomplete = self.interrupted or any(suite.unproven for suite in suites)
         return Report(
@@ -213,10 +213,8 @@ class Session:
     def _shortfalls(self, campaign: Campaign) -> Iterator[str]:
         if campaign.exhausted:
             yield f"the search ended early, since the subject timed out, died or broke the protocol {MAX_LOSSES} times"
-        if campaign.unexplained:
-            yield "a case timed out, and the run ended before it could tell a slow subject from one that hangs"
-        elif (silence := max(campaign.silences, default=0)) > max(1, (self.settings.budget_seconds or 0) / 5):
-            yield f"a case had run for {silence:.0f} s when the budget ended; to see if it hangs, lower --timeout"
+        if doubt := campaign.pace.doubt(self.settings.budget_seconds or 0):
+            yield doubt
         if fault := campaign.tally.kit_fault:
             path = save_kit_fault(fault, self.settings)
             yield f"a fault in conformance-kit, not in the subject, kept a case from being judged; please report {path}"

@@ -1,5 +1,6 @@
 """A run's settings: from the command line, over `conformance.toml` or `[tool.conformance]` in `pyproject.toml`."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -45,6 +46,14 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     markdown: str | None = None
     # The folder in which the subject runs: that of the config file, if the subject is named there.
     cwd: str | None = None
+
+    @property
+    def subject_name(self) -> str:
+        return self.subject or "reference"
+
+    @property
+    def workers(self) -> int:
+        return self.jobs or min(4, os.cpu_count() or 1)
 
     @property
     def budget_seconds(self) -> float | None:
