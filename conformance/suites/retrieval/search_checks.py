@@ -8,6 +8,7 @@ from conformance.engine.display import show
 from conformance.suites.retrieval import record, scope
 from conformance.suites.retrieval.case import Steps
 from conformance.suites.retrieval.index_checks import EDITED, coverage, file_counts, session_isolation
+from conformance.suites.retrieval.metrics import TOP
 from conformance.suites.retrieval.replies import Chunk, Hit
 from conformance.suites.retrieval.trace import Built, Searched, Sessions
 from conformance.suites.retrieval.workspace import Fate, File
@@ -18,7 +19,6 @@ STALE = "a search followed a change that was not refreshed"
 NARROWED = "path, include or limit left a file out"
 QUOTED = "a query quoted an indexed chunk"
 BAD_REQUEST = "a request was bad"
-TOP = 5
 
 
 @check("retrieval.hits-current", needs=STALE, after=session_isolation)

@@ -1,0 +1,76 @@
+"""How long to wait for a subject, and whether one that timed out is slow or hung."""
+
+import threading
+
+from conformance.contracts.values import Value
+from conformance.engine.judge import HANG, Bench, Judgement
+from conformance.engine.supervisor import Supervisor
+
+# From part to part, even quartic time grows only fourfold. So a part of a slow case takes this share of its limit.
+_SLOW_SHARE = 0.2
+# A slow subject is spared cases of the same bulk, but never those of a usual size.
+_LEAST_SPARED = 1.2
+TOO_SLOW = "some inputs were not judged, since the subject is very slow on them, though not hung; raise --timeout"
+
+
+class Pace:
+    def __init__(self, bench: Bench, timeout: float) -> None:
+        self.bench, self.timeout = bench, timeout
+        # The least bulk at which the subject was too slow to be judged.
+        self.too_slow: float | None = None
+        # Timeouts that are not yet known to be slowness or a hang.
+        self.unexplained = 0
+        # For how long each case that the budget cut short had been running.
+        self.silences: list[float] = []
+        self._hung = False
+        self._slowest = 0.0
+        self._lock = threading.Lock()
+
+    @property
+    def leash(self) -> float:
+        """Long enough for any case that the subject has answered, and short enough to try many that hang."""
+        return min(self.timeout, max(0.1, 5 * self._slowest))
+
+    @property
+    def patience(self) -> float:
+        return self.leash if self._hung else self.timeout
+
+    def note(self, judgement: Judgement) -> None:
+        with self._lock:
+            self._slowest = max(self._slowest, judgement.seconds)
+            self._hung |= self.timed_out(judgement)
+
+    def timed_out(self, judgement: Judgement) -> bool:
+        return judgement.failure((self.bench.suite.terminates.id, HANG)) is not None
+
+    def excused(self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement) -> Judgement:
+        """A timeout is no failure if the subject answers parts of the case, ever more slowly."""
+        if not self.timed_out(judgement) or self._hung:
+            return judgement
+        with self._lock:
+            self.unexplained += 1
+        slow = self._grows_slow(supervisor, case, limit)
+        with self._lock:
+            self.unexplained -= 1
+            if slow:
+                self.too_slow = min(self.too_slow or float("inf"), max(_LEAST_SPARED, self.bench.bulk(case)))
+        return Judgement(unavailable=TOO_SLOW, costly=True) if slow else judgement
+
+    def doubt(self, budget: float) -> str | None:
+        """Why a hang cannot be ruled out, though none was found."""
+        if self.unexplained:
+            return "a case timed out, and the run ended before it could tell a slow subject from one that hangs"
+        if (silence := max(self.silences, default=0)) > max(1, budget / 5):
+            return f"a case had run for {silence:.0f} s when the budget ended; to see if it hangs, lower --timeout"
+        return None
+
+    def _grows_slow(self, supervisor: Supervisor, case: Value, limit: float) -> bool:
+        quickest = float("inf")
+        for part in self.bench.suite.parts(case):
+            if self.timed_out(answer := supervisor.judge(self.bench, part, limit)):
+                break
+            # A slow first call, or a long way to the subject, is no growth.
+            if answer.seconds > max(_SLOW_SHARE * limit, 2 * quickest):
+                return True
+            quickest = min(quickest, answer.seconds)
+        return False
