@@ -5,6 +5,7 @@ import typer
 
 from conformance.cli import options as o
 from conformance.cli.output import finish
+from conformance.engine.errors import UsageError
 
 
 @o.takes(*o.SUBJECT, "fixtures", "snapshots", *o.REPORTS)
@@ -16,7 +17,6 @@ def acceptance(
     evidence: Annotated[Path | None, typer.Option(metavar="FILE", help="A recorded sample of your own.")] = None,
 ) -> None:
     from conformance.acceptance.decision import acceptance
-    from conformance.engine.errors import UsageError
     from conformance.live.dsh import Dsh
 
     if (dsh or update) and not assemble:

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from conformance.cli import options as o
+from conformance.engine.errors import UsageError
 
 
 @o.takes("k", "json")
@@ -12,7 +13,6 @@ def listing(
     suites: o.Suites = None,
     mutants: Annotated[bool, typer.Option("--mutants", help="Show each check's mutants too.")] = False,
 ) -> None:
-    from conformance.engine.errors import UsageError
     from conformance.engine.files import json_text, write_text
     from conformance.mutants import all_mutants
     from conformance.runner.settings import Settings

@@ -6,10 +6,7 @@ from conformance.cli import options as o
 
 
 @o.takes("k", "profile", "seed", "jobs", "json")
-def mutants(
-    given: o.Given,
-    suites: o.Suites = None,
-) -> None:
+def mutants(given: o.Given, suites: o.Suites = None) -> None:
     from conformance.engine import codec
     from conformance.engine.display import plural
     from conformance.engine.files import json_text, write_text

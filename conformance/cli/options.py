@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
+from conformance.engine.errors import UsageError
+from conformance.reports import FORMATS
+
 if TYPE_CHECKING:
     from conformance.runner.settings import Settings
 
@@ -15,12 +18,7 @@ Given: TypeAlias = Mapping[str, Any]
 
 # Each setting's type, flags, placeholder and help.
 _OPTIONS: Mapping[str, tuple[Any, str, str, str]] = {
-    "subject": (
-        str,
-        "--subject",
-        "SUBJECT",
-        "What to test: py:FILE.py:NAME, cmd:COMMAND or a library's name.",
-    ),
+    "subject": (str, "--subject", "SUBJECT", "What to test: py:FILE.py:NAME, cmd:COMMAND or a library's name."),
     "cap": (list[str], "--cap", "KEY=VALUE", "Declare a capability. May be repeated."),
     "timeout": (str, "--timeout", "TIME", "When a case counts as hung. Default: 10s."),
     "out": (str, "--out", "DIR", "Where failing cases go. Default: .conformance."),
@@ -43,7 +41,7 @@ _OPTIONS: Mapping[str, tuple[Any, str, str, str]] = {
 }
 # For every command that calls a subject, and for every one that ends in a report.
 SUBJECT = ("subject", "cap", "timeout", "out")
-REPORTS = ("json", "junit", "html", "markdown")
+REPORTS = FORMATS
 
 Suites = Annotated[list[str] | None, typer.Argument(metavar="SUITE", help="Default: all that the subject serves.")]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show every check and finding in full.")]
@@ -65,7 +63,6 @@ def takes(*names: str) -> Callable[[Command], Command]:
 
 
 def settings_from(given: Given, suites: list[str] | None = None) -> "Settings":
-    from conformance.engine.errors import UsageError
     from conformance.runner.settings import load_settings
 
     for word in suites or ():

@@ -19,7 +19,8 @@ INTERRUPTED = 130
 _LOG_SECONDS = 10
 
 
-def finish(report: "Report", settings: "Settings", *, verbose: bool = False, live: bool = True) -> NoReturn:
+def finish(report: "Report", settings: "Settings", *, verbose: bool = False, stored: bool = False) -> NoReturn:
+    """A `stored` report was read from files: if it is partial, it is not this command that was interrupted."""
     from conformance.reports.terminal import print_report
     from conformance.runner.saving import save_reports
 
@@ -27,7 +28,7 @@ def finish(report: "Report", settings: "Settings", *, verbose: bool = False, liv
         save_reports(report, settings)
     finally:
         print_report(report, verbose=verbose)
-    raise typer.Exit(INTERRUPTED if report.partial and live else report.exit_status)
+    raise typer.Exit(INTERRUPTED if report.partial and not stored else report.exit_status)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import typer
 
 from conformance.cli import options as o
 from conformance.cli.output import finish
+from conformance.engine.errors import UsageError
 
 
 @o.takes(*o.REPORTS)
@@ -13,7 +14,6 @@ def report(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="JSON reports, or logs with WSR_*= records.")],
     verbose: o.Verbose = False,
 ) -> None:
-    from conformance.engine.errors import UsageError
     from conformance.engine.results import exit_status
     from conformance.live.retrieval.logs import read_records
     from conformance.reports.comparison import print_comparison
@@ -25,7 +25,7 @@ def report(
     reports = merge_all([report for each in found for report in each])
     settings = Settings(**given)
     if len(reports) == 1:
-        finish(reports[0], settings, verbose=verbose, live=False)
+        finish(reports[0], settings, verbose=verbose, stored=True)
     if settings.junit:
         raise UsageError("--junit holds one subject's report, and these files have several")
     comparison = compare(reports)

@@ -11,11 +11,10 @@ from types import ModuleType
 from msgspec.structs import replace
 
 from conformance.engine.errors import UsageError
+from conformance.reports import FORMATS
 from conformance.runner.run import selected_runs
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings, load_settings
-
-_REPORT_FILES = ("json", "junit", "html", "markdown")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +40,7 @@ class Planned:
 def plan_checks(given: Mapping[str, object], root: Path) -> list[Planned]:
     """Loads the subject, in a worker, since only it knows which contracts it serves."""
     options = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in given.items()}
-    if key := next((key for key in _REPORT_FILES if options.get(key)), None):
+    if key := next((key for key in FORMATS if options.get(key)), None):
         raise UsageError(f"checks() writes no {key} report; use pytest's --junitxml, or conformance run --{key}")
     for key in ("suites", "window"):
         if isinstance(options.get(key), str):

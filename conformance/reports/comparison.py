@@ -5,19 +5,17 @@ from rich.text import Text
 
 from conformance.engine.display import plural, visible
 from conformance.reports.merge import Comparison
-from conformance.reports.terminal import STYLES, console, label, labelled, verdict_words
+from conformance.reports.terminal import STYLES, console, labelled
+from conformance.reports.wording import side_by_side, verdict_words
 
 
 def print_comparison(comparison: Comparison, *, verbose: bool = False) -> None:
     out, reports = console(), comparison.reports
     for number, report in enumerate(reports, 1):
         out.print(f"{number}.", labelled(report.verdict, verdict_words(report)))
-    labels = [{check.id: label(report, check) for check in report.checks} for report in reports]
     table = Table("check", *(str(number) for number in range(1, len(reports) + 1)), box=None, pad_edge=False)
-    for check in dict.fromkeys(check for column in labels for check in column):
-        row = [column.get(check, "-") for column in labels]
-        if verbose or set(row) - {"PASS", "NOT_CLAIMED", "-"}:
-            table.add_row(Text(visible(check)), *(Text(cell, STYLES.get(cell, "")) for cell in row))
+    for check, row in side_by_side(reports, verbose=verbose).items():
+        table.add_row(Text(visible(check)), *(Text(cell, STYLES.get(cell, "")) for cell in row))
     if table.rows:
         out.print(table, soft_wrap=False)
     for difference in comparison.differences:

@@ -1,12 +1,14 @@
 """One HTML page that needs nothing else: no script, and nothing to fetch."""
 
+from urllib.parse import quote
+
 from conformance.contracts.values import Json
 from conformance.engine.display import plural, show, visible
 from conformance.engine.files import json_text
 from conformance.engine.results import Report
 from conformance.reports.html_drawing import drawing
 from conformance.reports.merge import Comparison
-from conformance.reports.terminal import label, verdict_words
+from conformance.reports.wording import label, rounded, severity, verdict_words
 
 
 def html_page(result: Report | Comparison) -> str:
@@ -20,8 +22,12 @@ def html_page(result: Report | Comparison) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(drawing=drawing, label=label, plural=plural, verdict_words=verdict_words)
-    environment.filters.update(figure=_figure, json_lines=lambda value: json_text(value).rstrip().split("\n"))
+    environment.globals.update(
+        drawing=drawing, label=label, plural=plural, severity=severity, verdict_words=verdict_words
+    )
+    environment.filters.update(
+        anchor=_anchor, figure=_figure, json_lines=lambda value: json_text(value).rstrip().split("\n")
+    )
     reports = result.reports if isinstance(result, Comparison) else (result,)
     return environment.get_template("page.html").render(
         verdict=result.verdict,
@@ -37,5 +43,10 @@ def _as_text(value: object) -> object:
     return value if hasattr(value, "__html__") else visible(str(value))
 
 
+def _anchor(check_id: str) -> str:
+    """Jinja's `urlencode` raises on a lone surrogate."""
+    return quote(check_id, errors="backslashreplace")
+
+
 def _figure(value: Json) -> str:
-    return value if isinstance(value, str) else show(round(value, 4) if isinstance(value, float) else value, 400)
+    return value if isinstance(value, str) else show(rounded(value), 400)

@@ -4,19 +4,20 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from conformance.engine.display import visible
 from conformance.engine.results import CheckResult, Report, SuiteResult
-from conformance.reports.terminal import finding_lines
+from conformance.reports.wording import finding_lines
 
 
 def junit_xml(report: Report) -> str:
     root = Element("testsuites", name=visible(f"conformance {report.subject}"), time=f"{report.seconds:.3f}")
     suites = {check.suite: SuiteResult(check.suite, {}, 0, 0, 0) for check in report.checks}
     for suite in (suites | {suite.name: suite for suite in report.suites}).values():
-        element = SubElement(root, "testsuite", name=visible(suite.name), time=f"{suite.seconds:.3f}")
+        name = visible(suite.name)
+        element = SubElement(root, "testsuite", name=name, time=f"{suite.seconds:.3f}")
         for check in report.checks:
             if check.suite == suite.name:
-                _describe(SubElement(element, "testcase", classname=suite.name, name=visible(check.id)), check, report)
+                _describe(SubElement(element, "testcase", classname=name, name=visible(check.id)), check, report)
         for reason in (*suite.unproven, *["the report is partial"] * report.partial):
-            case = SubElement(element, "testcase", classname=suite.name, name=f"{suite.name} ran in full")
+            case = SubElement(element, "testcase", classname=name, name=f"{name} ran in full")
             SubElement(case, "error", type="UNPROVEN", message=visible(reason))
     for element in (root, *root):
         for count, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():

@@ -1,20 +1,18 @@
 """A short Markdown summary, such as GitHub shows for a step. A subject's text appears only as code."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from conformance.engine.display import plural, visible
 from conformance.engine.results import CheckResult, Report
 from conformance.reports.bugs import fenced
 from conformance.reports.merge import Comparison
-from conformance.reports.terminal import finding_lines, label, promises, verdict_words
+from conformance.reports.wording import QUIET, finding_lines, label, label_counts, promises, side_by_side, verdict_words
 
 # GitHub drops a summary of more than 1 MiB.
 _SHOWN = 20
 _SHOWN_LINES = 30
 _LINE_LENGTH = 400
-_QUIET = {"PASS", "NOT_CLAIMED"}
 
 
 def markdown_summary(result: Report | Comparison) -> str:
@@ -26,12 +24,11 @@ def _single(report: Report) -> Iterator[str]:
     yield _code(verdict_words(report))
     rows = []
     for suite in report.suites:
-        counts = Counter(label(report, check) for check in report.checks if check.suite == suite.name)
-        checks = ", ".join(f"{count} {word}" for word, count in counts.items())
+        checks = ", ".join(f"{count} {word}" for word, count in label_counts(report, suite).items())
         rows.append([_code(suite.name), checks, f"{suite.cases:,}", f"{suite.refused:,}", _code(promises(suite))])
     yield _table(["Suite", "Checks", "Cases", "Refused", "Capabilities"], rows)
     # A verdict that rests on a model or a substitute is never shown without saying so.
-    listed = [c for c in report.checks if label(report, c) not in _QUIET or c.provenance or c.substitute]
+    listed = [c for c in report.checks if label(report, c) not in QUIET or c.provenance or c.substitute]
     yield _table(
         ["Verdict", "Check", "Why"], [[label(report, check), _code(check.id), _why(check)] for check in listed]
     )
@@ -54,11 +51,9 @@ def _compared(comparison: Comparison) -> Iterator[str]:
     yield "\n".join(f"{n}. {report.verdict} {_code(verdict_words(report))}" for n, report in enumerate(reports, 1))
     if not comparison.shared:
         yield "The subjects share no suite."
-    labels = [{check.id: label(report, check) for check in report.checks} for report in reports]
-    rows = {check: [other.get(check, "-") for other in labels] for column in labels for check in column}
     yield _table(
         ["Check", *(str(number) for number in range(1, len(reports) + 1))],
-        [[_code(check), *row] for check, row in rows.items() if set(row) - _QUIET - {"-"}],
+        [[_code(check), *row] for check, row in side_by_side(reports).items()],
     )
     for difference in comparison.differences[:_SHOWN]:
         yield f"{_code(difference.where)} differs, from {' to '.join(map(_code, difference.subjects))}:"

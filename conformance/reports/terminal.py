@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.text import Text
 
 from conformance.engine.display import plural, show, visible
-from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult
+from conformance.engine.results import CheckResult, CorpusResult, Report, SuiteResult
+from conformance.reports.wording import counted, finding_lines, label_counts, promises, rounded, severity, verdict_words
 
 STYLES = {
     "PASS": "green",
@@ -41,7 +42,7 @@ def print_report(report: Report, *, verbose: bool = False) -> None:
         if check.stale:
             out.print(labelled("STALE", f"{check.id}   {check.message}"))
         if check.findings:
-            _print_findings(out, check, "FAIL" if report.strict or check.level == "must" else "WARN", verbose)
+            _print_findings(out, check, severity(report, check), verbose)
         elif verbose or check.verdict in ("FAIL", "UNPROVEN"):
             out.print(labelled(check.verdict, _check_line(check)))
             for name, words in {"on trust": "; ".join(check.on_trust), "no proof of": check.no_proof_of}.items():
@@ -54,7 +55,7 @@ def print_report(report: Report, *, verbose: bool = False) -> None:
         for line in _corpus_lines(suite.corpus) if suite.corpus else ():
             out.print(visible(line))
         for fixture, metrics in suite.metrics.items():
-            figures = (f"{key} {show(_rounded(metrics[key]))}" for key in _HEADLINES if key in metrics)
+            figures = (f"{key} {show(rounded(metrics[key]))}" for key in _HEADLINES if key in metrics)
             out.print(f"          {visible(fixture)}: {', '.join(figures)}")
         for reason in suite.unproven:
             out.print(labelled("UNPROVEN", f"{suite.name}: {reason}"))
@@ -76,43 +77,6 @@ def _print_findings(out: Console, check: CheckResult, word: str, verbose: bool) 
         out.print(labelled(word, f"{check.id}   and {hidden} more; -v shows them"), end="\n\n")
 
 
-def label(report: Report, check: CheckResult) -> str:
-    if check.stale or check.known:
-        return "STALE" if check.stale else "KNOWN"
-    return "WARN" if check.verdict == "FAIL" and not report.blocks(check) else check.verdict
-
-
-def finding_lines(finding: Finding) -> Iterator[str]:
-    rows = {
-        "input": finding.shown,
-        "from": [finding.origin] if finding.origin.startswith("file ") else [],
-        "got": finding.message.split("\n"),
-        "reason": [finding.reason] if finding.reason else [],
-        "printed": finding.output.splitlines()[-8:],
-        "note": [] if finding.reproduced else ["it passed in a fresh process: the subject keeps state, or is random"],
-        "replay": [finding.replay] if finding.replay else [],
-    }
-    for name, lines in rows.items():
-        for index, line in enumerate(lines):
-            yield f"  {'' if index else name:<8}{visible(line)}"
-
-
-def verdict_words(report: Report) -> str:
-    subject = report.subject + (" (the default; name yours with --subject)" if report.default_subject else "")
-    subject += f" with the baseline {report.baseline}" if report.baseline else ""
-    subject += f", shard {report.shard[0]}/{report.shard[1]}" if report.shard else ""
-    counts = Counter(label(report, check) for check in report.checks)
-    seed = "" if report.seed is None else f", seed {report.seed}"
-    took = f", {report.seconds:.1f} s" if report.seconds else ""
-    return f"{subject}: {_counted(counts)}{seed}{took}" + (", PARTIAL" if report.partial else "")
-
-
-def promises(suite: SuiteResult) -> str:
-    """Its capabilities, as `--cap` takes them."""
-    pairs = suite.capabilities.items()
-    return " ".join(f"{key}={value if isinstance(value, str) else show(value)}" for key, value in pairs)
-
-
 def _check_line(check: CheckResult) -> str:
     substitute = f"(substitute: {check.substitute}) " if check.substitute else ""
     source = f" [{check.provenance}{', on trust' if check.on_trust else ''}]" if check.provenance else ""
@@ -120,19 +84,9 @@ def _check_line(check: CheckResult) -> str:
 
 
 def _suite_line(report: Report, suite: SuiteResult) -> str:
-    counts = Counter(label(report, check) for check in report.checks if check.suite == suite.name)
+    checks = counted(label_counts(report, suite))
     refused = f" ({suite.refused:,} refused)" if suite.refused else ""
-    promised = promises(suite)
-    return visible(f"{suite.name:<10}{_counted(counts)}; {plural(suite.cases, 'case')}{refused}  {promised}".rstrip())
-
-
-def _rounded(figure: object) -> object:
-    return round(figure, 4) if isinstance(figure, float) else figure
-
-
-def _counted(counts: Counter[str]) -> str:
-    words = {"PASS": "passed", "FAIL": "failed", "WARN": "warned"}
-    return ", ".join(f"{counts[key]} {words.get(key, key.lower().replace('_', ' '))}" for key in STYLES if counts[key])
+    return visible(f"{suite.name:<10}{checks}; {plural(suite.cases, 'case')}{refused}  {promises(suite)}".rstrip())
 
 
 def _corpus_lines(corpus: CorpusResult) -> Iterator[str]:

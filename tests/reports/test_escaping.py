@@ -103,3 +103,20 @@ def test_every_field_that_a_subject_can_fill_stays_text(capsys):
     assert_junit(junit_xml(one))
     assert_plain(bug_report(replace(checks[0], id=n, rule=n), finding, n, {}, {}))
     assert_markdown(bug_report(checks[0], finding, n, {n: n}, {n: n}))
+
+
+def test_the_names_in_a_hand_edited_report_stay_text(capsys):
+    check = CheckResult(f"{NASTY}.a", "must", "FAIL", findings=(Finding("k", NASTY),))
+    one = Report(1, "FAIL", (check,), suites=(SuiteResult(NASTY, {NASTY: 1}, 1, 0, 0, unproven=("why",)),))
+    for result, printer in ((one, print_report), (compare([one, one]), print_comparison)):
+        assert_html(page := html_page(result))
+        targets = re.findall('href="#(.*?)"', page)
+        assert targets and all(f'id="{target}"' in page for target in targets)
+        assert_markdown(markdown_summary(result))
+        printer(result)
+        assert_terminal(capsys.readouterr().out)
+
+
+def test_a_hand_edited_suite_name_leaves_junit_well_formed():
+    check = CheckResult(f"{NASTY}.a", "must", "FAIL", findings=(Finding("k", NASTY),))
+    assert_junit(junit_xml(Report(1, "FAIL", (check,), partial=True)))

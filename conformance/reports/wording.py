@@ -1,0 +1,81 @@
+"""The labels and lines that the terminal, the report files and pytest share, so that all say the same."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from conformance.contracts.values import Json
+from conformance.engine.display import show, visible
+from conformance.engine.results import CheckResult, Finding, Report, SuiteResult
+
+# The labels that need no attention.
+QUIET = frozenset({"PASS", "NOT_CLAIMED"})
+_ABSENT = "-"
+_COUNTED_AS = {
+    "PASS": "passed",
+    "FAIL": "failed",
+    "STALE": "stale",
+    "WARN": "warned",
+    "KNOWN": "known",
+    "UNPROVEN": "unproven",
+    "NOT_CLAIMED": "not claimed",
+}
+
+
+def label(report: Report, check: CheckResult) -> str:
+    if check.stale or check.known:
+        return "STALE" if check.stale else "KNOWN"
+    return severity(report, check) if check.verdict == "FAIL" else check.verdict
+
+
+def severity(report: Report, check: CheckResult) -> str:
+    """The label of a finding that the baseline does not know."""
+    return "FAIL" if report.strict or check.level == "must" else "WARN"
+
+
+def label_counts(report: Report, suite: SuiteResult | None = None) -> Counter[str]:
+    return Counter(label(report, check) for check in report.checks if suite is None or check.suite == suite.name)
+
+
+def counted(counts: Counter[str]) -> str:
+    return ", ".join(f"{counts[key]} {words}" for key, words in _COUNTED_AS.items() if counts[key])
+
+
+def side_by_side(reports: Sequence[Report], *, verbose: bool = False) -> dict[str, list[str]]:
+    """Each check that needs attention, with its label in every report."""
+    columns = [{check.id: label(report, check) for check in report.checks} for report in reports]
+    rows = {check: [other.get(check, _ABSENT) for other in columns] for column in columns for check in column}
+    return {check: row for check, row in rows.items() if verbose or set(row) - QUIET - {_ABSENT}}
+
+
+def finding_lines(finding: Finding) -> Iterator[str]:
+    rows = {
+        "input": finding.shown,
+        "from": [finding.origin] if finding.origin.startswith("file ") else [],
+        "got": finding.message.split("\n"),
+        "reason": [finding.reason] if finding.reason else [],
+        "printed": finding.output.splitlines()[-8:],
+        "note": [] if finding.reproduced else ["it passed in a fresh process: the subject keeps state, or is random"],
+        "replay": [finding.replay] if finding.replay else [],
+    }
+    for name, lines in rows.items():
+        for index, line in enumerate(lines):
+            yield f"  {'' if index else name:<8}{visible(line)}"
+
+
+def verdict_words(report: Report) -> str:
+    subject = report.subject + (" (the default; name yours with --subject)" if report.default_subject else "")
+    subject += f" with the baseline {report.baseline}" if report.baseline else ""
+    subject += f", shard {report.shard[0]}/{report.shard[1]}" if report.shard else ""
+    seed = "" if report.seed is None else f", seed {report.seed}"
+    took = f", {report.seconds:.1f} s" if report.seconds else ""
+    return f"{subject}: {counted(label_counts(report))}{seed}{took}" + (", PARTIAL" if report.partial else "")
+
+
+def promises(suite: SuiteResult) -> str:
+    """Its capabilities, as `--cap` takes them."""
+    pairs = suite.capabilities.items()
+    return " ".join(f"{key}={value if isinstance(value, str) else show(value)}" for key, value in pairs)
+
+
+def rounded(figure: Json) -> Json:
+    return round(figure, 4) if isinstance(figure, float) else figure
