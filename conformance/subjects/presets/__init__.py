@@ -1,6 +1,7 @@
 """Adapters for libraries. Each is one module here, or an entry point in the group `conformance.presets`.
 
 It defines `PACKAGES`, the distributions to install; `VARIANTS`, whose first is the default; and `build(variant)`.
+`VARIANT_PACKAGES` may name more distributions for single variants.
 """
 
 import os
@@ -42,7 +43,11 @@ def from_source(contract: str, source: str, capabilities: Mapping[str, object]) 
 
 def load(name: str, variant: str) -> Subject:
     os.environ.update(NO_TELEMETRY)
-    preset = import_module(names()[name])
+    module = names()[name]
+    try:
+        preset = import_module(module)
+    except ImportError as error:  # another package's preset may import its library at once
+        raise UsageError(f"{name} cannot be loaded ({error}); install what {module} needs") from None
     if variant and variant not in preset.VARIANTS:
         raise UsageError(f'{name} has no variant "{variant}"; {suggest(variant, preset.VARIANTS)}')
     variant = variant or next(iter(preset.VARIANTS))
