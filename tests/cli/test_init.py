@@ -44,12 +44,11 @@ def test_a_new_folder_is_made_and_ci_runs_in_it(kit):
         (".github", "a file, met after the adapter is written", ".", "File exists"),
     ],
 )
-def test_a_clash_changes_nothing(kit, name, text, folder, cause):
+def test_a_clash_changes_nothing(kit, refusal, name, text, folder, cause):
     kit.write(name, text)
     before = contents(kit)
-    ran = kit("init", "--lang", "go", folder, report=False)
-    assert ran.status == 2
-    assert name in ran.err and cause in ran.err
+    error = refusal("init", "--lang", "go", folder)
+    assert name in error and cause in error
     assert contents(kit) == before
 
 

@@ -21,8 +21,7 @@ def test_a_command_that_ends_in_a_report_has_the_shared_options(name):
     assert name in ("verify", "report") or {"--subject", "--cap", "--timeout", "--out"} <= FLAGS[name]
 
 
-def test_live_writes_every_report_but_never_over_evidence(kit):
+def test_live_writes_every_report_but_never_over_evidence(kit, refusal):
     assert kit("live", "learning", "--html", "r.html", "--markdown", "r.md").status == 0
     assert all("PASS" in (kit.path / name).read_text("utf-8") for name in ("r.html", "r.md"))
-    ran = kit("live", "learning", "--html", "evidence/learning.json")
-    assert ran.status == 2 and "could overwrite evidence" in ran.err
+    assert "could overwrite evidence" in refusal("live", "learning", "--html", "evidence/learning.json")

@@ -63,16 +63,14 @@ def test_a_failed_should_is_a_warning_unless_strict(kit):
         (["run", "--profile", "quik"], 'did you mean "quick"'),
         (["run", "--budget", "soon"], "such as 30s"),
         (["run", "-k", "nothing"], "selects no check"),
-        (["run", "-k", "overlap-exact", "--profile", "quick"], "claims none"),
+        (["run", "-k", "overlap-exact", "--profile", "quick", "--jobs", "1"], "claims none"),
         (["run", "learning", "--subject", "mutant:sorts-ids-as-text"], "does not serve learning"),
         (["run", "--corpus", "nowhere"], "no such file or folder"),
         (["replay", "nothing.json"], "cannot be read"),
     ],
 )
-def test_bad_usage_names_the_cause(kit, words, error):
-    ran = kit(*words)
-    assert ran.status == 2
-    assert error in ran.err
+def test_bad_usage_names_the_cause(refusal, words, error):
+    assert error in refusal(*words)
 
 
 def test_the_config_file_sets_options_and_the_command_line_wins(kit):
@@ -82,10 +80,11 @@ def test_the_config_file_sets_options_and_the_command_line_wins(kit):
     assert (ran.report["subject"], ran.report["seed"]) == ("py:mine.py:split", 1)
     assert ran.report["suites"][0]["capabilities"] == {"overlap": "none"}
     kit.write("conformance.toml", "profil = 'quick'")
-    assert 'conformance.toml: unknown key "profil"; did you mean "profile"' in kit("run").err
+    ran = kit("run")
+    assert ran.status == 2 and 'conformance.toml: unknown key "profil"; did you mean "profile"' in ran.err
 
 
-def test_a_corpus_is_judged_and_a_failing_file_is_shrunk(kit):
+def test_a_corpus_is_judged_and_a_failing_file_is_shrunk(kit, refusal):
     kit.write("mine.py", CHUNKER)
     kit.write("files/fine.txt", "fine words " * 500)
     law = kit.write("files/law.txt", "".join(f"clause {n} " for n in range(5000)) + "§ 12 applies")
@@ -97,7 +96,7 @@ def test_a_corpus_is_judged_and_a_failing_file_is_shrunk(kit):
     assert ran.check("chunking.verbatim")["findings"][0]["origin"] == "file files/law.txt"
     assert len(ran.case("chunking.verbatim")["text"]) == 3
     assert len(kit("shrink", law, "--subject", "py:mine.py:split").case("chunking.verbatim")["text"]) == 3
-    assert "nothing to shrink" in kit("shrink", law).err
+    assert "nothing to shrink" in refusal("shrink", law)
 
 
 @pytest.mark.parametrize(
@@ -114,10 +113,8 @@ def test_a_corpus_is_judged_and_a_failing_file_is_shrunk(kit):
         ("[" * 5000, "nested deeper"),
     ],
 )
-def test_a_broken_case_file_names_the_place(kit, content, error):
-    ran = kit("replay", kit.write("case.json", content))
-    assert ran.status == 2
-    assert error in ran.err
+def test_a_broken_case_file_names_the_place(kit, refusal, content, error):
+    assert error in refusal("replay", kit.write("case.json", content))
 
 
 def test_a_case_file_never_chooses_the_subject(kit):

@@ -49,7 +49,7 @@ def test_each_broken_core_is_caught(kit, source, fault):
     check, old, new = BROKEN[fault]
     assert source.count(old) == 1
     kit.write("core.mjs", source.replace(old, new))
-    ran = kit.quick("--subject", "dsh-core:core.mjs", "-k", f"learning.{check}", "--budget", "1500ms", *BASELINE)
+    ran = kit.quick("--subject", "dsh-core:core.mjs", "-k", f"learning.{check}", "--budget", "1ms", *BASELINE)
     assert ran.status == 1
     assert f"learning.{check}" in ran.having("FAIL")
 

@@ -46,19 +46,20 @@ def adapter(kit, start="", version=1, misdeed="pass"):
 
 
 def test_the_reference_gets_the_same_verdicts_in_process_and_served(kit):
-    served = ("--subject", "cmd:conformance serve")
-    assert kit("snapshot", "--update", *served).status == 0
-    here, there = (kit("run", "--strict", "--seed", "1", "--budget", "6s", *words) for words in ((), served))
+    # Snapshots hold the fixed cases' reports, which are compared below.
+    words = ("run", "--strict", "--seed", "1", "-k", "not snapshot", "--budget")
+    here, there = kit(*words, "1ms"), kit(*words, "6s", "--subject", "cmd:conformance serve")
     assert (here.status, there.status) == (0, 0), there.out
     assert {c["id"]: c["verdict"] for c in here.report["checks"]} == {
         c["id"]: c["verdict"] for c in there.report["checks"]
     }
-    assert [suite["fixed"] for suite in here.report["suites"]] == [suite["fixed"] for suite in there.report["suites"]]
+    fixed = [suite["fixed"] for suite in here.report["suites"]]
+    assert all(fixed) and fixed == [suite["fixed"] for suite in there.report["suites"]]
 
 
 def test_every_message_of_a_real_conversation_fits_its_schema(kit):
     kit.write("tap.py", TAP)
-    kit("snapshot", "--subject", "cmd:python tap.py conformance serve", "--jobs", "1")
+    assert kit("snapshot", "--update", "--subject", "cmd:python tap.py conformance serve", "--jobs", "1").status == 0
     definitions, asked, seen = schemas()["protocol.schema.json"]["$defs"], {}, {}
     for line in (kit.path / "talk.jsonl").read_text().splitlines():
         side, message = line[0], json.loads(line[1:])
