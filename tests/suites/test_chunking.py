@@ -1,9 +1,14 @@
 import itertools
+import re
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from conformance.engine.judge import Bench
+from conformance.suites.chunking import SUITE
+from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.placement import Constraints, misfit
 
 CORRECT = {
@@ -58,6 +63,47 @@ def test_a_correct_chunker_raises_no_false_alarm(kit, name):
     ran = kit.quick("--subject", "py:mine.py:split", *(f"--cap={cap}" for cap in caps))
     assert ran.status == 0, ran.out
     assert {"chunking.no-loss", "chunking.overlap-bound"} <= ran.having("PASS")
+
+
+def faults(split, case, **declared):
+    judgement = Bench(SUITE, SUITE.capabilities(declared), SimpleNamespace(split=split)).judge(case, 60)
+    assert judgement.passed, judgement
+    return {failure.check for failure in judgement.failures}
+
+
+WORDS = {"python": r"[^ \x1f\x85]+", "rust": r"[^ \x85]+", "javascript": r"[^ \ufeff]+"}
+DISPUTED = "\x1fa\x1fb c\x85d \ufeff e\ufefff \x1f g h\x1fi j k"
+
+
+@pytest.mark.parametrize("language", WORDS)
+@pytest.mark.parametrize("form", ["text", "offsets", "both"])
+def test_words_may_end_at_any_languages_whitespace(language, form):
+    def split(text, size, overlap):
+        words = list(re.finditer(WORDS[language], text))
+        for first in range(0, len(words) - overlap, size - overlap):
+            last = min(first + size, len(words))
+            piece = text[words[first].start() : words[last - 1].end()]
+            yield {"text": piece, "offsets": (first, last), "both": {"text": piece, "start": first, "end": last}}[form]
+
+    caps = {"size_unit": "word", "offset_unit": "word", "overlap": "exact", "windows": "full"}
+    assert faults(split, Split(DISPUTED, 3, 1), **caps) == set()
+
+
+@pytest.mark.parametrize("language", WORDS)
+def test_a_soft_chunker_may_split_at_any_languages_whitespace(language):
+    assert faults(lambda text, *_: re.findall(WORDS[language], text), Split(DISPUTED, 1, 0), size="soft") == set()
+
+
+@pytest.mark.parametrize("caps", [{"size_unit": "word"}, {"size": "soft"}])
+def test_one_language_must_explain_all_chunks(caps):
+    # The first chunk is one word only in JavaScript, and the second only elsewhere.
+    case = Split("a\x85b c\ufeffd", 1, 0)
+    assert faults(lambda text, *_: text.split(" "), case, **caps) == {"chunking.size-bound"}
+
+
+@pytest.mark.parametrize(("text", "wanted"), [("\ufeff ", set()), ("\ufeffa", {"chunking.bad-options"})])
+def test_bad_options_need_no_refusal_on_a_blank_text(text, wanted):
+    assert faults(lambda *_: [], Split(text, 0, 0)) == wanted
 
 
 @pytest.mark.parametrize("variant", ["lines", "fixed", "recursive"])

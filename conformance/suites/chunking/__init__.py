@@ -12,7 +12,7 @@ from conformance.contracts.values import JsonObject
 from conformance.engine import codec
 from conformance.engine.check import Check
 from conformance.engine.suite import REFUSED, Suite
-from conformance.suites.chunking import a3s, checks, running
+from conformance.suites.chunking import a3s, checks, languages, running
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.ruler import without_blanks
 from conformance.suites.chunking.script import script
@@ -44,7 +44,7 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
         return splits(caps)
 
     def run(self, subject: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
-        return running.run(subject, case, caps)
+        return languages.reading(running.run(subject, case, caps))
 
     def fixed(self, caps: ChunkerCaps, fixtures: Path | None) -> Mapping[str, Split]:
         return {name: _within(case, caps) for name, case in super().fixed(caps, fixtures).items()}

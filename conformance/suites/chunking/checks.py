@@ -76,7 +76,8 @@ def no_loss(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 def size_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """No chunk is longer than the requested size. With `size=soft` it may be, if it holds no separator."""
     for index, text in enumerate(trace.texts):
-        if (size := length(text, caps.size_unit)) > case.size and (caps.size == "hard" or _splittable(text, trace)):
+        size = length(text, caps.size_unit, trace.word)
+        if size > case.size and (caps.size == "hard" or _splittable(text, trace)):
             excuse = "" if caps.size == "hard" else ", and it holds a separator"
             raise Violation(
                 f"chunk {index} has {plural(size, UNIT_NAMES[caps.size_unit])}; the limit is {case.size}{excuse}"
@@ -142,7 +143,7 @@ def count_lower_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
         kept = case.text
         if caps.whitespace == "trimmed":
             kept = kept.replace("\ufeff", "") if caps.size_unit == "word" else without_blanks(kept)
-        if len(trace.chunks) < (least := -(-length(kept, caps.size_unit) // case.size)):
+        if len(trace.chunks) < (least := -(-length(kept, caps.size_unit, trace.word) // case.size)):
             raise Violation(f"it gave {plural(len(trace.chunks), 'chunk')}; the text needs at least {least}")
 
 
@@ -174,7 +175,7 @@ def no_repeated_chunk(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 @check("chunking.bad-options", level="should", needs=BAD_OPTIONS)
 def bad_options(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """A size below 1, a negative overlap, and an overlap that is not below the size are refused promptly."""
-    if (bad := case.bad_options(caps)) and case.text.strip() and trace.outcome.refusal is None and not caps.a3s:
+    if (bad := case.bad_options(caps)) and without_blanks(case.text) and trace.outcome.refusal is None and not caps.a3s:
         count = plural(len(trace.outcome.chunks), "chunk")
         raise Violation(f"size {case.size} with overlap {case.overlap} was accepted, and gave {count}", bad)
 
@@ -208,9 +209,9 @@ def a3s_ranges(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 
 def _splittable(text: str, trace: Chunks) -> bool:
     # What a chunk repeats of the one before may end in a separator.
-    new = text[Ruler(text, trace.caps.overlap_unit).forward(0, trace.overlap) :].strip()
+    new = text[Ruler(text, trace.caps.overlap_unit, trace.word).forward(0, trace.overlap) :].strip()
     if not trace.caps.separators:
-        return len(new.split()) > 1
+        return length(new, "word", trace.word) > 1
     return any(separator in new[1:-1] for separator in trace.caps.separators)
 
 

@@ -14,13 +14,17 @@ _BLANK = r"[\s\ufeff]"
 _BLANKS = re.compile(f"{_BLANK}+")
 _FEW_BLANKS = re.compile(f"{_BLANK}{{0,64}}")
 _MANY_BLANKS = re.compile(f"{_BLANK}{{64,}}")
-_WORDS = {"word": re.compile(r"\S+"), "spaced": re.compile("[^ ]+ ?| ")}
+# A run of non-whitespace, as each of the three has it.
+PYTHON_WORD = re.compile(r"\S+")
+RUST_WORD = re.compile(r"[\S\x1c-\x1f]+")
+JAVASCRIPT_WORD = re.compile(r"(?:[^\s\ufeff]|[\x1c-\x1f\x85])+")
+_SPACED_WORD = re.compile("[^ ]+ ?| ")
 UNIT_NAMES = {"codepoint": "character", "byte": "byte", "utf16": "UTF-16 unit", "word": "word", "spaced": "word"}
 
 
-def length(text: str, unit: SizeUnit) -> int:
+def length(text: str, unit: SizeUnit, word: re.Pattern[str] = PYTHON_WORD) -> int:
     if unit == "word":
-        return len(text.split())
+        return len(word.findall(text))
     if unit == "spaced":
         return text[:-1].count(" ") + bool(text)
     if unit == "codepoint" or text.isascii():
@@ -54,12 +58,12 @@ class Blanks:
 class Ruler:
     """The text as a row of units, each with a start and an end."""
 
-    def __init__(self, text: str, unit: SizeUnit) -> None:
+    def __init__(self, text: str, unit: SizeUnit, word: re.Pattern[str] = PYTHON_WORD) -> None:
         self._size = len(text)
         self._offsets: Sequence[int] = range(len(text) + 1)
         self._words: tuple[list[int], list[int]] | None = None
-        if unit in _WORDS:
-            spans = [word.span() for word in _WORDS[unit].finditer(text)]
+        if pattern := {"word": word, "spaced": _SPACED_WORD}.get(unit):
+            spans = [found.span() for found in pattern.finditer(text)]
             self._words = [start for start, _ in spans], [end for _, end in spans]
         elif length(text, unit) != len(text):
             widths = {character: length(character, unit) for character in set(text)}

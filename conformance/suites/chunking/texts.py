@@ -43,12 +43,22 @@ _SEPARATORS = weighted(
 )
 _SEEDS = st.integers(0, 2**16).map(random.Random)
 _SHAPES = weighted({"few-letters": 4, "pieces": 8, "unique": 4, "document": 3, "block": 1})
-# A chunker may use any rare symbol as a placeholder, so a run passes through all of them, a block at a time.
+# A chunker may use a rare symbol as a placeholder, so a text may hold every code point of one of these blocks.
 _BLOCK = 1024
 _BLOCKS = (0, 0, 0x400, 0x2000, 0x2000, 0x2400, 0x2400, 0x2800, 0x2C00, 0x3000, 0xE000, 0xF800, 0xFC00, 0x1F300)
 _PIECES = weighted(
-    {"run": 5, "separator": 5, "separators": 3, "repeat": 3, "words": 3, "lines": 1, "sample": 2, "touchy": 3, "any": 1}
-    | {"gap": 4}
+    {
+        "run": 5,
+        "separator": 5,
+        "separators": 3,
+        "repeat": 3,
+        "words": 3,
+        "lines": 1,
+        "sample": 2,
+        "touchy": 3,
+        "any": 1,
+        "gap": 4,
+    }
 )
 _PLANES = ((0, 0x80), (0x80, 0x800), (0x2000, 0x3100), (0x800, 0xD800), (0xE000, 0x30000))
 _LINE_ENDS = st.sampled_from(("\n", "\n", "\r\n", "\r"))

@@ -1,5 +1,6 @@
 """What a chunker returned for a case, read against the text. The checks share these readings."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -8,7 +9,7 @@ from conformance.contracts.chunking import Chunk, ChunkerCaps, SizeUnit
 from conformance.suites.chunking import a3s
 from conformance.suites.chunking.case import Outcome, Split
 from conformance.suites.chunking.placement import Constraints, misfit
-from conformance.suites.chunking.ruler import Blanks, Ruler, length
+from conformance.suites.chunking.ruler import PYTHON_WORD, Blanks, Ruler, length
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Chunks:
     again: Outcome
     # The outcomes of the case's other call, before and after.
     others: tuple[Outcome, Outcome] | None = None
+    # What the chunker is taken to mean by a word.
+    word: re.Pattern[str] = PYTHON_WORD
 
     @cached_property
     def accepted(self) -> bool:
@@ -53,7 +56,7 @@ class Chunks:
     @property
     def anchored(self) -> list[str]:
         """The part of each chunk that its start offset points at."""
-        return [text.strip() for text in self.texts] if self.caps.offset_unit == "word" else self.texts
+        return list(map(self._trimmed, self.texts)) if self.caps.offset_unit == "word" else self.texts
 
     @property
     def overlap(self) -> int:
@@ -65,7 +68,7 @@ class Chunks:
 
     def ruler(self, unit: SizeUnit) -> Ruler:
         if unit not in self._rulers:
-            self._rulers[unit] = Ruler(self.case.text, unit)
+            self._rulers[unit] = Ruler(self.case.text, unit, self.word)
         return self._rulers[unit]
 
     def covered(self, end: int) -> int:
@@ -109,7 +112,11 @@ class Chunks:
 
     def _nested(self, text: str, before: str) -> bool:
         found = before.rfind(text, 0, -1)
-        return found >= 0 and length(before[found:], self.caps.overlap_unit) <= self.overlap
+        return found >= 0 and length(before[found:], self.caps.overlap_unit, self.word) <= self.overlap
+
+    def _trimmed(self, text: str) -> str:
+        words = list(self.word.finditer(text))
+        return text[words[0].start() : words[-1].end()] if words else ""
 
     def _misfit(self, rules: Constraints) -> int | None:
         filled = [index for index, text in enumerate(self.texts) if text]
