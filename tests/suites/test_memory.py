@@ -7,7 +7,7 @@ from conformance.engine.judge import Bench
 from conformance.reference.memory import Memory
 from conformance.subjects import LoadedSubject
 from conformance.suites import get_suite
-from conformance.suites.memory.case import Fill, Put, Search, Steps, Update
+from conformance.suites.memory.case import Clear, Delete, Fill, Put, Search, Steps, Update
 
 STORE = """
     import json, pathlib, uuid
@@ -126,5 +126,22 @@ class Paged(Memory):
 )
 def test_what_is_declared_is_excused(steps):
     bench = Bench(get_suite("memory"), MemoryCaps(ids="trimmed", page_limit=10), SimpleNamespace(open_memory=Paged))
+    judgement = bench.judge(Steps(steps), 60)
+    assert (judgement.failures, "memory.keeps" in judgement.passed) == ((), True)
+
+
+class Nested(Memory):
+    """A scope sees its children, and deletes the nearest item with the id."""
+
+    def keys(self, scope):
+        return (key for key in sorted(self.texts) if f"{key[0]}/".startswith(f"{scope}/"))
+
+    def delete(self, scope, item_id):
+        self.remove(next((key for key in self.keys(scope) if key[1] == item_id), None))
+
+
+def test_a_grandchilds_equal_item_does_not_stand_for_the_childs():
+    bench = Bench(get_suite("memory"), MemoryCaps(scope="hierarchical"), SimpleNamespace(open_memory=Nested))
+    steps = Put("a/b", 0, "k"), Put("a/b/c", 1, "k", like=0), Delete("a", 0), Clear("a/b/c")
     judgement = bench.judge(Steps(steps), 60)
     assert (judgement.failures, "memory.keeps" in judgement.passed) == ((), True)

@@ -112,22 +112,27 @@ class Model:
                     step.scope, item, indexed and (not was or was.item != item or was.indexed)
                 )
         if isinstance(step, Delete | Clear):
-            for key, held in list(self.held.items()):
+            # The deepest scopes come first, since a scope's list holds what is left in them too.
+            for key, held in sorted(self.held.items(), key=lambda entry: -entry[0][0].count(SEPARATOR)):
                 if self.sees(step.scope, held.scope) and event.item_id in (None, held.item.id):
                     # A parent's delete may reach its children or not.
                     kept = key[0] != scope and self._listed(event, held.scope, held.item)
-                    self._drop(None if kept else key)
+                    if not kept:
+                        self._drop(key)
 
     def _listed(self, event: Event, scope: str, item: Item) -> bool:
-        listed = item in event.listed[scope]
+        """The scope itself holds the item: it lists more copies than its children account for."""
+        children = {self.same(other) for other in event.listed if self.sees(scope, other)} - {self.same(scope)}
+        theirs = [held.item for child in children if (held := self.held.get((child, item.id)))]
+        listed = event.listed[scope].count(item) > theirs.count(item)
         self.lost_track |= not listed and self._full_page(event.listed[scope])
         return listed
 
     def _full_page(self, items: tuple[Item, ...]) -> bool:
         return 0 < self.caps.page_limit <= len(items)
 
-    def _drop(self, key: tuple[str, str] | None) -> None:
-        if key and (held := self.held.pop(key, None)):
+    def _drop(self, key: tuple[str, str]) -> None:
+        if held := self.held.pop(key, None):
             self.gone.setdefault(held.item.text, []).append(held)
 
     def _read(self, event: Event) -> Iterator[Departure]:
