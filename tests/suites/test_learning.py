@@ -42,3 +42,7 @@ def test_where_the_contract_leaves_room_either_answer_is_right(term, prompt):
 @pytest.mark.parametrize(("term", "prompt"), [("npm", "pnpm"), ("c++", "abc++"), (".env", ".envrc"), ("v1.2", "v1x2")])
 def test_part_of_another_word_must_not_count(term, prompt):
     assert not mentions.perhaps(term, prompt)
+
+
+def test_a_line_break_parts_a_term_from_the_punctuation_before_it():
+    assert mentions.standalone("test", "Install it.\ntest")

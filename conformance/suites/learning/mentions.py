@@ -17,7 +17,7 @@ _SURROUNDING = regex.compile(r"[\s\p{P}\p{S}]")
 _INFLECTIONS = regex.compile(r"(e?s|e?d|ing)(?![a-z])")
 # "Do not use npm" names npm, but a core that reads the sentence may keep its default.
 _NEGATION = regex.compile(r"(?i)\b(no|not|never|without|avoid|instead|rather)\b|n['’]t\b|不|别")
-_JOINED_BEFORE = regex.compile(r"[A-Za-z0-9][^\s\w]+$")
+_JOINED_BEFORE = regex.compile(r"[A-Za-z0-9][^\s\w]+\Z")
 _JOINED_AFTER = regex.compile(r"[^\s\w]+[A-Za-z0-9]")
 _UNSEEN = regex.compile(r"[\p{M}\p{Cf}]")
 # A case asks about the same few terms and prompts for each of its items.
