@@ -2,6 +2,7 @@
 
 import codecs
 import functools
+import hashlib
 import json
 import math
 import os
@@ -127,6 +128,11 @@ def json_text(value: Json) -> str:
     """Indented and readable. Lone surrogates are escaped, since UTF-8 cannot hold them."""
     text = json.dumps(value, indent=2, ensure_ascii=False)
     return _SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+
+
+def short_hash(value: Json) -> str:
+    """For a file name that follows from the content."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]
 
 
 def write_text(path: Path, text: str) -> None:

@@ -118,6 +118,12 @@ class Report(Value, omit_defaults=False):
         return _blocks(check, self.strict)
 
     @property
+    def recomputed(self) -> Verdict:
+        """The verdict that its checks give, whatever is stored."""
+        incomplete = self.partial or not self.checks or any(suite.unproven for suite in self.suites)
+        return overall(self.checks, strict=self.strict, incomplete=incomplete)
+
+    @property
     def exit_status(self) -> int:
         return exit_status(self.verdict)
 

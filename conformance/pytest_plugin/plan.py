@@ -51,9 +51,7 @@ def plan_checks(given: Mapping[str, object], root: Path) -> list[Planned]:
         settings = load_settings(options)
         with Session(replace(settings, jobs=1)) as session:
             runs = selected_runs(session)
-    benches = [each.campaign.bench for each in runs]
-    readers = (bench.suite.name for bench in benches if bench.suite.from_text("", bench.caps, ()) is not None)
-    plan = Plan(root, settings, frozenset(readers))
+    plan = Plan(root, settings, frozenset(each.name for each in runs if each.reads_files))
     return [
         Planned(plan, each.name, check.id)
         for each, bench in zip(runs, benches, strict=True)

@@ -11,7 +11,7 @@ from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json
-from conformance.engine.results import CheckResult, Report, Verdict, overall
+from conformance.engine.results import CheckResult, Report, Verdict
 from conformance.reports.snapshots import differences
 
 _NAMED_SHARDS = 20
@@ -81,12 +81,8 @@ def _merge(group: list[Report]) -> Report:
     suites = tuple(suite for report in group for suite in report.suites)
     strict, partial = any(report.strict for report in group), bool(missing) or any(report.partial for report in group)
     notes = [note for report in group for note in report.notes] + [f"shard {shard} is missing" for shard in missing]
-    return replace(
+    merged = replace(
         group[0],
-        # The stored verdicts are not believed.
-        verdict=overall(
-            checks, strict=strict, incomplete=partial or not checks or any(suite.unproven for suite in suites)
-        ),
         checks=checks,
         suites=suites,
         seed=group[0].seed if len({report.seed for report in group}) == 1 else None,
@@ -96,6 +92,7 @@ def _merge(group: list[Report]) -> Report:
         seconds=sum(report.seconds for report in group),
         notes=tuple(dict.fromkeys(notes)),
     )
+    return replace(merged, verdict=merged.recomputed)
 
 
 def _differences(reports: Sequence[Report]) -> Iterator[Difference]:

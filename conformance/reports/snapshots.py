@@ -1,6 +1,5 @@
 """Snapshots: a Syrupy JSON file for each fixed case, in a folder keyed by subject, capabilities and fixture."""
 
-import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ from conformance.contracts.values import Json, JsonObject
 from conformance.engine.codec import refuse_newer
 from conformance.engine.display import show
 from conformance.engine.errors import UsageError
-from conformance.engine.files import place_of, read_json, write_text
+from conformance.engine.files import place_of, read_json, short_hash, write_text
 from conformance.engine.paths import check_path
 
 _SHOWN_CHANGES = 8
@@ -20,12 +19,12 @@ _SHOWN_CHANGES = 8
 def subject_folder(subject: str) -> str:
     slug = re.sub(r"[^A-Za-z0-9_.]+", "-", subject).strip("-.")
     # Names that lose more than their colons could collide, also on a disk that ignores case.
-    return slug if slug == subject.replace(":", "-").lower() else f"{slug[:60]}-{_digest(subject)}"
+    return slug if slug == subject.replace(":", "-").lower() else f"{slug[:60]}-{short_hash(subject)}"
 
 
 def suite_folder(suite: str, capabilities: JsonObject, cases: Json) -> str:
     """Capabilities at their defaults are left out, so a release that adds one keeps the key."""
-    return f"{suite}-{_digest([capabilities, cases])}"
+    return f"{suite}-{short_hash([capabilities, cases])}"
 
 
 def normalized(value: Json) -> Json:
@@ -113,7 +112,3 @@ def differences(was: Json, now: Json) -> list[str]:
     lines.sort()
     more = [f"and {len(lines) - _SHOWN_CHANGES} more"] if len(lines) > _SHOWN_CHANGES else []
     return lines[:_SHOWN_CHANGES] + more
-
-
-def _digest(value: Json) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]

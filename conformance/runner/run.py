@@ -142,8 +142,7 @@ def _for_snapshot(session: Session, update: bool, check_id: str) -> bool:
 def _corpora(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
     if not (root := session.settings.corpus):
         return []
-    benches = ((each, each.campaign.bench) for each in runs)
-    readers = [each for each, bench in benches if bench.suite.from_text("", bench.caps, ()) is not None]
+    readers = [each for each in runs if each.reads_files]
     if not readers and not session.settings.shard:
         raise UsageError("--corpus is for the chunking suite, which this run does not include")
     return [CorpusRun(session, each, Path(root)) for each in readers]

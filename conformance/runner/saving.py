@@ -1,6 +1,5 @@
 """Writing findings and reports to disk. Names come from content, so two runs can share a folder."""
 
-import hashlib
 import json
 import os
 import shlex
@@ -13,7 +12,7 @@ from msgspec.structs import replace
 from conformance.contracts.values import JsonObject
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
-from conformance.engine.files import json_text, write_text
+from conformance.engine.files import json_text, short_hash, write_text
 from conformance.engine.results import CheckResult, Finding, Report, SavedCase
 from conformance.reports.bugs import bug_report
 from conformance.reports.merge import Comparison
@@ -40,7 +39,7 @@ def save_findings(
             capabilities,
             finding.reproduced,
         )
-        path = _out(settings) / f"{check.id}-{_short_hash([finding.input, finding.kind, subject, capabilities])}.json"
+        path = _out(settings) / f"{check.id}-{short_hash([finding.input, finding.kind, subject, capabilities])}.json"
         strict = ["--strict"] if check.level == "should" else []
         finding = replace(
             finding, case=str(path.resolve()), replay=command(settings, "replay", path.as_posix(), *strict)
@@ -54,7 +53,7 @@ def save_findings(
 
 
 def save_kit_fault(details: str, settings: Settings) -> Path:
-    path = _out(settings) / f"kit-fault-{_short_hash(details)}.txt"
+    path = _out(settings) / f"kit-fault-{short_hash(details)}.txt"
     write_text(path, details)
     return path
 
@@ -104,7 +103,3 @@ def _out(settings: Settings) -> Path:
     if not out.is_dir() or not any(out.iterdir()):
         write_text(out / ".gitignore", "*\n")
     return out
-
-
-def _short_hash(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]

@@ -48,6 +48,11 @@ class SuiteRun:
     def name(self) -> str:
         return self.campaign.bench.suite.name
 
+    @property
+    def reads_files(self) -> bool:
+        bench = self.campaign.bench
+        return bench.suite.from_text("", bench.caps, ()) is not None
+
     def checks(self) -> list[CheckResult]:
         bench, tally = self.campaign.bench, self.campaign.tally
         wanted = (check for check in bench.suite.checks if check.id in self.campaign.wanted)

@@ -14,10 +14,11 @@ from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.files import check_values, parse_json, read_text
+from conformance.reports import FORMATS
 
 # Each profile's share of a suite's generated cases, and the seconds that shrinking one finding may take.
 PROFILES = {"quick": (0.1, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
-_PATHS = ("corpus", "fixtures", "snapshots", "baseline", "out", "json", "junit", "html", "markdown")
+_PATHS = ("corpus", "fixtures", "snapshots", "baseline", "out", *FORMATS)
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):

@@ -12,7 +12,7 @@ _ERROR = {
     "properties": {
         "code": {"type": "integer"},
         "message": {"type": "string"},
-        "data": {"type": "object", "properties": {"name": {"type": "string"}}},
+        "data": {"type": "object", "properties": {"name": {"type": "string"}, "unavailable": {"type": "boolean"}}},
     },
 }
 

@@ -57,6 +57,20 @@ def test_the_reference_gets_the_same_verdicts_in_process_and_served(kit):
     assert all(fixed) and fixed == [suite["fixed"] for suite in there.report["suites"]]
 
 
+def test_a_served_subject_that_this_machine_cannot_run_is_unproven(kit):
+    kit.write(
+        "mine.py",
+        """
+        from conformance.contracts.values import Unavailable
+        def digest(files):
+            raise Unavailable("no such device here")
+        """,
+    )
+    ran = kit.quick("--subject", "cmd:conformance serve --subject py:mine.py:digest")
+    assert (ran.status, ran.having("FAIL")) == (3, set())
+    assert ran.check("digest.formula")["message"] == "no such device here"
+
+
 def test_every_message_of_a_real_conversation_fits_its_schema(kit):
     kit.write("tap.py", TAP)
     assert kit("snapshot", "--update", "--subject", "cmd:python tap.py conformance serve", "--jobs", "1").status == 0

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from conformance.contracts.retrieval import Embed
-from conformance.contracts.values import Json, JsonObject, MalformedReply, SubjectDied
+from conformance.contracts.values import Json, JsonObject, MalformedReply, SubjectDied, Unavailable
 from conformance.engine.calling import Hang, expect
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.processes import Child
@@ -50,6 +50,8 @@ class Connection:
         except MalformedReply as error:
             error.ends_process = self._peer.ended is not None
             raise
+        except RemoteError as error:
+            raise (Unavailable(str(error)) if error.unavailable else error) from None
         except Hang:
             self._peer.ended = EOFError()
             self._child.kill()

@@ -21,9 +21,9 @@ _NOT_UNDERSTOOD = (messages.PARSE_ERROR, messages.INVALID_REQUEST, messages.METH
 class RemoteError(Exception):
     """The other end raised. `remote_name` is the class of the original error."""
 
-    def __init__(self, message: str, remote_name: str) -> None:
+    def __init__(self, message: str, remote_name: str, *, unavailable: bool = False) -> None:
         super().__init__(message)
-        self.remote_name = remote_name
+        self.remote_name, self.unavailable = remote_name, unavailable
 
 
 class Peer:
@@ -114,9 +114,9 @@ def _result(method: str, reply: JsonObject) -> Json:
         raise MalformedReply(f'it answered {method} with the error {show(error, 120)}; give {{"code", "message"}}')
     if error.get("code") in _NOT_UNDERSTOOD:
         raise MalformedReply(f"it did not understand {method}: {words[:200]} (code {error['code']})")
-    data = error.get("data")
-    name = data.get("name") if isinstance(data, dict) else None
-    raise RemoteError(words, name if isinstance(name, str) and name.isidentifier() else "Error")
+    data = error["data"] if isinstance(error.get("data"), dict) else {}
+    name = data["name"] if isinstance(data.get("name"), str) and data["name"].isidentifier() else "Error"
+    raise RemoteError(words, name, unavailable=data.get("unavailable") is True)
 
 
 def _jsonable(value: object) -> Json:

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from conformance.contracts.values import Json, JsonObject, MalformedReply, SubjectDied
+from conformance.contracts.values import Json, JsonObject, MalformedReply, SubjectDied, Unavailable
 from conformance.engine import codec
 from conformance.engine.calling import Hang, Raised, ask, call, pause
 from conformance.engine.errors import UsageError
@@ -57,6 +57,8 @@ class _Server:
             return _error(messages.INVALID_REQUEST, str(error))
         except Raised as error:
             return _error(messages.RAISED, str(error).removeprefix(f"{error.name}: "), data={"name": error.name})
+        except Unavailable as error:
+            return _error(messages.RAISED, str(error), data={"unavailable": True})
         except SubjectDied as error:
             sys.exit(str(error))
 
