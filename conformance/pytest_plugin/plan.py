@@ -54,8 +54,8 @@ def plan_checks(given: Mapping[str, object], root: Path) -> list[Planned]:
     plan = Plan(root, settings, frozenset(each.name for each in runs if each.reads_files))
     return [
         Planned(plan, each.name, check.id)
-        for each, bench in zip(runs, benches, strict=True)
-        for check in bench.suite.checks
+        for each in runs
+        for check in each.campaign.bench.suite.checks
         if check.id in each.campaign.wanted
     ]
 
