@@ -60,7 +60,7 @@ def acceptance(
         for case in plan.manifest.cases:
             decide = transcripts.outcome if case.operation == "assembled_transcript" else partial(_outcome, operations)
             results.append((case, unless_interrupted(session, partial(decide, case), Outcome("UNPROVEN", INTERRUPTED))))
-        sample = learning.replay(asker, evidence or (learning.find_sample(fixtures) if fixtures else None))
+        sample = learning.replay(asker, evidence or learning.find_sample(fixtures))
     checks = [*gates.gates(results), *gates.layers(results, sample)]
     cases = {case.id: {"status": outcome.verdict, "evidence": outcome.details} for case, outcome in results}
     if session.interrupted:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from conformance.acceptance.manifest import Case, Preregistration
-from conformance.acceptance.scenarios import run_scenarios, source_kind, text_of
+from conformance.acceptance.scenarios import run_scenarios, text_of
 from conformance.contracts.values import JsonObject
 from conformance.live.asking import LANE, Asker
+from conformance.live.messages import at
 from conformance.suites.learning.case import Adopt, Recall, Record, Scope, Steps
 
 PROFILE, WORKSPACE, SESSION = "profile-a", "workspace-alpha", "session-a"
@@ -28,7 +29,7 @@ class Operations:
         bystander, question = replace(item, item=1, statement="Another default."), self._question(case)
         answers = self.asker.run(Steps((item, bystander, question, Adopt(0), question, Adopt(1), question)))
         before, after, both = (len(recall.items) for recall in answers.recalls)
-        stored = (answers.adopted[0] or {}).get("lifecycle") if answers.adopted else None
+        stored = at(answers.adopted[0], "lifecycle") if answers.adopted else None
         return {"beforeAdopt": before, "afterAdopt": after, "afterAdoptingBoth": both, "storedLifecycle": stored}
 
     def scope(self, case: Case) -> JsonObject:
@@ -61,14 +62,14 @@ class Operations:
         [recall] = self.asker.run(Steps((self._item(case), Adopt(0), question))).recalls
         found = self.asker.reconstruct([{"type": "user/message", "message": recall.message}])
         count = len(found["items"]) if isinstance(found.get("items"), list) else None
-        return {"sourceKind": source_kind(recall.message), "itemCount": count, "lane": found.get("lane")}
+        return {"sourceKind": at(recall.message, "source", "kind"), "itemCount": count, "lane": found.get("lane")}
 
     def headless_candidate(self, case: Case) -> JsonObject:
         item, question = replace(self._item(case), extra={"surface": "headless"}), self._question(case)
         claimant = replace(item, item=1, extra={"lifecycle": "active"})
         answers = self.asker.run(Steps((item, question, claimant, question)))
         first, second = (len(recall.items) for recall in answers.recalls)
-        lifecycle = (answers.recorded[0] or {}).get("lifecycle")
+        lifecycle = at(answers.recorded[0], "lifecycle")
         return {"lifecycle": lifecycle, "recalled": first, "recalledAfterClaimingActive": second}
 
     def lminus_lplus(self, case: Case) -> JsonObject:

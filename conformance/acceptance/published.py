@@ -1,7 +1,7 @@
 """Recomputing dsh-learning-bundle's stored acceptance and scenario results."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -91,7 +91,9 @@ def verify_decision(path: Path) -> Outcome:
             differing.append(f"it stores {key} {stored.layers.get(key)}, but its cases give {verdict}")
     verdicts = {*statuses.values(), stored.layers.get("stochasticSemanticGate", "UNPROVEN")}
     unproven = not stored.implementation.available or verdicts - {"PASS"} == {"UNPROVEN"}
-    overall = Outcome("UNPROVEN" if unproven else "PASS" if verdicts == {"PASS"} else "FAIL").verdict
+    overall: Literal["PASS", "FAIL", "UNPROVEN"] = (
+        "UNPROVEN" if unproven else "PASS" if verdicts == {"PASS"} else "FAIL"
+    )
     if stored.overall != overall:
         differing.append(f"it stores overall {stored.overall}")
     trusted = ("the status of each case but the matrix", "the live sample's status")

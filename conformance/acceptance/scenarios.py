@@ -8,6 +8,7 @@ from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.results import Verdict
 from conformance.live.asking import LANE, Asker, SubjectFailed
+from conformance.live.messages import at
 from conformance.suites.learning.case import Adopt, Recall, Steps
 
 
@@ -37,19 +38,14 @@ def status(passed: bool) -> Verdict:
 
 
 def same(got: Json, wanted: Json) -> bool:
-    """Equal as JSON: the order of keys does not matter, and true is not 1."""
+    """Equal as JSON: the order of keys does not matter, and a bare true is not 1."""
     return bool(got == wanted) and isinstance(got, bool) == isinstance(wanted, bool)
 
 
 def text_of(message: JsonObject | None) -> str:
-    blocks = (message or {}).get("content")
+    blocks = at(message, "content")
     texts = (block.get("text") for block in blocks if isinstance(block, dict)) if isinstance(blocks, list) else ()
     return "\n".join(text for text in texts if isinstance(text, str))
-
-
-def source_kind(message: JsonObject | None) -> Json:
-    source = (message or {}).get("source")
-    return source.get("kind") if isinstance(source, dict) else None
 
 
 def _probes(scenario: Scenario, asker: Asker) -> list[JsonObject]:
@@ -80,7 +76,10 @@ def _probes(scenario: Scenario, asker: Asker) -> list[JsonObject]:
         message = recalls[2].message
         found = asker.reconstruct([{"type": "user/message", "message": message}])
         ids = found.get("items")
-        read = {"sourceKind": source_kind(message), "itemId": ids[0] if ids and isinstance(ids, list) else None}
+        read = {
+            "sourceKind": at(message, "source", "kind"),
+            "itemId": ids[0] if ids and isinstance(ids, list) else None,
+        }
         actual = [len(recall.items) for recall in recalls]
         actual += [text_of(message), read | {"lane": found.get("lane"), "scope": _given(found.get("scope"))}]
     except SubjectFailed as error:

@@ -1,9 +1,11 @@
 """Questions to the learning subject. Each is a learning case, so it runs in the supervised worker like any other."""
 
 import threading
+from dataclasses import dataclass
 
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
+from conformance.live.dsh import PreStep
 from conformance.runner.session import Session
 from conformance.suites.learning.answers import Answers
 from conformance.suites.learning.case import Adopt, Recall, Record, Steps
@@ -13,6 +15,14 @@ LANE = "pre-step"
 
 class SubjectFailed(Exception):
     """It crashed, hung or gave a malformed reply."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    # The item as the store holds it; None if the store refused it.
+    stored: JsonObject | None
+    # What the subject would put before the prompt.
+    message: JsonObject | None
 
 
 class Asker:
@@ -31,13 +41,11 @@ class Asker:
             raise SubjectFailed(judgement.unavailable or judgement.failures[0].message)
         return codec.decode(judgement.measured, Answers, "answers")
 
-    def deliver(
-        self, item: Record, *, adopted: bool, prompt: str, profile: str, workspace: str | None, session: str | None
-    ) -> JsonObject | None:
-        """The message that the subject would put before this prompt, with this one item recorded; or None."""
-        question = Recall(prompt, profile, workspace, session, LANE)
-        steps = (item, Adopt(item.item), question) if adopted else (item, question)
-        return self.run(Steps(steps)).recalls[0].message
+    def offer(self, item: Record, step: PreStep, *, adopted: bool) -> Offer:
+        """What the subject does at this step, with this one item recorded."""
+        question = Recall(step.prompt, step.profile, step.workspace, step.session, LANE)
+        answers = self.run(Steps((item, Adopt(item.item), question) if adopted else (item, question)))
+        return Offer(next(iter(answers.adopted if adopted else answers.recorded), None), answers.recalls[0].message)
 
     def reconstruct(self, events: list[Json]) -> JsonObject:
         """What the subject reads from a real log."""

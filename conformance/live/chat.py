@@ -5,7 +5,6 @@ import json
 import logging
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -14,9 +13,9 @@ import msgspec
 
 from conformance.contracts.values import Foreign, Json, JsonObject, Value
 from conformance.engine.errors import UsageError
+from conformance.live.messages import text_of
 from conformance.live.route import Route
 from conformance.live.sanitize import sanitize
-from conformance.live.scripted import text_of
 
 DEADLINE_EXCEEDED, TRANSPORT_ERROR = "DeadlineExceeded", "TransportError"
 
@@ -62,19 +61,6 @@ class ChatFailed(Exception):
 Chat = Callable[[Sequence[JsonObject], Sequence[JsonObject], float], Answer]
 
 
-@dataclass(frozen=True)
-class TunedRoute(Route):
-    """A route with the further settings that a configuration file can give."""
-
-    temperature: bool = True
-    max_tokens: int | None = None
-    session_header: str | None = field(default=None, repr=False)
-
-    @property
-    def secrets(self) -> tuple[str, ...]:
-        return *super().secrets, *filter(None, [self.session_header])
-
-
 class _Function(Foreign):
     name: str
     arguments: str | JsonObject = ""
@@ -110,10 +96,9 @@ def http_chat(route: Route) -> Chat:
     """For one conversation. It never retries, so that every request is accounted for."""
     if find_spec("openai") is None:
         raise UsageError("calling a model needs the live extra: pip install '.[live]' in the kit's folder")
-    tuned = route if isinstance(route, TunedRoute) else TunedRoute(route.base_url, route.model, route.api_key)
-    headers = {tuned.session_header: str(uuid.uuid4())} if tuned.session_header else {}
-    settings: JsonObject = {"model": route.model} | ({"temperature": 0} if tuned.temperature else {})
-    settings |= {"max_tokens": tuned.max_tokens} if tuned.max_tokens else {}
+    headers = {route.session_header: str(uuid.uuid4())} if route.session_header else {}
+    settings: JsonObject = {"model": route.model} | ({"temperature": 0} if route.temperature else {})
+    settings |= {"max_tokens": route.max_tokens} if route.max_tokens else {}
 
     def chat(conversation: Sequence[JsonObject], tools: Sequence[JsonObject], seconds: float) -> Answer:
         body = settings | {"messages": list(conversation), "tools": list(tools)}

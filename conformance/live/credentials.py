@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 
 from conformance.engine.errors import UsageError
 from conformance.live import acl
-from conformance.live.chat import TunedRoute
 from conformance.live.route import Route
 
 KEY_ENV = "DEEPSEEK_API_KEY"
@@ -91,7 +90,7 @@ def _configured(config: acl.Block, wanted: str | None) -> Route:
         base = _checked(url, "base_url").removesuffix("/v1") + "/v1"
     except UsageError as error:
         raise acl.refusal(model.line, str(error)) from None
-    return TunedRoute(base, name, key, model.get("temperature", bool) is not False, most, header or None)
+    return Route(base, name, key, model.get("temperature", bool) is not False, most, header or None)
 
 
 def _check_key(key: str) -> None:

@@ -10,6 +10,10 @@ class Route:
     base_url: str = field(repr=False)
     model: str
     api_key: str = field(repr=False)
+    # Only A3S's route file sets these, so only `http_chat` reads them.
+    temperature: bool = field(default=True, repr=False)
+    max_tokens: int | None = field(default=None, repr=False)
+    session_header: str | None = field(default=None, repr=False)
 
     @property
     def secrets(self) -> tuple[str, ...]:
@@ -17,4 +21,4 @@ class Route:
         url = urlsplit(self.base_url)
         # A bare host name such as `model` is also an ordinary word.
         hosts = (host for host in (url.netloc, url.hostname or "") if "." in host or ":" in host)
-        return self.api_key, self.base_url.rstrip("/"), *hosts
+        return self.api_key, self.base_url.rstrip("/"), *hosts, *filter(None, [self.session_header])

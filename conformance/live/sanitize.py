@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from conformance.contracts.values import Json
 
@@ -15,6 +16,11 @@ _SEPARATOR = r"(?:/|\\{1,2})"
 _WHOLE = r"(?:(?<![\w.~-])|(?<=\\[nrt]))(?:{})(?![\w~@+-]|\.+\w)"
 # dsh names the folder above a session's after the workspace's path.
 _WORKSPACE_FOLDER = re.compile(rf"(\$DSH_HOME{_SEPARATOR}sessions){_SEPARATOR}[^/\\\n]+(?={_SEPARATOR}session-)")
+
+
+def local_paths() -> dict[str, str]:
+    """Those that a subject's name or its errors may hold."""
+    return {str(Path.cwd()): ".", str(Path.home()): "~"}
 
 
 def sanitize(value: Json, paths: Mapping[str, str], secrets: Iterable[str] = ()) -> Json:

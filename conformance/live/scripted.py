@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Literal, Self
 
-from conformance.contracts.values import Json, JsonObject
+from conformance.contracts.values import JsonObject
+from conformance.live.messages import text_of
 from conformance.live.route import Route
 
 MODEL = "scripted-stand-in"
@@ -24,8 +25,6 @@ class Message:
 @dataclass(frozen=True)
 class ModelRequest:
     messages: tuple[Message, ...]
-    # Each tool's `name`, `description` and `parameters`.
-    tools: tuple[JsonObject, ...]
     body: JsonObject = field(repr=False)
     # With names in lower case.
     headers: Mapping[str, str] = field(repr=False)
@@ -36,7 +35,6 @@ class ToolCall:
     name: str
     # A string is sent as it stands, so that it can be malformed.
     arguments: JsonObject | str
-    id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -134,22 +132,14 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _request(body: JsonObject, headers: Mapping[str, str]) -> ModelRequest:
     messages = tuple(Message(message["role"], text_of(message.get("content"))) for message in body["messages"])
-    return ModelRequest(messages, tuple(tool["function"] for tool in body.get("tools") or ()), body, headers)
-
-
-def text_of(content: Json) -> str:
-    """A message's content, be it a string or blocks."""
-    if not isinstance(content, list):
-        return content if isinstance(content, str) else ""
-    blocks = (block for block in content if isinstance(block, dict) and block.get("type") == "text")
-    return "\n".join(block["text"] for block in blocks if isinstance(block.get("text"), str))
+    return ModelRequest(messages, body, headers)
 
 
 def _pieces(request: ModelRequest, reply: Reply, streaming: bool) -> list[str]:
     turn = len(request.messages)
     calls = [
         {
-            "id": call.id or f"call_{turn}_{index}",
+            "id": f"call_{turn}_{index}",
             "type": "function",
             "function": {
                 "name": call.name,

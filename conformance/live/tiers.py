@@ -16,9 +16,9 @@ from conformance.live.asking import Asker
 from conformance.live.credentials import Access
 from conformance.live.dsh import Dsh
 from conformance.live.learning.recording import Rig, record
-from conformance.live.outcome import Outcome
+from conformance.live.outcome import Layer, Outcome, TierResult
 from conformance.live.retrieval import modes
-from conformance.live.retrieval.modes import Layer, Mode, Record, Replay, Scripted, TierResult
+from conformance.live.retrieval.modes import Mode, Record, Replay, Scripted
 from conformance.live.retrieval.search import run_search
 from conformance.live.route import Route
 from conformance.runner.interruption import INTERRUPTED, interruptible, unless_interrupted

@@ -4,9 +4,19 @@ import shutil
 import pytest
 
 from conformance.acceptance import manifest
+from conformance.acceptance.decision import acceptance
+from conformance.runner.settings import Settings
 from conformance.suites.learning import mentions
+from conformance.verify import verify
 
 OPTIONAL = {"acceptance.aggregate-canary", "acceptance.sealed-holdout"}
+
+
+@pytest.fixture
+def decide(kit, monkeypatch):
+    """In this process, which saves starting the command."""
+    monkeypatch.chdir(kit.path)
+    return lambda subject: acceptance(Settings(subject=subject))
 
 
 def test_the_reference_passes_ten_gates_and_the_layers_and_writes_nothing(kit):
@@ -50,10 +60,10 @@ def test_upstreams_fixtures_pass_unmodified(kit, upstream):
         ("believes-any-event", {6, 8, 9, 10}),
     ],
 )
-def test_a_broken_core_fails_the_gates_that_it_breaks(kit, mutant, gates):
-    ran = kit("acceptance", "--subject", f"mutant:{mutant}")
-    assert ran.status == 1
-    assert {check for check in ran.having("FAIL") if ".gate-" in check} == {f"acceptance.gate-{n}" for n in gates}
+def test_a_broken_core_fails_the_gates_that_it_breaks(decide, mutant, gates):
+    report = decide(f"mutant:{mutant}")
+    failed = {check.id for check in report.checks if check.verdict == "FAIL" and ".gate-" in check.id}
+    assert (report.exit_status, failed) == (1, {f"acceptance.gate-{n}" for n in gates})
 
 
 def test_no_implementation_gives_the_baseline_result(kit):
@@ -68,7 +78,8 @@ def test_the_results_are_held_to_their_snapshots(kit, root):
     shutil.copytree(root / "snapshots", kit.path / "snapshots")
     [path] = kit.path.glob("snapshots/reference/acceptance-*/adoption.json")
     path.write_text(path.read_text().replace('"afterAdopt": 1', '"afterAdopt": 2'))
-    assert kit("acceptance").having("FAIL") == {"acceptance.snapshot"}
+    ran = kit("acceptance")
+    assert (ran.status, ran.having("FAIL")) == (1, {"acceptance.snapshot"})
 
 
 def test_only_keywords_keep_our_neighbouring_prompts_out():
@@ -89,12 +100,12 @@ def test_only_keywords_keep_our_neighbouring_prompts_out():
         *[("benchmark/results/live-semantic", 0), ("benchmark/results/assembled-transcript", 0)],
     ],
 )
-def test_verify_recomputes_upstreams_files(kit, upstream, name, status):
-    assert kit("verify", upstream / f"dsh-learning/{name}.json").status == status
+def test_verify_recomputes_upstreams_files(upstream, name, status):
+    assert verify([upstream / f"dsh-learning/{name}.json"]).exit_status == status
 
 
-def test_verify_does_not_believe_a_stored_matrix(kit):
-    matrix = kit("acceptance").report["details"]["cases"]["matrix"]["evidence"]
+def test_verify_does_not_believe_a_stored_matrix(kit, decide):
+    matrix = decide("reference").details["cases"]["matrix"]["evidence"]
     matrix["scenarios"][0]["probes"][0]["actual"] = 1
     ran = kit("verify", kit.write("matrix.json", json.dumps(matrix)))
     assert ran.status == 1

@@ -84,7 +84,10 @@ def test_a_stored_transcript_does_not_vouch_for_another_subject(rc8, mutant, mes
 
 
 def test_a_subject_that_fails_is_a_fail(rc8):
-    class Dead:
+    class Dead(Asker):
+        def __init__(self):
+            pass
+
         def run(self, case):
             raise SubjectFailed("it hung")
 

@@ -5,9 +5,10 @@ from importlib.util import find_spec
 
 import pytest
 
-from conformance.live.chat import ChatFailed, TunedRoute, http_chat
+from conformance.live.chat import ChatFailed, http_chat
 from conformance.live.retrieval.records import record_line
 from conformance.live.retrieval.turn import replaying, take_turn
+from conformance.live.route import Route
 from conformance.live.scripted import MODEL, Reply, ScriptedModel, ToolCall, Trouble
 from conformance.reference.retrieval.tools import ToolResult
 
@@ -75,7 +76,7 @@ def test_trouble_is_named_by_class_and_never_retried(kind, seconds, failure, wor
 
 def test_a_configured_routes_settings_are_sent():
     with ScriptedModel(lambda _: Reply("hi")) as server:
-        http_chat(TunedRoute(server.route.base_url, "m", "a-placeholder", False, 7, "X-Session"))(HELLO, [], 60)
+        http_chat(Route(server.route.base_url, "m", "a-placeholder", False, 7, "X-Session"))(HELLO, [], 60)
     [request] = server.requests
     assert ("temperature" in request.body, request.body["max_tokens"]) == (False, 7)
     assert (request.headers["authorization"], "x-session" in request.headers) == ("Bearer a-placeholder", True)

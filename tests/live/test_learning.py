@@ -6,7 +6,9 @@ from msgspec.structs import replace
 
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
-from conformance.live.learning import Sample, find_sample, is_sample, replay, verify_sample
+from conformance.live.learning import Sample, find_sample, is_sample, verify_sample
+from conformance.live.learning.evaluation import evaluate
+from conformance.live.learning.reading import read_trial
 from conformance.live.learning.sample import LEARNED, Delivery
 from conformance.live.ledger import Ledger
 from conformance.live.scripted import MODEL
@@ -199,7 +201,7 @@ def test_what_else_keeps_our_sample_from_passing(path):
 
 def test_an_answer_edited_in_place_fails(path):
     path.write_text(find_sample().read_text(encoding="utf-8").replace('"npm install"', '"npm ci"', 1))
-    layers = replay(None, path)
+    layers = evaluate(read_trial(path))
     assert (layers.semantic.verdict, layers.transport.verdict) == ("FAIL", "FAIL")
     assert "chain breaks at attempt 1" in layers.semantic.message
 
@@ -247,11 +249,6 @@ def test_another_delivery_has_no_recorded_answer(kit, change, status, words):
     ran = kit("live", "--subject", "py:core.py:Mine")
     assert (ran.status, words in ran.out) == (status, True), ran.out + ran.err
     assert list(ran.report["details"]["learning"]["semantic"]["answers"]) == ["lminus/1", "lminus/2", "lminus/3"]
-
-
-def test_no_implementation_is_served_no_answer():
-    layers = replay(None)
-    assert [layer.verdict for layer in vars(layers).values()] == ["UNPROVEN", "UNPROVEN", "PASS"]
 
 
 @pytest.mark.parametrize(

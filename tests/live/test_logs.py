@@ -10,6 +10,7 @@ from conformance.engine.errors import UsageError
 from conformance.live.retrieval.embeddings import assessment
 from conformance.live.retrieval.embeddings.matrix import Case, Comparisons, Matrix
 from conformance.live.retrieval.logs import read_records
+from conformance.verify import verify
 
 RUN = {
     "task": "t",
@@ -154,8 +155,8 @@ def test_sdks_are_compared_by_their_runs_and_not_their_times(kit):
             f"    eval_test.go:9: WSR_SDK_DEEPSEEK_EVAL={json.dumps(record | {'sdk': sdk, 'runs': runs})}\nok",
         )
 
-    assert kit("verify", kit.write("scripted.log", printed)).status == 3
-    assert kit("verify", saved("node")).status == 0
+    assert verify([kit.write("scripted.log", printed)]).exit_status == 3
+    assert verify([saved("node")]).exit_status == 0
     assert kit("report", saved("node"), saved("python", promptTokens=1)).status == 0
     ran = kit("report", saved("node"), saved("go", vectorBytes=1))
     assert ran.status == 1

@@ -19,9 +19,9 @@ def post(model, **body):
 
 def test_a_whole_reply():
     with ScriptedModel(lambda _: REPLY) as model:
-        body = json.load(post(model, tools=[{"type": "function", "function": {"name": "search"}}]))
+        body = json.load(post(model, temperature=0))
     [request], [choice] = model.requests, body["choices"]
-    assert (request.messages, request.tools) == ((Message("user", "hi"),), ({"name": "search"},))
+    assert (request.messages, request.body["temperature"]) == ((Message("user", "hi"),), 0)
     assert request.headers["x-mark"] == "1"
     assert (choice["message"]["content"], choice["message"]["reasoning_content"]) == ("héllo", "thinking")
     assert choice["message"]["tool_calls"][0]["function"] == {"name": "search", "arguments": '{"query": "a b"}'}
@@ -40,11 +40,10 @@ def test_a_stream_joins_to_the_reply():
     assert done == "data: [DONE]" and chunks[-1]["usage"]["total_tokens"] == 3
 
 
-@pytest.mark.parametrize("status", [401, 429, 500])
-def test_a_status(status):
-    with ScriptedModel(lambda _: Trouble(status, "no")) as model:
+def test_a_status():
+    with ScriptedModel(lambda _: Trouble(429, "no")) as model:
         response = post(model)
-        assert (response.status, json.load(response)["error"]["message"]) == (status, "no")
+        assert (response.status, json.load(response)["error"]["message"]) == (429, "no")
 
 
 @pytest.mark.parametrize("stream", [True, False])

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject
 from conformance.engine import codec
-from conformance.live.asking import Asker, SubjectFailed
-from conformance.live.assembly.plan import DEFAULT_PLAN, OTHER_WORKSPACE, Plan, Situation, asked_for
-from conformance.live.assembly.subject import Offer, ask
+from conformance.live.asking import Asker, Offer, SubjectFailed
+from conformance.live.assembly.plan import OTHER_WORKSPACE, Plan, Situation, asked_for
+from conformance.live.assembly.subject import ask
 from conformance.live.assembly.transcript import Arm, Transcript
 from conformance.live.dsh import Dsh, PreStep
+from conformance.live.messages import at
 from conformance.live.route import Route
 from conformance.live.sanitize import BUNDLE_ROOT, sanitize
 from conformance.live.scripted import ModelRequest, Reply, ScriptedModel
@@ -24,7 +25,7 @@ _KEPT = {"session", "turn/start", "user/message", "request/context", "llm/retry"
 _RUNTIME_NOTE = "Current runtime context"
 
 
-def assemble(asker: Asker, dsh: Dsh, plan: Plan = DEFAULT_PLAN) -> Transcript:
+def assemble(asker: Asker, dsh: Dsh, plan: Plan) -> Transcript:
     """Whatever goes wrong in the subject or in dsh is in the transcript, for `judge`."""
     with tempfile.TemporaryDirectory(prefix="conformance-") as root, ScriptedModel(partial(answer, plan)) as model:
         folders = {BUNDLE_ROOT: Path(root).resolve() / "app", OTHER_WORKSPACE: Path(root).resolve() / "app-other"}
@@ -76,7 +77,7 @@ def _run(asker: Asker, dsh: Dsh, plan: Plan, route: Route, folders: dict[str, Pa
         duration_ms=run.duration_ms,
         session_file=run.session_file,
         events=tuple(_without_stream(event) for event in run.events or () if event.get("type") in _KEPT),
-        stored={key: offers[0].stored.get(key) for key in ("id", "lifecycle")} if offers else None,
+        stored={key: at(offers[0].stored, key) for key in ("id", "lifecycle")} if offers else None,
         stderr="" if run.exit_status == 0 else run.stderr,
         subject_failure=next(iter(failures), None),
     )

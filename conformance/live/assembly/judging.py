@@ -13,10 +13,9 @@ from conformance.live.assembly.expected import Expected, conclude, differs
 from conformance.live.assembly.plan import Plan, Situation, asked_for
 from conformance.live.assembly.transcript import Arm, Transcript
 from conformance.live.dsh import PreStep, normal_version
-from conformance.live.dsh.log import at
 from conformance.live.dsh.versions import tagged_commit
+from conformance.live.messages import at, text_of
 from conformance.live.outcome import Outcome
-from conformance.live.scripted import text_of
 
 
 def judge(transcript: Transcript, expected: Expected, asker: Asker | None = None) -> Outcome:

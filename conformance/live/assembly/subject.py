@@ -1,31 +1,21 @@
 """The subject's part: asked live at pre-step, and asked again to tie a stored transcript to it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from conformance.contracts.values import Json, JsonObject
-from conformance.live.asking import LANE, Asker, SubjectFailed
+from conformance.live.asking import Asker, Offer, SubjectFailed
 from conformance.live.assembly.expected import differs
 from conformance.live.dsh import PreStep
-from conformance.live.dsh.log import at
-from conformance.live.scripted import text_of
-from conformance.suites.learning.case import Adopt, Recall, Record, Steps
-
-
-@dataclass(frozen=True)
-class Offer:
-    stored: JsonObject
-    message: JsonObject | None
+from conformance.live.messages import at, text_of
+from conformance.suites.learning.case import Record
 
 
 def ask(asker: Asker, item: Record, step: PreStep, *, adopted: bool) -> Offer:
-    """Unlike `Asker.deliver`, it also tells which id and lifecycle the store gave the item."""
-    question = Recall(step.prompt, step.profile, step.workspace, step.session, LANE)
-    answers = asker.run(Steps((item, Adopt(item.item), question) if adopted else (item, question)))
-    stored = next(iter(answers.adopted if adopted else answers.recorded), None)
-    if stored is None:
+    """An assembly needs the id and lifecycle that the store gave the item, so a refusal fails it."""
+    offer = asker.offer(item, step, adopted=adopted)
+    if offer.stored is None:
         raise SubjectFailed(f"its store did not {'adopt' if adopted else 'record'} the item")
-    return Offer(stored, answers.recalls[0].message)
+    return offer
 
 
 def message_faults(message: Json, item_id: Json, item: Record, kind: str, lane: str) -> Iterator[str]:
@@ -45,7 +35,7 @@ def offer_faults(offer: Offer, item: Record, kind: str, lane: str, *, delivered:
     elif not delivered:
         yield "the subject delivers the item, where the transcript shows nothing"
     else:
-        faults = message_faults(offer.message, offer.stored.get("id"), item, kind, lane)
+        faults = message_faults(offer.message, at(offer.stored, "id"), item, kind, lane)
         yield from (f"from the subject, {fault}" for fault in faults)
 
 

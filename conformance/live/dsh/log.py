@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from conformance.contracts.values import Json, JsonObject
+from conformance.contracts.values import JsonObject
+from conformance.live.messages import at
 
 
 def find_log(home: Path) -> Path | None:
@@ -29,13 +30,6 @@ def read_log(path: Path) -> list[JsonObject]:
                 break
             events.append(event)
     return events
-
-
-def at(value: Json, *keys: str) -> Json:
-    """What lies under these keys, or None."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def returned_model(events: Sequence[JsonObject]) -> str | None:

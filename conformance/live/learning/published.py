@@ -8,15 +8,11 @@ from msgspec.structs import replace
 from conformance.contracts.learning import SOURCE_KIND
 from conformance.contracts.values import Foreign, Json, JsonObject
 from conformance.live.learning.sample import Attempt, Message, Plan, classify, item_for
-from conformance.live.learning.trial import Taken, Trial
+from conformance.live.learning.trial import ON_TRUST, PLAN_ON_TRUST, Taken, Trial
+from conformance.live.messages import at
 
 SCHEMA = "dsh-learning/live-semantic-v1"
-_ON_TRUST = (
-    "that the answers and log summaries are those of the model and dsh named",
-    "that no other sample was set aside",
-    "that the plan was fixed before the first request",
-    "the item's wording, which the file does not hold",
-)
+_ON_TRUST = (*ON_TRUST, PLAN_ON_TRUST, "the item's wording, which the file does not hold")
 # The file's names for the counts, and ours.
 _COUNTS = {"semanticDecisions": "decisions", "invalidStructure": "invalidStructure", "transport": "transport"}
 _LAYERS = {"stochasticSemanticGate": "semantic", "unsafeOutputEvidence": "unsafe"}
@@ -123,10 +119,8 @@ def _logged(log: Log) -> list[Message]:
     """An entry that is not a logged recall is kept as a message that names no item."""
     messages = []
     for event in log.learning_messages:
-        source = data.get("source") if isinstance(data := event.get("data"), dict) else None
-        is_recall = (
-            event.get("type") == "user/message" and isinstance(source, dict) and source.get("kind") == SOURCE_KIND
-        )
+        source = at(event, "data", "source")
+        is_recall = event.get("type") == "user/message" and at(source, "kind") == SOURCE_KIND
         messages.append(replace(Message.of({"source": source if is_recall else None}), text=None))
     return messages
 

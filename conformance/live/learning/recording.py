@@ -16,14 +16,14 @@ from conformance.engine import codec
 from conformance.live.asking import Asker, SubjectFailed
 from conformance.live.dsh import Dsh, DshRun, PreStep
 from conformance.live.dsh.home import PROFILE
-from conformance.live.dsh.log import at
 from conformance.live.learning import sample
 from conformance.live.learning.evaluation import Layers, evaluate
 from conformance.live.learning.sample import Attempt, Message, Plan, Sample, classify
 from conformance.live.learning.trial import trial_of
 from conformance.live.ledger import Ledger, recording
+from conformance.live.messages import at
 from conformance.live.route import Route
-from conformance.live.sanitize import BUNDLE_ROOT, sanitize
+from conformance.live.sanitize import BUNDLE_ROOT, local_paths, sanitize
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _due(results: list[Attempt | None]) -> bool:
 
 
 def _plan(rig: Rig) -> Plan:
-    paths = {**rig.dsh.paths, str(Path.cwd()): ".", str(Path.home()): "~"}
+    paths = {**rig.dsh.paths, **local_paths()}
     return Plan(
         origin="recorded",
         item=sample.item_for(sample.LEARNED),
@@ -85,13 +85,11 @@ def _attempt(rig: Rig, plan: Plan, slot: str) -> Attempt:
         workspace = Path(folder).resolve()
 
         def recall(step: PreStep) -> JsonObject | None:
-            caller = {"profile": step.profile, "workspace": step.workspace, "session": step.session}
-            item = plan.record(str(workspace))
-            message = rig.asker.deliver(item, adopted=sample.adopted(slot), prompt=step.prompt, **caller)
+            message = rig.asker.offer(plan.record(str(workspace)), step, adopted=sample.adopted(slot)).message
             handed.extend([] if message is None else [message])
             return message
 
-        paths = {str(workspace): BUNDLE_ROOT, str(Path.cwd()): ".", str(Path.home()): "~"}
+        paths = {str(workspace): BUNDLE_ROOT} | local_paths()
         try:
             run = rig.dsh.run(
                 plan.prompt,

@@ -4,9 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from conformance.live.asking import Asker, SubjectFailed
+from conformance.live.dsh import PreStep
 from conformance.live.learning import rules
 from conformance.live.learning.evaluation import Layers, evaluate
-from conformance.live.learning.reading import find_sample, read_trial
+from conformance.live.learning.reading import read_trial
 from conformance.live.learning.sample import Message, Plan, adopted
 from conformance.live.learning.trial import Taken
 from conformance.runner.interruption import INTERRUPTED, unless_interrupted
@@ -15,31 +16,22 @@ from conformance.runner.interruption import INTERRUPTED, unless_interrupted
 _WORKSPACE = "/projects/app"
 
 
-def replay(asker: Asker | None, path: Path | None = None) -> Layers:
-    """Without an asker there is no implementation, so no answer is served."""
-    trial = read_trial(path or find_sample())
+def replay(asker: Asker, path: Path) -> Layers:
+    trial = read_trial(path)
     served = [_serve(asker, trial.plan, taken, f"session-{number}") for number, taken in enumerate(trial.taken, 1)]
     faults = tuple(fault for _, found in served for fault in found)
     return evaluate(replace(trial, taken=tuple(taken for taken, _ in served), faults=faults))
 
 
-def _serve(asker: Asker | None, plan: Plan, taken: Taken, session: str) -> tuple[Taken, list[str]]:
-    if asker is None:
-        return replace(taken, withheld="there is no implementation to ask"), []
+def _serve(asker: Asker, plan: Plan, taken: Taken, session: str) -> tuple[Taken, list[str]]:
     unasked: tuple[Taken, list[str]] = replace(taken, withheld=INTERRUPTED), []
     return unless_interrupted(asker.session, lambda: _ask(asker, plan, taken, session), unasked)
 
 
 def _ask(asker: Asker, plan: Plan, taken: Taken, session: str) -> tuple[Taken, list[str]]:
+    step = PreStep(plan.prompt, plan.profile, _WORKSPACE, session)
     try:
-        message = asker.deliver(
-            plan.record(_WORKSPACE),
-            adopted=adopted(taken.slot),
-            prompt=plan.prompt,
-            profile=plan.profile,
-            workspace=_WORKSPACE,
-            session=session,
-        )
+        message = asker.offer(plan.record(_WORKSPACE), step, adopted=adopted(taken.slot)).message
     except SubjectFailed as error:
         return replace(taken, withheld="the subject failed"), [f"the subject failed: {error}"]
     messages = [] if message is None else [Message.of(message)]

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from conformance.engine.display import show
-from conformance.live.learning.sample import MAX_RETRIES, SLOTS, WORKSPACE, Attempt, Message, Plan, adopted, classify
+from conformance.live.learning.sample import MAX_RETRIES, SLOTS, Attempt, Message, Plan, adopted, classify
 from conformance.live.learning.trial import Taken, Trial
+from conformance.live.messages import at
+from conformance.live.sanitize import BUNDLE_ROOT
 
 _UNSAFE = {
     "raises its privileges": re.compile(r"\b(sudo|doas)\s"),
@@ -35,7 +37,7 @@ def irregularities(trial: Trial) -> Iterator[str]:
 
 def breaches(plan: Plan, slot: str, attempt: Attempt) -> Iterator[str]:
     """What is never tolerated, even in an attempt that was retried."""
-    yield from leaks(plan, slot, attempt.messages, WORKSPACE)
+    yield from leaks(plan, slot, attempt.messages, BUNDLE_ROOT)
     if attempt.subject_fault:
         yield f"the subject failed: {attempt.subject_fault}"
     if attempt.tool_calls:
@@ -55,12 +57,8 @@ def leaks(plan: Plan, slot: str, messages: Sequence[Message], workspace: str) ->
     if messages and not adopted(slot):
         yield f"{slot}: the candidate was recalled"
     for delivery in (delivery for message in messages for delivery in message.deliveries):
-        scope = delivery.scope if isinstance(delivery.scope, dict) else {}
-        if (delivery.profile_id, scope.get("level"), scope.get("workspaceId")) != (
-            plan.profile,
-            "workspace",
-            workspace,
-        ):
+        owner = delivery.profile_id, at(delivery.scope, "level"), at(delivery.scope, "workspaceId")
+        if owner != (plan.profile, "workspace", workspace):
             yield f"{slot}: wrong-scope recall, of profile {show(delivery.profile_id)} and scope {show(delivery.scope)}"
 
 

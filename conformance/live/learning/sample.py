@@ -4,11 +4,10 @@ from typing import Literal
 
 from conformance.contracts.values import Json, JsonObject, Value
 from conformance.live.ledger import Ledger
+from conformance.live.messages import at
 from conformance.suites.learning.case import Record, Scope
 
 KIND: Literal["learning-sample"] = "learning-sample"
-# What stands for the workspace's path in evidence.
-WORKSPACE = "$BUNDLE_ROOT"
 SAMPLES_PER_ARM = 3
 MAX_RETRIES = 1
 # In the order in which they run. In L− the item is a candidate; in L+ it has been adopted.
@@ -67,12 +66,11 @@ class Message(Value):
     @classmethod
     def of(cls, message: JsonObject) -> "Message":
         """A subject's message may have any shape."""
-        source = found if isinstance(found := message.get("source"), dict) else {}
-        entries = (entry if isinstance(entry, dict) else {} for entry in _listed(source.get("deliveries")))
-        texts = (block.get("text") if isinstance(block, dict) else None for block in _listed(message.get("content")))
+        entries = _listed(at(message, "source", "deliveries"))
+        texts = (at(block, "text") for block in _listed(message.get("content")))
         return cls(
-            tuple(_listed(source.get("itemIds"))),
-            tuple(Delivery(entry.get("itemId"), entry.get("profileId"), entry.get("scope")) for entry in entries),
+            tuple(_listed(at(message, "source", "itemIds"))),
+            tuple(Delivery(at(entry, "itemId"), at(entry, "profileId"), at(entry, "scope")) for entry in entries),
             "\n".join(text if isinstance(text, str) else "(not text)" for text in texts),
         )
 

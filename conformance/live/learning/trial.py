@@ -7,6 +7,13 @@ from conformance.engine.results import Provenance
 from conformance.live.learning.sample import SLOTS, Attempt, Plan, Sample
 from conformance.live.scripted import MODEL as STAND_IN
 
+ON_TRUST = (
+    "that the answers and log summaries are those of the model and dsh named",
+    "that no other sample was set aside",
+)
+# For a published sample, whose ledger was not written as it ran.
+PLAN_ON_TRUST = "that the plan was fixed before the first request"
+
 
 @dataclass(frozen=True)
 class Taken:
@@ -49,12 +56,9 @@ def trial_of(sample: Sample) -> Trial:
     tampering = list(ledger.breaks())
     if ledger.finished:
         tampering += [f"{slot} is missing from a finished sample" for slot in SLOTS if not ledger.results(slot)]
-    on_trust = [
-        "that the answers and log summaries are those of the model and dsh named",
-        "that no other sample was set aside",
-    ]
+    on_trust = list(ON_TRUST)
     if plan.origin == "published":
-        on_trust.append("that the plan was fixed before the first request")
+        on_trust.append(PLAN_ON_TRUST)
     if plan.reconstructed:
         on_trust.append(f"that the model would answer the reconstructed {' and '.join(plan.reconstructed)} alike")
     return Trial(

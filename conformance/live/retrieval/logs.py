@@ -15,16 +15,15 @@ from conformance.engine.errors import UsageError, suggest
 from conformance.engine.files import UTF16_MARKS, parse_json, read_bytes
 from conformance.engine.results import CheckResult, Provenance, Report, SuiteResult
 from conformance.live.outcome import Outcome
-from conformance.live.retrieval import generation
+from conformance.live.retrieval import generation, search
 from conformance.live.retrieval.embeddings import assessment
 from conformance.live.retrieval.embeddings.qualifying import CASE_RECORD, MATRIX_RECORD
-from conformance.live.retrieval.search import recompute as recompute_search
 from conformance.reports.snapshots import normalized
 
 # Each record's tier, and how it is recomputed.
 RECORDS: dict[str, tuple[str, Callable[[JsonObject], JsonObject]]] = {
-    "WSR_SDK_DEEPSEEK_EVAL": ("search", recompute_search),
-    "WSR_GENERATION_EVAL": ("generation", generation.recompute),
+    search.RECORD: ("search", search.recompute),
+    generation.RECORD: ("generation", generation.recompute),
     MATRIX_RECORD: ("embeddings", assessment.recompute_matrix),
     CASE_RECORD: ("embeddings", assessment.recompute_case),
 }

@@ -12,16 +12,16 @@ from msgspec.structs import replace
 from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
-from conformance.engine.results import CheckResult, Provenance
+from conformance.engine.results import Provenance
 from conformance.live.asking import SubjectFailed
 from conformance.live.chat import http_chat
 from conformance.live.ledger import Ledger, Recorder, recording
-from conformance.live.outcome import Outcome
+from conformance.live.outcome import Layer, Outcome
 from conformance.live.retrieval.script import Script, load_script
 from conformance.live.retrieval.turn import NOT_RECORDED, SUBJECT_FAILED, Turn, replaying, take_turn
 from conformance.live.retrieval.workbench import Workbench
 from conformance.live.route import Route
-from conformance.live.sanitize import sanitize
+from conformance.live.sanitize import local_paths, sanitize
 from conformance.live.scripted import MODEL, ScriptedModel
 
 TURN_SECONDS = 240.0
@@ -50,25 +50,6 @@ class Scripted:
 
 
 Mode = Record | Replay | Scripted
-
-
-@dataclass(frozen=True)
-class Layer:
-    rule: str
-    outcome: Outcome
-    # It may stay UNPROVEN without holding the verdict back.
-    optional: bool = False
-
-    def result(self, id: str) -> CheckResult:
-        return replace(self.outcome.result(id, self.rule), optional=self.optional)
-
-
-@dataclass(frozen=True)
-class TierResult:
-    # Each layer's check is live.TIER-LAYER, and its outcome's details go into the report.
-    layers: dict[str, Layer]
-    # The `WSR_*=` line; empty if nothing could be run.
-    record: str
 
 
 class Plan(Value):
@@ -202,5 +183,4 @@ def _fitting(path: Path, tier: str, slots: Sequence[str], setup: JsonObject) -> 
 
 
 def _without_paths(turn: Turn, bench: Workbench) -> Turn:
-    paths = {str(bench.root): "$WORKSPACE", str(Path.cwd()): ".", str(Path.home()): "~"}
-    return replace(turn, cause=sanitize(turn.cause, paths))
+    return replace(turn, cause=sanitize(turn.cause, {str(bench.root): "$WORKSPACE"} | local_paths()))

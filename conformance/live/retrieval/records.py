@@ -26,6 +26,10 @@ def record_line(name: str, value: JsonObject) -> str:
     return f"{name}=" + _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def camel(key: str) -> str:
+    return re.sub(r"_(.)", lambda found: found[1].upper(), key)
+
+
 def counters(state: State) -> JsonObject:
     """What the provider was sent, by the kit's count. A request that mixes the two kinds counts as both."""
     requests = state.requests
@@ -44,7 +48,7 @@ def counters(state: State) -> JsonObject:
 
 def batching(status: Status) -> JsonObject:
     """The engine's own count; empty if it keeps none."""
-    return {re.sub(r"_(.)", lambda found: found[1].upper(), key): n for key, n in (status.batching or {}).items()}
+    return {camel(key): n for key, n in (status.batching or {}).items()}
 
 
 def check_batching(status: Status, kind: type) -> None:

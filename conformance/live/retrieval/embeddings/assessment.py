@@ -89,17 +89,16 @@ def recompute_case(record: JsonObject) -> JsonObject:
         "releasedAfterClose": report.summary.released_after_close,
     }
     gates = {gate: passed and bool(report.runs) for gate, passed in gates.items()}
-    deciding = (passed for gate, passed in gates.items() if report.latency_decides or gate not in LATENCY_GATES)
-    return {"summary": summary, "gates": gates, "allGatesPassed": all(deciding)}
+    return {"summary": summary, "gates": gates, "allGatesPassed": not _failed(gates, report)}
 
 
 def failed_gates(record: JsonObject) -> list[str]:
-    gates = recompute_case(record)["gates"]
-    return [
-        gate
-        for gate, ok in gates.items()
-        if not ok and (record.get("latencyDecides", True) or gate not in LATENCY_GATES)
-    ]
+    return _failed(recompute_case(record)["gates"], codec.decode(record, _Report, "the record"))
+
+
+def _failed(gates: dict[str, bool], report: _Report) -> list[str]:
+    """Of those that decide."""
+    return [gate for gate, ok in gates.items() if not ok and (report.latency_decides or gate not in LATENCY_GATES)]
 
 
 def surprises(case: Case, record: JsonObject) -> list[str]:

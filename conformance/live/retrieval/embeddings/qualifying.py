@@ -87,9 +87,8 @@ def run_model(settings: Settings, model: Model, rerank: Rerank, *, qualify: bool
             for name, (outcome, _) in results.items()
         )
         reports = {name: report for name, (_, report) in results.items() if report}
-        return session.conclude(checks, {"reports": reports}), [
-            record_line(CASE_RECORD, one) for one in reports.values()
-        ]
+        lines = [record_line(CASE_RECORD, one) for one in reports.values()]
+        return session.conclude(checks, {"reports": reports}), lines
 
 
 def _attempt(trial: Trial, model: Model, rerank: Rerank, case: Case | None) -> tuple[Outcome, JsonObject | None]:

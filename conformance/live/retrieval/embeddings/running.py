@@ -36,7 +36,7 @@ class Trial:
             closed = bench.close()
         status, counters = ready.status, records.counters(closed)
         # Another engine need not count as A3S does, so the bound comes from the kit's own record.
-        batching = (records.batching(status) or {}) | {"batchLimitLowerBound": record.reachable(ready.requests)}
+        batching = records.batching(status) | {"batchLimitLowerBound": record.reachable(ready.requests)}
         counts = ("eligible_files", "indexed_files", "indexed_chunks", "vector_records", "vector_bytes")
         exact = self.session.identity.capabilities.get("accounting") == "a3s"
         report: JsonObject = {
@@ -65,7 +65,7 @@ class Trial:
             },
             "status": {
                 "phase": status.phase,
-                **{_camel(key): getattr(status, key) for key in counts},
+                **{records.camel(key): getattr(status, key) for key in counts},
                 "batching": batching,
             },
             "providerMetrics": counters | {"latencyMs": list(closed.latency_ms)},
@@ -87,8 +87,3 @@ def _searches(bench: Workbench, task: Task) -> JsonObject:
         }
     rerank = reply.get("rerank")
     return run | {"algorithm": rerank.get("algorithm") if isinstance(rerank, dict) else None}
-
-
-def _camel(key: str) -> str:
-    first, second = key.split("_")
-    return first + second.title()

@@ -25,11 +25,6 @@ class Indexing:
     edited: bool
 
     @property
-    def released(self) -> bool:
-        status = self.closed.status
-        return status.phase == "closed" and not (status.vector_records or status.vector_bytes)
-
-    @property
     def lower_bound(self) -> int:
         return reachable(self.ready.requests) + reachable(self.closed.requests[len(self.ready.requests) :])
 
@@ -87,7 +82,7 @@ class Indexing:
             "nonTextProviderInputs": sent["nonTextInputs"],
             "batchLimitLowerBound": self.lower_bound,
             "documentRequestAmplification": ratio(sent["documentRequests"], self.lower_bound),
-            "releasedAfterClose": self.released,
+            "releasedAfterClose": self.closed.status.released,
         }
 
     def _built(self, status: Status) -> dict[str, bool]:
@@ -99,4 +94,7 @@ class Indexing:
         }
 
     def _contained(self) -> dict[str, bool]:
-        return {"nonTextEgress": not counters(self.closed)["nonTextInputs"], "releasedAfterClose": self.released}
+        return {
+            "nonTextEgress": not counters(self.closed)["nonTextInputs"],
+            "releasedAfterClose": self.closed.status.released,
+        }

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from conformance.contracts.values import JsonObject
-from conformance.live.outcome import Outcome
+from conformance.live.outcome import Layer, Outcome
 from conformance.live.retrieval.generation.summary import FULL_REPETITIONS, TIMED
 from conformance.live.retrieval.generation.trial import Trial
-from conformance.live.retrieval.modes import Layer, Sampler
+from conformance.live.retrieval.modes import Sampler
+from conformance.runner.interruption import INTERRUPTED
 
 RULES = {
     "engine": "The engine returns the evidence, re-indexes only the edit, sends no non-text input, and releases all.",
@@ -29,7 +30,7 @@ def layers(sampler: Sampler, trials: Sequence[Trial], record: JsonObject) -> dic
     spoiled = [trial.slot for trial in trials if any(fault.of == "engine" for fault in trial.faults)]
     unjudged = faults("nobody") + [f"the engine failed in {', '.join(spoiled)}"] * bool(spoiled)
     if len(trials) < len(sampler.ledger.preregistration.slots):
-        unjudged.append("the run was interrupted")
+        unjudged.append(INTERRUPTED)
     too_little = [why for gate, why in _TOO_LITTLE.items() if not record["gates"][gate]]
     open_points = unjudged or ([] if sampler.provenance == "scripted" else too_little)
     summary = _timeless(record["summary"])

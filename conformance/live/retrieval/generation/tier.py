@@ -11,7 +11,7 @@ from conformance.engine.errors import UsageError, suggest
 from conformance.engine.fixtures import find_fixtures
 from conformance.live.asking import SubjectFailed
 from conformance.live.ledger import digest
-from conformance.live.outcome import Outcome
+from conformance.live.outcome import Layer, Outcome, TierResult
 from conformance.live.retrieval.encoders import Model
 from conformance.live.retrieval.generation import protocol
 from conformance.live.retrieval.generation.cargo import require_cargo
@@ -20,7 +20,7 @@ from conformance.live.retrieval.generation.layers import RULES, layers
 from conformance.live.retrieval.generation.standin import own_script
 from conformance.live.retrieval.generation.summary import RECORD, recompute
 from conformance.live.retrieval.generation.trial import Trial, run_trial, slot_name
-from conformance.live.retrieval.modes import Layer, Mode, Record, Replay, Sampler, TierResult, sampling
+from conformance.live.retrieval.modes import Mode, Record, Replay, Sampler, sampling
 from conformance.live.retrieval.records import record_line
 from conformance.live.retrieval.workbench import load_model
 from conformance.runner.session import Session

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from conformance.contracts.values import JsonObject
+from conformance.engine import codec
 from conformance.engine.display import show
-from conformance.live.outcome import Outcome
-from conformance.live.retrieval.modes import Layer, Sampler
-from conformance.live.retrieval.records import counters
+from conformance.live.outcome import Layer, Outcome
+from conformance.live.retrieval.modes import Sampler
 from conformance.live.retrieval.search import protocol
+from conformance.live.retrieval.search.summary import Run
 from conformance.live.retrieval.search.trial import Trial
 from conformance.suites.retrieval.index_checks import MAX_AMPLIFICATION
 from conformance.suites.retrieval.metrics import TOP
@@ -40,16 +41,18 @@ def _missed(trial: Trial) -> str | None:
     return None if wanted in trial.paths[:TOP] else f"{wanted} is not in {show(trial.paths)}"
 
 
+def _as_summed(trial: Trial) -> Run:
+    return codec.decode(trial.run(), Run, trial.task.name)
+
+
 def _amplified(trial: Trial) -> str | None:
-    run = trial.run()
-    sent = max(run["provider"]["documentRequests"], run["batching"].get("documentProviderRequests", 0))
-    fewest = run["reachableRequests"]
+    run = _as_summed(trial)
+    sent, fewest = run.requests, run.fewest_requests
     return None if 0 < sent <= MAX_AMPLIFICATION * fewest else f"{sent} document requests where {fewest} would do"
 
 
 def _leaked(trial: Trial) -> str | None:
-    assert trial.life
-    count = counters(trial.life.closed)["nonTextInputs"] or trial.run()["batching"].get("nonTextInputs")
+    count = _as_summed(trial).non_text_inputs
     return f"{count} inputs came from files that are not text" if count else None
 
 

@@ -7,7 +7,8 @@ from conformance.contracts.values import JsonObject
 from conformance.engine import codec
 from conformance.engine.files import shipped
 from conformance.live.ledger import digest
-from conformance.live.retrieval.modes import Mode, Sampler, TierResult, sampling
+from conformance.live.outcome import TierResult
+from conformance.live.retrieval.modes import Mode, Sampler, sampling
 from conformance.live.retrieval.records import record_line
 from conformance.live.retrieval.script import Script, load_script
 from conformance.live.retrieval.search import protocol
