@@ -133,9 +133,8 @@ def _report(path: Path) -> Outcome:
 
 
 def _contradictions(report: Report, path: Path) -> Iterator[str]:
-    incomplete = report.partial or any(suite.unproven for suite in report.suites) or not report.checks
-    if (verdict := overall(report.checks, strict=report.strict, incomplete=incomplete)) != report.verdict:
-        yield f"it stores {report.verdict}, but its checks give {verdict}"
+    if report.recomputed != report.verdict:
+        yield f"it stores {report.verdict}, but its checks give {report.recomputed}"
     for check in report.checks:
         if check.verdict == "PASS" and (check.findings or not check.examples):
             yield f"{check.id} stores PASS, but has {'a finding' if check.findings else 'no case'}"

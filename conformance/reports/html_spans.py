@@ -1,11 +1,10 @@
 """Where each chunk of a finding lies on its text: at its offsets if it has them, or else where it fits."""
 
-from collections import deque
 from dataclasses import dataclass, replace
 
 from conformance.contracts.chunking import Chunk
 from conformance.engine.display import plural, show
-from conformance.suites.chunking.placement import Constraints, misfit
+from conformance.suites.chunking.placement import place
 from conformance.suites.chunking.ruler import UNIT_NAMES
 from conformance.suites.chunking.trace import Chunks
 
@@ -53,20 +52,10 @@ def _placed(trace: Chunks, texts: list[str]) -> list[Span]:
         replace(trace.covering, ends_advance=True),
         trace.covering,
     ):
-        if found := _placement(trace.case.text, filled, rules):
-            return [found.popleft() if text else Span() for text in texts]
+        if isinstance(found := place(trace.case.text, filled, rules), list):
+            starts = iter(found)
+            return [Span(start := next(starts), start + len(text)) if text else Span() for text in texts]
     return _nearest(trace, texts)
-
-
-def _placement(text: str, chunks: list[str], rules: Constraints) -> deque[Span] | None:
-    # Each sweep of the search asks `earliest` about every chunk in turn, so the last questions are the placement.
-    asked: deque[Span] = deque(maxlen=len(chunks))
-
-    def earliest(start: int, end: int) -> int:
-        asked.append(Span(start, end))
-        return rules.earliest(start, end)
-
-    return asked if misfit(text, chunks, replace(rules, earliest=earliest)) is None else None
 
 
 def _nearest(trace: Chunks, texts: list[str]) -> list[Span]:

@@ -1,6 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
-from conformance.suites.learning import mentions
+from conformance.contracts.values import Capabilities
+from conformance.reference import learning as reference
+from conformance.suites.learning import SUITE, mentions, recall_checks
+from conformance.suites.learning.case import Adopt, Recall, Record, Scope, Steps
 
 
 @pytest.mark.parametrize(
@@ -46,3 +51,11 @@ def test_part_of_another_word_must_not_count(term, prompt):
 
 def test_a_line_break_parts_a_term_from_the_punctuation_before_it():
     assert mentions.standalone("test", "Install it.\ntest")
+
+
+def test_two_items_that_shrinking_gave_one_number_are_told_apart():
+    record = Record(0, "a", "p", Scope("profile"), (("a",),))
+    case = Steps((record, record, Adopt(0), Recall("a", "p")))
+    same = SUITE.run(reference, case, Capabilities())
+    assert [decision.recalled for decision in same.decisions] == [False, True]
+    recall_checks.locale.holds(case, replace(same, localized=same), Capabilities())

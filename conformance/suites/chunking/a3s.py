@@ -9,11 +9,11 @@ from conformance.suites.chunking.ruler import Ruler, length
 Ranges = list[tuple[int, int]]
 
 
-def expected(call: Call, caps: ChunkerCaps) -> Ranges | str:
-    """The ranges in code points, or why the call must be refused."""
+def expected(call: Call, caps: ChunkerCaps, ruler: Ruler | None = None) -> Ranges | str:
+    """The ranges in code points, or why the call must be refused. `ruler` has the text's bytes."""
     if bad := call.bad_options(caps):
         return bad
-    ruler = Ruler(call.text, "byte")
+    ruler = ruler or Ruler(call.text, "byte")
     ranges = _lines(call, ruler, caps.max_lines) if caps.ranges == "a3s-lines" else _windows(call, ruler, caps)
     if caps.max_chunks and len(ranges) > caps.max_chunks:
         return "too-many-chunks"

@@ -28,10 +28,18 @@ class Constraints:
 
 def misfit(text: str, chunks: Sequence[str], rules: Constraints) -> int | None:
     """The index of a chunk that cannot be placed, or None if there is a placement."""
+    found = place(text, chunks, rules)
+    return found if isinstance(found, int) else None
+
+
+def place(text: str, chunks: Sequence[str], rules: Constraints) -> list[int] | int:
+    """The earliest start of each chunk, or the index of one that cannot be placed."""
     starts = [0] * len(chunks)
     for _ in range(max(_MIN_SWEEPS, _MAX_STEPS // (len(chunks) + 1))):
-        if (stuck := _push_followers(text, chunks, starts, rules)) is not None or rules.latest is None:
+        if (stuck := _push_followers(text, chunks, starts, rules)) is not None:
             return stuck
+        if rules.latest is None:
+            break
         before = starts.copy()
         if (stuck := _pull_leaders(text, chunks, starts, rules.latest)) is not None:
             return stuck
@@ -39,7 +47,7 @@ def misfit(text: str, chunks: Sequence[str], rules: Constraints) -> int | None:
             return 0
         if starts == before:
             break
-    return None
+    return starts
 
 
 def _push_followers(text: str, chunks: Sequence[str], starts: list[int], rules: Constraints) -> int | None:

@@ -83,7 +83,7 @@ def _chunk(item: Any) -> Chunk:
         text, start, end = (getattr(item, name, None) for name in ("text", "start", "end"))
     try:
         if isinstance(text, str | bytes):
-            return Chunk(_text(text), *(None if offset is None else _offset(offset) for offset in (start, end)))
+            return Chunk(_text(text), None if start is None else _offset(start), None if end is None else _offset(end))
         if text is None:
             return Chunk(None, _offset(start), _offset(end))
     except TypeError:

@@ -64,7 +64,7 @@ class Chunks:
 
     @cached_property
     def a3s_ranges(self) -> list[tuple[int, int]] | str:
-        return a3s.expected(self.case, self.caps)
+        return a3s.expected(self.case, self.caps, self.ruler("byte"))
 
     def ruler(self, unit: SizeUnit) -> Ruler:
         if unit not in self._rulers:

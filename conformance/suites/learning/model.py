@@ -42,6 +42,8 @@ class Decision:
     """What the core decided for one item on one question, and what the model makes of it."""
 
     number: int
+    # The step that recorded it. Shrinking may give two items one number, but never one step.
+    recorded: int
     item: Record
     recalled: bool
     reasons: tuple[Reason, ...]
@@ -56,11 +58,11 @@ class Decision:
 
 
 def decisions(history: History) -> Iterator[Decision]:
-    drafts: dict[str, Record] = {}
+    drafts: dict[str, Recorded] = {}
     adopted: set[str] = set()
     for event in history.events:
         if isinstance(event, Recorded) and (accepted := event.accepted):
-            drafts[accepted["id"]] = event.step
+            drafts[accepted["id"]] = event
             adopted.discard(accepted["id"])
         elif isinstance(event, Adopted):
             adopted.add(event.item_id)
@@ -68,8 +70,8 @@ def decisions(history: History) -> Iterator[Decision]:
             got = {item["id"] for item in event.got}
             for item in event.given:
                 if draft := drafts.get(item["id"]):
-                    reasons = _reasons(draft, item, item["id"] in adopted, event.step)
-                    yield Decision(event.number, draft, item["id"] in got, tuple(reasons))
+                    reasons = _reasons(draft.step, item, item["id"] in adopted, event.step)
+                    yield Decision(event.number, draft.number, draft.step, item["id"] in got, tuple(reasons))
 
 
 def same_place(workspace: object, other: object) -> bool:

@@ -107,9 +107,9 @@ def renaming(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """Renaming ids, identities, words and the store's path changes nothing."""
     if not trace.renamed:
         return
-    twins = {(one.number, one.item.item): one for one in trace.renamed.decisions}
+    twins = {(one.number, one.recorded): one for one in trace.renamed.decisions}
     for one in _sound(trace):
-        twin = twins.get((one.number, one.item.item))
+        twin = twins.get((one.number, one.recorded))
         if twin and twin.recalled != one.recalled and _settled(one) is _settled(twin) is not None:
             now = "recalled" if twin.recalled else "withheld"
             raise Violation(f"step {one.number}: with every letter rotated by 13, item {one.item.item} is {now}")
@@ -120,9 +120,9 @@ def renaming(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 @check("learning.locale", needs=CAPITAL_I, after=adopt)
 def locale(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """Recall does not depend on the locale of the process (gate 4)."""
-    twins = {(one.number, one.item.item): one for one in trace.localized.decisions} if trace.localized else {}
+    twins = {(one.number, one.recorded): one for one in trace.localized.decisions} if trace.localized else {}
     for one in _sound(trace):
-        if (twin := twins.get((one.number, one.item.item))) and twin.recalled != one.recalled:
+        if (twin := twins.get((one.number, one.recorded))) and twin.recalled != one.recalled:
             now = "recalled" if twin.recalled else "withheld"
             raise Violation(f"step {one.number}: item {one.item.item} is {now} only under LC_ALL={case.locale}")
 
