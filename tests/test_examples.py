@@ -8,8 +8,6 @@ import pytest
 
 pytestmark = pytest.mark.integration
 
-GO = {"GOTOOLCHAIN": "local", "GOFLAGS": "-mod=mod", "GOPROXY": "off", "GOTELEMETRY": "off", "CGO_ENABLED": "0"}
-
 
 def command(*words):
     return "cmd:" + (subprocess.list2cmdline if os.name == "nt" else shlex.join)(map(str, words))
@@ -24,7 +22,7 @@ def node(root, program):
 def go(root, program, tmp_path_factory):
     built = tmp_path_factory.mktemp("go") / ("adapter.exe" if os.name == "nt" else "adapter")
     line = [program("go"), "build", "-buildvcs=false", "-o", built]
-    subprocess.run(line, cwd=root / "examples/go", env=os.environ | GO, check=True)
+    subprocess.run(line, cwd=root / "examples/go", check=True)
     return (built,)
 
 

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-GO = {"GOTOOLCHAIN": "local", "GOFLAGS": "-mod=mod", "GOPROXY": "off", "GOTELEMETRY": "off", "CGO_ENABLED": "0"}
 WORKFLOW = ".github/workflows/conformance.yml"
 COMMIT = {"vcs_info": {"vcs": "git", "commit_id": "abc123"}}
 
@@ -21,7 +20,7 @@ def test_a_starter_passes_at_once(kit, program, language):
     if language == "node":  # a debugging line must not break the protocol
         adapter = kit.path / "conformance-adapter.mjs"
         kit.write(adapter.name, adapter.read_text("utf-8").replace("return chunks;", "console.log(1); return chunks;"))
-    ran = kit.quick(env=GO)
+    ran = kit.quick()
     assert ran.status == 0, ran.out + ran.err
     assert "adapter" in ran.out.splitlines()[-1]
     assert {"chunking.no-loss", "chunking.bad-options"} <= ran.having("PASS")

@@ -127,3 +127,13 @@ def test_what_dsh_would_misread_is_refused(task, profile):
 
 def test_both_spellings_of_a_version_are_one():
     assert {normal_version(v) for v in ("0.2.1-rc.2", "0.2.1rc2", "dsh-v0.2.1-rc.2")} == {"0.2.1rc2"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for Node is a shell script")
+def test_a_node_on_which_dsh_cannot_boot_is_named(tmp_path, monkeypatch):
+    (tmp_path / "bin.js").touch()
+    (tmp_path / "node").write_text("#!/bin/sh\necho v22.9.0\n")
+    (tmp_path / "node").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(UsageError, match=r"needs Node 22\.19 or later"):
+        Dsh.locate(str(tmp_path / "bin.js"))

@@ -38,13 +38,7 @@ class Dsh:
         launcher, paths = _launcher(_bundled() if path is None else _given(path))
         if not find_spec("zstandard"):
             raise UsageError("reading dsh's session log needs zstandard; run `pip install zstandard`")
-        with tempfile.TemporaryDirectory(prefix="conformance-dsh-") as folder:
-            status, out, err, _ = execute(
-                (*launcher, "--version"), Path(folder), home.environment(Path(folder)), _START_SECONDS
-            )
-        if status != 0 or not re.fullmatch(r"v?\d+\.\d+\.\d+\S*", out.strip()):
-            raise UsageError(f"{launcher[-1]}: not a working dsh; --version gave {(err or out).strip()[-300:]!r}")
-        return cls(launcher, paths, out.strip())
+        return cls(launcher, paths, _version(launcher, "dsh"))
 
     @property
     def commit(self) -> str | None:
@@ -93,6 +87,16 @@ class Dsh:
         )
 
 
+def _version(launcher: tuple[str, ...], name: str) -> str:
+    with tempfile.TemporaryDirectory(prefix="conformance-dsh-") as folder:
+        status, out, err, _ = execute(
+            (*launcher, "--version"), Path(folder), home.environment(Path(folder)), _START_SECONDS
+        )
+    if status != 0 or not re.fullmatch(r"v?\d+\.\d+\.\d+\S*", out.strip()):
+        raise UsageError(f"{launcher[-1]}: not a working {name}; --version gave {(err or out).strip()[-300:]!r}")
+    return out.strip()
+
+
 def _bundled() -> Path:
     try:
         return Path(import_module("deepseek_harness_runtime").bundled_runtime_path())
@@ -116,7 +120,9 @@ def _given(path: str) -> Path:
 def _launcher(program: Path) -> tuple[tuple[str, ...], dict[str, str]]:
     if program.suffix not in (".js", ".mjs", ".cjs"):
         return (str(program),), {str(program.parent): DSH_SOURCE_ROOT}
-    if not (node := shutil.which("node")):
+    # On an older Node, dsh tells its version but does not boot.
+    node = shutil.which("node")
+    if not node or tuple(map(int, re.findall(r"\d+", _version((node,), "Node")))) < (22, 19):
         raise UsageError(f"{program}: needs Node 22.19 or later on the PATH; the dsh extra needs none: {_INSTALL}")
     node = str(Path(node).absolute())
     entries = (entry for entry in sorted(_ENTRY_POINTS, key=len, reverse=True) if program.match(entry))
