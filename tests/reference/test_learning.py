@@ -76,6 +76,7 @@ def test_files_as_editors_save_them_open(path, content):
         (b'{"items": [', "not valid JSON"),
         (b'{"items": [1], "items": []}', "given twice"),
         (b'{"other": 1}', "not a learning store"),
+        (b'{"items": [], "size": 1e999}', "too large"),
     ],
 )
 def test_a_file_that_is_not_understood_is_named_and_left_alone(path, content, cause):
@@ -84,6 +85,13 @@ def test_a_file_that_is_not_understood_is_named_and_left_alone(path, content, ca
     with pytest.raises(StoreError, match=cause):
         store.record(ITEM)
     assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize("statement", ["日本語", "half \ud83d of an emoji"])
+def test_any_statement_is_stored_whole_in_an_indented_file(path, statement):
+    item = create_learning_store(path).record(ITEM | {"statement": statement})
+    assert create_learning_store(path).list() == [item]
+    assert path.read_bytes().startswith(b'{\n  "schemaVersion": 1,\n  "items": [\n    {\n')
 
 
 def test_keys_and_entries_of_others_are_kept(path):

@@ -3,15 +3,14 @@
 import codecs
 import json
 import os
-import re
 import shutil
 import stat
 from pathlib import Path
 
+import msgspec
+
 from conformance.contracts.learning import STORE_SCHEMA_VERSION
 from conformance.contracts.values import Json, JsonObject
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class StoreError(ValueError):
@@ -45,8 +44,7 @@ def read_store(path: Path) -> JsonObject:
 
 def write_store(path: Path, document: JsonObject) -> None:
     """The caller holds the lock, so one name serves for the draft, and a killed writer's draft is reused."""
-    text = json.dumps(document, indent=2, ensure_ascii=False)
-    data = (_SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n").encode()
+    data = _indented(path, document) + b"\n"
     draft = path.with_name(f".{path.name}.tmp")
     try:
         with draft.open("wb") as file:
@@ -64,6 +62,17 @@ def write_store(path: Path, document: JsonObject) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def _indented(path: Path, document: JsonObject) -> bytes:
+    try:
+        text = json.dumps(document, ensure_ascii=False, allow_nan=False)
+    except ValueError:
+        raise StoreError(f"{path}: it holds a number that is too large to be written back; make it a string") from None
+    try:
+        return msgspec.json.format(text.encode(), indent=2)  # several times quicker than json's own indenting
+    except UnicodeEncodeError:  # only an escape can hold a lone surrogate
+        return json.dumps(document, indent=2).encode()
 
 
 def _not_json(word: str) -> None:
