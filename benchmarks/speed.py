@@ -5,6 +5,7 @@ python benchmarks/speed.py [engine jobs stdio profiles help budget] [--rounds 3]
 Run it on an idle machine with two cores or more. It exits with 1 if a goal is missed.
 """
 
+import itertools
 import os
 import shlex
 import subprocess
@@ -13,6 +14,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir
 from functools import partial
+from operator import add
 from unittest.mock import patch
 
 from goals import Figure, in_turns, measure
@@ -29,6 +31,7 @@ from conformance.subjects import LoadedSubject
 from conformance.suites import METHODS
 
 KIT = [sys.executable, "-m", "conformance"]
+SECONDS_A_ROUND = 6
 
 
 def command(*words: str) -> Callable[[], object]:
@@ -64,9 +67,13 @@ def searcher(session: Session, name: str) -> Callable[[int], None]:
 
 
 def over_seeds(sides: Sequence[Callable[[int], None]], rounds: int) -> list[float]:
-    """Each side's seconds in all, after a turn to warm up."""
-    turns = [in_turns([partial(side, number) for side in sides], 1) for number in range(1 + 4 * rounds)]
-    return list(map(sum, zip(*turns[1:], strict=True)))
+    """Each side's seconds in all, after a turn to warm up. A quick suite gets more seeds, or noise would decide."""
+    in_turns([partial(side, 0) for side in sides], 1)
+    totals, seeds = [0.0] * len(sides), itertools.count(1)
+    while totals[0] < SECONDS_A_ROUND * rounds:
+        number = next(seeds)
+        totals = list(map(add, totals, in_turns([partial(side, number) for side in sides], 1)))
+    return totals
 
 
 def engine(rounds: int) -> Iterator[Figure]:

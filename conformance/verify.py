@@ -129,7 +129,9 @@ def _report(path: Path) -> Outcome:
     if contradictions := list(_contradictions(report, path)):
         return Outcome("FAIL", "; ".join(contradictions))
     verdict = "UNPROVEN" if report.verdict == "NOT_CLAIMED" else report.verdict
-    return Outcome(verdict, f"its checks give {verdict}", on_trust=("what each check observed",))
+    return Outcome(
+        verdict, f"the file is consistent, and its checks give {verdict}", on_trust=("what each check observed",)
+    )
 
 
 def _contradictions(report: Report, path: Path) -> Iterator[str]:

@@ -110,7 +110,7 @@ class _Shrinker(Generic[Case]):
             # Fine cuts in a long text wait until the other moves have had their turn.
             if len(node) > _SHORT and length * 32 < len(node):
                 return
-            length = min(len(node), length - 1 if length <= 4 else length // 2)
+            length = min(len(node), length - 1 if length <= 4 else max(4, length // 2))
 
     def lower(self, place: Place, number: int) -> None:
         if isinstance(number, bool):

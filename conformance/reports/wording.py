@@ -68,7 +68,9 @@ def verdict_words(report: Report) -> str:
     subject += f", shard {report.shard[0]}/{report.shard[1]}" if report.shard else ""
     seed = "" if report.seed is None else f", seed {report.seed}"
     took = f", {report.seconds:.1f} s" if report.seconds else ""
-    return f"{subject}: {counted(label_counts(report))}{seed}{took}" + (", PARTIAL" if report.partial else "")
+    return f"{subject}: {counted(label_counts(report)) or 'no result'}{seed}{took}" + (
+        ", PARTIAL" if report.partial else ""
+    )
 
 
 def promises(suite: SuiteResult) -> str:

@@ -1,10 +1,13 @@
 """A suite's fixed cases: running them, and holding their normalized reports against the snapshots."""
 
+from pathlib import Path
+
 from msgspec.structs import replace
 
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.results import Verdict
+from conformance.engine.suite import REFUSED
 from conformance.engine.supervisor import Supervisor
 from conformance.reports.snapshots import normalized
 from conformance.runner.locking import Lock
@@ -29,6 +32,14 @@ class FixedRun:
                 failed = sorted(f"{failure.check} ({failure.kind})" for failure in judgement.failures)
                 self.run.fixed[name] = normalized({"observed": judgement.observed, "failed": failed})
         self.run.metrics = self.bench.suite.summarize(measured)
+
+    def update(self) -> list[Path]:
+        """Rewrite the snapshots, and give the paths that were written."""
+        tally = self.run.campaign.tally
+        if tally.refusal and tally.count(situation=REFUSED) == tally.count():
+            self.run.unproven.append("no snapshot was written, since the subject refused every fixed case")
+            return []
+        return self.lock.own.update(self.run.fixed)
 
     def compare(self, *, without: Verdict = "NOT_CLAIMED") -> None:
         """Decide the snapshot check. `without` is its verdict if there are no snapshots yet."""

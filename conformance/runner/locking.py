@@ -10,6 +10,7 @@ from conformance.engine.results import CheckResult, Finding, Verdict
 from conformance.reports.snapshots import Snapshots, subject_folder, suite_folder
 from conformance.runner.saving import command
 from conformance.runner.session import Session
+from conformance.runner.settings import Settings
 
 
 class Lock:
@@ -29,7 +30,7 @@ class Lock:
     def result(self, check: Check, reports: Mapping[str, Json], without: Verdict) -> CheckResult:
         """`without` is the verdict if there are no snapshots yet."""
         snapshots = self.current
-        update = command(self.session.settings, "snapshot", "--update")
+        update = _update_command(self.session.settings)
         if not snapshots.exist:
             message = f"no snapshots yet for these capabilities and fixtures; to lock them: {update}"
             if without == "NOT_CLAIMED" and message not in self.session.notes:
@@ -43,3 +44,10 @@ class Lock:
         message = f"{findings[0].kind}: {findings[0].message.splitlines()[0]}" if findings else ""
         verdict: Verdict = "FAIL" if findings else "PASS"
         return CheckResult(check.id, check.level, verdict, check.rule, len(reports), message=message, findings=findings)
+
+
+def _update_command(settings: Settings) -> str:
+    """With each option that decides what is locked, or where."""
+    given = ((name, getattr(settings, name)) for name in ("baseline", "fixtures", "snapshots"))
+    words = (word for name, value in given if value != getattr(Settings(), name) for word in (f"--{name}", value))
+    return command(settings, "snapshot", "--update", *words)

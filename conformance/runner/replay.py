@@ -29,6 +29,8 @@ def suite_named_in(path: Path, name: object) -> AnySuite:
 
 
 def read_case(path: Path) -> tuple[SavedCase, Value]:
+    if path.suffix == ".md":
+        raise UsageError(f"{path}: that is a bug report; its case is {path.with_suffix('.json')}")
     saved = codec.read(path, SavedCase)
     suite = suite_named_in(path, saved.suite)
     ids = [check.id for check in suite.checks]

@@ -78,7 +78,7 @@ def snapshot(settings: Settings, *, update: bool = False) -> Report:
                 each.campaign.wanted = frozenset(check for check, _ in each.campaign.tally.findings)
             return session.report(runs)
         if update and not session.interrupted:
-            written = [path for each in fixed for path in each.lock.own.update(each.run.fixed)]
+            written = [path for each in fixed for path in each.update()]
             session.notes.append(f"{plural(len(written), 'snapshot')} written under {settings.snapshots}")
         for cases in fixed:
             cases.run.campaign.wanted = frozenset([cases.bench.suite.snapshot.id])
@@ -141,6 +141,8 @@ def _for_snapshot(session: Session, update: bool, check_id: str) -> bool:
 
 def _corpora(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
     if not (root := session.settings.corpus):
+        if session.settings.window:
+            session.notes.append("--window was not used: it sets the sizes for the files of --corpus")
         return []
     readers = [each for each in runs if each.reads_files]
     if not readers and not session.settings.shard:

@@ -124,6 +124,8 @@ def _checked(stored: JsonObject, path: Path) -> Settings:
     """Times and pairs are parsed here too, while it is known which file they came from."""
     check_values(stored, str(path))
     settings = codec.decode(stored, Settings, str(path))
+    if key := next((key for key in settings.cap if key in Settings.__struct_fields__), None):
+        raise UsageError(f'{path}: "{key}" is a setting, not a capability; move it above the heading of `cap`')
     try:
         _ = settings.budget_seconds, settings.timeout_seconds, settings.windows, settings.shard_of
     except UsageError as error:

@@ -66,11 +66,21 @@ def test_a_failed_should_is_a_warning_unless_strict(kit):
         (["run", "-k", "overlap-exact", "--profile", "quick", "--jobs", "1"], "claims none"),
         (["run", "learning", "--subject", "mutant:sorts-ids-as-text"], "does not serve learning"),
         (["run", "--corpus", "nowhere"], "no such file or folder"),
+        (["replay", "bug.md"], "its case is bug.json"),
         (["replay", "nothing.json"], "cannot be read"),
     ],
 )
 def test_bad_usage_names_the_cause(refusal, words, error):
     assert error in refusal(*words)
+
+
+def test_a_window_without_a_corpus_is_noted(kit):
+    assert "--window was not used" in kit.quick("digest", "--window", "200/20").out
+
+
+def test_a_setting_that_slipped_under_cap_is_named(kit, refusal):
+    kit.write("conformance.toml", "[cap]\noverlap = 'none'\nstrict = true")
+    assert 'conformance.toml: "strict" is a setting' in refusal("run")
 
 
 def test_the_config_file_sets_options_and_the_command_line_wins(kit):

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from conformance.contracts.chunking import ChunkerCaps
 from conformance.engine.judge import Bench
+from conformance.subjects.stdio.peer import RemoteError
 from conformance.suites.chunking import SUITE
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.placement import Constraints, misfit
@@ -125,6 +127,35 @@ def test_refusing_everything_proves_nothing(kit):
 def test_a_slip_on_sound_options_is_no_refusal(kit):
     kit.write("mine.py", "def split(text, *, size, overlap):\n    return size % overlap * [] or list(text)")
     assert "ZeroDivisionError" in kit.quick("--subject", "py:mine.py:split", "-k", "no-crash").out
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "slip"),
+    [
+        ("ReferenceError", "chunkz is not defined", True),
+        ("TypeError", "Cannot read properties of undefined (reading 'length')", True),
+        ("TypeError", "text.chunk is not a function", True),
+        ("TypeError", "'NoneType' object is not iterable", True),
+        ("Error", "runtime error: slice bounds out of range [:9] with length 4", True),
+        ("TypeError", "overlap must be a positive number", False),
+        ("RangeError", "size is out of range", False),
+    ],
+)
+def test_any_languages_slip_is_told_from_a_refusal(name, words, slip):
+    def split(text, size, overlap):
+        raise RemoteError(words, name)
+
+    judgement = Bench(SUITE, ChunkerCaps(), SimpleNamespace(split=split)).judge(Split("a", 4, 0), 30)
+    assert [failure.check for failure in judgement.failures] == ["chunking.no-crash"] * slip
+
+
+def test_a_subject_that_refuses_every_fixed_case_is_not_locked(kit):
+    kit.write("mine.py", "def split(text, size, overlap):\n    raise ValueError('no')")
+    ran = kit("snapshot", "--update", "--subject", "py:mine.py:split", "--snapshots", "own", "--jobs", "1")
+    assert ran.status == 3
+    assert "refused every fixed case" in ran.out
+    assert "conformance snapshot --update --snapshots own --subject py:mine.py:split" in ran.out
+    assert not (kit.path / "own").exists()
 
 
 def test_a_refusal_that_depends_on_the_text_is_a_crash(kit):

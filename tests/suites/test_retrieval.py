@@ -1,10 +1,13 @@
 import json
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from conformance.contracts.retrieval import RetrievalCaps
 from conformance.engine.judge import Bench
 from conformance.reference import retrieval as reference
+from conformance.reference.retrieval.admission import Source
 from conformance.suites.retrieval import SUITE, admission, record
 from conformance.suites.retrieval.case import Link, Open, Refresh, Search, Steps, Write
 
@@ -132,3 +135,30 @@ def test_no_mix_of_name_content_and_link_is_a_false_alarm(name):
 def test_a_file_that_an_unclear_rule_lets_in_is_not_embedded_again():
     steps = (Write(".ignore", "*"), Write("a.rs", "word"), Open(), Write(".ignore", "[x]"), Refresh())
     assert "retrieval.incremental" in BENCH.judge(Steps(steps), 30).passed
+
+
+def leak(*steps):
+    """The finding on an engine that sends every file."""
+
+    class SendsAll(reference.Session):
+        def sources(self):
+            files = sorted(path for path in self.root.rglob("*") if path.is_file())
+            return (Source(path.relative_to(self.root).as_posix(), path.read_bytes()) for path in files)
+
+    return replace(BENCH, subject=SimpleNamespace(open=SendsAll)).judge(Steps(steps), 30).failures[0]
+
+
+def test_a_leak_is_named_for_the_first_rule_that_barred_the_file():
+    for name in "abcdefgh":
+        assert leak(Write(name, "word\f"), Open(), Write(".ignore", name)).kind == "not-text"
+
+
+def test_a_barred_folder_and_a_file_of_its_name_are_two_kinds_of_leak():
+    assert leak(Write("build/a.rs", "word"), Open()).kind == "barred-folder"
+    assert leak(Write("scripts/build", "word"), Open()).kind == "barred-name"
+
+
+def test_a_case_is_simpler_if_its_session_opens_later():
+    write, search = Write("a", "a"), Search("a")
+    case = Steps((Open(), write, Refresh(), search))
+    assert list(SUITE.simpler(case, BENCH.caps)) == [Steps((write, Open(), search))]

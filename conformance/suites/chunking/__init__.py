@@ -90,6 +90,10 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
             yield from (replace(case, size=small, overlap=shared) for shared in range(min(small, overlap) + 1))
         if size < 2:
             return
+        # Whole windows can go without moving any later cut.
+        stride = max(1, size - overlap)
+        for power in reversed(range((len(text) // stride).bit_length())):
+            yield replace(case, text=text[stride << power :])
         halved = re.sub(r"(?s)(.{1,3}?)\1", r"\1", text)
         for thin in (halved, text[::2], re.sub(r"(?s)(\w)\w", r"\1", text)):
             yield replace(case, text=thin, size=size // 2, overlap=overlap // 2)

@@ -1,6 +1,7 @@
 """Run a case on a chunker, and read its reply in any of the forms that the contract allows."""
 
 import operator
+import re
 from collections.abc import AsyncIterable, Iterable, Mapping, Sized
 from itertools import islice
 from typing import Any
@@ -15,7 +16,15 @@ from conformance.suites.chunking.trace import Chunks
 
 _PLAIN_TEXT = "Plain words in a row. More of them follow.\n\nThe next part is here.\n"
 # Nobody refuses sound options with one of these.
-_SLIPS = ("ZeroDivisionError", "IndexError", "AttributeError", "NameError", "UnboundLocalError", "RecursionError")
+_SLIPS = (
+    *("ZeroDivisionError", "IndexError", "AttributeError", "NameError", "UnboundLocalError", "RecursionError"),
+    "ReferenceError",
+)
+# Nor in the words of JavaScript's, Python's or Go's runtime, whose classes also serve for refusals.
+_RUNTIME_WORDS = re.compile(
+    r"Cannot (read|set) propert|is not a function|Maximum call stack|'NoneType' object|unsupported operand"
+    r"|runtime error: "
+)
 
 
 def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
@@ -32,8 +41,9 @@ def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
     try:
         return Outcome(split_chunks(chunker, request.text, request.size, request.overlap))
     except Raised as error:
+        slip = error.name in _SLIPS or _RUNTIME_WORDS.search(str(error))
         # Where A3S refuses is itself checked. For other chunkers, a refusal does not depend on the text.
-        if bad or (error.name not in _SLIPS and (caps.a3s or not _takes_options(chunker, request))):
+        if bad or (not slip and (caps.a3s or not _takes_options(chunker, request))):
             return Outcome(refusal=error.name, reason=str(error))
         raise
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from conformance.contracts.retrieval import MAX_BATCH_INPUTS, RETRIED_FAILURES, RetrievalCaps, RetrievalEngine
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
 from conformance.engine.suite import Suite
 from conformance.suites.retrieval import a3s_checks, index_checks, record, running, scope, search_checks, tasks
-from conformance.suites.retrieval.case import Steps, Write
+from conformance.suites.retrieval.case import Open, Refresh, Steps, Write
 from conformance.suites.retrieval.fixture import load_fixtures
 from conformance.suites.retrieval.index_checks import having
 from conformance.suites.retrieval.trace import Built, Closed, Searched, Sessions
@@ -77,6 +79,15 @@ class Retrieval(Suite[Steps, Sessions, RetrievalCaps]):
             if case.label:
                 by_fixture.setdefault(case.label.fixture, []).append((case, figures))
         return {fixture: tasks.summarize(runs) for fixture, runs in by_fixture.items()}
+
+    def simpler(self, case: Steps, caps: RetrievalCaps) -> Iterator[Steps]:
+        """A session that opens later needs no refresh for what was written before."""
+        steps = case.steps
+        for early, opening in enumerate(steps):
+            refresh = Refresh(workspace=opening.workspace)
+            if isinstance(opening, Open) and refresh in steps[early:]:
+                late = steps.index(refresh, early)
+                yield replace(case, steps=(*steps[:early], *steps[early + 1 : late], opening, *steps[late + 1 :]))
 
     def time_limit(self, case: Steps, caps: RetrievalCaps, timeout: float) -> float:
         written = sum(max(step.size, len(step.content)) for step in case.steps if isinstance(step, Write))

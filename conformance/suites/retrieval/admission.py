@@ -18,12 +18,12 @@ BINARY_EXTENSIONS = _words(
     pth pyc pyd rar rlib safetensors so sqlite sqlite3 tar tflite tgz tif tiff ttf wasm wav webm webp woff woff2 xls
     xlsx xz zip zst"""
 )
-_LANGUAGE_EXTENSIONS = _words(
+LANGUAGE_EXTENSIONS = _words(
     """rs py js mjs cjs jsx ts mts cts tsx md mdx kt kts c h cc cpp cxx hpp cs rb sh bash zsh yml yaml html htm scss
     sass css go hcl java json php sql swift toml xml"""
 )
-_TEXT_EXTENSIONS = _words("acl dockerignore env example gitignore lock sample txt")
-_TEXT_NAMES = _words("dockerfile justfile license makefile notice")
+TEXT_EXTENSIONS = _words("acl dockerignore env example gitignore lock sample txt")
+TEXT_NAMES = _words("dockerfile justfile license makefile notice")
 BARRED_FOLDERS = _words(
     ".a3s .aws .azure .claude .codex .docker .git .gnupg .kube .next .ssh build coverage dist node_modules target"
 )
@@ -41,9 +41,9 @@ def is_text(path: str, data: bytes) -> bool:
         return False
     if (
         not data
-        or extension in _LANGUAGE_EXTENSIONS
-        or extension.lower() in _TEXT_EXTENSIONS
-        or name.lower() in _TEXT_NAMES
+        or extension in LANGUAGE_EXTENSIONS
+        or extension.lower() in TEXT_EXTENSIONS
+        or name.lower() in TEXT_NAMES
     ):
         return True
     try:
@@ -56,8 +56,9 @@ def is_text(path: str, data: bytes) -> bool:
 def barred_path(path: str) -> str | None:
     """The kind of rule that bars this path, if one does."""
     name, extension = _name(path.lower())
-    if ".DS_Store" in path.split("/") or set(path.lower().split("/")) & set(BARRED_FOLDERS):
-        return "barred-folder"
+    parts = [part == ".DS_Store" or part.lower() in BARRED_FOLDERS for part in path.split("/")]
+    if any(parts):
+        return "barred-folder" if any(parts[:-1]) else "barred-name"
     prefixed = name.startswith((".env", "credentials.", "secrets.")) and not name.endswith((".example", ".sample"))
     return "secret" if prefixed or name in SECRET_NAMES or extension in SECRET_EXTENSIONS else None
 

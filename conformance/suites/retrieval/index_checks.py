@@ -24,7 +24,7 @@ def session_isolation(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None
     """A session never embeds or returns another workspace's files, and closing one leaves the other as it was."""
     for life in trace.lives:
         others = (other for other in trace.lives if other.options.workspace != life.options.workspace)
-        if file := record.leaked(_exposed(trace, life), life.files, {file for other in others for file in other.files}):
+        if file := record.leaked(_exposed(trace, life), life.files, [file for other in others for file in other.files]):
             raise Violation(f"workspace {life.options.workspace}'s session saw {show(file.path)} of the other", "sees")
     for event in trace.of(Closed):
         if event.other and (counts := [(each.phase, each.vector_records) for each in event.other])[0] != counts[1]:

@@ -22,7 +22,7 @@ def leaked(sent: Iterable[str], own: Iterable[File], foreign: Iterable[File]) ->
         if text.strip() and not any(text in known for known in explained):
             # The text may have been decoded another way, or have a heading, so a telling word is enough.
             words = {word for word in _TOKEN.findall(text) if not any(word in known for known in explained)}
-            for file in sorted(foreign, key=lambda file: (file.path, file.data)):
+            for file in sorted(foreign, key=lambda file: file.path):
                 if text in file.text or words & set(_TOKEN.findall(file.text)):
                     return file
     return None

@@ -169,7 +169,7 @@ class _Side:
 
     def _view(self) -> View:
         view = self.workspace.view(self.life.options.chunking)
-        self.life.files.update(view.values())
+        self.life.files.update(dict.fromkeys(view.values()))
         return view
 
     def _drop_rebuilt(self) -> None:

@@ -17,8 +17,8 @@ class Life:
 
     options: Open
     requests: list[Request]
-    # Every version of every file that its workspace held in that time.
-    files: set[File] = field(default_factory=set)
+    # Every version of every file that its workspace held in that time, the earliest first.
+    files: dict[File, None] = field(default_factory=dict)
     # Milliseconds, by what was timed.
     times: dict[str, float] = field(default_factory=dict)
 
