@@ -94,6 +94,19 @@ class EditsByHead(Cataloguer):
         return len(was) == len(source.data) > 0 and not source.failure and source.data.startswith(was[:4096])
 
 
+@part("edits-by-second", "coverage")
+class EditsBySecond(Admission):
+    """Reads a file again only if its size or its time, in whole seconds, has changed."""
+
+    read: dict[tuple[Path, int, int], Source] = {}
+
+    def admit(self, path: str) -> Source | None:
+        if source := super().admit(path):
+            file = self.root / path
+            return self.read.setdefault((file, len(source.data), int(file.stat().st_mtime)), source)
+        return None
+
+
 @part("rebuilds-all", "incremental")
 class RebuildsAll(Cataloguer):
     """Chunks and embeds every file again on a refresh."""

@@ -1,6 +1,7 @@
 """Retrieval engines with one fault each, in what they embed, keep or count."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from conformance.contracts.values import Json, JsonObject
 from conformance.mutants.retrieval_parts import part
@@ -58,6 +59,14 @@ class BatchOf65(Batcher):
         return super().flush(inputs - 1, text_bytes, slack)
 
 
+@part("batch-in-characters", "batch-limits")
+class BatchInCharacters(Batcher):
+    """Holds a batch's characters, not its bytes, to the limit."""
+
+    def add(self, chunks: Sequence[Chunk]) -> None:
+        super().add([replace(chunk, end_byte=chunk.start_byte + len(chunk.text)) for chunk in chunks])
+
+
 @part("batch-per-file", "amplification")
 class BatchPerFile(Batcher):
     """Never packs two files into one request."""
@@ -88,6 +97,15 @@ class HidesFailure(Provider):
         except EmbeddingFailed:
             values = [1] + [0] * (self.descriptor.dimension - 1)
             return self.vectors({"vectors": [{"id": key, "values": values} for key in texts]}, list(texts))
+
+
+@part("checks-first-vector", "fault-contained")
+class ChecksFirstVector(Provider):
+    """Checks the length of a reply's first vector only, and pads the others."""
+
+    def rows(self, vectors: list[JsonObject], ids: list[str]) -> list[Json]:
+        size = len(vectors[0]["values"])
+        return [row + [0] * (size - len(row)) for row in super().rows(vectors, ids)]
 
 
 @part("close-keeps-vectors", "close-releases")

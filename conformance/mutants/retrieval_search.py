@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import msgspec
 
@@ -49,6 +50,18 @@ class PathAsPrefix(Search):
     def documents(self, covers: Callable[[str], bool]) -> list[Document]:
         request = self.request
         return super().documents(lambda path: covers(path) or (path.startswith(request.path) and not request.include))
+
+
+@part("filters-after-top", "finds")
+class FiltersAfterTop(Search):
+    """Takes the 100 nearest vectors of the whole index, and only then applies `path` and `include`."""
+
+    def documents(self, covers: Callable[[str], bool]) -> list[Document]:
+        return super().documents((lambda path: True) if self.request.mode == "semantic" else covers)
+
+    def semantic(self) -> Found:
+        found = super().semantic()
+        return replace(found, hits=[hit for hit in found.hits[:100] if self.request.covers(hit[1].path)])
 
 
 @part("arrival-order", "deterministic")

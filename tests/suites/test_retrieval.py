@@ -9,7 +9,8 @@ from conformance.engine.judge import Bench
 from conformance.reference import retrieval as reference
 from conformance.reference.retrieval.admission import Source
 from conformance.suites.retrieval import SUITE, admission, record
-from conformance.suites.retrieval.case import Link, Open, Refresh, Search, Steps, Write
+from conformance.suites.retrieval.case import Close, Fault, Link, Open, Refresh, Search, Steps, Write
+from conformance.suites.retrieval.replies import settled
 
 BENCH = Bench(SUITE, RetrievalCaps(ranking="a3s", accounting="a3s"), reference)
 KEY = "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----\n"
@@ -162,3 +163,30 @@ def test_a_case_is_simpler_if_its_session_opens_later():
     write, search = Write("a", "a"), Search("a")
     case = Steps((Open(), write, Refresh(), search))
     assert list(SUITE.simpler(case, BENCH.caps)) == [Steps((write, Open(), search))]
+
+
+def test_a_cache_that_is_keyed_by_the_model_may_outlive_a_session():
+    cache = {}
+
+    def open_cached(root, options, embed):
+        def cached(request):
+            keys = {each["id"]: (json.dumps(options["embedding"]), each["text"]) for each in request["inputs"]}
+            if new := [each for each in request["inputs"] if keys[each["id"]] not in cache]:
+                cache.update({keys[each["id"]]: each["values"] for each in embed({"inputs": new})["vectors"]})
+            return {"vectors": [{"id": id, "values": cache[key]} for id, key in keys.items()]}
+
+        return reference.open(root, options, cached)
+
+    bench = replace(BENCH, subject=SimpleNamespace(open=open_cached))
+    assert "retrieval.coverage" in bench.judge(Steps((Write("a", "a"), Open(), Close(), Open())), 30).passed
+
+
+def test_an_engine_may_recover_between_two_searches():
+    class Recovers(reference.Session):
+        def search(self, request):
+            self.refresh()
+            settled(self)
+            return super().search(request)
+
+    case = Steps((Write("a", "a"), Fault("other", times=2), Open(), Search("a", "semantic")))
+    assert "retrieval.deterministic" in replace(BENCH, subject=SimpleNamespace(open=Recovers)).judge(case, 30).passed

@@ -33,6 +33,11 @@ class Request:
     def documents(self) -> list[Input]:
         return [each for each in self.inputs if each.id != QUERY_ID]
 
+    @property
+    def spoiled(self) -> int:
+        """The input whose vector a malformed reply gets wrong. An engine may check only the first or the last."""
+        return (len(self.inputs) - 1) // 2
+
 
 class Embedder:
     def __init__(
@@ -62,20 +67,20 @@ class Embedder:
             return {"kind": "invalid_request"}
         with self._lock:
             failure = self._script.pop(0) if self._script and Request(inputs).documents else None
-            self.requests.append(Request(inputs, failure))
+            self.requests.append(recorded := Request(inputs, failure))
         if self.delay:
             time.sleep(self.delay)
         made_up = (vector(self.provider, each.text, query=each.id == QUERY_ID) for each in inputs)
         made = self.encode([each.text for each in inputs]) if self.encode else made_up
-        # Backwards, since a reply may come in any order.
-        vectors = [(each.id, values) for each, values in zip(inputs, made, strict=True)][::-1]
+        vectors = [(each.id, values) for each, values in zip(inputs, made, strict=True)]
         if failure == "missing-vector":
-            del vectors[0]
+            del vectors[recorded.spoiled]
         elif failure == "short-vector":
-            vectors[0] = vectors[0][0], [1.0]
+            vectors[recorded.spoiled] = inputs[recorded.spoiled].id, [1.0]
         elif failure or not all(values for _, values in vectors):
             return {"kind": failure or "invalid_request", "retry_after_ms": 1}
-        return {"vectors": [{"id": id, "values": values} for id, values in vectors]}
+        # Backwards, since a reply may come in any order.
+        return {"vectors": [{"id": id, "values": values} for id, values in reversed(vectors)]}
 
 
 def vector(provider: Provider, text: str, *, query: bool) -> list[float]:

@@ -75,7 +75,7 @@ def file_counts(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
 
 @check("retrieval.vector-counts", needs=INDEXED, after=file_counts)
 def vector_counts(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
-    """There is one vector for each indexed chunk, and as many as the provider was asked for."""
+    """There is one vector for each indexed chunk, and as many as were embedded; equal chunks may be embedded once."""
     for built in trace.of(Built):
         chunks, where = built.status.indexed_chunks, f"step {built.number}"
         if built.status.vector_records != chunks:
@@ -191,7 +191,8 @@ def _embedded(built: Built, files: list[File]) -> None:
 
 def _never(built: Built, file: File, sent: list[str]) -> bool:
     partial = (request for request in built.all_requests if request.failure in ("missing-vector", "short-vector"))
-    return bool(record.unsent(file, sent + [each.text for request in partial for each in request.documents[:-1]]))
+    kept = [each.text for request in partial for index, each in enumerate(request.inputs) if index != request.spoiled]
+    return bool(record.unsent(file, sent + kept))
 
 
 RULES = (

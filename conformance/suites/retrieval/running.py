@@ -2,9 +2,12 @@
 
 import tempfile
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from conformance.contracts.retrieval import RetrievalEngine
 from conformance.contracts.values import JsonObject, MalformedReply
@@ -107,9 +110,12 @@ class _Side:
 
     def search(self, number: int, step: Search) -> None:
         view, current = self._view(), not self.written
+        sent = len(self.life.requests)
         with self._timed("search"):
             hits = self._search(self.session, step, view)
         again = self._search(self.session, step, view) if current else hits
+        if any(request.documents for request in self.life.requests[sent:]) and self.built and self.built.faulted:
+            again = hits  # it is trying its failed files again
         rebuilt = self._search(self.rebuilt, step, view) if current and self.rebuilt else None
         self.trace.events.append(
             Searched(number, self.life, step, view, hits, again, rebuilt, self.built if current else None)
@@ -134,7 +140,9 @@ class _Side:
         self._drop_rebuilt()
 
     def _open(self, embedder: Embedder) -> "_Held":
-        options = open_options(self.provider, self.life.options)
+        # To a cache or an index that outlives its session, this is a model that it has not met.
+        fresh = replace(self.provider, revision=f"{(self.provider.revision or '')[:40]}+{uuid.uuid4().hex[:12]}")
+        options = open_options(fresh, self.life.options)
         held = _Held(call(self.engine.open, str(self.workspace.root), options, embedder))
         self.sessions.callback(held.discard)
         return held

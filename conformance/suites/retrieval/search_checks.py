@@ -71,8 +71,8 @@ def hits_in_scope(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
 
 @check("retrieval.finds", needs=QUOTED, after=(hits_faithful, coverage))
 def finds(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
-    """A query that quotes a chunk in scope finds it, in semantic mode first. A fixture's task has its labelled file
-    in the top five."""
+    """On a current index, a query that quotes a chunk in scope finds it, in semantic mode first. A fixture's task
+    has its labelled file in the top five."""
     searches = trace.of(Searched)
     for event in searches:
         # Its vector is the query's own, so nothing else can come before it in a semantic search.
@@ -88,7 +88,7 @@ def finds(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
 
 @check("retrieval.deterministic", needs=HITS)
 def deterministic(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
-    """The same search gives the same hits."""
+    """The same search gives the same hits, unless the engine retried failed files in between."""
     for event in trace.of(Searched):
         if (first := _places(event.hits)) != (second := _places(event.again)):
             raise Violation(f"step {event.number}: the hits were {show(first)}, then {show(second)}")

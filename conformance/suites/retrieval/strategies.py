@@ -40,6 +40,7 @@ _BODIES = (
     *("é\n\n{0}. Then more. {0}_b\n\nparseShared\x0c\u2028 end", "shared\n"),
 )
 _KEY = "-----BEGIN PRIVATE KEY-----\n{0:A<64}\n{0:B<64}\n-----END PRIVATE KEY-----\n"
+_SHAPES = weighted({"steps": 47, "wide": 1, "crowd": 2})
 _KINDS = weighted(
     {"plain": 16, "long": 3, "copy": 2, "empty": 1, "secret": 3, "folder": 2, "binary": 3, "disguised": 2}
     | {"ignored": 2, "linked": 2}
@@ -60,6 +61,11 @@ _BAD_SEARCHES: tuple[Mapping[str, object], ...] = (
 
 @st.composite
 def step_lists(draw: st.DrawFn) -> Steps:
+    match draw(_SHAPES):
+        case "wide":
+            return _wide(draw)
+        case "crowd":
+            return _crowd(draw)
     plan = _Plan(draw)
     workspaces = range(2 if draw(one_in(4)) else 1)
     for workspace in workspaces:
@@ -69,6 +75,21 @@ def step_lists(draw: st.DrawFn) -> Steps:
     for _ in range(pick(draw, range(1, 6))):
         plan.act(pick(draw, workspaces))
     return Steps(tuple(plan.steps))
+
+
+def _wide(draw: st.DrawFn) -> Steps:
+    """More bytes than one request may hold, in fewer characters than that."""
+    first, width = pick(draw, ((0x4E00, 1500), (0x1F600, 1100)))
+    return Steps((Write("wide.txt", "".join(f"word{n}x {chr(first + n) * width}\n" for n in range(64))), Open()))
+
+
+def _crowd(draw: st.DrawFn) -> Steps:
+    """More equally good hits outside the scope than an engine would take before it filters them."""
+    quote, path = pick(draw, _BODIES).format("word"), pick(draw, ("z/z.md", "a/a.md"))
+    crowd = [Write(f"m/{number}.txt", quote) for number in range(pick(draw, (110, 110, 270)))]
+    folder, include = pick(draw, ((path[0], None), (None, "*.md")))
+    searches = (Search(quote.strip(), mode, folder, include) for mode in dict.fromkeys(_MODES))
+    return Steps((*crowd[::2], Write(path, quote), *crowd[1::2], Open(), *searches))
 
 
 class _Plan:

@@ -49,6 +49,7 @@ class Workspace:
         self._contents: dict[str, bytes] = {}
         self._files: dict[tuple[object, ...], File] = {}
         self._writes = 0
+        self._clock = (int(time.time()) - 86_400) * 10**9
 
     def put(self, step: Write | Link) -> None:
         """A path under a file or link, or over a folder, is skipped. So nothing is ever written through a link."""
@@ -89,8 +90,7 @@ class Workspace:
         real = self.outside / str(self._writes) / "notes.txt" if step.link else path
         real.parent.mkdir(exist_ok=True)
         real.write_bytes(data)
-        # Each write gets a later time, as it would if a person made it: an engine may go by that.
-        os.utime(real, (stamp := time.time() - 86_400 + 2 * self._writes, stamp))
+        self._stamp(real)
         if step.link == "hard":
             path.hardlink_to(real)
         elif step.link:
@@ -99,6 +99,14 @@ class Workspace:
             for folder in ("objects", "refs"):
                 with suppress(FileExistsError):
                     (path.parent / folder).mkdir()
+
+    def _stamp(self, path: Path) -> None:
+        """An engine may go by a file's time. Each write gets a later one, in the same second if the disk can tell."""
+        for tick in (10**7, 2 * 10**9):
+            self._clock += tick
+            os.utime(path, ns=(self._clock, self._clock))
+            if path.stat().st_mtime_ns == self._clock:
+                return
 
     def _judge(self, step: Write | Link, chunking: Chunking, rules_unclear: bool) -> File | None:
         source: Write | Link | None = step
