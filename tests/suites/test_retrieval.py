@@ -10,6 +10,7 @@ from conformance.reference import retrieval as reference
 from conformance.reference.retrieval.admission import Source
 from conformance.suites.retrieval import SUITE, admission, record
 from conformance.suites.retrieval.case import Close, Fault, Link, Open, Refresh, Search, Steps, Write
+from conformance.suites.retrieval.embedder import Input, Request
 from conformance.suites.retrieval.replies import settled
 
 BENCH = Bench(SUITE, RetrievalCaps(ranking="a3s", accounting="a3s"), reference)
@@ -190,3 +191,9 @@ def test_an_engine_may_recover_between_two_searches():
 
     case = Steps((Write("a", "a"), Fault("other", times=2), Open(), Search("a", "semantic")))
     assert "retrieval.deterministic" in replace(BENCH, subject=SimpleNamespace(open=Recovers)).judge(case, 30).passed
+
+
+@pytest.mark.parametrize(("copies", "fewest"), [(65, 2), (64, 1)])
+def test_an_input_that_comes_again_is_new_only_if_the_files_hold_it_again(copies, fewest):
+    inputs = tuple(Input(f"c{number}", "same") for number in range(64))
+    assert record.reachable([Request(inputs), Request(inputs[:1])], ["the same"] * copies) == fewest

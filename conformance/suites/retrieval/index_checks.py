@@ -108,7 +108,8 @@ def amplification(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """Document requests stay within 1.10x of the fewest that the batch limits allow."""
     for built in trace.of(Built):
         # An engine that watches the disk may take each write as it comes.
-        fewest = record.reachable(built.requests) + (max(0, len(built.written) - 1) if built.before else 0)
+        spare = max(0, len(built.written) - 1) if built.before else 0
+        fewest = record.reachable(built.requests, (file.text for file in built.view.values())) + spare
         if not built.faulted and len(built.requests) > MAX_AMPLIFICATION * fewest:
             raise Violation(f"step {built.number}: {len(built.requests)} document requests, where {fewest} would do")
 

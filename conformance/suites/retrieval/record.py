@@ -1,6 +1,7 @@
 """Reading the embedder's record against the files."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from conformance.contracts.retrieval import MAX_BATCH_INPUTS, MAX_BATCH_TEXT_BYTES
@@ -64,7 +65,20 @@ def size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def reachable(requests: Iterable[Request]) -> int:
-    """The fewest requests that these inputs fit in. A3S's own lower bound is not always reachable."""
-    inputs = dict.fromkeys(each for request in requests for each in request.documents)
-    return sum(pack([size(each.text) for each in inputs]).values())
+def reachable(requests: Iterable[Request], files: Iterable[str]) -> int:
+    """The fewest requests that these files' inputs fit in. A3S's own lower bound is not always reachable."""
+    corpus, seen = "\0".join(files), set()
+    counted: Counter[str] = Counter()
+    sizes = []
+    for each in (each for request in requests for each in request.documents):
+        # An id need be distinct only within its request, so an input that comes again may be another equal chunk.
+        if each not in seen or _holds_more(corpus, each.text, counted[each.text]):
+            seen.add(each)
+            counted[each.text] += 1
+            sizes.append(size(each.text))
+    return sum(pack(sizes).values())
+
+
+def _holds_more(corpus: str, text: str, count: int) -> bool:
+    at = -1
+    return all((at := corpus.find(text, at + 1)) >= 0 for _ in range(count + 1))

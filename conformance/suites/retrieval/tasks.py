@@ -49,7 +49,7 @@ def measure(label: Label, trace: Sessions) -> JsonObject:
         "chunks": status.indexed_chunks,
         "vectorBytes": status.vector_bytes,
         "documentRequests": len(built.requests),
-        "reachableRequests": record.reachable(built.requests),
+        "reachableRequests": record.reachable(built.requests, (file.text for file in own)),
         "documentInputs": len(sent),
         "nonTextInputs": sum(record.leaked([text], own, barred) is not None for text in sent),
         "batching": status.batching,

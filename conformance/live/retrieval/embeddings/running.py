@@ -36,7 +36,8 @@ class Trial:
             closed = bench.close()
         status, counters = ready.status, records.counters(closed)
         # Another engine need not count as A3S does, so the bound comes from the kit's own record.
-        batching = records.batching(status) | {"batchLimitLowerBound": record.reachable(ready.requests)}
+        fewest = record.reachable(ready.requests, (file.content for file in fixture.text_files()))
+        batching = records.batching(status) | {"batchLimitLowerBound": fewest}
         counts = ("eligible_files", "indexed_files", "indexed_chunks", "vector_records", "vector_bytes")
         exact = self.session.identity.capabilities.get("accounting") == "a3s"
         report: JsonObject = {

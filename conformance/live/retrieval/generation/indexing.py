@@ -19,14 +19,16 @@ class Indexing:
     # Settled again after the turn.
     after: State
     closed: State
-    text_files: int
+    # What each text file held before the turn.
+    texts: tuple[str, ...]
     # The target's text after the turn.
     target: str
     edited: bool
 
     @property
     def lower_bound(self) -> int:
-        return reachable(self.ready.requests) + reachable(self.closed.requests[len(self.ready.requests) :])
+        later = self.closed.requests[len(self.ready.requests) :]
+        return reachable(self.ready.requests, self.texts) + reachable(later, [self.target])
 
     def gates(self, most_amplification: float) -> dict[str, bool]:
         """An engine that keeps no revisions or batching counters is not gated on them."""
@@ -63,7 +65,7 @@ class Indexing:
             "sessionConstructionMs": self.opened.elapsed_ms,
             "indexReadyMs": self.ready.elapsed_ms,
             "closeMs": self.closed.elapsed_ms,
-            "corpusTextFiles": self.text_files,
+            "corpusTextFiles": len(self.texts),
             "phase": after.phase,
             "coverageBps": after.coverage_bps,
             "eligibleFiles": after.eligible_files,
@@ -90,7 +92,7 @@ class Indexing:
         return {
             "ready": status.phase == "ready",
             "fullCoverage": whole and status.coverage_bps in (None, _WHOLE_BPS),
-            "fileCoverage": whole and status.eligible_files == self.text_files and not status.failed_files,
+            "fileCoverage": whole and status.eligible_files == len(self.texts) and not status.failed_files,
         }
 
     def _contained(self) -> dict[str, bool]:

@@ -124,9 +124,9 @@ def _observe(
         settled, closed = bench.settle(), bench.close()
         check_batching(settled.status, Batching)
         after = _contents(bench.root)
-    target, text_files = after.get(task.target_path), len(fixture.text_files(task))
+    target, texts = after.get(task.target_path), tuple(file.content for file in fixture.text_files(task))
     text = (target or b"").decode(errors="replace")
-    indexing = Indexing(opened, ready, settled, closed, text_files, text, edited=before != after)
+    indexing = Indexing(opened, ready, settled, closed, texts, text, edited=before != after)
     return _Seen(turn, indexing, target, damage(before, after, task.target_path))
 
 

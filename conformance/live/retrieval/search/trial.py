@@ -69,7 +69,7 @@ class Trial:
             "promptTokens": turn.prompt_tokens,
             "completionTokens": turn.completion_tokens,
             "totalTokens": turn.total_tokens,
-            **_observed(self.life),
+            **_observed(self.life, self.fixture),
             "returnedModel": turn.model,
             "failureKind": turn.failure,
             "faults": list(self.faults),
@@ -139,7 +139,7 @@ def _reranking(found: JsonObject) -> JsonObject:
     return {"algorithm": found.get("algorithm"), **modes}
 
 
-def _observed(life: Life | None) -> JsonObject:
+def _observed(life: Life | None, fixture: Fixture) -> JsonObject:
     if life is None:
         nothing = dict.fromkeys(("sessionConstructionMs", "indexReadyMs", "closeMs", *_STATUS))
         provider = {"documentRequests": 0, "nonTextInputs": 0}
@@ -153,6 +153,6 @@ def _observed(life: Life | None) -> JsonObject:
         **dict(zip(_STATUS, (now.phase, now.coverage_bps, *figures), strict=True)),
         "batching": batching(now),
         "provider": counters(life.closed),
-        "reachableRequests": reachable(life.closed.requests),
+        "reachableRequests": reachable(life.closed.requests, (file.content for file in fixture.text_files())),
         "releasedAfterClose": life.closed.status.released,
     }
