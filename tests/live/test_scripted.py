@@ -40,10 +40,11 @@ def test_a_stream_joins_to_the_reply():
     assert done == "data: [DONE]" and chunks[-1]["usage"]["total_tokens"] == 3
 
 
-def test_a_status():
-    with ScriptedModel(lambda _: Trouble(429, "no")) as model:
+@pytest.mark.parametrize("status", [401, 429, 500])
+def test_a_status(status):
+    with ScriptedModel(lambda _: Trouble(status, "no")) as model:
         response = post(model)
-        assert (response.status, json.load(response)["error"]["message"]) == (429, "no")
+        assert (response.status, json.load(response)["error"]["message"]) == (status, "no")
 
 
 @pytest.mark.parametrize("stream", [True, False])
