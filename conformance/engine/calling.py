@@ -12,6 +12,8 @@ import msgspec
 
 from conformance.contracts.values import MalformedReply, SubjectDied, Unavailable
 from conformance.engine.display import show
+from conformance.engine.errors import disk_is_full
+from conformance.engine.refusals import is_programming_error
 
 if TYPE_CHECKING:
     import asyncio
@@ -29,6 +31,8 @@ class Raised(Exception):
     def __init__(self, error: BaseException) -> None:
         # An adapter for another language names the class of the original error.
         self.name: str = getattr(error, "remote_name", type(error).__name__)
+        # A suite never takes such an error for a refusal.
+        self.programming_error = is_programming_error(error, self.name)
         frame = traceback.extract_tb(error.__traceback__)[-1]
         own = hasattr(error, "remote_name") or frame.filename == __file__
         super().__init__(f"{self.name}: {str(error)[:300]}" + ("" if own else _place(frame)))
@@ -46,7 +50,7 @@ def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     except MemoryError:
         raise Hang("it ran out of memory") from None
     except Exception as error:
-        raise Raised(error) from None
+        raise (Unavailable(full) if (full := disk_is_full(error)) else Raised(error)) from None
     except BaseException as error:  # a Rust panic arrives as one
         raise SubjectDied(f"the subject raised {Raised(error)}") from None
 

@@ -1,18 +1,20 @@
 """A check: one rule, as a pure function of a case, its trace and the subject's capabilities."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Level = Literal["must", "should"]
 Rule = Callable[[Any, Any, Any], None]
+# The kind of a violation that names none. Stored with a baseline entry or a snapshot, it stands for any kind.
+ANY_KIND = "violation"
 
 
 class Violation(Exception):
     """The rule does not hold. Its `kind` tells one fault from another, and stays the same while a case shrinks."""
 
-    def __init__(self, message: str, kind: str = "violation") -> None:
+    def __init__(self, message: str, kind: str = ANY_KIND) -> None:
         super().__init__(message)
         self.kind = kind
 
@@ -34,6 +36,12 @@ class Check:
     claimed_by: str | None = None
     # It holds fixed cases to stored values, so no generated case can fail it.
     fixed_only: bool = False
+    # For a situation in `needs`, the capability and value by which a subject says that it lacks that feature.
+    unless: Mapping[str, tuple[str, object]] = field(default_factory=dict, compare=False)
+
+    def needed(self, caps: object) -> tuple[str, ...]:
+        waived = {situation for situation, (key, value) in self.unless.items() if getattr(caps, key) == value}
+        return tuple(situation for situation in self.needs if situation not in waived)
 
 
 def check(
@@ -45,13 +53,17 @@ def check(
     claimed: Callable[[Any], bool] = lambda caps: True,
     claimed_by: str | None = None,
     fixed_only: bool = False,
+    unless: Mapping[str, tuple[str, object]] | None = None,
 ) -> Callable[[Rule], Check]:
-    """Make a check of a function. Its docstring is the rule that users read."""
+    """Make a check of a function. Its docstring is the rule that users read.
+
+    The function raises `Violation` if the rule does not hold, and `Unavailable` if this machine kept it from telling.
+    """
 
     def make(holds: Rule) -> Check:
         rule = " ".join((inspect.getdoc(holds) or "").split())
         situations = (needs,) if isinstance(needs, str) else needs
         earlier = (after,) if isinstance(after, Check) else after
-        return Check(id, rule, level, holds, situations, earlier, claimed, claimed_by, fixed_only)
+        return Check(id, rule, level, holds, situations, earlier, claimed, claimed_by, fixed_only, unless or {})
 
     return make

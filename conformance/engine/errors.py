@@ -1,5 +1,6 @@
 """The error for bad usage or input, which ends a command with status 2."""
 
+import errno
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -7,6 +8,13 @@ from difflib import get_close_matches
 
 class UsageError(Exception):
     """Its message names the place, the cause and the way out."""
+
+
+def disk_is_full(error: BaseException) -> str | None:
+    """The message for an error that is the machine's, and neither the kit's nor the subject's."""
+    if not isinstance(error, OSError) or error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        return None
+    return f"the disk is full ({error.strerror}); free some space, or set TMPDIR and --out to another disk"
 
 
 def folded(name: str) -> str:
