@@ -3,14 +3,16 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import msgspec
+from msgspec.structs import replace
 
 from conformance.contracts.values import Value
 from conformance.engine import codec
+from conformance.engine.check import ANY_KIND
 from conformance.engine.judge import HANG, Bench, Fault, Judgement
+from conformance.engine.known import Entry, KnownFaults
 from conformance.engine.pace import Pace
 from conformance.engine.reduction import Reduction
 from conformance.engine.results import Finding
@@ -24,6 +26,8 @@ from conformance.engine.worker import Started
 MAX_LOSSES = 25
 # How many cases are tried for a fault, in the hope of one that fails by itself.
 _MOST_CLAIMS = 3
+# How often a known failure must stay away, each time in a fresh process, to count as gone.
+_STALE_TRIES = 3
 Shown = tuple[Value, Judgement]
 
 
@@ -46,7 +50,17 @@ class Campaign:
     def __init__(self, bench: Bench, wanted: frozenset[str], limits: Limits) -> None:
         self.bench, self.wanted, self.limits = bench, wanted, limits
         self.tally, self.pace = Tally(), Pace(bench, limits.timeout)
+        self.known = KnownFaults()
         self.cases = self.losses = 0
+        # The generated cases that were judged, and neither refused nor lost.
+        self.generated = 0
+        # The judgement on each finding's case.
+        self.shown: dict[Fault, Judgement] = {}
+        # Told of each finding at once, and again when it has a smaller case.
+        self.on_finding: Callable[[Fault, Finding], None] = lambda fault, finding: None
+        # What the subject said when it would no longer take a case that it had taken before.
+        self.gave_up: str | None = None
+        self._taken: Value | None = None
         # The time that the subject took.
         self.seconds = 0.0
         # Faults whose case does not fail by itself, and for which the search goes on.
@@ -60,27 +74,46 @@ class Campaign:
 
     @property
     def over(self) -> bool:
-        return self.exhausted or self.limits.expired or (self.limits.first_only and bool(self.tally.findings))
+        return (
+            self.exhausted
+            or self.limits.expired
+            or bool(self.gave_up)
+            or (self.limits.first_only and bool(self.tally.findings))
+        )
 
-    def examine(self, supervisor: Supervisor, case: Value, origin: str, *, observe: bool = False) -> Judgement:
-        """Judge one given case."""
-        limit = self.bench.limit(case, self.pace.patience)
-        judgement = supervisor.judge(self.bench, case, limit, observe=observe)
-        judgement = self.pace.excused(supervisor, case, limit, judgement)
-        self._count(judgement)
+    def examine(
+        self, supervisor: Supervisor, case: Value, origin: str, *, observe: bool = False, name: str | None = None
+    ) -> Judgement:
+        """Judge one given case. A baseline knows it by its `name`, or else by its origin."""
+        limit = self.bench.limit(case, self.pace.case_timeout)
+        judgement = self.pace.judge(supervisor, case, limit, observe=observe)
+        judgement = self.pace.explained(supervisor, case, limit, judgement)
+        self._count(case, judgement)
+        self.known.note(name or origin, case, judgement)
+        for fault in (failure.fault for failure in judgement.failures):
+            if self.known.passed_before(fault, case):
+                self._widen(fault, case, judgement, origin)
         for fault in [each.fault for each in judgement.failures if self._claim(each.fault, case, judgement, origin)]:
             self._reduce(supervisor, fault, case)
         return judgement
 
-    def acknowledge(self, supervisor: Supervisor, fault: Fault, case: Value, reason: str) -> Judgement:
-        """Replay a known failure. If it still occurs, it stands as the finding for its fault."""
-        judgement = supervisor.judge(self.bench, case, self.bench.limit(case, self.limits.timeout), observe=True)
-        self._count(judgement)
-        if judgement.failure(fault):
-            with self._lock:
-                finding = self._finding(fault, case, judgement, "baseline")
-                self.tally.findings[fault] = msgspec.structs.replace(finding, reason=reason)
-        return judgement
+    def acknowledge(
+        self, supervisor: Supervisor, fault: Fault, case: Value, entry: Entry
+    ) -> tuple[Fault | None, Judgement]:
+        """Replay a known failure. If it still occurs, it stands as the finding for the fault that is returned."""
+        for attempt in range(_STALE_TRIES):
+            if attempt:
+                self._forget(supervisor)
+            judgement = self.pace.judge(supervisor, case, self.bench.limit(case, self.limits.timeout), observe=True)
+            faults = (failure.fault for failure in judgement.failures if failure.check == fault[0])
+            if found := next((each for each in faults if fault[1] in (each[1], ANY_KIND)), None):
+                self.known.entries[found] = entry
+                self._record(
+                    found, replace(self._finding(found, case, judgement, "baseline"), reason=entry.reason), judgement
+                )
+                break
+        self._count(case, judgement)
+        return found, judgement
 
     def search(self, supervisor: Supervisor, seed: int, examples: int) -> None:
         """Judge generated cases. After a finding, the search goes on for the other faults."""
@@ -101,19 +134,30 @@ class Campaign:
             found = frozenset(self.tally.findings) - self.reopened
         name, limits, pace = self.bench.suite.name, self.limits, self.pace
         shrinks = bool(limits.shrink_seconds)
-        order = Search(name, seed, examples, pace.patience, self.wanted, found, limits.deadline, shrinks, pace.too_slow)
+        order = Search(
+            name, seed, examples, pace.case_timeout, self.wanted, found, limits.deadline, shrinks, pace.too_slow
+        )
         smallest: dict[Fault, Shown] = {}
-        generated = 0
+        generated, last = 0, None
         try:
             for started, judgement in self._generated(supervisor, order):
                 assert started.case
                 generated += started.generated
-                self._count(judgement, started.generated)
+                self._count(started.case, judgement, counts=started.generated)
+                with self._lock:
+                    self.generated += started.generated and judgement.outcome == "judged"
+                last = judgement
                 for failure in judgement.failures:
                     if failure.check in self.wanted and (fault := failure.fault) not in found:
+                        if fault not in smallest and not self.known.entry(fault):
+                            self.on_finding(
+                                fault, replace(self._finding(fault, started.case, judgement, "generated"), shrunk=False)
+                            )
                         best = smallest.setdefault(fault, (started.case, judgement))
                         if weight(started.case) < weight(best[0]):
                             smallest[fault] = started.case, judgement
+            if last and last.outcome in ("refused", "unavailable") and not smallest:
+                self._ask_again(supervisor)
         except Cancelled:
             for fault, shown in smallest.items():
                 self._claim(fault, *shown, "generated")
@@ -123,16 +167,24 @@ class Campaign:
     def _generated(self, supervisor: Supervisor, order: Search) -> Iterator[tuple[Started, Judgement]]:
         """A timeout ends the search, and only then is the worker free to look into it."""
         late = []
+        self.pace.warm(supervisor)
         for started, judgement in supervisor.search(self.bench, order):
-            if self.pace.timed_out(judgement):
+            if judgement.hung:
                 late.append((started, judgement))
             else:
                 yield started, judgement
         for started, judgement in late:
             assert started.case
-            yield started, self.pace.excused(supervisor, started.case, started.limit, judgement)
+            yield started, self.pace.explained(supervisor, started.case, started.limit, judgement)
 
-    def _count(self, judgement: Judgement, counts: bool = True) -> None:
+    def _ask_again(self, supervisor: Supervisor) -> None:
+        """Whether the subject turned down the last case for what it was, or now turns down everything."""
+        if case := self._taken:
+            answer = self.pace.judge(supervisor, case, self.bench.limit(case, self.limits.timeout))
+            if answer.outcome in ("refused", "unavailable") and not answer.kit_fault:
+                self.gave_up = answer.unavailable or answer.refusal or "it refused"
+
+    def _count(self, case: Value, judgement: Judgement, *, counts: bool = True) -> None:
         self.pace.note(judgement)
         with self._lock:
             self.losses += judgement.costly
@@ -140,16 +192,32 @@ class Campaign:
                 self.cases += 1
                 self.seconds += judgement.seconds
                 self.tally.add(judgement)
+                if judgement.outcome == "judged":
+                    self._taken = case
 
     def _claim(self, fault: Fault, case: Value, judgement: Judgement, origin: str) -> bool:
-        """Record a new fault at once, so that no other thread shrinks it too and an interruption does not lose it."""
+        """Record a new fault at once, so that no other thread shrinks it too. True if it is to be shrunk."""
         with self._lock:
             if fault[0] not in self.wanted or (fault in self.tally.findings and fault not in self.reopened):
                 return False
             self.reopened.discard(fault)
             self._claims[fault] += 1
-            self.tally.findings[fault] = self._finding(fault, case, judgement, origin)
-        return True
+            entry, finding = self.known.entry(fault), self._finding(fault, case, judgement, origin)
+            finding = replace(
+                finding, reason=entry and entry.reason, shrunk=bool(entry) or not self.limits.shrink_seconds
+            )
+            self._record(fault, finding, judgement)
+        return not entry
+
+    def _widen(self, fault: Fault, case: Value, judgement: Judgement, origin: str) -> None:
+        """The case is not shrunk: a smaller one might be just what the baseline knows."""
+        with self._lock:
+            if not (fault in self.tally.findings and self.tally.findings[fault].widens):
+                self._record(fault, replace(self._finding(fault, case, judgement, origin), widens=True), judgement)
+
+    def _record(self, fault: Fault, finding: Finding, judgement: Judgement) -> None:
+        self.tally.findings[fault], self.shown[fault] = finding, judgement
+        self.on_finding(fault, finding)
 
     def _reduce(self, supervisor: Supervisor, fault: Fault, case: Value) -> None:
         if not self.limits.shrink_seconds or self.limits.expired:
@@ -161,21 +229,23 @@ class Campaign:
         seconds = self.limits.shrink_seconds / (1 if kinds <= 2 else 4)
 
         def attempt(candidate: Value) -> Judgement:
-            limit = self.bench.limit(candidate, self.pace.leash if hangs else min(timeout, 4 * self.pace.leash))
-            return supervisor.judge(self.bench, candidate, limit)
+            short = self.pace.short_timeout
+            limit = self.bench.limit(candidate, short if hangs else min(timeout, 4 * short))
+            return self.pace.judge(supervisor, candidate, limit)
 
         def confirm(candidate: Value) -> Judgement:
             self._forget(supervisor)
-            return supervisor.judge(self.bench, candidate, self.bench.limit(candidate, timeout), observe=True)
+            return self.pace.judge(supervisor, candidate, self.bench.limit(candidate, timeout), observe=True)
 
         # A budget must leave time to confirm the small case. If it does not, the case stays as it was found.
-        latest = (self.limits.deadline or float("inf")) - 1.5 * supervisor.load_seconds - self.pace.leash
+        latest = (self.limits.deadline or float("inf")) - 1.5 * supervisor.load_seconds - self.pace.short_timeout
         with supervisor.until(self.limits.deadline):
             small = Reduction(self.bench, fault, attempt, confirm, min(time.time() + seconds, latest)).reduce(case)
             finding = self._finding(fault, small.case, small.judgement, first.origin) if small else first
             reproduced = small is not None and small.reproduced
             with self._lock:
-                self.tally.findings[fault] = msgspec.structs.replace(finding, reproduced=reproduced)
+                finding = replace(finding, reproduced=reproduced, shrunk=not small or small.finished)
+                self._record(fault, finding, small.judgement if small else self.shown[fault])
                 if not (reproduced or hangs) and self._claims[fault] < _MOST_CLAIMS:
                     self.reopened.add(fault)
 

@@ -6,16 +6,18 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from conformance.contracts.values import Capabilities, JsonObject, MalformedReply, SubjectDied, Unavailable, Value
 from conformance.engine.calling import Hang, Raised
 from conformance.engine.check import Violation
-from conformance.engine.suite import AnySuite
+from conformance.engine.errors import disk_is_full
+from conformance.engine.suite import REFUSED, AnySuite
 
 HANG = "hang"
 # A check's id and a kind of violation: what makes two failures the same finding.
 Fault = tuple[str, str]
+Outcome = Literal["judged", "refused", "crashed", "unavailable", "cut short"]
 
 
 class Failure(Value):
@@ -42,8 +44,10 @@ class Errand(Value):
 
 class Judgement(Value):
     failures: tuple[Failure, ...] = ()
-    # The checks that held. One that is in neither list stayed quiet.
     passed: tuple[str, ...] = ()
+    # The checks that did not judge the case: each with the check that failed first, or with what the machine lacks.
+    silenced: tuple[tuple[str, str], ...] = ()
+    skipped: tuple[tuple[str, str], ...] = ()
     situations: frozenset[str] = frozenset()
     seconds: float = 0.0
     observed: JsonObject | None = None
@@ -57,8 +61,27 @@ class Judgement(Value):
     output: str = ""
     # It took a timeout, or the subject's process must be replaced.
     costly: bool = False
+    # The subject was too slow, though it did not hang.
+    cut_short: bool = False
+    # It timed out in a process that had hardly been used, and so may only have been loading something.
+    cold: bool = False
     # What an errand returned.
     result: Any = None
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.passed:
+            return "refused" if REFUSED in self.situations else "judged"
+        return "crashed" if self.failures else "cut short" if self.cut_short else "unavailable"
+
+    @property
+    def judged(self) -> tuple[str, ...]:
+        """The checks that held or failed."""
+        return self.passed + tuple(failure.check for failure in self.failures)
+
+    @property
+    def hung(self) -> bool:
+        return any(failure.kind == HANG for failure in self.failures)
 
     def failure(self, fault: Fault) -> Failure | None:
         return next((failure for failure in self.failures if failure.fault == fault), None)
@@ -108,7 +131,9 @@ class Bench:
             return self.crashed(str(error), "malformed", costly=error.ends_process)
         except Unavailable as error:
             return Judgement(unavailable=str(error))
-        except Exception:
+        except Exception as error:
+            if full := disk_is_full(error):
+                return Judgement(unavailable=full)
             return Judgement(kit_fault=f"{traceback.format_exc()}\n{self.suite.name} case: {case!r:.20000}\n")
 
     def hung(self, case: Value, message: str) -> Judgement:
@@ -122,26 +147,33 @@ class Bench:
     def _weigh(self, case: Value, trace: object, seconds: float, observe: bool) -> Judgement:
         suite, caps = self.suite, self.caps
         failures, passed = [], [suite.no_crash.id, suite.terminates.id]
-        explained: set[str] = set()
+        silenced, skipped = [], []
+        # Each check that failed or was silenced, with the check whose failure is the cause.
+        causes: dict[str, str] = {}
         for check in suite.rules:
-            if any(earlier.id in explained for earlier in check.after):
-                explained.add(check.id)
+            if cause := next((causes[earlier.id] for earlier in check.after if earlier.id in causes), None):
+                causes[check.id] = cause
+                silenced.append((check.id, cause))
             elif check.holds and check.claimed(caps):
                 try:
                     check.holds(case, trace, caps)
                     passed.append(check.id)
                 except Violation as violation:
                     failures.append(Failure(check.id, violation.kind, str(violation)))
-                    explained.add(check.id)
+                    causes[check.id] = check.id
+                except Unavailable as error:
+                    skipped.append((check.id, str(error)))
         return Judgement(
             tuple(failures),
             tuple(passed),
+            tuple(silenced),
+            tuple(skipped),
             frozenset(suite.situations(case, trace, caps)),
             seconds,
             observed=suite.observe(case, trace, caps) if observe else None,
             measured=suite.measure(case, trace, caps) if observe else None,
             refusal=suite.refusal(case, trace, caps),
-            unavailable=suite.unavailable(case, trace, caps),
+            unavailable=suite.unavailable(case, trace, caps) or next((reason for _, reason in skipped), None),
         )
 
 

@@ -1,14 +1,14 @@
-"""How long to wait for a subject, and whether one that timed out is slow or hung."""
+"""How long to wait for a subject, and whether one that timed out is starting up, slow or hung."""
 
 import threading
 
 from conformance.contracts.values import Value
 from conformance.engine.judge import HANG, Bench, Judgement
-from conformance.engine.supervisor import Supervisor
+from conformance.engine.supervisor import WARM_CASES, Supervisor
 
 # From part to part, even quartic time grows only fourfold. So a part of a slow case takes this share of its limit.
 _SLOW_SHARE = 0.2
-# A slow subject is spared cases of the same bulk, but never those of a usual size.
+# A slow subject is spared cases of the same scale, but never those of a usual size.
 _LEAST_SPARED = 1.2
 TOO_SLOW = "some inputs were not judged, since the subject is very slow on them, though not hung; raise --timeout"
 
@@ -16,45 +16,60 @@ TOO_SLOW = "some inputs were not judged, since the subject is very slow on them,
 class Pace:
     def __init__(self, bench: Bench, timeout: float) -> None:
         self.bench, self.timeout = bench, timeout
-        # The least bulk at which the subject was too slow to be judged.
+        # The least scale at which the subject was too slow to be judged.
         self.too_slow: float | None = None
         # Timeouts that are not yet known to be slowness or a hang.
         self.unexplained = 0
         # For how long each case that the budget cut short had been running.
         self.silences: list[float] = []
+        # What each new process runs off the clock. None until a cold one times out: a warm-up hides a faulty first call.
+        self._warm_up: list[Value] | None = None
         self._hung = False
         self._slowest = 0.0
         self._lock = threading.Lock()
 
     @property
-    def leash(self) -> float:
+    def short_timeout(self) -> float:
         """Long enough for any case that the subject has answered, and short enough to try many that hang."""
         return min(self.timeout, max(0.1, 5 * self._slowest))
 
     @property
-    def patience(self) -> float:
-        return self.leash if self._hung else self.timeout
+    def case_timeout(self) -> float:
+        return self.short_timeout if self._hung else self.timeout
 
     def note(self, judgement: Judgement) -> None:
         with self._lock:
             self._slowest = max(self._slowest, judgement.seconds)
-            self._hung |= self.timed_out(judgement)
+            self._hung |= self._timed_out(judgement)
 
-    def timed_out(self, judgement: Judgement) -> bool:
-        return judgement.failure((self.bench.suite.terminates.id, HANG)) is not None
+    def warm(self, supervisor: Supervisor) -> None:
+        name, cases = self.bench.suite.name, self._warm_up
+        if not cases or supervisor.judged[name] >= WARM_CASES:
+            return None
+        for index, case in enumerate(cases):
+            if supervisor.judge(self.bench, case, 5 + 3 * self.timeout).costly:
+                self._warm_up = cases[:index]
+                return self.warm(supervisor)
+        supervisor.judged[name] = WARM_CASES
 
-    def excused(self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement) -> Judgement:
-        """A timeout is no failure if the subject answers parts of the case, ever more slowly."""
-        if not self.timed_out(judgement) or self._hung:
+    def judge(self, supervisor: Supervisor, case: Value, limit: float, *, observe: bool = False) -> Judgement:
+        self.warm(supervisor)
+        judgement = supervisor.judge(self.bench, case, limit, observe=observe)
+        return self._again_if_cold(supervisor, case, limit, judgement, observe)
+
+    def explained(self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement) -> Judgement:
+        """A timeout is no failure if the subject was starting up, or answers parts of the case ever more slowly."""
+        if not judgement.hung:
             return judgement
         with self._lock:
             self.unexplained += 1
-        slow = self._grows_slow(supervisor, case, limit)
+        judgement = self._again_if_cold(supervisor, case, limit, judgement, False)
+        slow = self._timed_out(judgement) and not self._hung and self._grows_slow(supervisor, case, limit)
         with self._lock:
             self.unexplained -= 1
             if slow:
                 self.too_slow = min(self.too_slow or float("inf"), max(_LEAST_SPARED, self.bench.bulk(case)))
-        return Judgement(unavailable=TOO_SLOW, costly=True) if slow else judgement
+        return Judgement(unavailable=TOO_SLOW, costly=True, cut_short=True) if slow else judgement
 
     def doubt(self, budget: float) -> str | None:
         """Why a hang cannot be ruled out, though none was found."""
@@ -64,10 +79,25 @@ class Pace:
             return f"a case had run for {silence:.0f} s when the budget ended; to see if it hangs, lower --timeout"
         return None
 
+    def _timed_out(self, judgement: Judgement) -> bool:
+        return judgement.failure((self.bench.suite.terminates.id, HANG)) is not None
+
+    def _again_if_cold(
+        self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement, observe: bool
+    ) -> Judgement:
+        if not judgement.cold:
+            return judgement
+        if self._warm_up is None:
+            suite, caps = self.bench.suite, self.bench.caps
+            sound = [each for each in suite.fixed(caps, None).values() if not suite.must_refuse(each, caps)]
+            self._warm_up = sound[:WARM_CASES]
+        self.warm(supervisor)
+        return supervisor.judge(self.bench, case, limit, observe=observe) if self._warm_up else judgement
+
     def _grows_slow(self, supervisor: Supervisor, case: Value, limit: float) -> bool:
         quickest = float("inf")
         for part in self.bench.suite.parts(case):
-            if self.timed_out(answer := supervisor.judge(self.bench, part, limit)):
+            if self._timed_out(answer := self.judge(supervisor, part, limit)):
                 break
             # A slow first call, or a long way to the subject, is no growth.
             if answer.seconds > max(_SLOW_SHARE * limit, 2 * quickest):

@@ -1,5 +1,6 @@
 """From a failing case to a small one that fails by itself, also if the subject keeps state or is random."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -17,13 +18,15 @@ class Reduced:
     judgement: Judgement
     # It failed at the first try in a fresh process.
     reproduced: bool
+    # Shrinking ended before the deadline.
+    finished: bool
 
 
 @dataclass(frozen=True)
 class Reduction:
     bench: Bench
     fault: Fault
-    # Judges a case with little patience, in the process that judged the one before.
+    # Judges a case with a short timeout, in the process that judged the one before.
     attempt: Callable[[Value], Judgement]
     # Judges a case in a fresh process.
     confirm: Callable[[Value], Judgement]
@@ -31,20 +34,20 @@ class Reduction:
 
     def reduce(self, case: Value) -> Reduced | None:
         """None if the case never failed again."""
-        small = self._shrink(case, self._failure)
+        small, finished = self._shrink(case, self._failure), time.time() < self.deadline
         if (judgement := self.confirm(small)).failure(self.fault):
-            return Reduced(small, judgement, reproduced=True)
-        # An attempt has too little patience to show a hang, and each would be slow.
+            return Reduced(small, judgement, True, finished)
+        # An attempt's timeout is too short to show a hang, and each would be slow.
         hangs = self.fault[1] == HANG
         if not hangs and (often := self._frequent_failure(small)):
-            return Reduced(small, often, reproduced=False)
+            return Reduced(small, often, False, finished)
         if small is case or not (whole := self.confirm(case)).failure(self.fault):
             return None
-        # Luck, or the cases before, led the shrinking astray.
-        small = case if hangs else self._shrink(case, self._frequent_failure)
+        # The shrunk case passes in a fresh process, so shrink again, and keep only what fails repeatedly.
+        small, finished = case if hangs else self._shrink(case, self._frequent_failure), time.time() < self.deadline
         if small is not case and (judgement := self.confirm(small)).failure(self.fault):
-            return Reduced(small, judgement, reproduced=True)
-        return Reduced(case, whole, reproduced=True)
+            return Reduced(small, judgement, True, finished)
+        return Reduced(case, whole, True, finished)
 
     def _shrink(self, case: Value, failure: Callable[[Value], Judgement | None]) -> Value:
         suite, caps = self.bench.suite, self.bench.caps

@@ -22,6 +22,8 @@ class SavedCase(Value):
     subject: str | None = None
     capabilities: JsonObject = {}
     reproduced: bool = True
+    # For a hang, the `--timeout` in seconds that it was found with.
+    timeout: float | None = None
 
 
 class Finding(Value):
@@ -42,6 +44,17 @@ class Finding(Value):
     snippet: str | None = None
     # Why it is accepted, if a baseline knows it.
     reason: str | None = None
+    # What to send to a subject on stdio, to reproduce it without the kit.
+    messages: tuple[str, ...] = ()
+    # How many of the run's cases failed in this way.
+    cases: int = 0
+    # False if the time ran out before shrinking ended.
+    shrunk: bool = True
+    # The baseline has an entry of this kind, but this case passed when that was written.
+    widens: bool = False
+    # Findings of one cause are shown as one. The first names the others, and each of those names the first.
+    also_fails: tuple[str, ...] = ()
+    part_of: str | None = None
 
 
 class CheckResult(Value, omit_defaults=False):
@@ -92,6 +105,16 @@ class SuiteResult(Value):
     metrics: dict[str, JsonObject] = {}
     # What was asked for and could not be done, beyond single checks.
     unproven: tuple[str, ...] = ()
+    crashed: int = 0
+    unavailable: int = 0
+    cut_short: int = 0
+
+    @property
+    def outcomes(self) -> dict[str, int]:
+        """Each case is counted once."""
+        rest = {"refused": self.refused, "crashed": self.crashed, "unavailable": self.unavailable}
+        rest["cut short"] = self.cut_short
+        return {"judged": self.cases - sum(rest.values())} | rest
 
 
 class Report(Value, omit_defaults=False):
@@ -113,6 +136,8 @@ class Report(Value, omit_defaults=False):
     notes: tuple[str, ...] = ()
     # What a command other than `run` has to add.
     details: JsonObject = {}
+    # Why some findings have no case file.
+    unsaved: tuple[str, ...] = ()
 
     def blocks(self, check: CheckResult) -> bool:
         return _blocks(check, self.strict)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from conformance.contracts.values import Value
-from conformance.engine.judge import HANG, Fault, Judgement
+from conformance.engine.judge import Fault, Judgement
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -76,7 +76,7 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
             raise _Stop
         if (judgement := judge(case, target is None)) is None:
             return
-        if any(failure.kind == HANG for failure in judgement.failures):
+        if judgement.hung:
             raise _Stop  # each attempt would cost a timeout; the supervisor knows a cheaper way
         if target is not None:
             calls_left -= 1

@@ -6,6 +6,7 @@ import queue
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,6 +26,8 @@ from conformance.engine.worker import Done, Identity, Judge, Loader, Started
 LOAD_SECONDS = 120.0
 # How much a subject may grow during one case. A loop that never ends often fills memory before its time is up.
 MAX_GROWTH_BYTES = 2 * 2**30
+# A process that has judged this many of a suite's cases has done its lazy imports.
+WARM_CASES = 3
 _POLL_SECONDS = 0.1
 # A search ends by itself at its deadline, which saves the worker.
 _GRACE_SECONDS = 0.1
@@ -53,6 +56,10 @@ class Supervisor:
         self._identity: Identity | None = None
         self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._cutoff = float("inf")
+        # An alarm may have struck in the middle of an import, or while a lock was held.
+        self._interrupted = False
+        # How many cases of each suite the present worker has judged.
+        self.judged: Counter[str] = Counter()
         self.load_seconds = 0.0
         self.cancelled = threading.Event()
 
@@ -85,6 +92,8 @@ class Supervisor:
 
     def stop(self) -> None:
         """End the worker. The next order starts a fresh one."""
+        self._interrupted = False
+        self.judged.clear()
         if self._child:
             self._child.kill()
             self._child = self._identity = None
@@ -118,6 +127,8 @@ class Supervisor:
         return self._follow(bench, order, None)
 
     def _follow(self, bench: Bench, order: Value, case: Value | None) -> Iterator[tuple[Started, Judgement]]:
+        if self._interrupted and (not isinstance(order, Errand) or order.prepare):
+            self.stop()
         fresh = self._child is None
         self.start()
         child = self._child
@@ -134,8 +145,9 @@ class Supervisor:
                     started = Started(message.case or case, message.limit, message.generated)
                 else:
                     assert isinstance(message, Judgement)
-                    yield started, _with_output(message, child)
+                    yield started, self._noted(bench, _with_output(message, child))
         except _Lost as lost:
+            cold = self.judged[bench.suite.name] < WARM_CASES
             self.stop()
             if not started.limit:
                 if fresh:
@@ -143,7 +155,15 @@ class Supervisor:
                 yield from self._follow(bench, order, case)  # it died while idle
             elif started.case and (running or case is None):
                 verdict = bench.hung(started.case, str(lost)) if lost.hung else bench.crashed(str(lost), "dies")
-                yield started, _with_output(verdict, child)
+                yield started, msgspec.structs.replace(_with_output(verdict, child), cold=cold and lost.hung)
+
+    def _noted(self, bench: Bench, judgement: Judgement) -> Judgement:
+        self.judged[bench.suite.name] += judgement.outcome == "judged"
+        if not judgement.hung:
+            return judgement
+        self._interrupted, cold = True, self.judged[bench.suite.name] < WARM_CASES
+        self.judged.clear()
+        return msgspec.structs.replace(judgement, cold=cold)
 
     def _send(self, message: object) -> None:
         assert self._child
