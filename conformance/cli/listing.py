@@ -19,9 +19,11 @@ def listing(
     from conformance.suites import METHODS, get_suite
 
     settings = Settings(**given)
-    checks = [check for name in suites or METHODS for check in get_suite(name).checks if settings.selects(check.id)]
+    known = [check for name in suites or METHODS for check in get_suite(name).checks]
+    settings.check_k(check.id for check in known)
+    checks = [check for check in known if settings.selects(check.id)]
     if not checks:
-        raise UsageError(f'-k "{settings.k}" selects no check')
+        raise UsageError(f'-k "{settings.k}" selects no check; loosen it, or join its terms with `or`')
     width = max(len(check.id) for check in checks)
     for check in checks:
         print(f"{check.id:<{width}}  {check.level:<6}  {check.rule}")

@@ -52,6 +52,9 @@ def takes(*names: str) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         def run(**values: Any) -> None:
+            from conformance.runner.settings import refuse_blank
+
+            refuse_blank(values, _flag)
             command({name: values.pop(name) for name in names}, **values)
 
         parameters = [*list(signature(command).parameters.values())[1:], *map(_parameter, names)]
@@ -69,6 +72,10 @@ def settings_from(given: Given, suites: list[str] | None = None) -> "Settings":
         if ":" in word or word.endswith(".py"):
             raise UsageError(f'there is no suite "{word}"; name what to test with --subject')
     return load_settings({**given, "suites": suites})
+
+
+def _flag(name: str) -> str:
+    return {"k": "-k", "suites": "SUITE", "tiers": "TIER"}.get(name, f"--{name.replace('_', '-')}")
 
 
 def _parameter(name: str) -> Parameter:

@@ -5,10 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 # What a file must hold if it sets `pytest`. Only then is it parsed, by the command's own reader.
+_SWITCHED_ON = rb"pytest\W?\s*=\s*true"
 _SIGNS = {
     "conformance.toml": re.compile(rb"pytest"),
-    "pyproject.toml": re.compile(rb"(?s)conformance.*pytest\W?\s*="),
+    "pyproject.toml": re.compile(rb"(?s)conformance.*pytest\W?\s*=|" + _SWITCHED_ON),
 }
+# Any other TOML file may be ours under a wrong name.
+_TOML_FILE = re.compile(r"(?i)\.to?ml(\.txt)?$")
 
 
 def config_to_collect(start: Path, *, asked: bool) -> Path | None:
@@ -16,10 +19,13 @@ def config_to_collect(start: Path, *, asked: bool) -> Path | None:
     if not (sign := _nearest_sign(start)) and not asked:
         return None
     from conformance.engine.errors import UsageError
+    from conformance.runner.configfile import Misplaced
     from conformance.runner.settings import find_config
 
     try:
         path, section = find_config(start)
+    except Misplaced as error:
+        return error.path if asked or error.meant.get("pytest") else None
     except UsageError:  # a typo must not switch the checks off; collecting them will explain it
         return sign or start / "conformance.toml"
     if asked or (isinstance(section, dict) and section.get("pytest")):
@@ -29,8 +35,12 @@ def config_to_collect(start: Path, *, asked: bool) -> Path | None:
 
 def _nearest_sign(start: Path) -> Path | None:
     for folder in (start, *start.parents):
-        for name, sign in _SIGNS.items():
+        others: list[str] = []
+        with suppress(OSError):
+            others = sorted(path.name for path in folder.iterdir() if _TOML_FILE.search(path.name))
+        for name in dict.fromkeys([*_SIGNS, *others]):
+            path, sign = folder / name, _SIGNS.get(name, _SWITCHED_ON)
             with suppress(OSError):
-                if sign.search((folder / name).read_bytes().replace(b"\0", b"")):  # UTF-16 too
-                    return folder / name
+                if path.is_file() and re.search(sign, path.read_bytes().replace(b"\0", b"")):  # UTF-16 too
+                    return path
     return None

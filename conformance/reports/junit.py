@@ -22,6 +22,7 @@ def junit_xml(report: Report) -> str:
     for element in (root, *root):
         for count, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
             element.set(count, str(len(element.findall(f".//{tag}"))))
+    del root.attrib["skipped"]  # Jenkins's schema allows it only on a suite
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 

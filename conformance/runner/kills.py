@@ -43,6 +43,7 @@ def kill_matrix(settings: Settings, each: Callable[[Kill], None] = lambda kill: 
     seed = chosen_seed(settings)
     suites = [get_suite(name) for name in settings.suites or METHODS]
     checks = [check.id for suite in suites for check in suite.checks]
+    settings.check_k([*checks, *(mutant.name for mutant in all_mutants().values() if mutant.check in checks)])
     mutants = [
         m for id in checks for m in all_mutants().values() if m.check == id and settings.selects(f"{id} {m.name}")
     ]

@@ -2,8 +2,8 @@
 
 import os
 import re
-import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -12,9 +12,10 @@ from msgspec import Meta
 
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
-from conformance.engine.errors import UsageError
-from conformance.engine.files import check_values, parse_json, read_text
+from conformance.engine.errors import UsageError, suggest
+from conformance.engine.files import check_values, parse_json
 from conformance.reports import FORMATS
+from conformance.runner.configfile import nearest_config
 
 # Each profile's share of a suite's generated cases, and the seconds that shrinking one finding may take.
 PROFILES = {"quick": (0.1, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
@@ -91,19 +92,44 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     def selects(self, check: str) -> bool:
         """`-k` takes parts of ids, joined by `or` or commas, `and`, and `not`."""
         return not self.k or any(
-            all(
-                (term.split()[-1] in check) != (term.split()[0] == "not")
-                for term in option.split(" and ")
-                if term.split()
-            )
-            for option in re.split(r",| or ", self.k)
-            if option.strip()
+            all((words[-1] in check) != (words[0] == "not") for words in option) for option in _alternatives(self.k)
         )
+
+    def check_k(self, ids: Iterable[str]) -> None:
+        """Each term of `-k` must match one of these: a misspelt one would leave out, or let in, the wrong checks."""
+        if self.k is None:
+            return
+        known = list(ids)
+        terms = [words for option in _alternatives(self.k) for words in option]
+        if not terms or any(words[:-1] not in ([], ["not"]) or words[-1] in ("and", "or", "not") for words in terms):
+            raise UsageError(f'-k is "{self.k}"; join parts of ids with `or`, `and` and `not`, without brackets')
+        for *_, term in terms:
+            if not any(term in id for id in known):
+                # People type the part after the suite's name, which is too short to be near a whole id.
+                ends = {id.partition(".")[2] or id: id for id in known}
+                near = get_close_matches(term.casefold(), ends, n=1)
+                hint = suggest(ends[near[0]] if near else term, known)
+                raise UsageError(f'-k "{self.k}": the term "{term}" selects no check; {hint}')
+
+
+def _alternatives(k: str) -> list[list[list[str]]]:
+    """For each side of an `or`, the words of each of its terms."""
+    options = (option for option in re.split(r",| or ", k) if option.strip())
+    return [[term.split() for term in option.split(" and ") if term.split()] for option in options]
+
+
+def refuse_blank(values: Mapping[str, object], place: Callable[[str], str] = str) -> None:
+    """An empty value is mostly a variable that was not set, and must not stand for the default."""
+    for key, value in values.items():
+        for each in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(each, str) and not each.strip():
+                raise UsageError(f"{place(key)} is empty; give it a value, or leave it out")
 
 
 def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = None) -> Settings:
     """The nearest config file's settings, with those `given` on top. `cap` may be a list of `KEY=VALUE`."""
     given = {key.replace("_", "-"): value for key, value in (given or {}).items() if value not in (None, (), [])}
+    refuse_blank(given)
     path, stored = find_config(start or Path.cwd())
     if path:
         base = _checked(stored, path)
@@ -127,6 +153,7 @@ def _checked(stored: JsonObject, path: Path) -> Settings:
     if key := next((key for key in settings.cap if key in Settings.__struct_fields__), None):
         raise UsageError(f'{path}: "{key}" is a setting, not a capability; move it above the heading of `cap`')
     try:
+        refuse_blank(stored)
         _ = settings.budget_seconds, settings.timeout_seconds, settings.windows, settings.shard_of
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
@@ -134,21 +161,7 @@ def _checked(stored: JsonObject, path: Path) -> Settings:
 
 
 def find_config(start: Path) -> tuple[Path | None, JsonObject]:
-    for folder in (start, *start.parents):
-        for name in ("conformance.toml", "pyproject.toml"):
-            if not (path := folder / name).exists():
-                continue
-            try:
-                document = tomllib.loads(read_text(path))
-            except (ValueError, RecursionError) as error:
-                raise UsageError(f"{path}: not valid TOML: {error}") from None
-            tools = document.get("tool")
-            section = tools.get("conformance") if isinstance(tools, dict) else None
-            if section is not None or name == "conformance.toml":
-                return path, document if section is None else section
-        if (folder / ".git").exists():
-            break
-    return None, {}
+    return nearest_config(start, Settings.__struct_fields__)
 
 
 def _beside(folder: Path, path: str) -> str:
