@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+import webencodings
+
 from conformance.engine.errors import UsageError
-from conformance.engine.files import UTF16_MARKS, decode_text
+from conformance.engine.files import decode_text
 
 MAX_CORPUS_FILE_BYTES = 16 * 2**20
 _VERSION_CONTROL = {".git", ".hg", ".svn"}
@@ -37,7 +39,8 @@ def corpus_text(path: Path) -> str:
             raise LeftOut("not a regular file")
         with path.open("rb") as file:
             head = file.read(8192)
-            if b"\0" in head and not head.startswith(UTF16_MARKS):
+            wide = webencodings.decode(head, "utf-8")[1].name != "utf-8"
+            if b"\0" in head and not wide:
                 raise LeftOut("binary")
             data = head + file.read(MAX_CORPUS_FILE_BYTES)
     except OSError:
@@ -46,6 +49,6 @@ def corpus_text(path: Path) -> str:
         raise LeftOut(f"over {MAX_CORPUS_FILE_BYTES >> 20} MiB")
     try:
         # A UTF-8 mark stays: chunkers meet it in real files.
-        return data.decode() if data.startswith(b"\xef\xbb\xbf") else decode_text(data)
+        return decode_text(data) if wide else data.decode()
     except UnicodeDecodeError:
         raise LeftOut("neither UTF-8 nor UTF-16") from None

@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing them atomically."""
 
-import codecs
 import functools
 import hashlib
 import json
@@ -15,13 +14,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import webencodings
+
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine.errors import UsageError
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_DEPTH = 100
 MAX_DIGITS = 30
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOO_LARGE = 10**MAX_DIGITS
 # Under these keys, reports and evidence keep what a subject gave, however odd its numbers are.
@@ -34,7 +34,7 @@ Key = str | int
 
 def decode_text(data: bytes) -> str:
     """UTF-8, or the UTF-16 that PowerShell's redirection writes; a byte order mark is dropped."""
-    return data.decode("utf-16" if data.startswith(UTF16_MARKS) else "utf-8-sig")
+    return str(webencodings.decode(data, "utf-8", "strict")[0])
 
 
 def read_bytes(path: Path) -> bytes:

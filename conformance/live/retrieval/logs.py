@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import webencodings
+
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine.codec import refuse_newer
 from conformance.engine.display import show
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.files import UTF16_MARKS, parse_json, read_bytes
+from conformance.engine.files import parse_json, read_bytes
 from conformance.engine.results import CheckResult, Provenance, Report, SuiteResult
 from conformance.live.outcome import Outcome
 from conformance.live.retrieval import generation, search
@@ -103,11 +105,12 @@ def read_records(path: Path) -> list[Record]:
 def _log_text(path: Path) -> str:
     """Other programs write to a log too, so only the records in it need be valid text."""
     data = read_bytes(path)
-    wide = data.startswith(UTF16_MARKS)
+    text, encoding = webencodings.decode(data, "utf-8", "replace")
+    wide = encoding.name != "utf-8"
     if re.search(rb"WSR_[A-Z_]{1,60}=\{" if wide else rb"W\0S\0R\0_\0", data):
         raise UsageError(f"{path}: it is partly UTF-16 and partly not, as after PowerShell's >>; save the parts apart")
-    text = data.decode("utf-16", "replace") if wide else data.decode("utf-8-sig", "surrogateescape")
-    return _COLOUR.sub("", text)
+    # Bytes that are not UTF-8 stay recognizable, so that a record which holds one is refused.
+    return _COLOUR.sub("", text if wide else data.decode("utf-8-sig", "surrogateescape"))
 
 
 def _is_json(text: str) -> bool:

@@ -1,6 +1,5 @@
 """The store's file: read as people save it, replaced whole and atomically, and never rewritten unless understood."""
 
-import codecs
 import json
 import os
 import shutil
@@ -8,6 +7,7 @@ import stat
 from pathlib import Path
 
 import msgspec
+import webencodings
 
 from conformance.contracts.learning import STORE_SCHEMA_VERSION
 from conformance.contracts.values import Json, JsonObject
@@ -26,7 +26,7 @@ def read_store(path: Path) -> JsonObject:
     except FileNotFoundError:
         data = b""
     try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        text, _ = webencodings.decode(data, "utf-8", "strict")
         document = json.loads(text, object_pairs_hook=_unique, parse_constant=_not_json) if text.strip() else []
     except UnicodeDecodeError as error:
         raise StoreError(f"{path}: byte {error.start} is not valid {error.encoding}; save the file as UTF-8") from None
