@@ -1,6 +1,7 @@
 """The `conformance` command. Each subcommand is a file, and imports the heavy parts only when it runs."""
 
 import io
+import os
 import signal
 import sys
 
@@ -47,15 +48,32 @@ def main() -> None:
             print(f"conformance-kit {__version__}")
         case _:
             signal.signal(signal.SIGTERM, signal.default_int_handler)
+            if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+                signal.signal(signal.SIGHUP, signal.default_int_handler)
             try:
-                _dispatch()
+                _without_old_reports(sys.argv[1:])
             except KeyboardInterrupt:  # before there is anything to report
                 sys.exit(130)
 
 
+def _without_old_reports(words: list[str]) -> None:
+    from conformance.cli.stale import remove_old_reports, without_old_reports
+
+    if {"--help", "-h"}.isdisjoint(words):
+        with without_old_reports(words):
+            _dispatch()
+        return
+    try:
+        _dispatch()
+    except SystemExit as ending:
+        if ending.code == 2:  # a mistake came before the help
+            remove_old_reports(words)
+        raise
+
+
 def _dispatch() -> None:
     from conformance.cli.app import app
-    from conformance.engine.errors import UsageError
+    from conformance.engine.errors import UsageError, disk_is_full
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -67,9 +85,21 @@ def _dispatch() -> None:
 
         print("error:", "\n".join(map(visible, str(error).split("\n"))), file=sys.stderr)
         sys.exit(2)
-    except Exception:
+    except Exception as error:
+        if full := disk_is_full(error):
+            _end_on_full_disk(full)
         import traceback
 
         traceback.print_exc()
         print("error: this is a fault in conformance-kit, not in the subject; please report it", file=sys.stderr)
         sys.exit(3)
+
+
+def _end_on_full_disk(message: str) -> None:
+    """Either stream may lead to that disk, and Python ends with status 120 if it cannot flush one."""
+    for stream, text in ((sys.stdout, ""), (sys.stderr, f"error: {message}\n")):
+        try:
+            print(text, end="", file=stream, flush=True)
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(2)

@@ -1,4 +1,4 @@
-"""Ctrl-C, and SIGTERM, which the command turns into the same: whenever it comes, there is a partial report."""
+"""Ctrl-C, and SIGTERM and SIGHUP, which the command turns into the same: each leaves a partial report."""
 
 import functools
 import signal
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 INTERRUPTED = "the run was interrupted"
+_SIGNALS = tuple(getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name))
 
 
 def interruptible(command: Callable[P, Report]) -> Callable[P, Report]:
@@ -58,7 +59,7 @@ def unless_interrupted(session: "Session", work: Callable[[], T], instead: T) ->
 @contextmanager
 def finishing() -> Iterator[None]:
     """For saving results, when the command is about to end anyway. Only a second signal cuts the block short."""
-    ours = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    ours = _SIGNALS if threading.current_thread() is threading.main_thread() else ()
     numbers = [number for number in ours if signal.getsignal(number) is signal.default_int_handler]
 
     def hear_again(*_: object) -> None:
