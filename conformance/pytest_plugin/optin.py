@@ -28,7 +28,8 @@ def config_to_collect(start: Path, *, asked: bool) -> Path | None:
         return error.path if asked or error.meant.get("pytest") else None
     except UsageError:  # a typo must not switch the checks off; collecting them will explain it
         return sign or start / "conformance.toml"
-    if asked or (isinstance(section, dict) and section.get("pytest")):
+    hidden = path and section == {} and sign and sign.parent == path.parent and sign != path  # by an empty file
+    if asked or hidden or (isinstance(section, dict) and section.get("pytest")):
         return path or start / "conformance.toml"
     return None
 

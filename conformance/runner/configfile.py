@@ -54,9 +54,6 @@ def _section(path: Path, keys: Collection[str]) -> JsonObject | None:
     elif own and (stray := next((key for key in document if key in keys), None)):
         cause = f'"{stray}" is outside [tool.conformance], so it is not read; move it there'
         raise BadConfig(path, cause, document | (section if isinstance(section, dict) else {}))
-    if section == {}:
-        what = "the file" if own else "[tool.conformance]"
-        raise BadConfig(path, f'{what} is empty; add a setting, such as subject = "py:FILE.py:NAME", or remove it', {})
     return section
 
 

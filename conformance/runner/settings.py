@@ -148,6 +148,9 @@ def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = 
 
 def _checked(stored: JsonObject, path: Path) -> Settings:
     """Times and pairs are parsed here too, while it is known which file they came from."""
+    if stored == {}:
+        what = "the file" if path.name == "conformance.toml" else "[tool.conformance]"
+        raise UsageError(f'{path}: {what} is empty; add a setting, such as subject = "py:FILE.py:NAME", or remove it')
     check_values(stored, str(path))
     settings = codec.decode(stored, Settings, str(path))
     if key := next((key for key in settings.cap if key in Settings.__struct_fields__), None):
