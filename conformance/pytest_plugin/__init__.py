@@ -8,11 +8,11 @@ from typing import Any
 import pytest
 
 from conformance.pytest_plugin.optin import config_to_collect
+from conformance.pytest_plugin.uncollected import OPTIONS, Uncollected, note_call
 
 __all__ = ["ConformanceWarning", "checks"]
 
 PARAMETER = "conformance_check"
-_OPTIONS = "conformance_options"
 _CONFIG_FILE = pytest.StashKey[Path]()
 _COLLECTED = pytest.StashKey[bool]()
 
@@ -34,14 +34,26 @@ def checks(
     `subject` is a spec as for `--subject`, or a module-level function or class. Any other setting may follow, and wins
     over the config file's. Nothing happens until pytest collects it, since the worker imports the same file.
     """
+    options = {"subject": subject, "suites": suites, "cap": cap, "strict": strict, **settings}
+    note_call(options)
+    return _test(options)
 
-    def test(conformance_check: Any, request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> None:
+
+def _test(options: Mapping[str, object]) -> Callable[..., None]:
+    def test(
+        self: object = None,  # in a test class
+        /,
+        *,
+        conformance_check: Any,
+        request: pytest.FixtureRequest,
+        tmp_path_factory: pytest.TempPathFactory,
+    ) -> None:
         from conformance.pytest_plugin.outcomes import conclude
 
         __tracebackhide__ = True
         conclude(conformance_check, request, tmp_path_factory)
 
-    setattr(test, _OPTIONS, {"subject": subject, "suites": suites, "cap": cap, "strict": strict, **settings})
+    setattr(test, OPTIONS, options)
     return test
 
 
@@ -61,12 +73,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(Uncollected())
     if path := config_to_collect(config.rootpath, asked=config.getoption("conformance")):
         config.stash[_CONFIG_FILE] = path
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    if (options := getattr(metafunc.function, _OPTIONS, None)) is None:
+    if (options := getattr(metafunc.function, OPTIONS, None)) is None:
         return
     from conformance.engine.errors import UsageError
     from conformance.pytest_plugin.plan import plan_checks
@@ -101,5 +114,5 @@ def pytest_collectstart(collector: pytest.Collector) -> None:
 def _config_file(path: Path, parent: pytest.Collector) -> ConfigFile:
     node = ConfigFile.from_parent(parent, path=path, nodeid=path.name)
     node.obj = ModuleType("conformance_config")
-    node.obj.__file__, node.obj.test_conformance = str(path), checks()
+    node.obj.__file__, node.obj.test_conformance = str(path), _test({})
     return node
