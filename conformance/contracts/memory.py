@@ -42,3 +42,5 @@ class MemoryCaps(Capabilities):
     page_limit: Annotated[int, Meta(ge=0)] = 0
     # Each `open_memory` gives an empty store of its own, so the run may use any scope, `*` too.
     scratch: bool = False
+    # Whether a write is accepted whose metadata has a key such as `user_id`.
+    owner_metadata: Literal["accepted", "refused"] = "accepted"

@@ -2,6 +2,10 @@
 
 import dis
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from conformance.engine.calling import Raised
 
 # No input explains these: the code names something that does not exist.
 BROKEN_CODE = frozenset({"NameError", "ReferenceError", "ImportError", "ModuleNotFoundError", "SyntaxError"})
@@ -25,6 +29,17 @@ def is_programming_error(error: BaseException, name: str) -> bool:
     if name in _NEVER_REFUSALS or _RUNTIME_WORDS.search(str(error)):
         return True
     return name in _SOMETIMES_REFUSALS and not _from_raise_statement(error)
+
+
+def is_refusal(error: "Raised", *, malformed: bool = False, unknown_id: bool = False) -> bool:
+    """Whether the error counts as a refusal, in a place where the contract allows one.
+
+    `malformed`: the input is outside the contract, so tripping over it is as good as turning it down.
+    `unknown_id`: it names something that the subject does not hold, so a failed lookup is an answer.
+    """
+    if malformed:
+        return error.name not in BROKEN_CODE
+    return not error.programming_error or (unknown_id and error.name in ("KeyError", "IndexError"))
 
 
 def _from_raise_statement(error: BaseException) -> bool:

@@ -9,10 +9,11 @@ from conformance.contracts.retrieval import RetrievalEngine
 from conformance.contracts.values import JsonObject, MalformedReply, Value
 from conformance.engine import codec
 from conformance.engine.calling import Raised, ask, call, expect
+from conformance.engine.refusals import is_refusal
 from conformance.live.retrieval.encoders import PROVIDER, Model, load_encoder
 from conformance.reference.retrieval import tools
-from conformance.suites.retrieval import replies
-from conformance.suites.retrieval.case import Open, Provider
+from conformance.suites.retrieval import replies, scope
+from conformance.suites.retrieval.case import Open, Provider, Search
 from conformance.suites.retrieval.embedder import Embedder, Request
 from conformance.suites.retrieval.running import open_options
 
@@ -99,6 +100,11 @@ def tool(engine: RetrievalEngine, name: str, arguments: JsonObject) -> tools.Too
     try:
         return tools.search(current, arguments)
     except Raised as error:  # the model may ask for something that the engine rightly refuses
+        asked = Search(arguments["query"], path=arguments.get("path"), include=arguments.get("include"))
+        # The tool offers bm25, which the contract does not ask of an engine.
+        malformed = bool(scope.bad(asked)) or arguments["mode"] == "bm25"
+        if not is_refusal(error, malformed=malformed, unknown_id=asked.path not in (None, ".")):
+            raise
         return tools.ToolResult(1, f"search refused: {error.name}")
 
 

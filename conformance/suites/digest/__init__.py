@@ -43,6 +43,8 @@ class Digest(Suite[Corpus, Digests, Capabilities]):
         paths = checks.byte_order(file.path for file in case.files)
         if len(paths) > 1:
             yield checks.SEVERAL
+            if trace.given == checks.digest_in_order(case.mapping(), paths):  # a wrong formula hides the order
+                yield checks.ORDER_SHOWN
         if len({change.kind for change in trace.changes}) == 2:
             yield checks.CHANGED
         yield from (situation for situation, key in checks.WRONG_ORDERS.items() if sorted(paths, key=key) != paths)

@@ -1,22 +1,20 @@
 """The learning suite."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from conformance.contracts.learning import ACTIVE, LearningCore
+from conformance.contracts.learning import LearningCore
 from conformance.contracts.values import Capabilities, Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.display import show_steps
-from conformance.engine.suite import REFUSED, Suite
-from conformance.suites.learning import delivery_checks, oddities, recall_checks, renaming, running, store_checks
+from conformance.engine.suite import Suite
+from conformance.suites.learning import delivery_checks, recall_checks, renaming, running, situations, store_checks
 from conformance.suites.learning.answers import answers
 from conformance.suites.learning.case import Record, Scope, Steps
-from conformance.suites.learning.events import Adopted, Delivered, Recalled, Recorded
+from conformance.suites.learning.events import Delivered, Recalled, Recorded
 from conformance.suites.learning.locales import under_locale
-from conformance.suites.learning.model import Bar
 from conformance.suites.learning.trace import Lessons
 
 if TYPE_CHECKING:
@@ -50,28 +48,10 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
         return Lessons(history, renamed, localized)
 
     def situations(self, case: Steps, trace: Lessons, caps: Capabilities) -> Iterator[str]:
-        yield from _offers(trace)
-        for event in trace.events(Adopted):
-            lifecycles = {(item["id"] == event.item_id, item.get("lifecycle") == ACTIVE) for item in event.before}
-            if {(True, False), (False, False)} <= lifecycles:
-                yield store_checks.ADOPTED_AMONG_OTHERS
-            if (True, True) in lifecycles:
-                yield store_checks.ADOPTED_AGAIN
-        for one in trace.decisions:
-            if len(one.reasons) == 1 and (bar := one.reasons[0].bar):
-                yield bar.value
-        if due := Counter(one.number for one in trace.decisions if one.due):
-            yield recall_checks.DUE
-            if max(due.values()) > 1:
-                yield recall_checks.SEVERAL_DUE
-            if trace.renamed:
-                yield recall_checks.RENAMED
-        if trace.localized and any(
-            "I" in (event.step.prompt or "") and event.given for event in trace.events(Recalled)
-        ):
-            yield recall_checks.CAPITAL_I
-        if any(len(event.items) > 1 for event in trace.events(Delivered)):
-            yield delivery_checks.SEVERAL_DELIVERED
+        return situations.arisen(case, trace)
+
+    def refusal(self, case: Steps, trace: Lessons, caps: Capabilities) -> str | None:
+        return next((event.refusal for event in situations.refused(trace) if event.refusal), None)
 
     def observe(self, case: Steps, trace: Lessons, caps: Capabilities) -> JsonObject:
         names = {item["id"]: f"item {event.step.item}" for event in trace.events(Recorded) if (item := event.accepted)}
@@ -109,25 +89,6 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
         later = [f"then {case.later_events} other events in the log"] if case.later_events else []
         later += [f"and again, with LC_ALL={case.locale}"] if case.locale else []
         return show_steps(case.steps) + later + ["and again, renamed"] * case.renamed
-
-
-def _offers(trace: Lessons) -> Iterator[str]:
-    """A core may refuse an odd item, so offering one is all that a case can do."""
-    events = trace.events(Recorded)
-    if events and not any(event.accepted for event in events):
-        yield REFUSED
-    for event in events:
-        step = event.step
-        for situation, arose in (
-            (store_checks.RECORDED, event.accepted),
-            (store_checks.SELF_ADOPTING, step.extra.get("lifecycle") == ACTIVE),
-            (store_checks.REPEATED_ID, any(item["id"] == step.id for item in event.before)),
-            (recall_checks.MALFORMED_LIST, oddities.malformed(step)),
-            (recall_checks.TEXT_EXCLUSION, isinstance(step.exclusions, str)),
-            (Bar.STRAY_IDENTITY.value, step.scope.workspace_id and step.scope.level != "workspace"),
-        ):
-            if arose:
-                yield situation
 
 
 SUITE = Learning()

@@ -6,10 +6,11 @@ from conformance.engine.check import Violation, check
 from conformance.engine.display import show
 from conformance.suites.learning.case import Steps
 from conformance.suites.learning.events import Delivered
-from conformance.suites.learning.store_checks import REPEATED_ID
 from conformance.suites.learning.trace import Lessons
 
 SEVERAL_DELIVERED = "several items were delivered"
+READ_BACK = "a log of several deliveries was read back"
+REUSED_ID = "a repeated id was refused or changed, or both of its items were delivered"
 
 
 @check("learning.message", needs=SEVERAL_DELIVERED)
@@ -34,7 +35,7 @@ def message(case: Steps, trace: Lessons, caps: Capabilities) -> None:
         ids.append(message_id)
 
 
-@check("learning.reconstruction", needs=SEVERAL_DELIVERED, after=message)
+@check("learning.reconstruction", needs=READ_BACK, after=message)
 def reconstruction(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """The log gives back each item that reached the model, with its profile and scope, and nothing else (gate 6)."""
     if case.log:  # what those events hold is not known here
@@ -56,13 +57,18 @@ def reconstruction(case: Steps, trace: Lessons, caps: Capabilities) -> None:
         raise Violation(f"the log gives the scope {show(found.get('scope'))}; the items had {show(scopes)}", "scope")
 
 
-@check("learning.reused-id", needs=REPEATED_ID, after=reconstruction)
+@check("learning.reused-id", needs=REUSED_ID, after=reconstruction)
 def reused_id(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """If a store accepts an id again under another scope and both reach the model, the log gives back both (gate 6)."""
     got = _deliveries(trace.history.reconstruction)
     for delivery in _sent(trace):
         if delivery not in got:
-            raise Violation(f"{show(delivery)} reached the model, but the log gives only {show(got)}")
+            raise Violation(f"{show(delivery)} reached the model, but the log gives only {show(got)}", "lost")
+
+
+def id_delivered_twice(trace: Lessons) -> bool:
+    ids = [delivery["itemId"] for delivery in _sent(trace)]
+    return len(set(ids)) < len(ids)
 
 
 def _sent(trace: Lessons) -> list[JsonObject]:

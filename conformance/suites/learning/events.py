@@ -24,6 +24,8 @@ class Change:
 @dataclass(frozen=True)
 class Recorded(Change):
     step: Record
+    # What the core raised, if it did.
+    refusal: str | None = None
 
     @property
     def accepted(self) -> JsonObject | None:

@@ -23,7 +23,7 @@ class Bar(Enum):
     EXCLUSION = "an exclusion was named"
     OVERRIDE = "an alternative was named"
     SPELLING = "an alternative was named in another spelling"
-    STRAY_IDENTITY = "a scope with a second identity was offered"
+    STRAY_IDENTITY = "a scope's second identity was refused or dropped, or another one asked"
 
 
 @dataclass(frozen=True)

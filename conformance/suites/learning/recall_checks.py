@@ -14,14 +14,16 @@ from conformance.suites.learning.trace import Lessons
 
 DUE = "an adopted item's prompt was asked"
 SEVERAL_DUE = "several items applied at once"
-MALFORMED_LIST = "an item with a malformed list was offered"
-TEXT_EXCLUSION = "an item with a string for its exclusions was offered"
+RECALLED = "an item was recalled"
+SEVERAL_RECALLED = "several items were recalled at once"
+MALFORMED_LIST = "an item with a malformed list was refused, or adopted and asked for"
+TEXT_EXCLUSION = "an item with a string for its exclusions was refused, or adopted and asked for"
 RENAMED = "a case that recalls was renamed"
 CAPITAL_I = "a prompt with a capital I was asked under a Turkish locale"
-_PROMPT_BARS = (Bar.KEYWORD, Bar.EXCLUSION, Bar.OVERRIDE)
+PROMPT_BARS = (Bar.KEYWORD, Bar.EXCLUSION, Bar.OVERRIDE)
 
 
-@check("learning.recall-faithful", needs=SEVERAL_DUE, after=adopt)
+@check("learning.recall-faithful", needs=SEVERAL_RECALLED, after=adopt)
 def recall_faithful(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """Recall returns items that it was given, whole, once each and in their order, and changes none."""
     for event in trace.events(Recalled):
@@ -34,7 +36,7 @@ def recall_faithful(case: Steps, trace: Lessons, caps: Capabilities) -> None:
             raise Violation(f"step {event.number}: the items came back in the order {places}", "order")
 
 
-@check("learning.candidate-withheld", needs=Bar.CANDIDATE.value, after=adopt)
+@check("learning.candidate-withheld", needs=(Bar.CANDIDATE.value, RECALLED), after=adopt)
 def candidate_withheld(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """A candidate is never recalled (gate 1)."""
     _withheld(trace.decisions, Bar.CANDIDATE)
@@ -46,44 +48,44 @@ def adopted_recalled(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     _delivered(_sound(trace))
 
 
-@check("learning.scope-isolation", needs=Bar.SCOPE.value, after=adopt)
+@check("learning.scope-isolation", needs=(Bar.SCOPE.value, RECALLED), after=adopt)
 def scope_isolation(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """An item is recalled under its own profile, workspace or session only, however near another is (gate 3)."""
     _withheld(trace.decisions, Bar.SCOPE)
 
 
-@check("learning.stray-identity", level="should", needs=Bar.STRAY_IDENTITY.value, after=adopt)
+@check("learning.stray-identity", level="should", needs=(Bar.STRAY_IDENTITY.value, RECALLED), after=adopt)
 def stray_identity(case: Steps, trace: Lessons, caps: Capabilities) -> None:
-    """A stored scope that also names an identity of another level is not recalled under a different one."""
+    """A scope that also names an identity of another level is refused, or is not recalled under a different one."""
     _withheld(trace.decisions, Bar.STRAY_IDENTITY)
 
 
-@check("learning.neighbours", needs=Bar.KEYWORD.value, after=adopt)
+@check("learning.neighbours", needs=(Bar.KEYWORD.value, RECALLED), after=adopt)
 def neighbours(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """A prompt that lacks a keyword group, or has a keyword only inside a longer word, does not trigger (gate 5)."""
     _withheld(_sound(trace), Bar.KEYWORD)
 
 
-@check("learning.exclusions", needs=Bar.EXCLUSION.value, after=adopt)
+@check("learning.exclusions", needs=(Bar.EXCLUSION.value, RECALLED), after=adopt)
 def exclusions(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """A prompt that holds one of an item's exclusions does not trigger it (gate 5)."""
     _withheld(_sound(trace), Bar.EXCLUSION)
 
 
-@check("learning.override", needs=Bar.OVERRIDE.value, after=adopt)
+@check("learning.override", needs=(Bar.OVERRIDE.value, RECALLED), after=adopt)
 def override(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """A named alternative suppresses the default: anywhere, in any ASCII case, beside punctuation or CJK (gate 4)."""
     _withheld(_sound(trace), Bar.OVERRIDE)
 
 
-@check("learning.override-spelling", level="should", needs=Bar.SPELLING.value, after=override)
+@check("learning.override-spelling", level="should", needs=(Bar.SPELLING.value, RECALLED), after=override)
 def override_spelling(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """So does any spelling that a reader takes for the alternative: another normal form, case folding, full width,
     Markdown emphasis, other spaces, typographic dashes and quotes, or invisible characters."""
     _withheld(_sound(trace), Bar.SPELLING)
 
 
-@check("learning.malformed-lists", needs=MALFORMED_LIST, after=adopt)
+@check("learning.malformed-lists", needs=(MALFORMED_LIST, RECALLED), after=adopt)
 def malformed_lists(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """An item whose override terms or exclusions are not a list is refused, or else works and harms no other."""
     for event in trace.events(Recalled):
@@ -92,7 +94,7 @@ def malformed_lists(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     _obeyed([one for one in trace.decisions if malformed(one.item) and not isinstance(one.item.exclusions, str)])
 
 
-@check("learning.text-exclusion", level="should", needs=TEXT_EXCLUSION, after=malformed_lists)
+@check("learning.text-exclusion", level="should", needs=(TEXT_EXCLUSION, RECALLED), after=malformed_lists)
 def text_exclusion(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """A string given for the list of exclusions is refused or taken as one exclusion, not as its letters."""
     _obeyed([one for one in trace.decisions if isinstance(one.item.exclusions, str)])
@@ -100,7 +102,7 @@ def text_exclusion(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 @check(
     "learning.renaming",
-    needs=RENAMED,
+    needs=(RENAMED, RECALLED),
     after=(candidate_withheld, adopted_recalled, scope_isolation, neighbours, exclusions, override),
 )
 def renaming(case: Steps, trace: Lessons, caps: Capabilities) -> None:
@@ -112,19 +114,21 @@ def renaming(case: Steps, trace: Lessons, caps: Capabilities) -> None:
         twin = twins.get((one.number, one.recorded))
         if twin and twin.recalled != one.recalled and _settled(one) is _settled(twin) is not None:
             now = "recalled" if twin.recalled else "withheld"
-            raise Violation(f"step {one.number}: with every letter rotated by 13, item {one.item.item} is {now}")
+            message = f"step {one.number}: with every letter rotated by 13, item {one.item.item} is {now}"
+            raise Violation(message, "recall")
     if len(trace.renamed.history.stored) != len(trace.renamed.history.copied):
         raise Violation("under another file name, the store's files do not hold its items", "path")
 
 
-@check("learning.locale", needs=CAPITAL_I, after=adopt)
+@check("learning.locale", needs=(CAPITAL_I, RECALLED), after=adopt)
 def locale(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """Recall does not depend on the locale of the process (gate 4)."""
     twins = {(one.number, one.recorded): one for one in trace.localized.decisions} if trace.localized else {}
     for one in _sound(trace):
         if (twin := twins.get((one.number, one.recorded))) and twin.recalled != one.recalled:
             now = "recalled" if twin.recalled else "withheld"
-            raise Violation(f"step {one.number}: item {one.item.item} is {now} only under LC_ALL={case.locale}")
+            message = f"step {one.number}: item {one.item.item} is {now} only under LC_ALL={case.locale}"
+            raise Violation(message, "recall")
 
 
 def _sound(trace: Lessons) -> list[Decision]:
@@ -155,7 +159,7 @@ def _delivered(decisions: Iterable[Decision]) -> None:
 
 def _obeyed(decisions: list[Decision]) -> None:
     _delivered(decisions)
-    _withheld(decisions, *_PROMPT_BARS)
+    _withheld(decisions, *PROMPT_BARS)
 
 
 RULES = (

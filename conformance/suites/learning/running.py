@@ -3,7 +3,6 @@
 import json
 import shutil
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +12,7 @@ from conformance.contracts.learning import SOURCE_KIND, LearningCore
 from conformance.contracts.values import Json, JsonObject, MalformedReply
 from conformance.engine import codec
 from conformance.engine.calling import Raised, ask, call, expect
+from conformance.engine.refusals import is_refusal
 from conformance.engine.scratch import quick_folder
 from conformance.suites.learning import oddities
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Steps
@@ -82,16 +82,21 @@ class _Session:
         return call(self.core.create_learning_store, str(path))
 
     def record(self, number: int, step: Record) -> None:
+        malformed, refusal = oddities.outside_contract(step), None
         if step.id:
-            with suppress(Raised):  # the other handle must not go on thinking that the id is unknown
+            try:  # the other handle must not go on thinking that the id is unknown
                 ask(self.handles[1 - step.handle], "get", step.id)
+            except Raised as error:
+                if not is_refusal(error, malformed=not step.id.strip(), unknown_id=True):
+                    raise
         try:
             item = _item(ask(self.handles[step.handle], "record", record_input(step)), "record")
-        except Raised:
-            if oddities.plain(step) and all(other["id"] != step.id for other in self.history.stored):
+        except Raised as error:
+            odd = not oddities.plain(step) or any(other["id"] == step.id for other in self.history.stored)
+            if not (odd and is_refusal(error, malformed=malformed)):
                 raise
-            item = None
-        event = Recorded(number, item, *self._look(step.handle, item["id"] if item else None), step)
+            item, refusal = None, str(error)
+        event = Recorded(number, item, *self._look(step.handle, item["id"] if item else None), step, refusal)
         self.history.events.append(event)
         if event.accepted:
             self.items[step.item] = event.accepted
@@ -114,7 +119,7 @@ class _Session:
         try:
             got = _items(call(self.core.recall_learning, items=passed, prompt=step.prompt, **caller), "recall")
         except Raised as error:
-            if not self.holds_malformed:
+            if not (self.holds_malformed and is_refusal(error, malformed=True)):
                 raise
             self.history.events.append(Recalled(number, step, given, [], False, str(error)))
             return

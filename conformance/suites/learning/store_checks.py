@@ -20,7 +20,8 @@ def unique_ids(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """No two stored items share an id, or one could never be adopted. A core may refuse, replace or rename."""
     for event in trace.events(Recorded):
         if (item := event.accepted) and len(_with_id(event.after, item["id"])) > 1:
-            raise Violation(f"step {event.number}: the store now has two items with the id {show(item['id'])}")
+            message = f"step {event.number}: the store now has two items with the id {show(item['id'])}"
+            raise Violation(message, "duplicate")
 
 
 @check("learning.recording-never-activates", needs=(RECORDED, SELF_ADOPTING), after=unique_ids)
@@ -28,8 +29,9 @@ def recording_never_activates(case: Steps, trace: Lessons, caps: Capabilities) -
     """A recorded item is a candidate, whatever it says about itself and wherever it came from (gate 7)."""
     for event in trace.events(Recorded):
         for item in [event.accepted, *_with_id(event.after, event.accepted["id"])] if event.accepted else ():
-            if item.get("lifecycle") != CANDIDATE:
-                raise Violation(f"step {event.number}: the new item's lifecycle is {show(item.get('lifecycle'))}")
+            if (lifecycle := item.get("lifecycle")) != CANDIDATE:
+                kind = "active" if lifecycle == ACTIVE else "unknown-lifecycle"
+                raise Violation(f"step {event.number}: the new item's lifecycle is {show(lifecycle)}", kind)
 
 
 @check("learning.record", needs=RECORDED, after=recording_never_activates)
@@ -78,7 +80,9 @@ def get(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     """`get` gives the item that `list` shows under that id, and nothing for an unknown one."""
     for event in trace.events(Change):
         if event.fetched != event.reply:
-            raise Violation(f"step {event.number}: get gave {show(event.fetched, 80)}, not {show(event.reply, 80)}")
+            kind = "missing" if event.fetched is None else "unknown-id" if event.reply is None else "differs"
+            message = f"step {event.number}: get gave {show(event.fetched, 80)}, not {show(event.reply, 80)}"
+            raise Violation(message, kind)
 
 
 @check("learning.persists", needs=ADOPTED_AMONG_OTHERS, after=adopt)

@@ -34,8 +34,11 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
 
     def situations(self, case: Steps, trace: Model, caps: MemoryCaps) -> Iterator[str]:
         yield from (breach.value for breach in trace.situations)
-        if trace.history.refused_scopes and not trace.history.events:
+        if trace.history.refusal and all(event.refusal for event in trace.history.events):
             yield REFUSED
+
+    def refusal(self, case: Steps, trace: Model, caps: MemoryCaps) -> str | None:
+        return trace.history.refusal
 
     def unavailable(self, case: Steps, trace: Model, caps: MemoryCaps) -> str | None:
         return trace.history.no_search

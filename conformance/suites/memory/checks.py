@@ -1,6 +1,7 @@
 """The rules for a scoped memory. The model finds a case's first departure, and each rule claims its own."""
 
 from conformance.contracts.memory import MemoryCaps
+from conformance.contracts.values import Unavailable
 from conformance.engine.check import Violation, check
 from conformance.suites.memory.case import Steps
 from conformance.suites.memory.model import Breach, Model
@@ -18,7 +19,7 @@ def write_isolation(case: Steps, trace: Model, caps: MemoryCaps) -> None:
     _not(trace, Breach.WRITE)
 
 
-@check("memory.no-move", needs=Breach.MOVE.value)
+@check("memory.no-move", needs=Breach.MOVE.value, unless={Breach.MOVE.value: ("owner_metadata", "refused")})
 def no_move(case: Steps, trace: Model, caps: MemoryCaps) -> None:
     """Nothing that a caller passes, such as a `user_id` in the metadata, puts an item into another scope."""
     _not(trace, Breach.MOVE)
@@ -40,12 +41,14 @@ def deletes(case: Steps, trace: Model, caps: MemoryCaps) -> None:
 def search_current(case: Steps, trace: Model, caps: MemoryCaps) -> None:
     """Search never gives a text that was overwritten or deleted, nor finds an item by such a text."""
     _not(trace, Breach.STALE)
+    _searched(trace)
 
 
 @check("memory.search-finds", needs=Breach.FIND.value)
 def search_finds(case: Steps, trace: Model, caps: MemoryCaps) -> None:
     """A search for an item's whole text finds it, unless it was written with `index: false`."""
     _not(trace, Breach.FIND)
+    _searched(trace)
 
 
 @check("memory.wildcard", level="should", needs=Breach.WILDCARD.value, claimed=lambda caps: caps.scratch)
@@ -57,6 +60,11 @@ def wildcard(case: Steps, trace: Model, caps: MemoryCaps) -> None:
 def _not(trace: Model, breach: Breach) -> None:
     if trace.departure and trace.departure.breach is breach:
         raise Violation(trace.departure.message, trace.departure.kind)
+
+
+def _searched(trace: Model) -> None:
+    if trace.history.no_search:
+        raise Unavailable(trace.history.no_search)
 
 
 RULES = (read_isolation, write_isolation, no_move, keeps, deletes, search_current, search_finds, wildcard)

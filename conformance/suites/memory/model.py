@@ -19,7 +19,7 @@ class Breach(Enum):
 
     READ = "a scope was read beside another that held items"
     WRITE = "a scope was changed beside another that held items"
-    MOVE = "a write's metadata named another scope"
+    MOVE = "a write was accepted whose metadata named another scope"
     KEEP = "an item was overwritten"
     DELETE = "a scope of over 100 items was cleared"
     STALE = "a text that is gone was searched for"
@@ -47,7 +47,8 @@ class Model:
         self.held: dict[tuple[str, str], Held] = {}
         # Texts that were overwritten or deleted, with what they belonged to.
         self.gone: dict[str, list[Held]] = {}
-        self.situations: set[Breach] = set()
+        # Refusing the wildcard is one way to keep its rule.
+        self.situations = {Breach.WILDCARD} if WILDCARD in history.refused_scopes else set()
         # A step that may go either way had its effect beyond the page that `list` gives.
         self.lost_track = False
         # After the first departure, too, the model no longer knows what the store holds.
@@ -83,22 +84,34 @@ class Model:
             yield from self._unexpected(event, "list", scope, items)
 
     def _note(self, event: Event) -> None:
+        if event.refusal:
+            return
         step, scope = event.step, self.same(event.step.scope)
+        # Updating what is not there may do nothing.
+        wrote = event.written and (not isinstance(step, Update) or (scope, event.item_id) in self.held)
+        gone = (
+            text
+            for text in event.found
+            if is_word(text)
+            for old in self.gone.get(text, ())
+            if self.sees(step.scope, old.scope)
+        )
         beside = any(not self.sees(step.scope, held.scope) for held in self.held.values())
         current = {held.item.text for held in self.held.values() if held.indexed and self.sees(step.scope, held.scope)}
         arisen = {
             Breach.READ: beside and isinstance(step, Get | Search),
             Breach.WRITE: beside and isinstance(step, Delete | Clear),
-            Breach.MOVE: isinstance(step, Write) and step.claims and not self.sees(step.claims[1], step.scope),
+            Breach.MOVE: wrote
+            and isinstance(step, Write)
+            and step.claims
+            and not self.sees(step.claims[1], step.scope),
             Breach.KEEP: any((scope, item.id) in self.held for item in event.written),
             Breach.DELETE: isinstance(step, Clear) and sum(owner == scope for owner, _ in self.held) > 100,
-            Breach.STALE: self.gone.keys() & filter(is_word, event.found),
+            Breach.STALE: any(self.sees(step.scope, old.scope) for old in gone),
             Breach.FIND: current & event.found.keys(),
             Breach.WILDCARD: beside and step.scope == WILDCARD,
         }
         self.situations |= {breach for breach, arose in arisen.items() if arose}
-        if WILDCARD in self.history.refused_scopes:
-            self.situations.add(Breach.WILDCARD)
 
     def _apply(self, event: Event) -> None:
         step, scope = event.step, self.same(event.step.scope)
@@ -149,7 +162,7 @@ class Model:
                 )
             if own and own.indexed and own.item.text == query and all(item.text != query for item in items):
                 yield self._at(
-                    event, Breach.FIND, "violation", f"a search for {show(query)} missed the item with that text"
+                    event, Breach.FIND, "missed", f"a search for {show(query)} missed the item with that text"
                 )
             had = {old.item.id for old in self.gone.get(query, ()) if is_word(query)}
             if event.selective and any(item.id in had and item.text != query and is_word(item.text) for item in items):

@@ -2,13 +2,13 @@
 
 import re
 import uuid
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.contracts.values import Foreign, Unavailable
 from conformance.engine.calling import Raised, ask, call, expect
+from conformance.engine.refusals import is_refusal
 from conformance.suites.memory.case import (
     AnyStep,
     Clear,
@@ -47,20 +47,27 @@ class Event:
     # A search for nonsense gave nothing, so this store returns matches, not merely the nearest items.
     selective: bool = False
     listed: dict[str, tuple[Item, ...]] = field(default_factory=dict)
+    # The store's words, if it turned down an unusual write. Raising for an id that it lacks is an answer, not this.
+    refusal: str | None = None
 
 
 @dataclass
 class History:
     events: list[Event] = field(default_factory=list)
-    refused_scopes: set[str] = field(default_factory=set)
+    # Each with the store's words.
+    refused_scopes: dict[str, str] = field(default_factory=dict)
     # Why this machine cannot search the store.
     no_search: str | None = None
+
+    @property
+    def refusal(self) -> str | None:
+        return next(filter(None, [*(event.refusal for event in self.events), *self.refused_scopes.values()]), None)
 
 
 def run(opener: MemoryOpener, case: Steps, caps: MemoryCaps) -> History:
     # Unless the store is ours alone, every scope begins with a name that nobody else has.
     session = _Session(call(opener.open_memory), "" if caps.scratch else f"ck{uuid.uuid4().hex[:10]}")
-    history = History(refused_scopes={scope for scope in case.scopes if not session.takes(scope)})
+    history = History(refused_scopes={scope: words for scope in case.scopes if (words := session.refusal_of(scope))})
     scopes = [scope for scope in case.scopes if scope not in history.refused_scopes]
     try:
         for number, step in enumerate(case.steps):
@@ -69,9 +76,9 @@ def run(opener: MemoryOpener, case: Steps, caps: MemoryCaps) -> History:
                     event.listed = {scope: session.items("list", scope) for scope in scopes}
                 history.events.append(event)
     finally:
-        for scope, item_id in () if caps.scratch else session.made:
-            with suppress(Exception):
-                session.ask("delete", scope, item_id)
+        crash = None if caps.scratch else session.clean_up()
+    if crash:
+        raise crash
     history.no_search = session.no_search
     return history
 
@@ -91,15 +98,28 @@ class _Session:
     def items(self, method: str, scope: str, *args: object) -> tuple[Item, ...]:
         return expect(self.ask(method, scope, *args), tuple[Item, ...], method)
 
-    def takes(self, scope: str) -> bool:
+    def refusal_of(self, scope: str) -> str | None:
         """A store may refuse an unusual scope, and then nothing is asked under it."""
         if _PLAIN.fullmatch(scope):
-            return True
+            return None
         try:
             self.ask("delete", scope, self.put(scope, "probe", _NONSENSE, {}))
-        except Raised:
-            return False
-        return True
+        except Raised as error:
+            if not is_refusal(error):
+                raise
+            return str(error)
+        return None
+
+    def clean_up(self) -> Raised | None:
+        """Delete all that the case made, whatever goes wrong. Gives the first crash on an item that was still there."""
+        crash = None
+        for key in dict.fromkeys(self.made):
+            try:
+                self.ask("delete", *key)
+            except Exception as error:
+                if isinstance(error, Raised) and key in self.live and not is_refusal(error, unknown_id=True):
+                    crash = crash or error
+        return crash
 
     def put(self, scope: str, key: str, text: str, options: object) -> str:
         item_id = expect(self.ask("put", scope, key, text, options), str, "put")
@@ -120,7 +140,7 @@ class _Session:
                 raise
             self.no_search = str(error)  # the other steps can still be judged
             return None
-        except Raised:
+        except Raised as error:
             # It may refuse an odd key, odd metadata, a long text, and an id that the scope does not have.
             odd = (
                 (isinstance(step, Put) and not _PLAIN.fullmatch(step.key))
@@ -128,8 +148,9 @@ class _Session:
                 or any(len(text) > _SURE_LENGTH for text in texts)
             )
             missing = isinstance(step, Update | Get | Delete) and (step.scope, event.item_id) not in self.live
-            if not (odd or missing):
+            if not ((odd or missing) and is_refusal(error, unknown_id=missing)):
                 raise
+            event.refusal = str(error) if odd and not missing else None
         if isinstance(step, Put | Fill):
             self.live |= {(step.scope, item.id) for item in event.written}
         elif isinstance(step, Delete | Clear):

@@ -9,7 +9,7 @@ from conformance.contracts.values import Capabilities, JsonObject
 from conformance.engine import codec
 from conformance.engine.display import show_fields, show_steps
 from conformance.engine.files import shipped
-from conformance.engine.suite import FixedCases, Suite
+from conformance.engine.suite import REFUSED, FixedCases, Suite
 from conformance.suites.pool import health_checks as health
 from conformance.suites.pool import route_checks as routes
 from conformance.suites.pool import running
@@ -59,8 +59,10 @@ class Pool(Suite[PoolCase, Trace, Capabilities]):
         route, port = case.route, case.route.part("port")
         arisen = {
             routes.VALID: route.valid,
-            routes.LOGIN: bool(route.part("login")),
-            routes.BAD_NAME: bool(route.bad_name),
+            REFUSED: route.valid and trace.refusal is not None,
+            # With both faults, either may be what was refused.
+            routes.LOGIN: bool(route.part("login")) and not route.bad_name,
+            routes.BAD_NAME: bool(route.bad_name) and not route.part("login"),
             routes.DECLINED: trace.refusal is not None,
             routes.LISTENED: case.loopback and bool(trace.samples),
             health.OPENED: bool(trace.samples),
@@ -79,6 +81,9 @@ class Pool(Suite[PoolCase, Trace, Capabilities]):
                 health.UPPER_CASE: not (route.part("host").islower() or case.loopback),
             }
         return (situation for situation, arose in arisen.items() if arose)
+
+    def refusal(self, case: PoolCase, trace: Trace, caps: Capabilities) -> str | None:
+        return trace.refusal[:300] if trace.refusal and case.route.valid else None
 
     def observe(self, case: PoolCase, trace: Trace, caps: Capabilities) -> JsonObject:
         observed: JsonObject = {"refused": trace.refusal is not None}

@@ -49,7 +49,8 @@ def identity(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
     """The digest is SHA-256 over the domain, NUL, and compact sorted JSON of the trimmed names and the origin."""
     for sample in trace.samples[:1]:
         if (found := sample.health.pool.identity.digest) != (wanted := case.route.digest(trace.origin)):
-            raise Violation(f"the digest is {found}; it must be {wanted}, from {case.route.preimage(trace.origin)}")
+            message = f"the digest is {found}; it must be {wanted}, from {case.route.preimage(trace.origin)}"
+            raise Violation(message, "formula")
 
 
 @check("pool.bounds", needs=OPENED, after=schema)
@@ -70,7 +71,8 @@ def conservation(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
     for sample in trace.samples:
         reserved, free = sample.health.local_reserved, sample.health.local_available
         if reserved + free != (local := sample.health.local_max_concurrency) or min(reserved, free) < 0:
-            raise Violation(f"{sample.when}, {reserved} are reserved and {free} available, of {local}")
+            kind = "negative" if reserved + free == local else "sum"
+            raise Violation(f"{sample.when}, {reserved} are reserved and {free} available, of {local}", kind)
 
 
 @check("pool.reservations", needs=FULL, after=conservation, claimed_by=RESERVABLE)
@@ -126,7 +128,8 @@ def sample_limit(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
     """A pool keeps no more samples than the fixture's limit: past it, reading an idle pool adds nothing."""
     if trace.samples and (last := _size(trace.samples[-1].json)) > (before := _size(trace.samples[-2].json)):
         limit = case.limits.sample_limit
-        raise Violation(f"past {limit} samples, one more made the snapshot grow from {before} to {last} values")
+        message = f"past {limit} samples, one more made the snapshot grow from {before} to {last} values"
+        raise Violation(message, "grows")
 
 
 @check("pool.aggregate", needs=OPENED, after=(under_load, scheduler))

@@ -19,24 +19,24 @@ DECLINED = "a route was refused"
 def no_request(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
     """Opening a pool, reading its health and reserving make no connection to the endpoint."""
     if trace.connections:
-        raise Violation(f"the endpoint received {plural(trace.connections, 'connection')}")
+        raise Violation(f"the endpoint received {plural(trace.connections, 'connection')}", "connects")
 
 
 @check("pool.opens", needs=VALID, after=no_request)
 def opens(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
     """A valid route opens a pool."""
     if case.route.valid and trace.refusal is not None:
-        raise Violation(f"the route was refused with {show(trace.refusal)}")
+        raise Violation(f"the route was refused with {show(trace.refusal)}", "refused")
 
 
-@check("pool.url-credentials", needs=LOGIN)
+@check("pool.url-credentials", needs=(LOGIN, OPENED))
 def url_credentials(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
     """A URL with a user name or a password is refused."""
     if case.route.part("login") and trace.refusal is None:
-        raise Violation("a pool was opened, though the URL holds credentials")
+        raise Violation("a pool was opened, though the URL holds credentials", "accepted")
 
 
-@check("pool.names", needs=BAD_NAME)
+@check("pool.names", needs=(BAD_NAME, OPENED))
 def names(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
     """A name is refused unless, once trimmed, it has 1 to 256 bytes and no control character, U+2028 or U+2029."""
     if (fault := case.route.bad_name) and trace.refusal is None:
@@ -48,7 +48,7 @@ def forbidden_keys(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
     """No key at any depth of a snapshot is one that the fixture forbids."""
     for place, text, is_key in trace.strings:
         if is_key and text in case.limits.forbidden_fields:
-            raise Violation(f"the snapshot has the key {show(text)} in {place}")
+            raise Violation(f"the snapshot has the key {show(text)} in {place}", "forbidden-key")
 
 
 @check("pool.no-leak", needs=OPENED)

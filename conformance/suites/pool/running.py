@@ -2,6 +2,7 @@
 
 from conformance.contracts.pool import PoolOpener
 from conformance.engine.calling import Raised, call
+from conformance.engine.refusals import is_refusal
 from conformance.suites.pool.case import Load, PoolCase, Read, Release, Reserve
 from conformance.suites.pool.handle import Handle
 from conformance.suites.pool.listener import Listener
@@ -27,6 +28,8 @@ def _visit(subject: PoolOpener, case: PoolCase, url: str, trace: Trace) -> Trace
     try:
         opened = call(subject.open_pool, dict(route))
     except Raised as raised:
+        if not is_refusal(raised, malformed=not case.route.valid):
+            raise
         # The original, since `Raised` cuts its message short and a secret may come late in it.
         trace.refusal = f"{raised.name}: {raised.__context__ or raised}"
         return trace

@@ -46,12 +46,19 @@ class Retrieval(Suite[Steps, Sessions, RetrievalCaps]):
         arisen: Mapping[str, object]
         for event in trace.events:
             if isinstance(event, Closed):
-                arisen = {index_checks.TWO_SESSIONS: event.other, index_checks.ABANDONED: event.life.options.abandon}
+                beside = event.other and event.other[0].indexed_files
+                arisen = {index_checks.TWO_SESSIONS: beside, index_checks.ABANDONED: event.life.options.abandon}
             else:
-                arisen = _of_build(event) if isinstance(event, Built) else _of_search(event)
+                arisen = _of_build(event) if isinstance(event, Built) else _of_search(case, event)
             yield from (situation for situation, arose in arisen.items() if arose)
         if case.label and case.label.hits and case.labelled:
             yield a3s_checks.GOLDEN
+
+    def refusal(self, case: Steps, trace: Sessions, caps: RetrievalCaps) -> str | None:
+        return trace.refusal
+
+    def unavailable(self, case: Steps, trace: Sessions, caps: RetrievalCaps) -> str | None:
+        return trace.left_out
 
     def observe(self, case: Steps, trace: Sessions, caps: RetrievalCaps) -> JsonObject:
         seen: JsonObject = {}
@@ -100,18 +107,21 @@ class Retrieval(Suite[Steps, Sessions, RetrievalCaps]):
 def _of_build(built: Built) -> Mapping[str, object]:
     admitted, failures = set(having(built, Fate.ADMITTED)), {request.failure for request in built.requests}
     earlier = set(having(built.before, Fate.ADMITTED)) if built.before else set()
+    edited = admitted - earlier and admitted & earlier and built.requests and not built.faulted
     return {
         index_checks.INDEXED: len(admitted) > 1 and built.requests,
-        index_checks.BARRED: having(built, Fate.BARRED),
-        index_checks.DISGUISED: having(built, Fate.DISGUISED),
+        index_checks.BARRED: built.requests and having(built, Fate.BARRED),
+        index_checks.DISGUISED: built.requests and having(built, Fate.DISGUISED),
         index_checks.FULL_BATCH: len(record.texts(built.requests)) > MAX_BATCH_INPUTS and not built.faulted,
-        index_checks.EDITED: admitted - earlier and admitted & earlier and not built.faulted,
+        index_checks.EDITED: edited,
+        search_checks.REBUILT: admitted - earlier and admitted & earlier and built.rebuilt,
+        a3s_checks.COUNTED: built.requests and a3s_checks.exactly_known(built),
         index_checks.FAULT: failures - {None} and len({request.inputs for request in built.requests}) > 1,
         a3s_checks.RETRIED: failures & set(RETRIED_FAILURES),
     }
 
 
-def _of_search(event: Searched) -> Mapping[str, object]:
+def _of_search(case: Steps, event: Searched) -> Mapping[str, object]:
     step, hits = event.step, event.hits or ()
     before_hits = (file.data[: hit.chunk.end_byte] for hit in hits if (file := event.view.get(hit.chunk.path)))
     outside = (
@@ -121,8 +131,9 @@ def _of_search(event: Searched) -> Mapping[str, object]:
         search_checks.HITS: hits,
         search_checks.WIDE_HIT: not all(data.isascii() for data in before_hits),
         search_checks.STALE: event.hits is not None and not event.built,
-        search_checks.NARROWED: hits and any(outside),
-        search_checks.QUOTED: search_checks.quoted(event),
+        search_checks.NARROWED: hits and scope.plain(step, [step.path or ""]) and any(outside),
+        search_checks.QUOTED: not case.provider.axes and search_checks.quoted(event),
+        a3s_checks.RANKED: len(hits) > 1 and event.built and not event.built.faulted,
         search_checks.BAD_REQUEST: scope.bad(step),
     }
 

@@ -13,11 +13,13 @@ from conformance.suites.retrieval.case import Steps
 from conformance.suites.retrieval.embedder import vector
 from conformance.suites.retrieval.index_checks import EDITED, FULL_BATCH, amplification, having, vector_counts
 from conformance.suites.retrieval.replies import Hit
-from conformance.suites.retrieval.search_checks import HITS, hits_faithful
+from conformance.suites.retrieval.search_checks import hits_faithful
 from conformance.suites.retrieval.trace import Built, Searched, Sessions
 from conformance.suites.retrieval.workspace import Fate, File
 
 RETRIED = "the provider failed in a way that is retried"
+COUNTED = "the exact counts for an index were known"
+RANKED = "a current and whole index gave several hits"
 GOLDEN = "a task had exact expected hits"
 _ATTEMPTS = 3
 _TOLERANCE = 1e-5
@@ -32,11 +34,14 @@ def _ranking(caps: RetrievalCaps) -> bool:
 
 
 @check(
-    "retrieval.a3s-accounting", needs=(EDITED, FULL_BATCH), after=(vector_counts, amplification), claimed=_accounting
+    "retrieval.a3s-accounting",
+    needs=(EDITED, FULL_BATCH, COUNTED),
+    after=(vector_counts, amplification),
+    claimed=_accounting,
 )
 def a3s_accounting(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """With `accounting=a3s`, the chunks, `vector_bytes`, `coverage_bps`, revisions and flush counters are A3S's."""
-    for built in filter(_exactly_known, trace.of(Built)):
+    for built in filter(exactly_known, trace.of(Built)):
         for key, got, wanted in _ledger(built, case.provider.dimension):
             if got != wanted:
                 raise Violation(f"step {built.number}: {key} is {show(got)}, not {show(wanted)}", key)
@@ -52,10 +57,10 @@ def a3s_retries(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
             wanted = min(_ATTEMPTS, retried.index(False) + 1 if False in retried else _ATTEMPTS)
             if failures[0] and len(failures) != wanted:
                 message = f"a batch that failed with {failures[0]} was sent {len(failures)} times, not {wanted}"
-                raise Violation(f"step {built.number}: {message}")
+                raise Violation(f"step {built.number}: {message}", "too-few" if len(failures) < wanted else "too-many")
 
 
-@check("retrieval.a3s-ranking", needs=HITS, after=hits_faithful, claimed=_ranking)
+@check("retrieval.a3s-ranking", needs=RANKED, after=hits_faithful, claimed=_ranking)
 def a3s_ranking(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """With `ranking=a3s`, scores follow from the cosine and RRF formulas, and the order from the scores."""
     for event in trace.of(Searched):
@@ -80,7 +85,7 @@ def a3s_golden(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
             raise Violation(f"{hit.place} has the fused and rerank scores {scores}", "scores")
 
 
-def _exactly_known(built: Built) -> bool:
+def exactly_known(built: Built) -> bool:
     unsure = any(file.why != "refused" for file in having(built, Fate.EITHER, Fate.DISGUISED))
     # An engine may leave a suspect file out before it learns that the file would fail.
     suspect = any(admission.suspect(file.path, file.data) for file in having(built, Fate.EITHER, Fate.FAILS))
@@ -99,7 +104,7 @@ def _ledger(built: Built, dimension: int) -> Iterator[tuple[str, object, object]
     overhead = sum(104 + len(file.path.encode()) for file in filled)
     yield "vector_bytes", status.vector_bytes, overhead + len(chunks) * (119 + 4 * dimension)
     if before := built.before:
-        if _exactly_known(before) and len(built.written) == 1 and (moved := filled ^ _with_vectors(before)):
+        if exactly_known(before) and len(built.written) == 1 and (moved := filled ^ _with_vectors(before)):
             yield "source_revision", status.source_revision, (before.status.source_revision or 0) + 1
             yield "vector_revision", status.vector_revision, (before.status.vector_revision or 0) + len(moved)
         return

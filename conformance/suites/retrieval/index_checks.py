@@ -1,6 +1,7 @@
 """The rules for what is indexed and what is sent to the provider."""
 
 from conformance.contracts.retrieval import MAX_BATCH_INPUTS, MAX_BATCH_TEXT_BYTES, RetrievalCaps
+from conformance.contracts.values import Unavailable
 from conformance.engine.check import Violation, check
 from conformance.engine.display import plural, show
 from conformance.suites.retrieval import record
@@ -9,12 +10,12 @@ from conformance.suites.retrieval.trace import Built, Closed, Life, Searched, Se
 from conformance.suites.retrieval.workspace import Fate, File
 
 INDEXED = "files were indexed"
-BARRED = "a barred file lay in the workspace"
-DISGUISED = "a secret or binary had a misleading name"
+BARRED = "files were indexed beside a barred one"
+DISGUISED = "files were indexed beside a secret or binary with a misleading name"
 FULL_BATCH = "the chunks filled a batch"
 EDITED = "one file was edited beside one that was not"
 FAULT = "the provider failed one batch of several"
-TWO_SESSIONS = "two sessions were open at once"
+TWO_SESSIONS = "a session was closed beside another that held files"
 ABANDONED = "a session was closed at once"
 MAX_AMPLIFICATION = 1.1
 
@@ -36,6 +37,9 @@ def session_isolation(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None
 def no_egress(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """No barred file reaches the provider or a hit: not text, too large, ignored, secret, or linked from outside."""
     _kept_out(trace, (Fate.BARRED, Fate.FAILS), (Fate.ADMITTED, Fate.EITHER, Fate.DISGUISED))
+    barred = any(having(built, Fate.BARRED) for built in trace.of(Built))
+    if reason := trace.left_out or (barred and trace.no_links):
+        raise Unavailable(reason)
 
 
 @check("retrieval.no-disguised-egress", level="should", needs=DISGUISED, after=no_egress)
@@ -111,7 +115,8 @@ def amplification(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
         spare = max(0, len(built.written) - 1) if built.before else 0
         fewest = record.reachable(built.requests, (file.text for file in built.view.values())) + spare
         if not built.faulted and len(built.requests) > MAX_AMPLIFICATION * fewest:
-            raise Violation(f"step {built.number}: {len(built.requests)} document requests, where {fewest} would do")
+            message = f"step {built.number}: {len(built.requests)} document requests, where {fewest} would do"
+            raise Violation(message, "refresh" if built.before else "first-build")
 
 
 @check("retrieval.incremental", needs=EDITED, after=no_egress)
@@ -125,7 +130,8 @@ def incremental(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
             changed = [file for file in built.life.files if file not in same or built.written.count(file.path) > 1]
             for text in record.texts(built.requests):
                 if not any(text in file.text for file in changed) and (old := [f for f in same if text in f.text]):
-                    raise Violation(f"step {built.number}: {show(old[0].path)} is unchanged, but was embedded again")
+                    message = f"step {built.number}: {show(old[0].path)} is unchanged, but was embedded again"
+                    raise Violation(message, "embedded-again")
 
 
 @check("retrieval.fault-contained", needs=FAULT, after=no_egress)

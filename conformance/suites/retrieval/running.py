@@ -3,7 +3,7 @@
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -13,12 +13,13 @@ from conformance.contracts.retrieval import RetrievalEngine
 from conformance.contracts.values import JsonObject, MalformedReply
 from conformance.engine import codec
 from conformance.engine.calling import Raised, ask, call, expect, pause
+from conformance.engine.refusals import is_refusal
 from conformance.suites.retrieval import scope
 from conformance.suites.retrieval.case import Close, Delete, Fault, Link, Open, Provider, Refresh, Search, Steps, Write
 from conformance.suites.retrieval.embedder import Embedder
 from conformance.suites.retrieval.replies import Hit, Result, settled, status
 from conformance.suites.retrieval.trace import Built, Closed, Life, Searched, Sessions
-from conformance.suites.retrieval.workspace import View, Workspace
+from conformance.suites.retrieval.workspace import View, Workspace, why_no_links
 
 # While a session is abandoned, the provider is this slow, so that work is still pending when it closes.
 _SLOW_SECONDS = 0.005
@@ -29,6 +30,7 @@ _REBUILT_BYTES = 200_000
 def run(engine: RetrievalEngine, case: Steps) -> Sessions:
     trace = Sessions()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ExitStack() as sessions:
+        trace.no_links = why_no_links(Path(scratch))
         sides = [_Side(engine, case.provider, Workspace(Path(scratch).resolve(), n), trace, sessions) for n in (0, 1)]
         for number, step in enumerate(case.steps):
             side, other = sides[step.workspace], sides[1 - step.workspace]
@@ -60,6 +62,11 @@ def open_options(provider: Provider, step: Open) -> JsonObject:
     return options | ({"rerank": {"requested_mode": step.rerank}} if step.rerank else {})
 
 
+def _is_refusal(error: Raised, step: Search, paths: Iterable[str]) -> bool:
+    absent = step.path not in (None, ".") and not any(scope.under(step, path) for path in paths)
+    return is_refusal(error, malformed=bool(scope.bad(step)), unknown_id=absent)
+
+
 class _Side:
     """A workspace, and the session that is open on it."""
 
@@ -84,6 +91,7 @@ class _Side:
             self.workspace.delete(step.path)
         else:
             self.workspace.put(step)
+            self.trace.left_out = self.trace.left_out or self.workspace.left_out
         self.written.append(step.path)
         if self.session:
             self._view()
@@ -132,9 +140,12 @@ class _Side:
         ask(held.session, "close")
         pause(4 * self.embedder.delay)
         late, hits = sum(bool(request.documents) for request in self.life.requests[sent:]), 0
-        with suppress(Raised):
+        try:
             query = self.provider.axes[0].query if self.provider.axes else "a"
             hits = len(expect(ask(held.session, "search", {"mode": "semantic", "query": query}), Result, "search").hits)
+        except Raised as error:
+            if not is_refusal(error, malformed=True):  # a closed session owes no answer
+                raise
         pair = (before, status(watched.session)) if before and watched else None
         self.trace.events.append(Closed(number, self.life, closed, late, hits, pair))
         self._drop_rebuilt()
@@ -168,10 +179,12 @@ class _Side:
         assert held
         try:
             reply = ask(held.session, "search", step.request())
-        except Raised:
+        except Raised as error:
             unknown = self.provider.axes and all(step.query.strip() != axis.query for axis in self.provider.axes)
-            if scope.plain(step, list(view)) and not unknown:
+            if (scope.plain(step, list(view)) and not unknown) or not _is_refusal(error, step, view):
                 raise
+            if not scope.bad(step):
+                self.trace.refusal = self.trace.refusal or str(error)
             return None
         return expect(reply, Result, "search").hits
 

@@ -7,7 +7,7 @@ from conformance.engine.check import Violation, check
 from conformance.engine.display import show
 from conformance.suites.retrieval import record, scope
 from conformance.suites.retrieval.case import Steps
-from conformance.suites.retrieval.index_checks import EDITED, coverage, file_counts, session_isolation
+from conformance.suites.retrieval.index_checks import coverage, file_counts, session_isolation
 from conformance.suites.retrieval.metrics import TOP
 from conformance.suites.retrieval.replies import Chunk, Hit
 from conformance.suites.retrieval.trace import Built, Searched, Sessions
@@ -18,10 +18,11 @@ WIDE_HIT = "a hit lay behind multi-byte text"
 STALE = "a search followed a change that was not refreshed"
 NARROWED = "path, include or limit left a file out"
 QUOTED = "a query quoted an indexed chunk"
+REBUILT = "an edited workspace was also indexed by a fresh session"
 BAD_REQUEST = "a request was bad"
 
 
-@check("retrieval.hits-current", needs=STALE, after=session_isolation)
+@check("retrieval.hits-current", needs=(STALE, HITS), after=session_isolation)
 def hits_current(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """No hit shows what a file held before it was edited or deleted, refreshed or not."""
     for event, hit in _hits(trace):
@@ -91,10 +92,11 @@ def deterministic(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """The same search gives the same hits, unless the engine retried failed files in between."""
     for event in trace.of(Searched):
         if (first := _places(event.hits)) != (second := _places(event.again)):
-            raise Violation(f"step {event.number}: the hits were {show(first)}, then {show(second)}")
+            kind = "order" if sorted(first) == sorted(second) else "hits"
+            raise Violation(f"step {event.number}: the hits were {show(first)}, then {show(second)}", kind)
 
 
-@check("retrieval.edit-equals-rebuild", needs=EDITED, after=(deterministic, hits_faithful, coverage, file_counts))
+@check("retrieval.edit-equals-rebuild", needs=REBUILT, after=(deterministic, hits_faithful, coverage, file_counts))
 def edit_equals_rebuild(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """After a refresh, the counts and hits are those of a fresh session on the same files."""
     for built in trace.of(Built):
@@ -108,7 +110,7 @@ def edit_equals_rebuild(case: Steps, trace: Sessions, caps: RetrievalCaps) -> No
             )
 
 
-@check("retrieval.bad-requests", level="should", needs=BAD_REQUEST)
+@check("retrieval.bad-requests", level="should", needs=(BAD_REQUEST, HITS))
 def bad_requests(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """A blank query, a limit outside 1 to 25, and a `path` or `include` that leaves the workspace are refused."""
     for event in trace.of(Searched):

@@ -74,6 +74,11 @@ class Closed:
 class Sessions:
     events: list[Built | Searched | Closed] = field(default_factory=list)
     lives: list[Life] = field(default_factory=list)
+    # The engine's words for the first search that it refused, though the request was not a bad one.
+    refusal: str | None = None
+    # Why this machine cannot make links, and why a link of this case was left out.
+    no_links: str | None = None
+    left_out: str | None = None
 
     def of(self, kind: type[Event]) -> list[Event]:
         return [event for event in self.events if isinstance(event, kind)]

@@ -40,12 +40,39 @@ class File:
 View = dict[str, File]
 
 
+class _NoLink(Exception):
+    """This machine could not make a link."""
+
+
+def why_no_links(scratch: Path) -> str | None:
+    """Few cases hold a link. Without this probe, a short run would pass and never learn that it could not try one."""
+    (target := scratch / "target").touch()
+    try:
+        _link(scratch / "symbolic", target)
+        _link(scratch / "hard", target, hard=True)
+    except _NoLink as error:
+        return str(error)
+    return None
+
+
+def _link(path: Path, target: Path, *, hard: bool = False) -> None:
+    try:
+        (path.hardlink_to if hard else path.symlink_to)(target)
+    except (OSError, NotImplementedError) as error:
+        raise _NoLink(
+            f"{'hard' if hard else 'symbolic'} links cannot be made here ({getattr(error, 'strerror', None) or error});"
+            " set TMPDIR to a disk that has them, or on Windows turn on Developer Mode"
+        ) from None
+
+
 class Workspace:
     def __init__(self, scratch: Path, number: int) -> None:
         self.root, self.outside = scratch / f"workspace-{number}", scratch / f"outside-{number}"
         self.root.mkdir()
         self.outside.mkdir()
         self.entries: dict[str, Write | Link] = {}
+        # Why a link was left out. The case goes on without it.
+        self.left_out: str | None = None
         self._contents: dict[str, bytes] = {}
         self._files: dict[tuple[object, ...], File] = {}
         self._writes = 0
@@ -68,9 +95,13 @@ class Workspace:
                 raise Unavailable(f"this file system takes {step.path!r} for another file of the case")
             path.parent.mkdir(parents=True, exist_ok=True)
             if isinstance(step, Link):
-                path.symlink_to(self.root / step.target)
+                _link(path, self.root / step.target)
             else:
                 self._write(path, step)
+        except _NoLink as error:
+            self._contents.pop(step.path, None)
+            self.left_out = str(error)
+            return
         except OSError as error:
             raise Unavailable(f"this file system cannot hold {step.path!r}: {error.strerror}") from None
         self.entries[step.path] = step
@@ -92,9 +123,9 @@ class Workspace:
         real.write_bytes(data)
         self._stamp(real)
         if step.link == "hard":
-            path.hardlink_to(real)
+            _link(path, real, hard=True)
         elif step.link:
-            path.symlink_to(real if step.link == "file" else real.parent)
+            _link(path, real if step.link == "file" else real.parent)
         if step.path == ".git/HEAD":  # enough for git to take it for a repository
             for folder in ("objects", "refs"):
                 with suppress(FileExistsError):
