@@ -16,9 +16,10 @@ from conformance.live.retrieval import errands
 from conformance.reference import digest, learning, pool, retrieval
 from conformance.reference.memory import Memory
 from conformance.subjects.stdio.peer import RemoteError
-from conformance.suites import get_suite
+from conformance.suites import METHODS, get_suite
 from conformance.suites.learning.case import Adopt, Recall, Record, Scope
 from conformance.suites.learning.case import Steps as Lessons
+from conformance.suites.learning.store_checks import SELF_ADOPTING
 from conformance.suites.memory.case import Get, Put, Steps, Update
 from conformance.suites.retrieval.case import Link, Open, Provider, Search, Write
 from conformance.suites.retrieval.case import Steps as Searches
@@ -134,7 +135,9 @@ PLACES = {
         lambda error: Except(
             learning,
             "create_learning_store",
-            lambda path: Except(store := learning.create_learning_store(path), "get", error, lambda id: not store.get(id)),
+            lambda path: Except(
+                store := learning.create_learning_store(path), "get", error, lambda id: not store.get(id)
+            ),
         ),
         Lessons((item(id="a"),)),
         UNKNOWN_ID,
@@ -245,15 +248,17 @@ def test_a_wrong_formula_proves_nothing_about_the_order():
 
 def test_a_core_that_recalls_nothing_proves_nothing_about_withholding():
     found = unproven("learning", Except(learning, "recall_learning", lambda **_: []))
-    assert {"recall-faithful", "candidate-withheld", "scope-isolation", "neighbours", "override", "locale"} <= set(found)
+    assert {"recall-faithful", "candidate-withheld", "scope-isolation", "neighbours", "override", "locale"} <= set(
+        found
+    )
 
 
 def test_a_refusal_shows_an_oddity_only_if_the_item_had_no_other():
     def situations(**changes):
         return judge("learning", core_with("record", declines), Lessons((item(**changes), Adopt(0)))).situations
 
-    [needed] = set(get_suite("learning").rules[1].needs) & situations(extra={"lifecycle": "active"})
-    assert needed not in situations(extra={"lifecycle": "active"}, statement=" ")
+    assert SELF_ADOPTING in situations(extra={"lifecycle": "active"})
+    assert SELF_ADOPTING not in situations(extra={"lifecycle": "active"}, statement=" ")
 
 
 def test_an_engine_that_sends_nothing_proves_nothing_about_egress(tmp_path):
@@ -276,11 +281,16 @@ def test_without_links_egress_is_unproven_and_the_rest_is_judged(monkeypatch, me
     assert "retrieval.file-counts" in judgement.passed
 
 
-def test_every_violation_names_its_kind(root):
+@pytest.mark.parametrize("name", METHODS)
+def test_every_violation_names_its_kind(root, name):
     lacking = []
-    for path in (root / "conformance/suites").rglob("*.py"):
+    for path in (root / "conformance/suites" / name).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            bare = isinstance(node, ast.Call) and ast.unparse(node.func) == "Violation" and len([*node.args, *node.keywords]) < 2
+            bare = (
+                isinstance(node, ast.Call)
+                and ast.unparse(node.func) == "Violation"
+                and len([*node.args, *node.keywords]) < 2
+            )
             if bare or (isinstance(node, ast.Constant) and node.value == ANY_KIND):
                 lacking.append(f"{path.relative_to(root)}:{node.lineno}")
     assert lacking == []

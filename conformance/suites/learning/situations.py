@@ -47,20 +47,21 @@ def _of_record(event: Recorded) -> Iterator[str]:
         """A refusal keeps the rule for an oddity, but shows that only if the item had no other."""
         return not item and not repeated and ordinary != step and oddities.plain(ordinary)
 
-    level, own = step.scope.level, step.scope
-    own = Scope(
-        level, own.workspace_id if level == "workspace" else None, own.session_id if level == "session" else None
-    )
+    scope, level = step.scope, step.scope.level
+    own = {
+        "profile": Scope(level),
+        "workspace": Scope(level, workspace_id=scope.workspace_id),
+        "session": Scope(level, session_id=scope.session_id),
+    }[level]
     stored = item.get("scope") if item else None
-    dropped = isinstance(stored, dict) and not any(
-        stored.get(key) for name, key in IDENTITY_KEYS.items() if name != level
-    )
+    strays = (key for name, key in IDENTITY_KEYS.items() if name != level)
+    dropped = isinstance(stored, dict) and not any(map(stored.get, strays))
+    calls_itself_active = step.extra.get("lifecycle") == ACTIVE
     id_refused = repeated and not item and oddities.plain(step)
     list_refused = oddities.malformed(step) and refused_unlike(replace(step, exclusions=None, override_terms=None))
     situations = {
         store_checks.RECORDED: item,
-        store_checks.SELF_ADOPTING: calls_itself_active
-        and (item or refused_unlike(replace(step, extra={}))),
+        store_checks.SELF_ADOPTING: calls_itself_active and (item or refused_unlike(replace(step, extra={}))),
         store_checks.REPEATED_ID: id_refused or (repeated and item),
         delivery_checks.REUSED_ID: id_refused or (repeated and item and item["id"] != step.id),
         recall_checks.MALFORMED_LIST: list_refused,

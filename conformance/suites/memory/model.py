@@ -89,22 +89,14 @@ class Model:
         step, scope = event.step, self.same(event.step.scope)
         # Updating what is not there may do nothing.
         wrote = event.written and (not isinstance(step, Update) or (scope, event.item_id) in self.held)
-        gone = (
-            text
-            for text in event.found
-            if is_word(text)
-            for old in self.gone.get(text, ())
-            if self.sees(step.scope, old.scope)
-        )
+        claims = step.claims if wrote and isinstance(step, Write) else None
+        gone = (old for text in filter(is_word, event.found) for old in self.gone.get(text, ()))
         beside = any(not self.sees(step.scope, held.scope) for held in self.held.values())
         current = {held.item.text for held in self.held.values() if held.indexed and self.sees(step.scope, held.scope)}
         arisen = {
             Breach.READ: beside and isinstance(step, Get | Search),
             Breach.WRITE: beside and isinstance(step, Delete | Clear),
-            Breach.MOVE: wrote
-            and isinstance(step, Write)
-            and step.claims
-            and not self.sees(step.claims[1], step.scope),
+            Breach.MOVE: claims and not self.sees(claims[1], step.scope),
             Breach.KEEP: any((scope, item.id) in self.held for item in event.written),
             Breach.DELETE: isinstance(step, Clear) and sum(owner == scope for owner, _ in self.held) > 100,
             Breach.STALE: any(self.sees(step.scope, old.scope) for old in gone),
