@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import BinaryIO, Protocol
 
 from conformance.contracts.values import Value
-from conformance.engine.errors import UsageError
+from conformance.engine.errors import UsageError, disk_is_full
 from conformance.engine.judge import HANG, Bench, Errand, Judgement
 from conformance.engine.processes import claim_stdio
 from conformance.engine.search import Search, search
@@ -31,6 +31,9 @@ class Identity:
     # The subject whose snapshots this one is held to, if not its own.
     stands_for: str | None = None
     sources: Mapping[str, str] = field(default_factory=dict)
+    # It is a `py:` subject, so its replies may have any form that the contract allows.
+    users_code: bool = False
+    stdio: bool = False
 
 
 class Loaded(Protocol):
@@ -131,8 +134,8 @@ def main(scratch: list[str]) -> None:
             send(Done())
     except UsageError as error:
         send(error)
-    except Exception:
-        send(RuntimeError(traceback.format_exc()))
+    except Exception as error:
+        send(UsageError(full) if (full := disk_is_full(error)) else RuntimeError(traceback.format_exc()))
     threading.Event().wait()  # the supervisor ends this process together with its children
 
 

@@ -1,12 +1,27 @@
 """What a maintainer who lacks the kit needs to repeat a finding."""
 
-from collections.abc import Mapping
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from conformance.contracts.values import Value
-from conformance.engine.judge import Bench
-from conformance.engine.supervisor import Supervisor
+from conformance.engine.errors import UsageError
+from conformance.engine.judge import HANG, Bench, Failure, Judgement
+from conformance.engine.supervisor import LOAD_SECONDS, Cancelled, Supervisor
 from conformance.engine.worker import Identity
+from conformance.subjects.scripts import libraries, recording, writing
+from conformance.subjects.stdio.messages import PROTOCOL_VERSION
+from conformance.suites import METHODS
+
+_SPARE_SECONDS = 15.0
+_INITIALIZE = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": PROTOCOL_VERSION}}
 
 
 @dataclass(frozen=True)
@@ -21,6 +36,98 @@ def reproduce(
     supervisor: Supervisor | None, identity: Identity, bench: Bench, case: Value, check_id: str, limit: float
 ) -> Reproduction:
     """Without a supervisor, nothing is run."""
-    source, script = identity.sources.get(bench.suite.name), bench.suite.script(case, check_id, bench.caps)
-    snippet = f"{source.strip()}\n\n\n{script.strip()}\n" if source and script else None
-    return Reproduction(snippet, (), identity.versions)
+    if supervisor and (identity.stdio or bench.suite.name in identity.sources):
+        with suppress(Cancelled, UsageError, RuntimeError, OSError), tempfile.TemporaryDirectory() as folder:
+            return _Rerun(supervisor, identity, bench, case, check_id, limit, Path(folder)).reproduction()
+    return Reproduction(_stated(identity, bench, case, check_id, wrap=identity.users_code), (), identity.versions)
+
+
+def _stated(identity: Identity, bench: Bench, case: Value, check_id: str, *, wrap: bool) -> str | None:
+    """The suite's own script, which states the rule. It needs `wrap` for replies that are not plain data."""
+    name = bench.suite.name
+    if not (source := identity.sources.get(name)) or not (script := bench.suite.script(case, check_id, bench.caps)):
+        return None
+    wrapped = "".join(f"\n{method} = Plainly({method})" for method in METHODS[name] if wrap)
+    program = f"{source.strip()}{wrapped}\n\n\n{script.strip()}\n"
+    return writing.standalone(program).lstrip() if identity.users_code else program
+
+
+@dataclass
+class _Rerun:
+    supervisor: Supervisor
+    identity: Identity
+    bench: Bench
+    case: Value
+    check_id: str
+    limit: float
+    folder: Path
+
+    def reproduction(self) -> Reproduction:
+        log, failure, seconds = self._record()
+        unforeseen = failure and failure.kind == HANG and failure.check != self.check_id
+        if unforeseen or ("importing",) in log:  # a new process, or the recording itself, was slow
+            self.limit += _SPARE_SECONDS
+            log, failure, seconds = self._record()
+        if self.identity.stdio:
+            sent = (event[1] for event in log if event[0] == "sent")
+            return Reproduction(None, (json.dumps(_INITIALIZE, separators=(",", ":")), *sent), self.identity.versions)
+        loaded = libraries.versions(event[1] for event in log if event[0] == "library")
+        return Reproduction(self._script(log, failure, seconds), (), {**self.identity.versions, **loaded})
+
+    def _script(self, log: list[recording.Event], failure: Failure | None, seconds: float) -> str:
+        kind = failure.kind if failure else ""
+        sign: writing.Sign = "hangs" if kind == HANG else "dies" if kind == "dies" else "replies"
+        if any(event[0] == "fatal" and event[1] for event in log):
+            sign = "raises"
+        wrap = self.identity.users_code and any(event[0] in ("reply", "object") and event[-1] for event in log)
+        stated = _stated(self.identity, self.bench, self.case, self.check_id, wrap=wrap)
+        if stated and sign != "hangs" and sign != "dies":
+            wanted = kind.removeprefix("raises-") if sign == "raises" else "AssertionError"
+            if not self.identity.users_code or wanted in (self._failure_of(stated) or ""):
+                return stated
+        check = next(check for check in self.bench.suite.checks if check.id == self.check_id)
+        got = [failure.message] if failure else [event[1] for event in log if event[0] == "violation"]
+        if not got and check != self.bench.suite.snapshot:
+            sign, got = "none", ["the case did not fail when it was recorded"]
+        fault = "\n".join([f"FAIL {check.id}: {check.rule}", *(f"got: {words}" for words in got)])
+        again = self._record()[0] if sign in ("replies", "raises") else []
+        source = self.identity.sources[self.bench.suite.name]
+        # A loop that fills memory was stopped before its time was up, and must be again.
+        limit = min(self.limit, max(1.0, seconds))
+        script = writing.program(source, log, again, sign, fault, limit, repr(self.case))
+        if sign == "replies" and self._failure_of(script) is None:
+            return writing.program(source, log, again, "none", fault, limit, repr(self.case))
+        return script
+
+    def _record(self) -> tuple[list[recording.Event], Failure | None, float]:
+        name, path = self.bench.suite.name, self.folder / "log"
+        path.unlink(missing_ok=True)
+        self._in_worker(recording.restart, (name, self.case), LOAD_SECONDS, prepare=True)
+        began, args = time.monotonic(), (name, self.bench.caps, self.case, self.check_id, str(path))
+        judgement = self._in_worker(recording.record, args, self.limit)
+        return recording.read(path), next(iter(judgement.failures), None), time.monotonic() - began
+
+    def _failure_of(self, script: str) -> str | None:
+        """What the script writes to stderr, if it fails."""
+        (path := self.folder / "script.py").write_text(script, encoding="utf-8")
+        seconds = _SPARE_SECONDS + self.supervisor.load_seconds + self.limit
+        errors: str | None = self._in_worker(_run_script, (str(path), seconds), seconds + 5).result
+        return errors
+
+    def _in_worker(
+        self, function: Callable[..., Any], args: tuple[Any, ...], limit: float, *, prepare: bool = False
+    ) -> Judgement:
+        judgement = self.supervisor.errand(self.bench, function, args, limit, prepare=prepare)
+        if judgement.costly:
+            self.supervisor.stop()
+        return judgement
+
+
+def _run_script(_: object, path: str, seconds: float) -> str | None:
+    """In the worker, which has the subject's folder and environment, and whose children end with it."""
+    with tempfile.TemporaryFile() as errors, suppress(subprocess.TimeoutExpired):
+        quiet = subprocess.DEVNULL
+        done = subprocess.run([sys.executable, "-B", path], stdin=quiet, stdout=quiet, stderr=errors, timeout=seconds)
+        errors.seek(0)
+        return errors.read()[-10_000:].decode(errors="replace") if done.returncode else None
+    return ""

@@ -46,7 +46,13 @@ class LoadedSubject:
         self.prepare = subject.prepare
         declared = {**subject.capabilities, **overrides}
         self.identity = Identity(
-            tuple(subject.parts), declared, dict(subject.versions), subject.stands_for, dict(subject.sources)
+            tuple(subject.parts),
+            declared,
+            dict(subject.versions),
+            subject.stands_for,
+            dict(subject.sources),
+            users_code=spec.startswith("py:"),
+            stdio=spec.startswith(("cmd:", "dsh-core:")),
         )
         self._benches: dict[str, Bench] = {}
 

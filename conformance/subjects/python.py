@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import keyword
 import sys
 import traceback
 from collections.abc import Mapping
@@ -34,25 +35,29 @@ def load(spec: str) -> Subject:
     except AttributeError:
         public = [key for key in vars(module) if not key.startswith("_")]
         raise UsageError(f'{location} has no "{name}"; {suggest(name, public)}') from None
-    return adapt(target, f"py:{spec}")
+    return adapt(target, f"py:{spec}", _import_source(location, module, name))
 
 
-def adapt(target: object, label: str) -> Subject:
+def adapt(target: object, label: str, source: str | None = None) -> Subject:
+    """`source` is Python that binds `subject` to the target, for scripts that run without the kit."""
+    built, lone = "", False
     declared = _capabilities(target, label)
     factory = inspect.isclass(target) or (not _contracts(target) and _takes(target, 0) and not _splitter(target))
     if factory and getattr(target, "__name__", None) != "open_memory":
         assert callable(target)
         try:
-            target = call(target)
+            [made] = call(lambda function: [function()], target)
+            built = f"subject = {'finish(subject())' if inspect.isawaitable(made) else 'subject()'}\n"
+            target = call(lambda: made)
         except (Raised, SubjectDied) as error:
             raise UsageError(f"{label}: calling it with no arguments failed: {error}{_WRAP}") from None
         if isinstance(target, Subject):
             return target
         declared |= _capabilities(target, label)
     if getattr(target, "__name__", None) == "open_memory":
-        target = SimpleNamespace(open_memory=target)
+        target, lone = SimpleNamespace(open_memory=target), True
     if not _contracts(target) and (method := _method_for(target)):
-        target = SimpleNamespace(**{method: target})
+        target, lone = SimpleNamespace(**{method: target}), True
     for suite, methods in METHODS.items():
         missing = [method for method in methods if not callable(getattr(target, method, None))]
         if 0 < len(missing) < len(methods):
@@ -60,11 +65,39 @@ def adapt(target: object, label: str) -> Subject:
     if not (contracts := _contracts(target)):
         raise UsageError(f"{label} serves no contract; {_way_out(target)}")
     parts = dict.fromkeys(contracts, target)
+    found = {name: "subject" if lone else f"subject.{name}" for suite in contracts for name in METHODS[suite]}
     if "chunking" in parts:
         if not (split := _splitter(getattr(target, "split", None))):
             raise UsageError(f"{label}: split must take three arguments: text, size and overlap")
         parts["chunking"] = SimpleNamespace(split=split)
-    return Subject(parts, declared)
+        if not _takes(getattr(target, "split", None), 3):
+            found["split"] = f"lambda text, size, overlap: {found['split']}(text, size=size, overlap=overlap)"
+    sources = {
+        suite: source + built + "".join(f"{name} = {found[name]}\n" for name in METHODS[suite])
+        for suite in contracts
+        if source
+    }
+    return Subject(parts, declared, sources=sources)
+
+
+def _import_source(location: str, module: ModuleType, name: str) -> str:
+    """The folder in which a script is run comes first, so that it also works in another checkout."""
+    file = Path(getattr(module, "__file__", None) or "site-packages")
+    if location.endswith(".py"):
+        folders = [str(Path(location).parent), ".", str(file.parent), str(Path.cwd())]
+    else:
+        above = file.parents[location.count(".") + (file.stem == "__init__") :]
+        folders = [".", *(str(folder) for folder in above[:1] if "site-packages" not in file.parts)]
+    loading = f"subject = importlib.import_module({module.__name__!a})"
+    if location.endswith(".py") and (module.__name__ != file.stem or "." in file.stem):
+        loading = (
+            f"spec = importlib.util.spec_from_file_location({module.__name__!a}, {str(file)!a})\n"
+            "subject = sys.modules[spec.name] = importlib.util.module_from_spec(spec)\nspec.loader.exec_module(subject)"
+        )
+    for part in name.split(".") if name else ():
+        plain = part.isascii() and part.isidentifier() and not keyword.iskeyword(part)
+        loading += f"\nsubject = subject.{part}" if plain else f"\nsubject = getattr(subject, {part!a})"
+    return f"import importlib.util\n\nsys.path[:0] = {list(dict.fromkeys(folders))!a}\n{loading}\n"
 
 
 def _import(location: str) -> ModuleType:

@@ -1,7 +1,11 @@
 """A subject: the implementation under test, with a part for each contract that it serves."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+
+# In a worker: what the kit and the interpreter had loaded before the subject.
+MODULES_BEFORE = frozenset(sys.modules)
 
 
 @dataclass(frozen=True)

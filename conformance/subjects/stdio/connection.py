@@ -36,10 +36,13 @@ class Connection:
             except (EOFError, TimeoutError, RemoteError):
                 self._peer.ended = EOFError()  # a new process is the surest reset
         if self._peer.ended:
-            self._child.kill()
-            self._start()
+            self.restart()
         self.embedders.clear()
         self._used = False
+
+    def restart(self) -> None:
+        self._child.kill()
+        self._start()
 
     def ask(self, method: str, **params: Json) -> Json:
         self._used = True

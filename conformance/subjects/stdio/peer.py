@@ -4,9 +4,9 @@ import itertools
 import json
 import queue
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from typing import IO
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, ClassVar
 
 import msgspec
 
@@ -27,6 +27,8 @@ class RemoteError(Exception):
 
 
 class Peer:
+    _taps: ClassVar[list[Callable[[str], None]]] = []
+
     def __init__(self, reading: IO[bytes], writing: IO[bytes], on_request: Callable[[JsonObject | None], None]) -> None:
         """`on_request` runs on the reading thread, and gets None when the conversation is over."""
         self._reading, self._writing, self._on_request = reading, writing, on_request
@@ -35,6 +37,16 @@ class Peer:
         self._lock = threading.Lock()
         # Why nothing more can be asked: EOFError, or a MalformedReply.
         self.ended: Exception | None = None
+
+    @classmethod
+    @contextmanager
+    def tapped(cls, tap: Callable[[str], None]) -> Iterator[None]:
+        """`tap` gets each line that this process sends in the block."""
+        cls._taps.append(tap)
+        try:
+            yield
+        finally:
+            cls._taps.remove(tap)
 
     def listen(self) -> None:
         threading.Thread(target=self._read, daemon=True).start()
@@ -57,6 +69,8 @@ class Peer:
         # ASCII, so that no encoding or line separator can get in the way.
         line = json.dumps({"jsonrpc": "2.0"} | message, separators=(",", ":"), default=_jsonable).encode() + b"\n"
         with self._lock, suppress(OSError, ValueError):  # the reading thread reports a closed pipe
+            for tap in self._taps:
+                tap(line.decode().rstrip())
             self._writing.write(line)
             self._writing.flush()
 

@@ -1,6 +1,6 @@
 """A failing case as plain Python, for a maintainer who has the library but not the kit.
 
-It follows a `split` that returns strings, or dicts with `text`, `start` and perhaps `end`.
+It follows a `split` that returns a list of strings, bytes, `(start, end)` pairs or dicts.
 """
 
 from conformance.contracts.chunking import ChunkerCaps
@@ -13,8 +13,23 @@ _LENGTHS = {
     "word": "len({0}.split())",
     "spaced": '{0}[:-1].count(" ") + bool({0})',
 }
-_CALL = "chunks = split(text, size, overlap)\nprint(ascii(chunks))"
-_TEXTS = 'pieces = [chunk if isinstance(chunk, str) else chunk["text"] for chunk in chunks]'
+_SLICES = {
+    "codepoint": 'text[chunk["start"] : chunk["end"]]',
+    "byte": 'text.encode()[chunk["start"] : chunk["end"]]',
+    "utf16": 'text.encode("utf-16-le")[2 * chunk["start"] : 2 * chunk["end"]].decode("utf-16-le", "surrogatepass")',
+}
+_READ = """\
+
+def read(chunk):
+    if not isinstance(chunk, dict):
+        chunk = {{"text": chunk}} if isinstance(chunk, (str, bytes)) else {{"start": chunk[0], "end": chunk[1]}}
+    piece = {piece}
+    return {{**chunk, "text": piece if isinstance(piece, str) else piece.decode(errors="surrogateescape")}}
+
+"""
+_CHUNKS = "[read(chunk) for chunk in split(text, size, overlap)]"
+_CALL = f"chunks = {_CHUNKS}\nprint(ascii(chunks))"
+_TEXTS = 'pieces = [chunk["text"] for chunk in chunks]'
 _REFUSAL = """\
 try:
     chunks = split(text, size, overlap)
@@ -37,7 +52,7 @@ for piece in filter(None, pieces):
 assert any(not text[end:]{trim} for _, end in places), "{message}\""""
 _OFFSETS_MATCH = """\
 for chunk in chunks:
-    piece, start, end = chunk["text"], chunk["start"], chunk.get("end")
+    piece, start, end = chunk["text"], chunk.get("start"), chunk.get("end")
     assert start is not None and 0 <= start <= len(text), f"a chunk starts at {start}"
     assert text.startswith(piece, start), f"{piece!a} is not the text at {start}"
     assert end in (None, start + len(piece)), f"{piece!a} starts at {start}, so it cannot end at {end}\""""
@@ -53,6 +68,10 @@ def script(case: Split, check: str, caps: ChunkerCaps) -> str | None:
     """None where the rule takes more than a few lines to state, or the case more than one call."""
     if case.other or not (lines := _lines(check.removeprefix("chunking."), case, caps)):
         return None
+    if _CALL in lines[0]:
+        cut = _SLICES.get(caps.offset_unit)
+        piece = f'{cut} if chunk.get("text") is None else chunk["text"]' if cut else 'chunk["text"]'
+        lines = ("", _READ.format(piece=piece), *lines)
     return "\n".join((f"text, size, overlap = {case.text!a}, {case.size}, {case.overlap}", *lines))
 
 
@@ -66,7 +85,7 @@ def _lines(rule: str, case: Split, caps: ChunkerCaps) -> tuple[str, ...]:
         case "no-crash":
             return (f"# These options are sound, so this must not raise.\n{_CALL}",)
         case "deterministic":
-            return _CALL, 'assert split(text, size, overlap) == chunks, "the second call differs"'
+            return _CALL, f'assert {_CHUNKS} == chunks, "the second call differs"'
         case "verbatim" | "whole-characters":
             return _each('piece in text, f"{piece!a} is not in the text"')
         case "no-empty-chunk":

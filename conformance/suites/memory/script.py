@@ -17,38 +17,55 @@ from conformance.suites.memory.case import (
     texts_written,
 )
 
+_OWN_SCOPES = (
+    "# The store may hold real data, so use scopes that nobody else has, and tidy up.",
+    "import atexit, uuid",
+    'prefix = f"ck{uuid.uuid4().hex[:10]}"',
+    "atexit.register(lambda: [store.delete(*key) for key in held])",
+)
+
 
 def script(case: Steps, caps: MemoryCaps) -> str:
     below = f" or owner.startswith(scope + {SEPARATOR!r})" if caps.scope == "hierarchical" else ""
+    prefix = "" if caps.scratch else "prefix + "
     return "\n".join(
         [
             "def texts(scope):",
             f"    return sorted(text for (owner, _), text in held.items() if owner == scope{below})",
             "\n",
             "store, held = open_memory(), {}",
-            *_statements(case),
-            f"for scope in {case.scopes!a}:",
+            *(() if caps.scratch else _OWN_SCOPES),
+            *_statements(case, prefix),
+            f"for scope in [{', '.join(prefix + ascii(scope) for scope in case.scopes)}]:",
             '    got = sorted(item["text"] for item in store.list(scope))',
             '    assert got == texts(scope), f"{scope!r} lists {got}, not {texts(scope)}"',
         ]
     )
 
 
-def _statements(case: Steps) -> Iterator[str]:
+def _options(step: Put | Update, prefix: str) -> str:
+    options = ascii(step.options(""))
+    if not step.claims:
+        return options
+    key, scope = map(ascii, step.claims)
+    return options.replace(f"{key}: {scope}", f"{key}: {prefix}{scope}", 1)
+
+
+def _statements(case: Steps, prefix: str) -> Iterator[str]:
     texts: dict[int, list[str]] = {}
     for number, step in enumerate(case.steps):
-        scope, item = ascii(step.scope), f"item{getattr(step, 'item', '')}".replace("-", "_")
+        scope, item = prefix + ascii(step.scope), f"item{getattr(step, 'item', '')}".replace("-", "_")
         text = next(iter(texts_written(step, number, texts)), "")
         if isinstance(step, Update | Get | Search | Delete) and step.item not in texts:
             continue
         match step:
             case Put():
                 texts[step.item] = [text]
-                yield f"{item} = store.put({scope}, {step.key!a}, {text!a}, {step.options('')!a})"
+                yield f"{item} = store.put({scope}, {step.key!a}, {text!a}, {_options(step, prefix)})"
                 yield f"held[{scope}, {item}] = {text!a}"
             case Update():
                 texts[step.item].append(text)
-                yield f"store.update({scope}, {item}, {text!a}, {step.options('')!a})"
+                yield f"store.update({scope}, {item}, {text!a}, {_options(step, prefix)})"
                 yield f"if ({scope}, {item}) in held:\n    held[{scope}, {item}] = {text!a}"
             case Fill():
                 yield f'for key in (f"{text_for(number)}{{n}}" for n in range({step.count})):'
