@@ -29,7 +29,8 @@ class Store:
     def __init__(self):
         self.items = {}
     async def put(self, scope, key, text, options):
-        self.items[scope, (key := uuid.uuid4().hex)] = Item(key, text)
+        key = uuid.uuid4().hex
+        self.items[scope, key] = Item(key, text)
         return key
     async def get(self, scope, key):
         return self.items.get((scope, key))
