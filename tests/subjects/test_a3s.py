@@ -1,16 +1,22 @@
 """The `a3s` subject, against the stand-in in tests/fakes. The real SDK is never imported."""
 
 import os
+import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
 
 from conformance.contracts.values import Unavailable
 from conformance.engine.errors import UsageError
-from conformance.subjects import resolve
+from conformance.engine.judge import Bench
+from conformance.engine.supervisor import Supervisor
+from conformance.runner.reproduction import reproduce
+from conformance.subjects import LoadedSubject, resolve
 from conformance.subjects.presets.a3s import watching
 from conformance.subjects.presets.a3s.sdk import Route
+from conformance.suites import capabilities, get_suite
 from conformance.suites.retrieval.replies import settled
 
 OPTIONS = {"embedding": {"provider": "p", "model": "m", "dimension": 2}}
@@ -124,3 +130,17 @@ def test_a_bad_quiet_time_is_named(fake, monkeypatch):
     monkeypatch.setenv(watching.QUIET_VARIABLE, "1s")
     with pytest.raises(UsageError, match="whole milliseconds"):
         resolve("a3s", {})
+
+
+@pytest.mark.parametrize(("name", "words"), [("retrieval", "'phase': 'ready'"), ("pool", "'maxConcurrency'")])
+def test_a_script_holds_the_adapter_and_needs_only_the_sdk(fake, kit, name, words):
+    suite = get_suite(name)
+    with Supervisor(partial(LoadedSubject, "a3s", {}), env=kit.env) as supervisor:
+        identity = supervisor.start()
+        bench = Bench(suite, capabilities(suite, identity.capabilities))
+        case = next(iter(suite.fixed(bench.caps, None).values()))
+        script = reproduce(supervisor, identity, bench, case, suite.no_crash.id, 20).snippet
+    assert "from conformance" not in script  # the stand-in itself needs the kit
+    path = kit.write("script.py", script)
+    done = subprocess.run([sys.executable, path], capture_output=True, text=True, env=kit.env)
+    assert words in done.stdout, done.stderr

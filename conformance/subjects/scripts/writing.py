@@ -18,6 +18,8 @@ from conformance.subjects.scripts.recording import Event, Name
 Sign = Literal["replies", "raises", "dies", "hangs", "none"]
 
 _STAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+# A short duration may well be the same in two runs.
+_DURATION = re.compile(r"(_ms|Ms|_ns|_us)$|(?i:millis|micros|nanos|seconds|elapsed|duration|latency|took)")
 _LOOPBACK = r"127\.0\.0\.1:\d+"
 _MODULES = ("atexit", "faulthandler", "shutil", "tempfile")
 _MOST_READINGS = 20
@@ -92,7 +94,7 @@ def _calls(log: list[Event]) -> dict[int, _Call]:
 def _steady(value: Any, other: Any) -> Any:
     """With `...` for all that differs in another run, or is a time."""
     if isinstance(value, dict) and isinstance(other, dict) and value.keys() == other.keys():
-        return {key: _steady(each, other[key]) for key, each in value.items()}
+        return {key: ... if _DURATION.search(str(key)) else _steady(value[key], other[key]) for key in value}
     if isinstance(value, list | tuple) and isinstance(other, list | tuple) and len(value) == len(other):
         return type(value)(map(_steady, value, other))
     if isinstance(value, int | float) and any(0.99 < value // unit / time.time() < 1.01 for unit in (1, 1000)):
