@@ -1,11 +1,11 @@
 """The pool contract: a limit on concurrent model calls, whose health can be shown without showing its route."""
 
 from collections.abc import Mapping
-from typing import Annotated, Protocol
+from typing import Annotated, Literal, Protocol
 
 from msgspec import Meta
 
-from conformance.contracts.values import Foreign, Json, JsonObject
+from conformance.contracts.values import Capabilities, Foreign, Json, JsonObject
 
 IDENTITY_SCHEMA = "a3s.code.execution-identity.v1"
 IDENTITY_DOMAIN = "a3s.code.model-generation-pool.identity.v1"
@@ -64,6 +64,12 @@ class ReservablePool(Pool, Protocol):
 
     def release(self) -> None:
         """Give back a slot that `reserve` took."""
+
+
+class PoolCaps(Capabilities):
+    # What the subject's own configuration can say. Routes that it cannot are not generated.
+    account: Literal["optional", "none"] = "optional"
+    provider_slash: bool = True
 
 
 class PoolOpener(Protocol):

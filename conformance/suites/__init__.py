@@ -5,6 +5,7 @@ from importlib import import_module
 
 from conformance.contracts.chunking import ChunkerCaps
 from conformance.contracts.memory import MemoryCaps
+from conformance.contracts.pool import PoolCaps
 from conformance.contracts.retrieval import RetrievalCaps
 from conformance.contracts.values import Capabilities
 from conformance.engine.errors import UsageError, suggest
@@ -19,7 +20,7 @@ METHODS = {
     "learning": ("create_learning_store", "recall_learning", "build_learning_message", "reconstruct_learning_delivery"),
     "memory": ("open_memory",),
 }
-_CAPABILITIES = (ChunkerCaps, RetrievalCaps, MemoryCaps)
+_CAPABILITIES = (ChunkerCaps, RetrievalCaps, MemoryCaps, PoolCaps)
 
 
 def get_suite(name: str) -> AnySuite:

@@ -6,7 +6,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given, settings
 
+from conformance.contracts.pool import PoolCaps
 from conformance.contracts.values import Unavailable
 from conformance.engine.calling import Raised
 from conformance.engine.check import ANY_KIND
@@ -240,6 +242,13 @@ def test_a_search_that_is_sometimes_unavailable_leaves_the_search_checks_unprove
 
 def test_a_pool_that_refuses_every_route_proves_nothing_about_bad_ones():
     assert {"names", "url-credentials"} <= unproven("pool", SimpleNamespace(open_pool=declines)).keys()
+
+
+@settings(max_examples=100, deadline=None, database=None)
+@given(get_suite("pool").strategy(PoolCaps(account="none", provider_slash=False)))
+def test_no_route_is_generated_that_the_subject_says_it_cannot_express(case):
+    assert case.route.account_id is None
+    assert "/" not in case.route.provider
 
 
 def test_a_wrong_formula_proves_nothing_about_the_order():

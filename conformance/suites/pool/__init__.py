@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from conformance.contracts.pool import Health, PoolOpener
-from conformance.contracts.values import Capabilities, JsonObject
+from conformance.contracts.pool import Health, PoolCaps, PoolOpener
+from conformance.contracts.values import JsonObject
 from conformance.engine import codec
 from conformance.engine.display import show_fields, show_steps
 from conformance.engine.files import shipped
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 
-class Pool(Suite[PoolCase, Trace, Capabilities]):
+class Pool(Suite[PoolCase, Trace, PoolCaps]):
     name = "pool"
     case_type = PoolCase
-    caps_type = Capabilities
+    caps_type = PoolCaps
     rules = (
         *(routes.no_request, routes.opens, routes.url_credentials, routes.names),
         *(health.schema, health.identity_stable, health.identity, health.bounds),
@@ -35,12 +35,12 @@ class Pool(Suite[PoolCase, Trace, Capabilities]):
     )
     examples = 300
 
-    def strategy(self, caps: Capabilities) -> "SearchStrategy[PoolCase]":
+    def strategy(self, caps: PoolCaps) -> "SearchStrategy[PoolCase]":
         from conformance.suites.pool.strategies import cases
 
-        return cases(load_fixtures(None)[0].limits)
+        return cases(load_fixtures(None)[0].limits, caps)
 
-    def fixed(self, caps: Capabilities, fixtures: Path | None) -> Mapping[str, PoolCase]:
+    def fixed(self, caps: PoolCaps, fixtures: Path | None) -> Mapping[str, PoolCase]:
         return self.read_cases(shipped("fixtures") / "pool.json", fixtures)
 
     def read_cases(self, path: Path, fixtures: Path | None = None) -> dict[str, PoolCase]:
@@ -52,10 +52,10 @@ class Pool(Suite[PoolCase, Trace, Capabilities]):
             for name, script in scripts.items()
         }
 
-    def run(self, subject: PoolOpener, case: PoolCase, caps: Capabilities) -> Trace:
+    def run(self, subject: PoolOpener, case: PoolCase, caps: PoolCaps) -> Trace:
         return running.run(subject, case)
 
-    def situations(self, case: PoolCase, trace: Trace, caps: Capabilities) -> Iterator[str]:
+    def situations(self, case: PoolCase, trace: Trace, caps: PoolCaps) -> Iterator[str]:
         route, port = case.route, case.route.part("port")
         arisen = {
             routes.VALID: route.valid,
@@ -82,10 +82,10 @@ class Pool(Suite[PoolCase, Trace, Capabilities]):
             }
         return (situation for situation, arose in arisen.items() if arose)
 
-    def refusal(self, case: PoolCase, trace: Trace, caps: Capabilities) -> str | None:
+    def refusal(self, case: PoolCase, trace: Trace, caps: PoolCaps) -> str | None:
         return trace.refusal[:300] if trace.refusal and case.route.valid else None
 
-    def observe(self, case: PoolCase, trace: Trace, caps: Capabilities) -> JsonObject:
+    def observe(self, case: PoolCase, trace: Trace, caps: PoolCaps) -> JsonObject:
         observed: JsonObject = {"refused": trace.refusal is not None}
         if case.loopback:
             observed["connections"] = trace.connections

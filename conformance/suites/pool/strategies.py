@@ -2,6 +2,7 @@
 
 from hypothesis import strategies as st
 
+from conformance.contracts.pool import PoolCaps
 from conformance.suites.drawing import one_in, pick, weighted
 from conformance.suites.pool.case import Load, PoolCase, Read, Release, Reserve, Script, Step
 from conformance.suites.pool.fixture import Limits
@@ -29,9 +30,11 @@ def _name(draw: st.DrawFn) -> str:
     return pick(draw, ("", *_PADDING)) + name + pick(draw, _PADDING) if draw(one_in(5)) else name
 
 
-def _route(draw: st.DrawFn) -> Route:
+def _route(draw: st.DrawFn, caps: PoolCaps) -> Route:
     fault = draw(_FAULTS)
-    names = [_name(draw) for _ in range(pick(draw, (2, 3)))]
+    names = [_name(draw) for _ in range(2 if caps.account == "none" else pick(draw, (2, 3)))]
+    if not caps.provider_slash:
+        names[0] = names[0].replace("/", "-")
     if fault == "name":
         bad = pick(draw, _BAD_NAMES)
         # The contract does not say whether a blank account is refused or is no account.
@@ -42,8 +45,8 @@ def _route(draw: st.DrawFn) -> Route:
 
 
 @st.composite
-def cases(draw: st.DrawFn, limits: Limits) -> PoolCase:
-    route = _route(draw)
+def cases(draw: st.DrawFn, limits: Limits, caps: PoolCaps) -> PoolCase:
+    route = _route(draw, caps)
     steps = [pick(draw, _STEPS) for _ in range(pick(draw, range(11)))] if route.valid else []
     if route.valid and draw(one_in(5)):
         steps.insert(pick(draw, range(len(steps) + 1)), Load(pick(draw, (2, 3, 5)), pick(draw, (0, 2, 4))))
