@@ -13,6 +13,19 @@ ROOT = Path(__file__).parent.parent
 os.environ.update(DO_NOT_TRACK="1", LANGSMITH_TRACING="false", HF_HUB_DISABLE_TELEMETRY="1")
 os.environ.update(GOTOOLCHAIN="local", GOFLAGS="-mod=mod", GOPROXY="off", GOTELEMETRY="off", CGO_ENABLED="0")
 
+CHUNKER = """
+    import html, os, re, time
+    from conformance.contracts.values import Unavailable
+    calls = []
+    def split(text, size, overlap):
+        calls.append(text)
+        {misdeed}
+        if not 0 <= overlap < size:
+            raise ValueError("bad options")
+        chunks = [text[start : start + size] for start in range(0, len(text), size)]
+        {ending}
+"""
+
 
 @dataclass
 class Ran:
@@ -54,6 +67,11 @@ class Project:
         assert "Traceback" not in done.stderr, done.stderr
         found = json.loads(target.read_text(encoding="utf-8")) if target.exists() else None
         return Ran(done.returncode, done.stdout, done.stderr, found)
+
+    def chunker(self, misdeed="pass", ending="return chunks", name="mine.py"):
+        """A sound chunker, with a line before its work and one after. Gives the option that names it."""
+        self.write(name, CHUNKER.format(misdeed=misdeed, ending=ending))
+        return "--subject", f"py:{name}:split"
 
     def quick(self, *words, **options):
         return self("run", "--profile", "quick", "--seed", "1", "--jobs", "1", *words, **options)

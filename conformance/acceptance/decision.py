@@ -21,11 +21,12 @@ from conformance.live import learning
 from conformance.live.asking import Asker, SubjectFailed
 from conformance.live.dsh import Dsh
 from conformance.live.outcome import Outcome
-from conformance.reports.snapshots import normalized
+from conformance.reports.snapshots import normalized, suite_folder
 from conformance.runner.interruption import INTERRUPTED, interruptible, unless_interrupted
 from conformance.runner.locking import Lock
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
+from conformance.runner.snapshot_keys import Key
 
 SNAPSHOT = Check("acceptance.snapshot", "The cases and the decision are those that were locked.")
 MISSING = "IMPLEMENTATION_MISSING"
@@ -69,7 +70,8 @@ def acceptance(
     locked = {case.id: normalized(cases[case.id]) for case, _ in results if not case.result}
     locked["the.decision"] = {check.id: check.verdict for check in checks}
     matrices = [plan.scenarios(case) for case in plan.manifest.cases if case.suite]
-    lock = Lock(session, "acceptance", {}, codec.encode([plan.manifest, matrices]))
+    folder = suite_folder("acceptance", {}, codec.encode([plan.manifest, matrices]))
+    lock = Lock(session, "acceptance", Key(folder, folder, frozenset(locked)))
     if update_snapshots and all(check.verdict != "FAIL" for check in checks):
         session.notes.append(f"{plural(len(lock.own.update(locked)), 'acceptance snapshot')} written")
     return session.conclude([*checks, lock.result(SNAPSHOT, locked, without_snapshots)], _details(plan, cases))

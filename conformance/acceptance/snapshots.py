@@ -19,7 +19,11 @@ def snapshot(settings: Settings, *, update: bool = False) -> Report:
     if unknown := next((name for name in settings.suites if name not in (*METHODS, NAME)), None):
         raise UsageError(f'there is no suite "{unknown}"; {suggest(unknown, [*METHODS, NAME])}')
     suites = tuple(name for name in settings.suites if name != NAME)
-    reports = [run.snapshot(replace(settings, suites=suites), update=update)] if suites or not settings.suites else []
+    reports = (
+        [run.snapshot(replace(settings, suites=suites), update=update, fixtures_read=NAME in settings.suites)]
+        if suites or not settings.suites
+        else []
+    )
     served = any(suite.name == "learning" for report in reports for suite in report.suites)
     halted = any(report.partial or (update and report.verdict == "FAIL") for report in reports)
     if not halted and (NAME in settings.suites or (served and not settings.suites and not settings.fixtures)):

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
+from conformance.engine.errors import UsageError
+
 if TYPE_CHECKING:
     from conformance.engine.results import Report
     from conformance.runner.run import Watcher
@@ -24,10 +26,15 @@ def finish(report: "Report", settings: "Settings", *, verbose: bool = False, sto
     from conformance.reports.terminal import print_report
     from conformance.runner.saving import save_reports
 
+    errors = list(() if stored else report.unsaved)
     try:
         save_reports(report, settings)
+    except UsageError as error:
+        errors.append(str(error))
     finally:
         print_report(report, verbose=verbose)
+    if errors:
+        raise UsageError("\n".join(errors))
     raise typer.Exit(INTERRUPTED if report.partial and not stored else report.exit_status)
 
 

@@ -6,7 +6,7 @@ from conformance.cli import options as o
 from conformance.cli.output import finish
 
 
-@o.takes(*o.SUBJECT, "jobs", "fixtures", "snapshots", "baseline", *o.REPORTS)
+@o.takes(*o.SUBJECT, "jobs", "strict", "fixtures", "snapshots", "baseline", *o.REPORTS)
 def snapshot(
     given: o.Given,
     suites: o.Suites = None,

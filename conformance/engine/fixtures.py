@@ -12,8 +12,10 @@ _DEPTH = 3
 _NOT_ENTERED = {"node_modules", "target", "snapshots"}
 
 
-def find_fixtures(folder: Path | None, what: str, is_one: Callable[[JsonObject], bool]) -> list[Path]:
-    """The files of one kind in the user's folder, or else among the kit's own. There is at least one."""
+def find_fixtures(
+    folder: Path | None, what: str, is_one: Callable[[JsonObject], bool], *, required: bool = True
+) -> list[Path]:
+    """The files of one kind in the user's folder, or else among the kit's own."""
     folder = folder or shipped("fixtures")
     if not folder.is_dir():
         raise UsageError(f"--fixtures {folder}: no such folder")
@@ -29,9 +31,9 @@ def find_fixtures(folder: Path | None, what: str, is_one: Callable[[JsonObject],
             found.append(path)
     # A checkout may hold JSON with comments. But a broken file beside the fixtures is likely one of them.
     for path, problem in broken:
-        if not found or path.parent in {other.parent for other in found}:
+        if (required and not found) or path.parent in {other.parent for other in found}:
             raise problem
-    if not found:
+    if required and not found:
         raise UsageError(f"--fixtures {folder}: it holds no {what}")
     return found
 

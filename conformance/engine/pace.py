@@ -22,7 +22,8 @@ class Pace:
         self.unexplained = 0
         # For how long each case that the budget cut short had been running.
         self.silences: list[float] = []
-        # What each new process runs off the clock. None until a cold one times out: a warm-up hides a faulty first call.
+        # What each new process runs off the clock, once a cold one has timed out. Sooner, it could hide a fault
+        # of the first call.
         self._warm_up: list[Value] | None = None
         self._hung = False
         self._slowest = 0.0
@@ -43,14 +44,13 @@ class Pace:
             self._hung |= self._timed_out(judgement)
 
     def warm(self, supervisor: Supervisor) -> None:
-        name, cases = self.bench.suite.name, self._warm_up
-        if not cases or supervisor.judged[name] >= WARM_CASES:
-            return None
-        for index, case in enumerate(cases):
-            if supervisor.judge(self.bench, case, 5 + 3 * self.timeout).costly:
-                self._warm_up = cases[:index]
-                return self.warm(supervisor)
-        supervisor.judged[name] = WARM_CASES
+        name = self.bench.suite.name
+        while (cases := self._warm_up) and supervisor.judged[name] < WARM_CASES:
+            answers = (supervisor.judge(self.bench, case, 5 + 3 * self.timeout) for case in cases)
+            if (lost := next((index for index, answer in enumerate(answers) if answer.costly), None)) is None:
+                supervisor.judged[name] = WARM_CASES
+            else:
+                self._warm_up = cases[:lost]
 
     def judge(self, supervisor: Supervisor, case: Value, limit: float, *, observe: bool = False) -> Judgement:
         self.warm(supervisor)

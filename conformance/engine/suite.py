@@ -39,6 +39,8 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     rules: tuple[Check, ...]
     # Generated cases in the `ci` profile.
     examples: int
+    # `fixed` makes cases from files in the user's `--fixtures`.
+    reads_fixtures = False
 
     @abstractmethod
     def strategy(self, caps: Caps) -> "SearchStrategy[Case]": ...
@@ -63,7 +65,12 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
 
     def fixed(self, caps: Caps, fixtures: Path | None) -> Mapping[str, Case]:
         """Cases that supply each situation once. `fixtures` is the user's folder, for suites that read one."""
-        return self.read_cases(shipped("fixtures") / f"{self.name}.json")
+        return self.read_cases(self.listing)
+
+    @property
+    def listing(self) -> Path:
+        """The file of its fixed cases."""
+        return shipped("fixtures") / f"{self.name}.json"
 
     def read_cases(self, path: Path) -> dict[str, Case]:
         listing: Any = FixedCases

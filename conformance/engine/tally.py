@@ -54,7 +54,9 @@ class Tally:
         )
         findings = tuple(sorted(own, key=lambda finding: (finding.reason is not None, finding.kind)))  # new ones first
         arisen = {situation: self.count(check.id, situation) for situation in check.needed(caps)}
-        verdict, message = ("FAIL", findings[0].message) if findings else self._unfailed(check, caps, arisen)
+        verdict, message = self._unfailed(check, caps, arisen)
+        if findings:
+            verdict, message = "FAIL", findings[0].message
         examples = 0 if verdict == "NOT_CLAIMED" else self.count(check.id)
         known = bool(findings) and all(finding.reason for finding in findings)
         return CheckResult(check.id, check.level, verdict, check.rule, examples, arisen, message, None, findings, known)
@@ -75,7 +77,7 @@ class Tally:
         return ("PASS", "") if proven else ("UNPROVEN", self._why_not(check, missing, judged, refused))
 
     def _why_not(self, check: Check, missing: list[str], judged: int, refused: int) -> str:
-        for situation in missing or [None]:
+        for situation in missing or [""]:
             if causes := self._silencers(check.id, situation):
                 return f"not checked: {causes} failed first on every case" + f" in which {situation}" * bool(situation)
         if self.unavailable:
@@ -91,11 +93,11 @@ class Tally:
             words.append(f"if it has no such feature, declare --cap {key}={str(value).lower()}")
         return "; ".join(words)
 
-    def _silencers(self, check: str, situation: str | None) -> str:
+    def _silencers(self, check: str, situation: str) -> str:
         causes = {
             cause
             for silenced, situations in self._silenced
             for id, cause in silenced
-            if id == check and (situation is None or situation in situations)
+            if id == check and (not situation or situation in situations)
         }
         return " or ".join(sorted(causes))

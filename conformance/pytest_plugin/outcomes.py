@@ -5,13 +5,14 @@ from typing import NoReturn
 
 import pytest
 
-from conformance.engine.display import visible
+from conformance.engine.display import plural, visible
 from conformance.engine.errors import UsageError
 from conformance.engine.results import CheckResult, Report
 from conformance.pytest_plugin import PARAMETER, ConformanceWarning
 from conformance.pytest_plugin.plan import Planned
 from conformance.pytest_plugin.running import Ran, first_to_meet, shared_run
 from conformance.reports.wording import finding_lines
+from conformance.runner.locking import LEFT_OUT
 from conformance.suites import get_suite
 
 
@@ -47,12 +48,15 @@ def _judge(report: Report, check: CheckResult) -> None:
     if report.blocks(check) or check.verdict == "UNPROVEN":
         reasons.insert(0, _described(check))
     if reasons:
-        _fail("\n".join([*reasons, f"  seed    {report.seed}"]))
+        _fail("\n".join([*reasons, *report.unsaved, f"  seed    {report.seed}"]))
     if check.known:
-        pytest.xfail(f"in the baseline: {visible(check.message)}")
+        excused = plural(sum(finding.cases for finding in check.findings), "case")
+        pytest.xfail(f"in the baseline: {visible(check.message)} ({excused} excused)")
     if check.verdict == "FAIL":
         warnings.warn(ConformanceWarning(_described(check, "WARN")), stacklevel=1)
     if check.verdict == "NOT_CLAIMED":
+        if check.message.startswith(LEFT_OUT):
+            warnings.warn(ConformanceWarning(visible(check.message)), stacklevel=1)
         pytest.skip(check.message or "not claimed")
 
 

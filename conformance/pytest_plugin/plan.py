@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Mapping
 from contextlib import chdir
 from dataclasses import dataclass
@@ -11,7 +12,10 @@ from types import ModuleType
 from msgspec.structs import replace
 
 from conformance.engine.errors import UsageError
+from conformance.pytest_plugin import ConformanceWarning
 from conformance.reports import FORMATS
+from conformance.runner.fixed import FixedRun
+from conformance.runner.locking import unserved_snapshots
 from conformance.runner.run import selected_runs
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings, load_settings
@@ -25,6 +29,8 @@ class Plan:
     settings: Settings
     # The suites that have a use for `corpus`.
     readers: frozenset[str]
+    # The suites that have a use for `fixtures`.
+    fixture_readers: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,14 @@ def plan_checks(given: Mapping[str, object], root: Path) -> list[Planned]:
         settings = load_settings(options)
         with Session(replace(settings, jobs=1)) as session:
             runs = selected_runs(session)
-    plan = Plan(root, settings, frozenset(each.name for each in runs if each.reads_files))
+            with_fixtures = frozenset(
+                each.name for each in runs if settings.fixtures and FixedRun(session, each).reads_fixtures
+            )
+            for check in unserved_snapshots(session):
+                if check.verdict == "FAIL":
+                    raise UsageError(check.message)
+                warnings.warn(ConformanceWarning(check.message), stacklevel=1)
+    plan = Plan(root, settings, frozenset(each.name for each in runs if each.reads_files), with_fixtures)
     return [
         Planned(plan, each.name, check.id)
         for each in runs

@@ -81,6 +81,9 @@ def _narrowed(test: Planned, selected: Sequence[Planned]) -> Settings:
         k=None if ids == set(known) else ",".join(exact),
         budget=budget and max(0.001, round(budget / len({test.suite, *(each.suite for each in selected)}), 3)),
         corpus=plan.settings.corpus if reads else None,
+        fixtures=plan.settings.fixtures
+        if test.suite in plan.fixture_readers or not (plan.fixture_readers or plan.settings.shard)
+        else None,
         shard=None,
     )
 

@@ -7,13 +7,20 @@ from conformance.contracts.values import JsonObject
 from conformance.engine.display import show, visible
 from conformance.engine.files import json_text
 from conformance.engine.results import CheckResult, Finding
+from conformance.reports.wording import finding_lines, finding_notes
 
 _OBSERVED_LINES = 60
 
 
 def bug_report(
-    check: CheckResult, finding: Finding, subject: str, versions: Mapping[str, str], capabilities: JsonObject
+    check: CheckResult,
+    finding: Finding,
+    subject: str,
+    versions: Mapping[str, str],
+    capabilities: JsonObject,
+    others: Mapping[tuple[str, str], Finding] | None = None,
 ) -> str:
+    """`others` are the findings that have the same cause, by check and kind."""
     setting = [f"subject: {subject}", *(f"{name} {version}" for name, version in versions.items())]
     observed = json_text(finding.observed).splitlines() if finding.observed else []
     if len(observed) > _OBSERVED_LINES:
@@ -21,14 +28,17 @@ def bug_report(
     sections = {
         "Smallest input": list(finding.shown),
         "Got": finding.message.split("\n"),
+        "Also fails": [
+            line for (id, kind), other in (others or {}).items() for line in (f"{id} ({kind})", *finding_lines(other))
+        ],
         "Observed": observed,
         "The subject printed": finding.output.splitlines(),
         "Replay": [finding.replay] if finding.replay else [],
+        "Messages to send, one a line": list(finding.messages),
         "Versions": setting + ([f"capabilities: {show(capabilities, 1000)}"] if capabilities else []),
     }
     parts = [f"# {visible(check.id)}", f"**Wanted** ({check.level}): {visible(check.rule)}"]
-    if not finding.reproduced:
-        parts.append("This case passed in a fresh process: the subject keeps state between cases, or is random.")
+    parts += [f"## Note\n\n{fenced(notes)}" for notes in [finding_notes(finding)] if notes]
     parts += [f"## {title}\n\n{fenced(lines)}" for title, lines in sections.items() if lines]
     if finding.snippet:
         parts.append(f"## Without the kit\n\n{fenced(finding.snippet.splitlines(), 'python')}")

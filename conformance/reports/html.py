@@ -8,7 +8,7 @@ from conformance.engine.files import json_text
 from conformance.engine.results import Report
 from conformance.reports.html_drawing import drawing
 from conformance.reports.merge import Comparison
-from conformance.reports.wording import label, rounded, severity, verdict_words
+from conformance.reports.wording import case_counts, excused, finding_notes, label, rounded, severity, verdict_words
 
 
 def html_page(result: Report | Comparison) -> str:
@@ -23,7 +23,14 @@ def html_page(result: Report | Comparison) -> str:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        drawing=drawing, label=label, plural=plural, severity=severity, verdict_words=verdict_words
+        case_counts=case_counts,
+        drawing=drawing,
+        excused=excused,
+        finding_notes=finding_notes,
+        label=label,
+        plural=plural,
+        severity=severity,
+        verdict_words=verdict_words,
     )
     environment.filters.update(
         anchor=_anchor, figure=_figure, json_lines=lambda value: json_text(value).rstrip().split("\n")

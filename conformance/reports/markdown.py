@@ -7,7 +7,16 @@ from conformance.engine.display import plural, visible
 from conformance.engine.results import CheckResult, Report
 from conformance.reports.bugs import fenced
 from conformance.reports.merge import Comparison
-from conformance.reports.wording import QUIET, finding_lines, label, label_counts, promises, side_by_side, verdict_words
+from conformance.reports.wording import (
+    QUIET,
+    case_counts,
+    finding_lines,
+    label,
+    label_counts,
+    promises,
+    side_by_side,
+    verdict_words,
+)
 
 # GitHub drops a summary of more than 1 MiB.
 _SHOWN = 20
@@ -25,14 +34,14 @@ def _single(report: Report) -> Iterator[str]:
     rows = []
     for suite in report.suites:
         checks = ", ".join(f"{count} {word}" for word, count in label_counts(report, suite).items())
-        rows.append([_code(suite.name), checks, f"{suite.cases:,}", f"{suite.refused:,}", _code(promises(suite))])
-    yield _table(["Suite", "Checks", "Cases", "Refused", "Capabilities"], rows)
+        rows.append([_code(suite.name), checks, case_counts(suite), _code(promises(suite))])
+    yield _table(["Suite", "Checks", "Cases", "Capabilities"], rows)
     # A verdict that rests on a model or a substitute is never shown without saying so.
     listed = [c for c in report.checks if label(report, c) not in QUIET or c.provenance or c.substitute]
     yield _table(
         ["Verdict", "Check", "Why"], [[label(report, check), _code(check.id), _why(check)] for check in listed]
     )
-    findings = [(check, finding) for check in report.checks for finding in check.findings]
+    findings = [(check, finding) for check in report.checks for finding in check.findings if not finding.part_of]
     findings.sort(key=lambda pair: bool(pair[1].reason) or not report.blocks(pair[0]))
     for check, finding in findings[:_SHOWN]:
         lines = [f"  rule    {check.rule}", *finding_lines(finding)]

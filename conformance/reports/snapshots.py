@@ -2,18 +2,21 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.contracts.values import Json, JsonObject
+from conformance.engine.check import ANY_KIND
 from conformance.engine.codec import refuse_newer
 from conformance.engine.display import show
 from conformance.engine.errors import UsageError
-from conformance.engine.files import place_of, read_json, short_hash, write_text
+from conformance.engine.files import place_of, read_json, read_text, short_hash, write_text
 from conformance.engine.paths import check_path
 
 _SHOWN_CHANGES = 8
+# It tells a snapshot that was deleted from one of a case that is new. Syrupy would take a JSON file for a snapshot.
+_INDEX = "cases.txt"
 
 
 def subject_folder(subject: str) -> str:
@@ -46,6 +49,15 @@ class Snapshots:
     def exist(self) -> bool:
         return any(self.folder.glob("*.json"))
 
+    @property
+    def remembered(self) -> frozenset[str]:
+        """The cases beyond the key's that have been locked."""
+        return frozenset(read_text(index).splitlines()) if (index := self.folder / _INDEX).is_file() else frozenset()
+
+    def remember(self, names: Collection[str]) -> None:
+        if not (known := self.remembered).issuperset(names):
+            write_text(self.folder / _INDEX, "".join(f"{name}\n" for name in sorted(known.union(names))))
+
     def path(self, name: str) -> Path:
         try:
             check_path(file := f"{name}.json")
@@ -59,7 +71,7 @@ class Snapshots:
         """The fields in which a report differs from its snapshot."""
         if not self.path(name).is_file():
             return ["it has no snapshot, though the other fixed cases have"]
-        return differences(_read(self.path(name)), report)
+        return differences(stored := _read(self.path(name)), _in_terms_of(stored, report))
 
     def update(self, reports: Mapping[str, Json]) -> list[Path]:
         """Write those that changed, as Syrupy would. No other file in the folder is touched."""
@@ -83,6 +95,15 @@ def _read(path: Path) -> Json:
     if isinstance(stored, dict):
         stored.pop("schemaVersion", None)
     return normalized(stored)
+
+
+def _in_terms_of(stored: Json, report: Json) -> Json:
+    """A failure that was stored without a kind matches any kind of its check."""
+    was = stored.get("failed") if isinstance(stored, dict) else None
+    if not isinstance(was, list) or not isinstance(report, dict) or "failed" not in report:
+        return report
+    pairs = ((now, f"{now.partition(' (')[0]} ({ANY_KIND})") for now in report["failed"])
+    return report | {"failed": sorted(plain if plain in was else now for now, plain in pairs)}
 
 
 def _outdated(path: Path, text: str) -> bool:

@@ -8,7 +8,17 @@ from rich.text import Text
 
 from conformance.engine.display import plural, show, visible
 from conformance.engine.results import CheckResult, CorpusResult, Report, SuiteResult
-from conformance.reports.wording import counted, finding_lines, label_counts, promises, rounded, severity, verdict_words
+from conformance.reports.wording import (
+    case_counts,
+    counted,
+    excused,
+    finding_lines,
+    label_counts,
+    promises,
+    rounded,
+    severity,
+    verdict_words,
+)
 
 STYLES = {
     "PASS": "green",
@@ -69,7 +79,9 @@ def _print_findings(out: Console, check: CheckResult, word: str, verbose: bool) 
     hidden = 0 if verbose or not check.id.endswith(".snapshot") else max(0, len(check.findings) - _FEW)
     for finding in check.findings[: len(check.findings) - hidden]:
         if finding.reason and not verbose:
-            out.print(labelled("KNOWN", f"{check.id}   {finding.reason}"))
+            out.print(labelled("KNOWN", f"{check.id}   {excused(finding)}"))
+            continue
+        if finding.part_of and not verbose:
             continue
         out.print(labelled("KNOWN" if finding.reason else word, f"{check.id}   {check.rule}"))
         out.print("\n".join(finding_lines(finding)), end="\n\n")
@@ -85,8 +97,7 @@ def _check_line(check: CheckResult) -> str:
 
 def _suite_line(report: Report, suite: SuiteResult) -> str:
     checks = counted(label_counts(report, suite))
-    refused = f" ({suite.refused:,} refused)" if suite.refused else ""
-    return visible(f"{suite.name:<10}{checks}; {plural(suite.cases, 'case')}{refused}  {promises(suite)}".rstrip())
+    return visible(f"{suite.name:<10}{checks}; {case_counts(suite)}  {promises(suite)}".rstrip())
 
 
 def _corpus_lines(corpus: CorpusResult) -> Iterator[str]:

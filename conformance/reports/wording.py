@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from conformance.contracts.values import Json
-from conformance.engine.display import show, visible
+from conformance.engine.display import plural, show, visible
 from conformance.engine.results import CheckResult, Finding, Report, SuiteResult
 
 # The labels that need no attention.
@@ -47,14 +47,36 @@ def side_by_side(reports: Sequence[Report], *, verbose: bool = False) -> dict[st
     return {check: row for check, row in rows.items() if verbose or set(row) - QUIET - {_ABSENT}}
 
 
+def finding_notes(finding: Finding) -> list[str]:
+    notes = {
+        "it passed in a fresh process: the subject keeps state, or is random": not finding.reproduced,
+        "the time ran out before it was fully shrunk; `conformance shrink CASE` goes on": not finding.shrunk,
+        f"{finding.origin} passed when the baseline's entry of this kind was written, so this is new": finding.widens,
+        f"it has the same cause as {finding.part_of}": finding.part_of,
+    }
+    return [note for note, holds in notes.items() if holds]
+
+
+def excused(finding: Finding) -> str:
+    return f"{finding.reason} ({plural(finding.cases, 'case')} excused)" if finding.cases else finding.reason or ""
+
+
+def case_counts(suite: SuiteResult) -> str:
+    outcomes = ", ".join(
+        f"{count:,} {outcome}" for outcome, count in suite.outcomes.items() if count or outcome == "judged"
+    )
+    return f"{plural(suite.cases, 'case')} ({outcomes})"
+
+
 def finding_lines(finding: Finding) -> Iterator[str]:
     rows = {
         "input": finding.shown,
         "from": [finding.origin] if finding.origin.startswith("file ") else [],
         "got": finding.message.split("\n"),
-        "reason": [finding.reason] if finding.reason else [],
+        "reason": [excused(finding)] if finding.reason else [],
         "printed": finding.output.splitlines()[-8:],
-        "note": [] if finding.reproduced else ["it passed in a fresh process: the subject keeps state, or is random"],
+        "note": finding_notes(finding),
+        "also fails ": [", ".join(finding.also_fails)] if finding.also_fails else [],
         "replay": [finding.replay] if finding.replay else [],
     }
     for name, lines in rows.items():
@@ -75,8 +97,11 @@ def verdict_words(report: Report) -> str:
 
 def promises(suite: SuiteResult) -> str:
     """Its capabilities, as `--cap` takes them."""
-    pairs = suite.capabilities.items()
-    return " ".join(f"{key}={value if isinstance(value, str) else show(value)}" for key, value in pairs)
+    return " ".join(promise(key, value) for key, value in suite.capabilities.items())
+
+
+def promise(key: str, value: Json) -> str:
+    return f"{key}={value if isinstance(value, str) else show(value)}"
 
 
 def rounded(figure: Json) -> Json:

@@ -26,7 +26,7 @@ class CorpusRun:
     def conclude(self) -> None:
         by_fate: defaultdict[str, list[str]] = defaultdict(list)
         for path, fate in self.fates.items():
-            by_fate[fate].append(path.name if path == self.root else path.relative_to(self.root).as_posix())
+            by_fate[fate].append(self._name(path))
         judged, refused, unreached = (len(by_fate.get(fate, ())) for fate in (_JUDGED, _REFUSED, _NOT_REACHED))
         left_out = {fate: tuple(paths) for fate, paths in sorted(by_fate.items()) if fate != _JUDGED}
         if not (judged or refused or unreached or _UNJUDGED in by_fate):
@@ -40,6 +40,9 @@ class CorpusRun:
         elif not judged:
             self.run.unproven.append("the subject refused every file of the corpus")
 
+    def _name(self, path: Path) -> str:
+        return path.name if path == self.root else path.relative_to(self.root).as_posix()
+
     def _examine(self, path: Path, supervisor: Supervisor) -> None:
         campaign = self.run.campaign
         if campaign.over:
@@ -50,7 +53,12 @@ class CorpusRun:
             self.fates[path] = str(reason)
             return
         with supervisor.until(campaign.limits.deadline):
-            judgements = [campaign.examine(supervisor, case, f"file {path}") for case in cases]
+            judgements = [
+                campaign.examine(
+                    supervisor, case, f"file {path}", name=f"file {self._name(path)}" + f" #{index + 1}" * bool(index)
+                )
+                for index, case in enumerate(cases)
+            ]
             if any(judgement.unavailable or judgement.kit_fault for judgement in judgements):
                 self.fates[path] = _UNJUDGED
             else:

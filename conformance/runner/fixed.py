@@ -4,24 +4,29 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from conformance.contracts.values import Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
+from conformance.engine.fixtures import find_fixtures
 from conformance.engine.results import Verdict
-from conformance.engine.suite import REFUSED
+from conformance.engine.suite import REFUSED, AnySuite
 from conformance.engine.supervisor import Supervisor
 from conformance.reports.snapshots import normalized
 from conformance.runner.locking import Lock
 from conformance.runner.session import Session, SuiteRun
+from conformance.runner.snapshot_keys import snapshot_key
 
 
 class FixedRun:
     def __init__(self, session: Session, run: SuiteRun) -> None:
         self.run, self.bench = run, run.campaign.bench
-        fixtures = session.settings.fixtures_folder
-        if fixtures and not fixtures.is_dir():
-            raise UsageError(f"--fixtures {fixtures}: no such folder")
-        self.cases = self.bench.suite.fixed(self.bench.caps, fixtures)
-        self.lock = Lock(session, run.name, codec.encode(self.bench.caps), codec.encode(self.cases))
+        suite, caps, fixtures = self.bench.suite, self.bench.caps, session.settings.fixtures_folder
+        listings = _listings(suite, fixtures) if fixtures else []
+        self.reads_fixtures = bool(listings) or suite.reads_fixtures
+        cases = suite.fixed(caps, fixtures)
+        shipped = suite.fixed(caps, None) if fixtures else cases
+        self.cases = {**cases, **_own_cases(suite, listings)}
+        self.lock = Lock(session, run.name, snapshot_key(run.name, codec.encode(caps), cases, shipped))
 
     def __call__(self, supervisor: Supervisor) -> None:
         measured = []
@@ -39,7 +44,7 @@ class FixedRun:
         if tally.refusal and tally.count(situation=REFUSED) == tally.count():
             self.run.unproven.append("no snapshot was written, since the subject refused every fixed case")
             return []
-        return self.lock.own.update(self.run.fixed)
+        return self.lock.update(self.run.fixed)
 
     def compare(self, *, without: Verdict = "NOT_CLAIMED") -> None:
         """Decide the snapshot check. `without` is its verdict if there are no snapshots yet."""
@@ -48,7 +53,25 @@ class FixedRun:
             result = self.lock.result(check, self.run.fixed, without)
             snapshots = self.lock.current
             missed = [name for name in self.cases if name not in self.run.fixed and snapshots.path(name).exists()]
-            if result.verdict == "PASS" and missed:
+            if result.verdict != "FAIL" and missed:
                 reason = self.run.campaign.tally.unavailable or f"the fixed case {missed[0]} did not run"
                 result = replace(result, verdict="UNPROVEN", message=reason)
             self.run.decided[check.id] = result
+
+
+def _listings(suite: AnySuite, folder: Path) -> list[Path]:
+    return find_fixtures(folder, "", lambda data: data.get("suite") == suite.name and "cases" in data, required=False)
+
+
+def _own_cases(suite: AnySuite, listings: list[Path]) -> dict[str, Value]:
+    """The user's cases. A folder may also hold copies of the kit's."""
+    shipped = suite.read_cases(suite.listing) if listings else {}
+    origins: dict[str, Path] = {}
+    own = {}
+    for path in listings:
+        for name, case in suite.read_cases(path).items():
+            if case != shipped.get(name):
+                if origins.setdefault(name, path) != path:
+                    raise UsageError(f'{path}: {origins[name]} has a case "{name}" too; rename one')
+                own[name] = case
+    return own

@@ -1,49 +1,106 @@
-"""Holding normalized reports against one subject's snapshots."""
+"""Holding normalized reports against one subject's snapshots, and naming the snapshots that a run leaves out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from conformance.contracts.values import Json, JsonObject
+from conformance.contracts.values import Json
 from conformance.engine.check import Check
+from conformance.engine.display import plural
 from conformance.engine.files import shipped
 from conformance.engine.results import CheckResult, Finding, Verdict
-from conformance.reports.snapshots import Snapshots, subject_folder, suite_folder
+from conformance.reports.snapshots import Snapshots, subject_folder
 from conformance.runner.saving import command
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
+from conformance.runner.snapshot_keys import Key
+from conformance.suites import METHODS, get_suite
+
+LEFT_OUT = "snapshots were left out"
 
 
 class Lock:
-    def __init__(self, session: Session, name: str, capabilities: JsonObject, cases: Json) -> None:
-        self.session = session
-        # A subject named by an absolute path keeps its snapshots when the checkout moves.
-        here = f"{Path(session.settings.cwd or '').resolve()}/"
-        subject = session.identity.stands_for or session.subject.replace(here, "").replace(":./", ":")
-        self.key = Path(subject_folder(subject), suite_folder(name, capabilities, cases))
+    def __init__(self, session: Session, name: str, key: Key) -> None:
+        self.session, self.name, self.key = session, name, key
+        self.folder = _folder(session)
         # The user's snapshots: the only ones that are ever written.
-        self.own = Snapshots(Path(session.settings.snapshots) / self.key)
+        self.own = Snapshots(self.folder / key.folder)
 
     @property
     def current(self) -> Snapshots:
-        return self.own if self.own.exist else Snapshots(shipped("snapshots") / self.key)
+        others = (self.folder / self.key.earlier, shipped("snapshots") / self.folder.name / self.key.folder)
+        return next((each for each in (self.own, *map(Snapshots, others)) if each.exist), self.own)
+
+    def update(self, reports: Mapping[str, Json]) -> list[Path]:
+        written = self.own.update(reports)
+        self.own.remember(reports.keys() - self.key.cases)
+        return written
 
     def result(self, check: Check, reports: Mapping[str, Json], without: Verdict) -> CheckResult:
         """`without` is the verdict if there are no snapshots yet."""
-        snapshots = self.current
+        snapshots, notes = self.current, self.session.notes
         update = _update_command(self.session.settings)
+        siblings = [folder for folder in _stored(self.folder, self.name) if folder != snapshots.folder]
         if not snapshots.exist:
+            if unused := siblings or self._of_other_subjects():
+                cause = "other capabilities or fixtures" if siblings else "another subject, or another spelling of it"
+                way_out = f"they were written for {cause}; run as they were written, or lock this too: {update}"
+                return _left_out(self.session, check, unused, way_out, without)
             message = f"no snapshots yet for these capabilities and fixtures; to lock them: {update}"
-            if without == "NOT_CLAIMED" and message not in self.session.notes:
-                self.session.notes.append(message)
+            if without == "NOT_CLAIMED" and message not in notes:
+                notes.append(message)
             return CheckResult(check.id, check.level, without, check.rule, message=message)
+        if siblings:
+            notes.append(f"not compared, being for other capabilities or fixtures: {', '.join(map(str, siblings))}")
+        locked = self.key.cases | snapshots.remembered
+        if new := [name for name in reports if name not in locked and not snapshots.path(name).exists()]:
+            notes.append(f"{self.name}: no snapshot yet of {plural(len(new), 'new fixed case')}; to add: {update}")
         findings = tuple(
             Finding(name, "\n".join([*changes, f"if this is intended: {update}"]), shown=(str(snapshots.path(name)),))
             for name, report in reports.items()
-            if (changes := snapshots.changes(name, report))
+            if name not in new and (changes := snapshots.changes(name, report))
         )
         message = f"{findings[0].kind}: {findings[0].message.splitlines()[0]}" if findings else ""
-        verdict: Verdict = "FAIL" if findings else "PASS"
-        return CheckResult(check.id, check.level, verdict, check.rule, len(reports), message=message, findings=findings)
+        compared = len(reports) - len(new)
+        verdict: Verdict = "FAIL" if findings else "PASS" if compared else "UNPROVEN"
+        message = message or ("" if compared else "no fixed case that has a snapshot was judged")
+        return CheckResult(check.id, check.level, verdict, check.rule, compared, message=message, findings=findings)
+
+    def _of_other_subjects(self) -> list[Path]:
+        # The kit's own subjects are no other spelling of a user's.
+        subjects = (each for each in sorted(self.folder.parent.glob("*")) if each.name.partition("-")[0] != "reference")
+        return [folder for subject in subjects for folder in _stored(subject, self.name)]
+
+
+def unserved_snapshots(session: Session) -> Iterator[CheckResult]:
+    """With no suite named, one that the subject has stopped serving would drop out unnoticed."""
+    settings = session.settings
+    if settings.suites or (settings.shard_of and settings.shard_of[0] > 1):
+        return
+    for name, methods in METHODS.items():
+        unused = name not in session.identity.contracts and _stored(_folder(session), name)
+        if unused and not session.identity.stands_for and settings.selects((check := get_suite(name).snapshot).id):
+            way_out = f"the subject does not serve {name}, which needs {', '.join(methods)}; mend that, or remove them"
+            yield _left_out(session, check, unused, way_out, "NOT_CLAIMED")
+
+
+def _left_out(session: Session, check: Check, folders: Sequence[Path], way_out: str, without: Verdict) -> CheckResult:
+    message = f"{LEFT_OUT}: {', '.join(map(str, folders))}; {way_out}"
+    if session.settings.strict:
+        return CheckResult(check.id, check.level, "FAIL", check.rule, message=message)
+    if without == "NOT_CLAIMED":
+        session.notes.append(message)
+    return CheckResult(check.id, check.level, without, check.rule, message=message)
+
+
+def _folder(session: Session) -> Path:
+    # A subject named by an absolute path keeps its snapshots when the checkout moves.
+    here = f"{Path(session.settings.cwd or '').resolve()}/"
+    subject = session.identity.stands_for or session.subject.replace(here, "").replace(":./", ":")
+    return Path(session.settings.snapshots, subject_folder(subject))
+
+
+def _stored(subject: Path, suite: str) -> list[Path]:
+    return [folder for folder in sorted(subject.glob(f"{suite}-{'[0-9a-f]' * 8}")) if Snapshots(folder).exist]
 
 
 def _update_command(settings: Settings) -> str:

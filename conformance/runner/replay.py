@@ -1,5 +1,6 @@
 """`replay` and `shrink`: saved cases on the same road as generated ones."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,12 +14,14 @@ from conformance.engine.judge import Judgement
 from conformance.engine.results import CheckResult, Report, SavedCase
 from conformance.engine.suite import REFUSED, AnySuite
 from conformance.engine.supervisor import Supervisor
+from conformance.reports.wording import promise
 from conformance.runner.interruption import finishing, interruptible
 from conformance.runner.session import Session, SuiteRun
 from conformance.runner.settings import Settings
 from conformance.suites import get_suite
 
 SHRINK_SECONDS = 120.0
+Saved = tuple[Path, SavedCase, Value]
 
 
 def suite_named_in(path: Path, name: object) -> AnySuite:
@@ -42,11 +45,14 @@ def read_case(path: Path) -> tuple[SavedCase, Value]:
 
 
 @interruptible
-def replay(paths: Sequence[Path], settings: Settings) -> Report:
-    """Run saved cases as they are, each in a fresh process."""
-    cases = [(path, *read_case(path)) for path in paths]
+def replay(paths: Sequence[Path], settings: Settings, *, subject_named: bool = True) -> Report:
+    """Run saved cases as they are, each in a fresh process. With no paths, all that `-k` selects under `--out`.
+
+    Without `subject_named`, the subject is only the config file's, and so may not be the one that was meant.
+    """
+    cases = [(path, *read_case(path)) for path in paths] or _saved_under_out(settings)
     with Session(settings.alone()) as session:
-        return _examine(session, cases, 0)
+        return _examine(session, cases, 0, subject_named=subject_named)
 
 
 @interruptible
@@ -67,7 +73,28 @@ def shrink(path: Path, settings: Settings) -> Report:
     return report
 
 
-def _examine(session: Session, cases: list[tuple[Path, SavedCase, Value]], shrink_seconds: float) -> Report:
+def _saved_under_out(settings: Settings) -> list[Saved]:
+    cases = [(path, *read_case(path)) for path in sorted(Path(settings.out).glob(f"*.*-{'[0-9a-f]' * 8}.json"))]
+    if not (selected := [each for each in cases if settings.selects(each[1].check or "")]):
+        which = f' that -k "{settings.k}" selects' if cases else ""
+        raise UsageError(f"{settings.out} holds no saved case{which}; name a case file, or the folder with --out")
+    return selected
+
+
+def _check_request(settings: Settings, cases: list[Saved]) -> None:
+    for path, saved, _ in cases:
+        if settings.subject is None and saved.subject not in (None, settings.subject_name):
+            flag = shlex.quote(str(saved.subject))
+            raise UsageError(
+                f"{path} was found on another subject, and a case never chooses what is run; add --subject {flag}"
+            )
+        if saved.check and not settings.selects(saved.check):
+            raise UsageError(f'{path} is a case of {saved.check}, which -k "{settings.k}" leaves out; drop -k')
+    settings.check_k([check.id for _, saved, _ in cases for check in get_suite(saved.suite).checks])
+
+
+def _examine(session: Session, cases: list[Saved], shrink_seconds: float, *, subject_named: bool = True) -> Report:
+    _check_request(session.settings, cases)
     limits = replace(session.limits, shrink_seconds=shrink_seconds)
     runs = {saved.suite: session.suite_run(saved.suite, session.settings.selects, limits) for _, saved, _ in cases}
 
@@ -77,8 +104,12 @@ def _examine(session: Session, cases: list[tuple[Path, SavedCase, Value]], shrin
             supervisor.stop()
         run = runs[saved.suite]
         judgement = run.campaign.examine(supervisor, case, f"file {path}", observe=True)
-        session.notes.append(f"{path}: {_outcome(session, run, path, saved, case, judgement)}")
+        doubt = _doubt(session, run, saved, case, judgement, subject_named)
+        run.unproven += [f"{path} {doubt}"] * bool(doubt)
+        session.notes.append(f"{path}: {'not judged' if doubt else _outcome(session, run, saved, judgement)}")
 
+    if shrink_seconds:
+        session.save_as_found(runs.values())
     session.work(partial(examine, index) for index in range(len(cases)))
     return _report(session, list(runs.values()))
 
@@ -100,23 +131,46 @@ def _report(session: Session, runs: list[SuiteRun]) -> Report:
     return session.report(runs)
 
 
-def _outcome(session: Session, run: SuiteRun, path: Path, saved: SavedCase, case: Value, judgement: Judgement) -> str:
+def _doubt(
+    session: Session, run: SuiteRun, saved: SavedCase, case: Value, judgement: Judgement, subject_named: bool
+) -> str | None:
+    """Why a case that fails no selected check is not shown to be fixed."""
+    bench, failed = run.campaign.bench, [failure.check for failure in judgement.failures]
+    if saved.check in failed:
+        return None
+    if first := dict(judgement.silenced).get(saved.check or "") or (judgement.outcome == "crashed" and failed[0]):
+        return None if first in run.campaign.wanted else f"was not judged: {first} failed first, and -k leaves it out"
+    # A refusal proves nothing, unless it is the answer that the case calls for.
+    evaded = REFUSED in judgement.situations and not bench.suite.must_refuse(case, bench.caps)
+    if judgement.unavailable or evaded:
+        return f"was not judged: {judgement.unavailable or REFUSED}"
+    if not saved.reproduced:
+        return "never failed on its own, only after other cases; `conformance run` can tell"
+    if saved.subject and saved.subject != session.subject:
+        return (
+            None
+            if subject_named
+            else f"was found on {saved.subject}, not on the config's subject; name one with --subject"
+        )
+    if dropped := sorted(
+        saved.capabilities.keys() - codec.encode(bench.caps).keys() - session.identity.capabilities.keys()
+    ):
+        return (
+            f"was found with --cap {' --cap '.join(promise(key, saved.capabilities[key]) for key in dropped)}; add that"
+        )
+    if saved.timeout and saved.timeout < session.limits.timeout == Settings().timeout_seconds:
+        return f"was found with --timeout {saved.timeout:g}s; add that"
+    return None
+
+
+def _outcome(session: Session, run: SuiteRun, saved: SavedCase, judgement: Judgement) -> str:
     failed = [failure.check for failure in judgement.failures]
     if saved.check in failed:
         return "still failing"
-    if failed:
+    if failed := [check for check in failed if check in run.campaign.wanted]:
         return f"fails {', '.join(failed)}" + (f", no longer {saved.check}" if saved.check in judgement.passed else "")
-    # A refusal proves nothing, unless it is the answer that the case calls for.
-    bench = run.campaign.bench
-    evaded = REFUSED in judgement.situations and not bench.suite.must_refuse(case, bench.caps)
-    if judgement.unavailable or evaded:
-        run.unproven.append(f"{path} was not judged: {judgement.unavailable or REFUSED}")
-        return "not judged"
-    if not saved.reproduced:
-        run.unproven.append(f"{path} never failed on its own, only after other cases; `conformance run` can tell")
-        return "not judged"
     if saved.subject and saved.subject != session.subject:
         return f"passes on {session.subject}; it was found on {saved.subject}, which --subject can name"
-    if saved.subject and saved.capabilities != codec.encode(bench.caps):
+    if saved.subject and saved.capabilities != codec.encode(run.campaign.bench.caps):
         return "passes, but it was found under other capabilities, which --cap can set"
     return "fixed" if saved.check else "passes"

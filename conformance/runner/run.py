@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from conformance.engine.campaign import Campaign
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
@@ -17,8 +18,9 @@ from conformance.runner.baseline import Baseline
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.fixed import FixedRun
 from conformance.runner.interruption import finishing, interruptible
+from conformance.runner.locking import unserved_snapshots
 from conformance.runner.session import Session, SuiteRun, Task
-from conformance.runner.settings import PROFILES, Settings
+from conformance.runner.settings import PROFILES, Settings, find_config, load_settings
 
 # Told of the suites' runs and of how many cases each plans, for a progress display to poll.
 Watcher = Callable[[list[tuple[SuiteRun, int | None]]], None]
@@ -38,7 +40,9 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
     with ExitStack() as ending, Session(settings) as session:
         runs = selected_runs(session)
         fixed = [FixedRun(session, each) for each in runs]
+        _check_fixtures(session, fixed)
         corpora = _corpora(session, runs)
+        session.save_as_found(runs)
         baseline = Baseline(session, runs, update=update_baseline)
         if watch:
             open_ended = settings.budget or settings.corpus
@@ -53,21 +57,28 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
             each.compare()
         for corpus in corpora:
             corpus.conclude()
-        if update_baseline and not session.interrupted:
-            baseline.update()
-        report = session.report(runs, seed)
+        for searched in () if session.interrupted else _searched(runs):
+            searched.unproven += _why_none_generated(searched.campaign)
+        baseline.conclude()
+        report = session.report(runs, seed, unserved_snapshots(session))
     if all(check.verdict == "NOT_CLAIMED" and not check.stale for check in report.checks):
         raise NothingClaimed(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
     return report
 
 
-def snapshot(settings: Settings, *, update: bool = False) -> Report:
-    """Compare the fixed cases' reports with the snapshots, or rewrite those. A `must` failure is never locked."""
+def snapshot(settings: Settings, *, update: bool = False, fixtures_read: bool = False) -> Report:
+    """Compare the fixed cases' reports with the snapshots, or rewrite those. A `must` failure is never locked.
+
+    `fixtures_read` says that the caller has a use for the fixtures, whether or not a suite has.
+    """
     with Session(replace(settings, k=None, shard=None)) as session:
         if update and session.identity.stands_for:
             raise UsageError(f"{session.subject} is held to the snapshots of {session.identity.stands_for}")
         runs = [session.suite_run(name, partial(_for_snapshot, session, update)) for name in session.suite_names()]
         fixed = [FixedRun(session, each) for each in runs]
+        if not fixtures_read:
+            _check_fixtures(session, fixed)
+        session.save_as_found(runs)
         session.work(Baseline(session, runs).tasks())
         session.work(fixed)
         for each in runs:
@@ -83,13 +94,14 @@ def snapshot(settings: Settings, *, update: bool = False) -> Report:
         for cases in fixed:
             cases.run.campaign.wanted = frozenset([cases.bench.suite.snapshot.id])
             cases.compare(without="UNPROVEN")
-        return session.report(runs)
+        return session.report(runs, more=unserved_snapshots(session))
 
 
 def selected_runs(session: Session) -> list[SuiteRun]:
     runs = [session.suite_run(name, session.settings.selects) for name in session.suite_names()]
+    ids = [check.id for each in runs for check in each.campaign.bench.suite.checks]
+    session.settings.check_k(ids)
     if not any(each.campaign.wanted for each in runs):
-        ids = [check.id for each in runs for check in each.campaign.bench.suite.checks]
         raise UsageError(f'-k "{session.settings.k}" selects no check; {suggest(session.settings.k, ids)}')
     runs = [each for each in runs if each.campaign.wanted]
     index, count = session.settings.shard_of or (1, 1)
@@ -108,7 +120,7 @@ def planned(each: SuiteRun, settings: Settings) -> int:
 
 def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Task]:
     """The suites take turns. With a budget they go on until it is spent."""
-    runs = [each for each in runs if each.campaign.wanted - {each.campaign.bench.suite.snapshot.id}]
+    runs = _searched(runs)
     given = dict.fromkeys((each.name for each in runs), 0)
     for turn in itertools.count():
         left = [each for each in runs if settings.budget or given[each.name] < planned(each, settings)]
@@ -120,6 +132,30 @@ def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Ta
                 examples = min(examples, planned(each, settings) - given[each.name])
             given[each.name] += examples
             yield partial(each.campaign.search, seed=(seed * 1_000_000 + turn) * 1000, examples=examples)
+
+
+def _searched(runs: list[SuiteRun]) -> list[SuiteRun]:
+    return [each for each in runs if each.campaign.wanted - {each.campaign.bench.suite.snapshot.id}]
+
+
+def _why_none_generated(campaign: Campaign) -> list[str]:
+    if campaign.generated or campaign.exhausted or campaign.gave_up:
+        return []
+    if campaign.limits.expired:
+        return ["no generated case was judged before the budget ended; raise --budget"]
+    return ["no generated case was judged: each was refused, crashed or unavailable"]
+
+
+def _check_fixtures(session: Session, fixed: list[FixedRun]) -> None:
+    settings = session.settings
+    if not settings.fixtures or settings.shard or any(each.reads_fixtures for each in fixed):
+        return
+    names = " or ".join(each.run.name for each in fixed)
+    unused = f"--fixtures {settings.fixtures}: it holds no cases of {names}; add a file of them, or leave it out"
+    # A config file's folder may be meant for other commands.
+    if "fixtures" not in find_config(Path.cwd())[1] or load_settings().fixtures != settings.fixtures:
+        raise UsageError(unused)
+    session.notes.append(unused)
 
 
 @contextmanager

@@ -15,14 +15,15 @@ from conformance import __version__
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
+from conformance.engine.display import plural
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import Bench, Fault
+from conformance.engine.judge import HANG, Bench, Fault
 from conformance.engine.pace import TOO_SLOW
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult, overall
-from conformance.engine.suite import REFUSED
 from conformance.engine.supervisor import Cancelled, Supervisor
 from conformance.engine.worker import Identity
-from conformance.runner.saving import save_findings, save_kit_fault
+from conformance.runner.findings import FindingFiles
+from conformance.runner.reproduction import reproduce
 from conformance.runner.settings import PROFILES, Settings
 from conformance.subjects import LoadedSubject
 from conformance.suites import METHODS, capabilities, get_suite
@@ -71,6 +72,7 @@ class Session:
         self.settings, self.began = settings, time.time()
         self.subject = settings.subject_name
         self.notes: list[str] = []
+        self.files = FindingFiles(settings)
         self.interrupted = False
         self.identity = Identity(())
         budget = settings.budget_seconds
@@ -115,6 +117,10 @@ class Session:
         ids = frozenset(check.id for check in bench.suite.checks if wanted(check.id))
         return SuiteRun(Campaign(bench, ids, limits or self.limits))
 
+    def save_as_found(self, runs: Iterable[SuiteRun]) -> None:
+        for run in runs:
+            run.campaign.on_finding = partial(self.files.draft, run.campaign.bench, self.versions)
+
     def work(self, tasks: Iterable[Task]) -> None:
         """Share the tasks among the workers. Ctrl-C ends them all, and keeps what they have found."""
         if self.interrupted:
@@ -151,18 +157,18 @@ class Session:
         if errors:
             raise errors[0]
 
-    def report(self, runs: list[SuiteRun], seed: int | None = None) -> Report:
-        """Also saves each finding's case and bug report."""
-        versions = self.versions
+    def report(self, runs: list[SuiteRun], seed: int | None = None, more: Iterable[CheckResult] = ()) -> Report:
+        """Also saves each finding's case and bug report. `more` has results that belong to none of the runs."""
         suites = tuple(map(self._suite_result, runs))
-        checks = tuple(
-            save_findings(self._with_snippets(check, run.campaign.bench), self.settings, versions, suite.capabilities)
-            for run, suite in zip(runs, suites, strict=True)
-            for check in run.checks()
-        )
+        saved = (self.files.conclude(run.campaign, run.checks(), self._reproduced) for run in runs)
+        checks = (*(check for each in saved for check in each), *more)
         for run, suite in zip(runs, suites, strict=True):
             if (refusal := run.campaign.tally.refusal) and suite.refused > suite.cases / 4:
                 self.notes.append(f"{suite.name}: many cases were refused, the first with {refusal}")
+            if suite.unavailable and (why := run.campaign.tally.unavailable):
+                self.notes.append(
+                    f"{suite.name}: {plural(suite.unavailable, 'case')} unavailable, the first since {why}"
+                )
             if run.campaign.pace.too_slow:
                 self.notes.append(f"{suite.name}: {TOO_SLOW}")
         incomplete = self.interrupted or any(suite.unproven for suite in suites)
@@ -172,7 +178,7 @@ class Session:
             checks=checks,
             subject=self.subject,
             default_subject=self.settings.subject is None,
-            versions=versions,
+            versions=self.versions,
             profile=None if seed is None else self.settings.profile,
             seed=seed,
             strict=self.settings.strict,
@@ -182,6 +188,7 @@ class Session:
             seconds=round(time.time() - self.began, 3),
             suites=suites,
             notes=tuple(self.notes),
+            unsaved=tuple(self.files.errors),
         )
 
     def conclude(self, checks: Iterable[CheckResult], details: JsonObject) -> Report:
@@ -190,38 +197,47 @@ class Session:
         verdict = overall(checks, strict=False, incomplete=self.interrupted)
         return replace(self.report([]), verdict=verdict, checks=checks, details=details)
 
-    def _with_snippets(self, check: CheckResult, bench: Bench) -> CheckResult:
-        def completed(finding: Finding) -> Finding:
-            if finding.input is None or not (source := self.identity.sources.get(check.suite)):
-                return finding
-            script = bench.suite.script(
-                codec.decode(finding.input, bench.suite.case_type, "case"), check.id, bench.caps
-            )
-            return replace(finding, snippet=script and f"{source.strip()}\n\n\n{script.strip()}\n")
-
-        return replace(check, findings=tuple(map(completed, check.findings)))
+    def _reproduced(self, bench: Bench, check: str, finding: Finding) -> tuple[Finding, Mapping[str, str]]:
+        case = codec.decode(finding.input, bench.suite.case_type, "case")
+        supervisor = None if self.supervisors[0].cancelled.is_set() else self.supervisors[0]
+        # The calls that lead to a hang are known long before its timeout.
+        limit = bench.limit(case, min(self.limits.timeout, 1.0) if finding.kind == HANG else self.limits.timeout)
+        made = reproduce(supervisor, self.identity, bench, case, check, limit)
+        return replace(finding, snippet=made.snippet, messages=made.messages), self.versions | dict(made.versions)
 
     def _suite_result(self, run: SuiteRun) -> SuiteResult:
         campaign, tally = run.campaign, run.campaign.tally
+        abandoned = sum(waited > 0 for waited in campaign.pace.silences)
         return SuiteResult(
             name=run.name,
             capabilities=codec.encode(campaign.bench.caps),
-            cases=campaign.cases,
-            refused=tally.count(situation=REFUSED),
+            cases=campaign.cases + abandoned,
+            refused=tally.outcomes["refused"],
             seconds=round(campaign.seconds, 3),
             corpus=run.corpus,
             fixed=run.fixed,
             metrics=run.metrics,
             unproven=(*run.unproven, *self._shortfalls(campaign)),
+            crashed=tally.outcomes["crashed"],
+            unavailable=tally.outcomes["unavailable"],
+            cut_short=tally.outcomes["cut short"] + abandoned,
         )
 
     def _shortfalls(self, campaign: Campaign) -> Iterator[str]:
         if campaign.exhausted:
             yield f"the search ended early, since the subject timed out, died or broke the protocol {MAX_LOSSES} times"
+        if campaign.gave_up:
+            yield f"the subject stopped answering, and now turns down a case that it took before: {campaign.gave_up}"
+        suite, listed = campaign.bench.suite, campaign.known.listed
+        for check in sorted({suite.no_crash.id, suite.terminates.id} - campaign.wanted):
+            failures = campaign.tally.failures.items()
+            lost = sum(count for fault, count in failures if fault[0] == check and fault not in listed)
+            if lost and campaign.wanted - {suite.snapshot.id}:
+                yield f"{plural(lost, 'case')} failed {check}, so no selected check judged them; add it to -k"
         if doubt := campaign.pace.doubt(self.settings.budget_seconds or 0):
             yield doubt
         if fault := campaign.tally.kit_fault:
-            path = save_kit_fault(fault, self.settings)
+            path = self.files.save_kit_fault(fault)
             yield f"a fault in conformance-kit, not in the subject, kept a case from being judged; please report {path}"
 
     def _cancel(self) -> None:

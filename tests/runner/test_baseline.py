@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -53,3 +54,55 @@ def test_a_bad_entry_is_an_error(kit, entry, error):
     ran = kit("run", "digest", "--baseline", "known.json")
     assert ran.status == 2
     assert error in ran.err
+
+
+KNOWN = ("--baseline", "known.json")
+ONLY_EMOJI = "return chunks[:-1] if len(chunks) > 1 and '😀' in chunks[-1] else chunks"
+
+
+def test_an_entry_does_not_excuse_a_wider_fault_of_its_kind(kit):
+    only = (*KNOWN, "-k", "no-loss")
+    kit.write("docs/emoji.txt", "word " * 200 + "😀")
+    kit.write("docs/plain.txt", "".join(f"w{number} " for number in range(300)))
+    mine = (*kit.chunker(ending=ONLY_EMOJI), *only, "--corpus", "docs")
+    assert kit.quick(*mine, "--update-baseline").status == 0
+    known = kit.quick(*mine)
+    assert known.status == 0
+    assert f"({known.check('chunking.no-loss')['findings'][0]['cases']} cases excused)" in known.out
+    for wider, origin in (("len(chunks) > 1", "fixed case"), ("'w299' in text", "file docs/plain.txt")):
+        kit.chunker(ending=f"return chunks[:-1] if {wider} or (len(chunks) > 1 and '😀' in chunks[-1]) else chunks")
+        ran = kit.quick(*mine)
+        assert ran.status == 1
+        assert re.search(f"{origin}.* passed when the baseline's entry", ran.out)
+
+
+@pytest.mark.parametrize(
+    ("check", "caps", "harmless", "harmful"),
+    [
+        ("verbatim", (), r"re.sub('\n\n+', '\n', chunk)", r"re.sub('\n[\n ]+', '\n', chunk)"),
+        ("no-loss", ("--cap", "whitespace=preserved"), r"chunk.rstrip('\n')", "chunk.strip()"),
+    ],
+)
+def test_an_entry_for_whitespace_does_not_excuse_lost_indentation(kit, check, caps, harmless, harmful):
+    mine = (*kit.chunker(ending=f"return [{harmless} for chunk in chunks]"), *KNOWN, "-k", check, *caps)
+    kit.quick(*mine, "--update-baseline")
+    assert [entry["kind"] for entry in json.loads((kit.path / "known.json").read_text())["known"]] == ["whitespace"]
+    kit.chunker(ending=f"return [{harmful} for chunk in chunks]")
+    ran = kit.quick(*mine)
+    assert ran.status == 1
+    assert "indentation" in {finding["kind"] for finding in ran.check(f"chunking.{check}")["findings"]}
+
+
+def test_an_entry_without_a_kind_still_excuses_and_an_update_narrows_it(kit):
+    entry = {"check": "chunking.no-loss", "kind": "violation", "reason": "mine"}
+    entry["input"] = {"text": "ab", "size": 1, "overlap": 0}
+    kit.write("known.json", json.dumps({"schemaVersion": 1, "known": [entry]}))
+    slow_start = "time.sleep(0.7 * (len(calls) == 1))"
+    mine = (*kit.chunker(slow_start, "return chunks[:-1] or chunks"), *KNOWN, "-k", "no-loss", "--timeout", "400ms")
+    ran = kit.quick(*mine)
+    assert (ran.status, ran.check("chunking.no-loss")["stale"]) == (0, [])
+    assert "--update-baseline adds the record" in ran.out
+    kit.quick(*mine, "--update-baseline")
+    [updated] = json.loads((kit.path / "known.json").read_text())["known"]
+    assert (updated["kind"], updated["reason"], updated["input"]) == ("text", "mine", entry["input"])
+    assert "fixed case fits" in updated["passed"]

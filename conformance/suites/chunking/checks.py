@@ -7,6 +7,7 @@ from itertools import pairwise, zip_longest
 from conformance.contracts.chunking import ChunkerCaps
 from conformance.engine.check import Violation, check
 from conformance.engine.display import plural, show
+from conformance.suites.chunking import kinds
 from conformance.suites.chunking.case import Outcome, Split
 from conformance.suites.chunking.placement import Constraints
 from conformance.suites.chunking.ruler import UNIT_NAMES, Ruler, length, without_blanks
@@ -28,14 +29,19 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff\ufffd]")
 def deterministic(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """The same call gives the same chunks."""
     if trace.outcome != trace.again:
-        raise Violation(f"the second call differs: {_difference(trace.outcome, trace.again)}")
+        raise Violation(
+            f"the second call differs: {_difference(trace.outcome, trace.again)}",
+            _differs_in(trace.outcome, trace.again),
+        )
 
 
 @check("chunking.stateless", needs=OTHER_CALL, after=deterministic)
 def stateless(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """A call's chunks do not depend on the calls before it."""
     if trace.others and trace.others[0] != trace.others[1]:
-        raise Violation(f"the other call changed after this one: {_difference(*trace.others)}")
+        raise Violation(
+            f"the other call changed after this one: {_difference(*trace.others)}", _differs_in(*trace.others)
+        )
 
 
 @check("chunking.whole-characters", needs=WIDE_CUT, after=stateless)
@@ -44,23 +50,25 @@ def whole_characters(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     for index, chunk in enumerate(trace.chunks):
         if chunk.text is None:
             if any(map(trace.ruler(caps.offset_unit).inside_character, (chunk.start or 0, chunk.end or 0))):
-                raise Violation(f"chunk {index}, {chunk.start} to {chunk.end}, begins or ends inside a character")
+                raise Violation(
+                    f"chunk {index}, {chunk.start} to {chunk.end}, begins or ends inside a character", "offset"
+                )
         elif (half := _HALF_CHARACTER.search(chunk.text)) and half[0] not in case.text:
-            raise Violation(f"chunk {index} holds part of a character: {show(chunk.text, 60)}")
+            raise Violation(f"chunk {index} holds part of a character: {show(chunk.text, 60)}", "text")
 
 
 @check("chunking.verbatim", needs=SPLIT, after=whole_characters)
 def verbatim(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """Every chunk is a piece of the text, unchanged."""
     if not trace.sound and (index := trace.misfit(Constraints())) is not None and trace.texts[index] not in case.text:
-        raise Violation(f"chunk {index} is not in the text: {show(trace.texts[index], 60)}")
+        raise Violation(f"chunk {index} is not in the text: {show(trace.texts[index], 60)}", kinds.rewritten(trace))
 
 
 @check("chunking.order", needs=UNIQUE, after=verbatim)
 def order(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """Chunks come in the order of the text."""
     if not trace.sound and (index := trace.misfit(Constraints())) is not None:
-        raise Violation(f"chunk {index}, {show(trace.texts[index], 60)}, lies before an earlier chunk")
+        raise Violation(f"chunk {index}, {show(trace.texts[index], 60)}, lies before an earlier chunk", "out-of-order")
 
 
 @check("chunking.no-loss", needs=UNIQUE, after=order)
@@ -68,8 +76,10 @@ def no_loss(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """All of the text is in some chunk. Whitespace between chunks may go, unless `whitespace=preserved`."""
     if not trace.sound and (index := trace.misfit(trace.covering)) is not None:
         if not any(trace.texts):
-            raise Violation("there are no chunks, but the text is not empty")
-        raise Violation(f"text next to chunk {index}, {show(trace.texts[index], 60)}, is in no chunk")
+            raise Violation("there are no chunks, but the text is not empty", kinds.lost(trace))
+        raise Violation(
+            f"text next to chunk {index}, {show(trace.texts[index], 60)}, is in no chunk", kinds.lost(trace)
+        )
 
 
 @check("chunking.size-bound", needs=(SPLIT, REAL_SIZE), after=whole_characters)
@@ -80,16 +90,20 @@ def size_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
         if size > case.size and (caps.size == "hard" or _splittable(text, trace)):
             excuse = "" if caps.size == "hard" else ", and it holds a separator"
             raise Violation(
-                f"chunk {index} has {plural(size, UNIT_NAMES[caps.size_unit])}; the limit is {case.size}{excuse}"
+                f"chunk {index} has {plural(size, UNIT_NAMES[caps.size_unit])}; the limit is {case.size}{excuse}",
+                "too-long" if _splittable(text, trace) else "unsplit-run",
             )
 
 
-@check("chunking.overlap-bound", needs=SPLIT, after=no_loss)
+@check("chunking.overlap-bound", needs=(SPLIT, OVERLAP), after=no_loss, unless={OVERLAP: ("overlap", "none")})
 def overlap_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """Neighbouring chunks share no more than the requested overlap, and nothing with `overlap=none`."""
     if not trace.sound and (index := trace.misfit(trace.bounded)) is not None:
         limit = plural(trace.overlap, UNIT_NAMES[caps.overlap_unit])
-        raise Violation(f"chunk {index}, {show(trace.texts[index], 60)}, shares more than {limit} with a neighbour")
+        raise Violation(
+            f"chunk {index}, {show(trace.texts[index], 60)}, shares more than {limit} with a neighbour",
+            "too-much" if trace.overlap else "unasked",
+        )
 
 
 @check("chunking.overlap-exact", needs=OVERLAP, after=overlap_bound, claimed=lambda caps: caps.overlap == "exact")
@@ -97,7 +111,9 @@ def overlap_exact(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """With `overlap=exact`, neighbours share all of the overlap that whole characters and the text's end allow."""
     if trace.accepted and (index := trace.misfit(trace.exact)) is not None:
         wanted = plural(trace.overlap, UNIT_NAMES[caps.overlap_unit])
-        raise Violation(f"chunk {index}, {show(trace.texts[index], 60)}, shares less than {wanted} with a neighbour")
+        raise Violation(
+            f"chunk {index}, {show(trace.texts[index], 60)}, shares less than {wanted} with a neighbour", "too-little"
+        )
 
 
 @check("chunking.offsets-match", needs=OFFSETS, after=verbatim, claimed_by=OFFSETS)
@@ -144,7 +160,7 @@ def count_lower_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
         if caps.whitespace == "trimmed":
             kept = kept.replace("\ufeff", "") if caps.size_unit == "word" else without_blanks(kept)
         if len(trace.chunks) < (least := -(-length(kept, caps.size_unit, trace.word) // case.size)):
-            raise Violation(f"it gave {plural(len(trace.chunks), 'chunk')}; the text needs at least {least}")
+            raise Violation(f"it gave {plural(len(trace.chunks), 'chunk')}; the text needs at least {least}", "too-few")
 
 
 @check("chunking.count-upper-bound", needs=SPLIT, after=overlap_bound, claimed=lambda caps: caps.windows == "full")
@@ -155,21 +171,25 @@ def count_upper_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
         most, end = most + 1, trace.ruler(caps.size_unit).forward(start, case.size)
         start = max(start + 1, trace.ruler(caps.overlap_unit).back(end, trace.overlap))
     if len(trace.chunks) > max(1, most):
-        raise Violation(f"there are {len(trace.chunks)} chunks; full windows make {most}")
+        raise Violation(f"there are {len(trace.chunks)} chunks; full windows make {most}", "too-many")
 
 
 @check("chunking.no-empty-chunk", level="should", needs=SPLIT, after=offsets_match)
 def no_empty_chunk(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """No chunk is empty."""
     if "" in trace.texts:
-        raise Violation(f"chunk {trace.texts.index('')} is empty")
+        raise Violation(
+            f"chunk {trace.texts.index('')} is empty", "empty" if without_blanks(case.text) else "blank-text"
+        )
 
 
 @check("chunking.no-repeated-chunk", level="should", needs=SPLIT, after=overlap_bound)
 def no_repeated_chunk(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """Every chunk adds text to the one before it."""
     if not trace.sound and (index := trace.misfit(replace(trace.bounded, ends_advance=True))) is not None:
-        raise Violation(f"a chunk lies wholly inside its neighbour, near chunk {index}, {show(trace.texts[index], 60)}")
+        raise Violation(
+            f"a chunk lies wholly inside its neighbour, near chunk {index}, {show(trace.texts[index], 60)}", "repeated"
+        )
 
 
 @check("chunking.bad-options", level="should", needs=BAD_OPTIONS)
@@ -201,10 +221,10 @@ def a3s_ranges(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     for index, (got, text) in enumerate(zip_longest(trace.texts, wanted)):
         if got != text:
             counts = f"{plural(len(trace.texts), 'chunk')}, wanted {len(wanted)}"
-            raise Violation(f"chunk {index} is {show(got, 60)}; A3S gives {show(text, 60)} ({counts})")
+            raise Violation(f"chunk {index} is {show(got, 60)}; A3S gives {show(text, 60)} ({counts})", "text")
     if trace.has_offsets and trace.spans != ranges:
         got_span, span = next(pair for pair in zip(trace.spans, ranges, strict=True) if pair[0] != pair[1])
-        raise Violation(f"a chunk is at characters {got_span}; A3S puts it at {span}")
+        raise Violation(f"a chunk is at characters {got_span}; A3S puts it at {span}", "offsets")
 
 
 def _splittable(text: str, trace: Chunks) -> bool:
@@ -213,6 +233,10 @@ def _splittable(text: str, trace: Chunks) -> bool:
     if not trace.caps.separators:
         return length(new, "word", trace.word) > 1
     return any(separator in new[1:-1] for separator in trace.caps.separators)
+
+
+def _differs_in(first: Outcome, second: Outcome) -> str:
+    return "refusal" if first.refusal != second.refusal else "chunks"
 
 
 def _difference(first: Outcome, second: Outcome) -> str:

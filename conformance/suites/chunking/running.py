@@ -1,7 +1,6 @@
 """Run a case on a chunker, and read its reply in any of the forms that the contract allows."""
 
 import operator
-import re
 from collections.abc import AsyncIterable, Iterable, Mapping, Sized
 from itertools import islice
 from typing import Any
@@ -10,21 +9,12 @@ from conformance.contracts.chunking import Chunk, Chunker, ChunkerCaps
 from conformance.contracts.values import MalformedReply, Unavailable
 from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.display import show
+from conformance.engine.refusals import BROKEN_CODE
 from conformance.suites.chunking.case import Call, Outcome, Split
 from conformance.suites.chunking.ruler import length
 from conformance.suites.chunking.trace import Chunks
 
 _PLAIN_TEXT = "Plain words in a row. More of them follow.\n\nThe next part is here.\n"
-# Nobody refuses sound options with one of these.
-_SLIPS = (
-    *("ZeroDivisionError", "IndexError", "AttributeError", "NameError", "UnboundLocalError", "RecursionError"),
-    "ReferenceError",
-)
-# Nor in the words of JavaScript's, Python's or Go's runtime, whose classes also serve for refusals.
-_RUNTIME_WORDS = re.compile(
-    r"Cannot (read|set) propert|is not a function|Maximum call stack|'NoneType' object|unsupported operand"
-    r"|runtime error: "
-)
 
 
 def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
@@ -41,9 +31,11 @@ def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
     try:
         return Outcome(split_chunks(chunker, request.text, request.size, request.overlap))
     except Raised as error:
-        slip = error.name in _SLIPS or _RUNTIME_WORDS.search(str(error))
+        # Bad options are outside the contract, so even a division by zero will do as their refusal.
+        if (error.name in BROKEN_CODE) if bad else error.programming_error:
+            raise
         # Where A3S refuses is itself checked. For other chunkers, a refusal does not depend on the text.
-        if bad or (not slip and (caps.a3s or not _takes_options(chunker, request))):
+        if bad or caps.a3s or not _takes_options(chunker, request):
             return Outcome(refusal=error.name, reason=str(error))
         raise
 
@@ -83,6 +75,8 @@ async def _gather(reply: AsyncIterable[object], most: int) -> list[object]:
 
 
 def _chunk(item: Any) -> Chunk:
+    if hasattr(item, "tolist"):  # a row of an array
+        item = item.tolist()
     if isinstance(item, str | bytes):
         return Chunk(_text(item))
     if isinstance(item, Mapping):

@@ -34,6 +34,7 @@ class Pool(Suite[PoolCase, Trace, PoolCaps]):
         *(routes.forbidden_keys, routes.no_leak, routes.discreet_refusal),
     )
     examples = 300
+    reads_fixtures = True
 
     def strategy(self, caps: PoolCaps) -> "SearchStrategy[PoolCase]":
         from conformance.suites.pool.strategies import cases

@@ -27,6 +27,7 @@ class Retrieval(Suite[Steps, Sessions, RetrievalCaps]):
     caps_type = RetrievalCaps
     rules = (*index_checks.RULES, *search_checks.RULES, *a3s_checks.RULES)
     examples = 360
+    reads_fixtures = True
 
     def strategy(self, caps: RetrievalCaps) -> "SearchStrategy[Steps]":
         from conformance.suites.retrieval.strategies import step_lists
