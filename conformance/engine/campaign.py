@@ -56,6 +56,8 @@ class Campaign:
         self.generated = 0
         # The judgement on each finding's case.
         self.shown: dict[Fault, Judgement] = {}
+        # The checks that fail in its place when a finding's case is cut down further.
+        self.below: dict[Fault, set[str]] = {}
         # Told of each finding at once, and again when it has a smaller case.
         self.on_finding: Callable[[Fault, Finding], None] = lambda fault, finding: None
         # What the subject said when it would no longer take a case that it had taken before.
@@ -227,11 +229,19 @@ class Campaign:
         # Further kinds of one check's violation are often one cause, and tell less.
         kinds = sum(check == fault[0] for check, _ in list(self._claims))
         seconds = self.limits.shrink_seconds / (1 if kinds <= 2 else 4)
+        # Each attempt that hangs or dies costs a new process.
+        seconds += min(60, 20 * supervisor.load_seconds) * self.shown[fault].costly
+        # The attempts since the last one that showed the fault, and that failed in another way.
+        slipped: list[tuple[Value, Judgement]] = []
 
         def attempt(candidate: Value) -> Judgement:
             short = self.pace.short_timeout
             limit = self.bench.limit(candidate, short if hangs else min(timeout, 4 * short))
-            return self.pace.judge(supervisor, candidate, limit)
+            if (judgement := self.pace.judge(supervisor, candidate, limit)).failure(fault):
+                slipped.clear()
+            elif judgement.failures:
+                slipped.append((candidate, judgement))
+            return judgement
 
         def confirm(candidate: Value) -> Judgement:
             self._forget(supervisor)
@@ -243,6 +253,10 @@ class Campaign:
             small = Reduction(self.bench, fault, attempt, confirm, min(time.time() + seconds, latest)).reduce(case)
             finding = self._finding(fault, small.case, small.judgement, first.origin) if small else first
             reproduced = small is not None and small.reproduced
+            size = weight(small.case if small else case)[:2]
+            self.below[fault] = {
+                each.check for near, seen in slipped if weight(near)[:2] < size for each in seen.failures
+            }
             with self._lock:
                 finding = replace(finding, reproduced=reproduced, shrunk=not small or small.finished)
                 self._record(fault, finding, small.judgement if small else self.shown[fault])

@@ -50,7 +50,10 @@ class FindingFiles:
             (check.id, each.kind): each for check in checks for each in check.findings if each.input is not None
         }
         new = {fault: campaign.shown[fault] for fault, finding in findings.items() if not finding.reason}
-        for first, *rest in (*grouped(bench.suite, new), *([fault] for fault in findings if fault not in new)):
+        for first, *rest in (
+            *grouped(bench.suite, new, campaign.below),
+            *([fault] for fault in findings if fault not in new),
+        ):
             also = tuple(check + f" ({kind})" * (len(by_id[check].findings) > 1) for check, kind in rest)
             finding, versions = reproduce(bench, first[0], replace(findings[first], also_fails=also))
             for fault in rest:

@@ -23,7 +23,6 @@ from conformance.engine.results import CheckResult, CorpusResult, Finding, Repor
 from conformance.engine.supervisor import Cancelled, Supervisor
 from conformance.engine.worker import Identity
 from conformance.runner.findings import FindingFiles
-from conformance.runner.reproduction import reproduce
 from conformance.runner.settings import PROFILES, Settings
 from conformance.subjects import LoadedSubject
 from conformance.suites import METHODS, capabilities, get_suite
@@ -198,8 +197,10 @@ class Session:
         return replace(self.report([]), verdict=verdict, checks=checks, details=details)
 
     def _reproduced(self, bench: Bench, check: str, finding: Finding) -> tuple[Finding, Mapping[str, str]]:
+        from conformance.runner.reproduction import reproduce
+
         case = codec.decode(finding.input, bench.suite.case_type, "case")
-        supervisor = None if self.supervisors[0].cancelled.is_set() else self.supervisors[0]
+        supervisor = None if finding.reason or self.supervisors[0].cancelled.is_set() else self.supervisors[0]
         # The calls that lead to a hang are known long before its timeout.
         limit = bench.limit(case, min(self.limits.timeout, 1.0) if finding.kind == HANG else self.limits.timeout)
         made = reproduce(supervisor, self.identity, bench, case, check, limit)

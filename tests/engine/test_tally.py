@@ -45,7 +45,12 @@ scripts = st.lists(runs, min_size=1, max_size=5).map(lambda runs: [what for what
 
 
 @pytest.mark.parametrize(
-    ("subject", "suite"), [("MUTANT_CHUNK", "chunking"), ("MUTANT_DIGEST", "digest"), ("MUTANT_MEMORY", "memory")]
+    ("subject", "suite"),
+    [
+        ("mutant:counts-characters", "chunking"),
+        ("mutant:digest-no-terminator", "digest"),
+        ("mutant:memory-reads-by-prefix", "memory"),
+    ],
 )
 @settings(max_examples=60, deadline=None, database=None, derandomize=True)
 @given(script=scripts)

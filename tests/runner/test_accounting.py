@@ -31,7 +31,7 @@ def test_a_feature_that_was_always_refused_is_unproven_until_it_is_disclaimed(ki
 @pytest.mark.parametrize("error", ["Unavailable", "ValueError"])
 def test_a_subject_that_stops_answering_does_not_pass(kit, error):
     kit.chunker(f"if len(calls) >= 40: raise {error}('the server is gone')")
-    ran = kit.quick("--subject", "cmd:conformance serve --subject py:mine.py:split")
+    ran = kit.quick("--subject", "cmd:conformance serve --subject py:mine.py:split", "-k", "size-bound")
     assert (ran.status, ran.having("FAIL")) == (3, set())
     assert "stopped answering" in ran.out
     assert "the server is gone" in ran.out

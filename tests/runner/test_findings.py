@@ -18,13 +18,18 @@ def blocks(ran):
 
 @pytest.mark.parametrize(
     ("misdeed", "ending", "first"),
-    [("pass", DROPS_LAST, "chunking.no-loss"), ("text = html.escape(text)", "return chunks", "chunking.verbatim")],
+    [
+        ("pass", DROPS_LAST, "chunking.no-loss"),
+        ("text = html.escape(text)", "return chunks", "chunking.verbatim"),
+        ("text = html.unescape(text)", "return chunks", "chunking.verbatim"),
+    ],
 )
 def test_one_cause_is_one_block_and_one_bug_report(kit, misdeed, ending, first):
     ran = kit.quick(*kit.chunker(misdeed, ending), "--junit", "junit.xml")
     assert blocks(ran) == [first]
     [bug] = (kit.path / ".conformance").glob("*.md")
-    assert len(others := ran.having("FAIL") - {first}) >= 1
+    others = ran.having("FAIL") - {first}
+    assert others
     for check in others:
         assert re.search(f"also fails .*{check}", ran.out)
         assert check in bug.read_text()
@@ -43,7 +48,17 @@ def test_a_case_that_the_budget_left_unshrunk_says_so(kit):
 
 @pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGKILL])
 def test_a_finding_outlives_the_run(kit, number):
-    line = [sys.executable, "-m", "conformance", "run", *kit.chunker(ending=DROPS_LAST), "--budget", "1m", "--jobs", "1"]
+    line = [
+        sys.executable,
+        "-m",
+        "conformance",
+        "run",
+        *kit.chunker(ending=DROPS_LAST),
+        "--budget",
+        "1m",
+        "--jobs",
+        "1",
+    ]
     with subprocess.Popen(line, cwd=kit.path, stdout=subprocess.DEVNULL) as process:
         while not list(kit.path.glob(".conformance/chunking.no-loss-*.md")):
             assert process.poll() is None

@@ -1,11 +1,12 @@
 """What a chunker lost or rewrote: words, indentation, or only other whitespace. A baseline excuses one at a time."""
 
 import re
+from bisect import bisect_left
 from dataclasses import replace
 
 import msgspec
 
-from conformance.suites.chunking.placement import place
+from conformance.suites.chunking.placement import Constraints
 from conformance.suites.chunking.ruler import without_blanks
 from conformance.suites.chunking.trace import Chunks
 
@@ -28,13 +29,13 @@ def lost(trace: Chunks) -> str:
     trimmed = replace(trace, caps=msgspec.structs.replace(trace.caps, whitespace="trimmed"))
     if trimmed.misfit(trimmed.covering) is not None:
         return "text"
-    text, chunks = trace.case.text, [chunk for chunk in trace.texts if chunk]
-    starts = place(text, chunks, replace(trimmed.covering, ends_advance=True))
-    kept = bytearray(len(text))
-    for start, chunk in zip(starts if isinstance(starts, list) else (), chunks, strict=False):
-        kept[start : start + len(chunk)] = b"\1" * len(chunk)
-    dropped = isinstance(starts, list) and any(0 in kept[slice(*each.span())] for each in _INDENT.finditer(text))
-    return "indentation" if dropped else "whitespace"
+    indents = [at for each in _INDENT.finditer(trace.case.text) for at in range(*each.span())] + [len(trace.case.text)]
+
+    def covered(end: int) -> int:
+        return min(trimmed.covered(end), indents[bisect_left(indents, end)])
+
+    keeping_indents = Constraints(latest=lambda _, end: covered(end), first=covered(0))
+    return "whitespace" if trace.misfit(keeping_indents) is None else "indentation"
 
 
 def _outline(text: str) -> str:
