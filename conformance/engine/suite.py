@@ -33,6 +33,8 @@ class FixedCases(Value, Generic[Case]):
 
 class Suite(ABC, Generic[Case, Trace, Caps]):
     name: str
+    # The `Protocol` whose methods a subject has.
+    contract: type
     case_type: type[Case]
     caps_type: type[Caps]
     # In an order in which each check follows those that it names in `after`.

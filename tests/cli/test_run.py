@@ -25,7 +25,8 @@ def test_a_passing_run_writes_nothing_and_names_its_default(kit):
 
 def test_the_fixed_cases_alone_supply_every_situation(kit):
     ran = kit("run", "--strict", "--budget", "1ms")
-    assert (ran.status, ran.having("UNPROVEN")) == (0, set())
+    assert (ran.status, ran.having("UNPROVEN")) == (3, set())
+    assert all("no generated case" in suite["unproven"][0] for suite in ran.report["suites"])
 
 
 def test_a_failure_leaves_a_case_a_bug_report_and_valid_reports(kit):
@@ -132,6 +133,6 @@ def test_a_case_file_never_chooses_the_subject(kit):
     case = {"suite": "digest", "subject": "py:planted.py", "input": {"files": []}}
     (kit.path / "case.json").write_text(json.dumps(case), encoding="utf-16")
     ran = kit("replay", "case.json")
-    assert (ran.status, ran.report["subject"]) == (0, "reference")
-    assert "it was found on py:planted.py" in ran.out
+    assert ran.status == 2
+    assert "add --subject py:planted.py" in ran.err
     assert not (kit.path / "ran").exists()

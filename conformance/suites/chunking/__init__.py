@@ -30,6 +30,7 @@ _LEAST_PART = 200
 
 class Chunking(Suite[Split, Chunks, ChunkerCaps]):
     name = "chunking"
+    contract = Chunker
     case_type = Split
     caps_type = ChunkerCaps
     rules = checks.RULES

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 class Digest(Suite[Corpus, Digests, Capabilities]):
     name = "digest"
+    contract = Digester
     case_type = Corpus
     caps_type = Capabilities
     rules = checks.RULES

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 class Learning(Suite[Steps, Lessons, Capabilities]):
     name = "learning"
+    contract = LearningCore
     case_type = Steps
     caps_type = Capabilities
     rules = (*store_checks.RULES, *recall_checks.RULES, *delivery_checks.RULES)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class Memory(Suite[Steps, Model, MemoryCaps]):
     name = "memory"
+    contract = MemoryOpener
     case_type = Steps
     caps_type = MemoryCaps
     rules = checks.RULES

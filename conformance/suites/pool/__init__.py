@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 class Pool(Suite[PoolCase, Trace, PoolCaps]):
     name = "pool"
+    contract = PoolOpener
     case_type = PoolCase
     caps_type = PoolCaps
     rules = (

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 class Retrieval(Suite[Steps, Sessions, RetrievalCaps]):
     name = "retrieval"
+    contract = RetrievalEngine
     case_type = Steps
     caps_type = RetrievalCaps
     rules = (*index_checks.RULES, *search_checks.RULES, *a3s_checks.RULES)
