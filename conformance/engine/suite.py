@@ -31,6 +31,16 @@ class FixedCases(Value, Generic[Case]):
     cases: dict[str, Case]
 
 
+class Adapted(Value):
+    """What `Suite.adapt` makes of a user's function or object."""
+
+    # It has the contract's methods.
+    part: object
+    # Python that defines those methods from `subject`, the target, for scripts that run without the kit.
+    source: str | None = None
+    capabilities: Mapping[str, object] = {}
+
+
 class Suite(ABC, Generic[Case, Trace, Caps]):
     name: str
     # The `Protocol` whose methods a subject has.
@@ -58,6 +68,13 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     @abstractmethod
     def observe(self, case: Case, trace: Trace, caps: Caps) -> JsonObject:
         """The trace as snapshots and bug reports hold it: no times, generated ids or machine paths."""
+
+    def adapt(self, target: Any) -> Adapted | None:
+        """How a `py:` subject serves this contract, if not simply by the contract's methods.
+
+        `target` is an object with those methods, or something that has the methods of no contract, such as a function.
+        """
+        return None
 
     def prepare(self, subject: Any, case: Case) -> None:
         """Work that must not count against the case's time, such as starting another process."""

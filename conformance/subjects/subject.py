@@ -8,6 +8,10 @@ from dataclasses import dataclass, field
 MODULES_BEFORE = frozenset(sys.modules)
 
 
+def no_teardown() -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Subject:
     parts: Mapping[str, object]
@@ -18,3 +22,5 @@ class Subject:
     stands_for: str | None = None
     # For each contract, Python source that defines its method with the library alone. Bug reports build on it.
     sources: Mapping[str, str] = field(default_factory=dict)
+    # The teardown. It is called once, when the subject is no longer needed.
+    close: Callable[[], object] = no_teardown
