@@ -16,8 +16,8 @@ def acceptance(
     update: Annotated[bool, typer.Option("--update", help="With --assemble: keep the new transcript.")] = False,
     evidence: Annotated[Path | None, typer.Option(metavar="FILE", help="A recorded sample of your own.")] = None,
 ) -> None:
-    from conformance.acceptance.decision import acceptance
-    from conformance.live.dsh import Dsh
+    from conformance.tiers.dsh.acceptance.decision import acceptance
+    from conformance.tiers.dsh.harness import Dsh
 
     if (dsh or update) and not assemble:
         raise UsageError("--dsh and --update go with --assemble; `conformance snapshot --update` rewrites snapshots")

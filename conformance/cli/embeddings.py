@@ -22,9 +22,9 @@ def embeddings(
     qualify: Annotated[bool, typer.Option("--qualify", help="Let the latency ceilings decide too.")] = False,
 ) -> None:
     from conformance.engine import codec
-    from conformance.live.retrieval.embeddings.matrix import Rerank
-    from conformance.live.retrieval.embeddings.qualifying import run_matrix, run_model
-    from conformance.live.retrieval.encoders import Model
+    from conformance.tiers.a3s.embeddings.matrix import Rerank
+    from conformance.tiers.a3s.embeddings.qualifying import run_matrix, run_model
+    from conformance.tiers.a3s.encoders import Model
 
     settings = o.settings_from(given)
     if model and revision and not substitute:

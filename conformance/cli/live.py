@@ -52,8 +52,8 @@ def live(
     task: Task = None,
     local_files_only: LocalOnly = False,
 ) -> None:
-    from conformance.live.credentials import Access
-    from conformance.live.tiers import Options, run_live
+    from conformance.tiers.credentials import Access
+    from conformance.tiers.live import Options, run_live
 
     if record and scripted:
         raise UsageError(

@@ -15,11 +15,11 @@ def report(
     verbose: o.Verbose = False,
 ) -> None:
     from conformance.engine.results import exit_status
-    from conformance.live.retrieval.logs import read_records
     from conformance.reports.comparison import print_comparison
     from conformance.reports.merge import compare, merge_all, read_reports
     from conformance.runner.saving import save_reports
     from conformance.runner.settings import Settings
+    from conformance.tiers.a3s.logs import read_records
 
     found = ([record.report() for record in read_records(path)] or read_reports(path) for path in files)
     reports = merge_all([report for each in found for report in each])

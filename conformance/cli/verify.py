@@ -13,6 +13,6 @@ def verify(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Fixtures, reports or evidence.")],
 ) -> None:
     from conformance.runner.settings import Settings
-    from conformance.verify import verify
+    from conformance.tiers.verify import verify
 
     finish(verify(files), Settings(**given), verbose=True)

@@ -7,17 +7,17 @@ from typing import Any
 
 import msgspec
 
-from conformance.acceptance.manifest import Manifest, Scenarios
 from conformance.contracts.values import JsonObject
 from conformance.engine.results import Report, SavedCase
-from conformance.live.assembly import Transcript
-from conformance.live.learning import Sample
 from conformance.reports.merge import Comparison
 from conformance.runner.baseline import BaselineFile
 from conformance.schemas.protocol import protocol_schema
 from conformance.suites import all_suites
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
+from conformance.tiers.dsh.acceptance.manifest import Manifest, Scenarios
+from conformance.tiers.dsh.assembly import Transcript
+from conformance.tiers.dsh.learning import Sample
 
 
 def schemas() -> dict[str, JsonObject]:

@@ -7,7 +7,6 @@ import pytest
 from conformance.engine import corpus, files, limits, paths
 from conformance.engine.errors import UsageError
 from conformance.engine.results import Report
-from conformance.live.retrieval.generation import fixture as generation
 from conformance.reports.merge import merge_all
 from conformance.runner.replay import read_case
 from conformance.runner.settings import Settings
@@ -17,7 +16,8 @@ from conformance.suites.memory import case as memory
 from conformance.suites.pool import case as pool
 from conformance.suites.retrieval import case as retrieval
 from conformance.suites.retrieval.fixture import Corpus
-from conformance.verify import verify
+from conformance.tiers.a3s.generation import fixture as generation
+from conformance.tiers.verify import verify
 
 BILLION = 10**9
 FILL = {"op": "fill", "scope": "a", "count": 5000}

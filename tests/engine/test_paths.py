@@ -10,8 +10,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from conformance.acceptance import manifest
-from conformance.acceptance.transcripts import Transcripts
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json
 from conformance.reports.snapshots import Snapshots
@@ -20,7 +18,9 @@ from conformance.runner.replay import read_case, shrink
 from conformance.runner.settings import Settings
 from conformance.suites.retrieval.case import Link, Write
 from conformance.suites.retrieval.workspace import Workspace
-from conformance.verify import verify
+from conformance.tiers.dsh.acceptance import manifest
+from conformance.tiers.dsh.acceptance.transcripts import Transcripts
+from conformance.tiers.verify import verify
 
 OUTSIDE = ["../a.rs", "/a.rs", "src/../../a.rs", "a\0.rs"]
 PATHS = st.sampled_from(["a", "b", "a/b", "b/a", "a/notes.txt", ".git/HEAD", ".git/refs"])

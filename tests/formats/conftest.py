@@ -5,15 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.acceptance.manifest import Manifest, Scenarios
 from conformance.engine import codec
-from conformance.live.assembly import Transcript
-from conformance.live.learning.reading import read_trial
-from conformance.live.retrieval import generation
-from conformance.live.retrieval.embeddings.matrix import read_matrix
-from conformance.live.retrieval.logs import read_records
-from conformance.live.retrieval.modes import read_ledger
-from conformance.live.retrieval.script import load_script
 from conformance.reference.learning import create_learning_store
 from conformance.reports.merge import read_reports
 from conformance.reports.snapshots import Snapshots
@@ -22,6 +14,14 @@ from conformance.runner.replay import read_case
 from conformance.suites import get_suite
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
+from conformance.tiers.a3s import generation
+from conformance.tiers.a3s.embeddings.matrix import read_matrix
+from conformance.tiers.a3s.logs import read_records
+from conformance.tiers.a3s.modes import read_ledger
+from conformance.tiers.a3s.script import load_script
+from conformance.tiers.dsh.acceptance.manifest import Manifest, Scenarios
+from conformance.tiers.dsh.assembly import Transcript
+from conformance.tiers.dsh.learning.reading import read_trial
 
 SAMPLES = Path(__file__).parent / "samples" / "v1"
 READERS = {

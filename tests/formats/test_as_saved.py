@@ -8,11 +8,11 @@ import pytest
 
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json
-from conformance.live import acl
 from conformance.reference.learning import StoreError
 from conformance.reference.retrieval.listing import Listing
 from conformance.runner.settings import load_settings
 from conformance.suites.pool.fixture import load_fixtures
+from conformance.tiers import acl
 
 FORMS = {
     "bom": lambda text: text.encode("utf-8-sig"),

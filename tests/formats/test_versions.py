@@ -7,7 +7,7 @@ from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.reference.learning import StoreError
 from conformance.reports.snapshots import Snapshots
-from conformance.verify import verify
+from conformance.tiers.verify import verify
 
 # What each sample holds: a question for its reader's value, and the answer.
 CONTENT = {

@@ -1,13 +1,13 @@
 import pytest
 from syrupy.extensions.json import JSONSnapshotExtension
 
-from conformance.acceptance import snapshots
 from conformance.engine.errors import UsageError
 from conformance.reports.snapshots import differences, stored_form
 from conformance.runner.fixed import FixedRun
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.suites import METHODS
+from conformance.tiers.dsh.acceptance import snapshots
 
 LOCKED = [("reference", suite) for suite in METHODS] + [
     (f"reference:{v}", "chunking") for v in ("lines", "fixed", "recursive")

@@ -9,12 +9,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from conformance.acceptance.decision import acceptance
-from conformance.live.tiers import Options, run_live
 from conformance.runner.interruption import finishing
 from conformance.runner.replay import replay, shrink
 from conformance.runner.run import run
 from conformance.runner.settings import Settings
+from conformance.tiers.dsh.acceptance.decision import acceptance
+from conformance.tiers.live import Options, run_live
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 INTERRUPT = """

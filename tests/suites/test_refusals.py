@@ -14,7 +14,6 @@ from conformance.engine.calling import Raised
 from conformance.engine.check import ANY_KIND
 from conformance.engine.judge import Bench
 from conformance.engine.tally import Tally
-from conformance.live.retrieval import errands
 from conformance.reference import digest, learning, pool, retrieval
 from conformance.reference.memory import Memory
 from conformance.subjects.stdio.peer import RemoteError
@@ -25,6 +24,7 @@ from conformance.suites.learning.store_checks import SELF_ADOPTING
 from conformance.suites.memory.case import Get, Put, Steps, Update
 from conformance.suites.retrieval.case import Link, Open, Provider, Search, Write
 from conformance.suites.retrieval.case import Steps as Searches
+from conformance.tiers.a3s import errands
 
 
 def misspelt(*_, **__):

@@ -1,6 +1,0 @@
-"""One governed search for each task of a fixture, and an answer that the evidence supports."""
-
-from conformance.live.retrieval.search.summary import recompute
-from conformance.live.retrieval.search.tier import RECORD, run_search
-
-__all__ = ["RECORD", "recompute", "run_search"]

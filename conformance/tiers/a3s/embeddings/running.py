@@ -1,0 +1,90 @@
+"""One model on one fixture: a session, and a direct semantic and hybrid search for each task."""
+
+from dataclasses import dataclass
+
+from conformance.contracts.values import JsonObject
+from conformance.engine import codec
+from conformance.runner.session import Session
+from conformance.suites.retrieval import metrics, record, search_checks
+from conformance.suites.retrieval.case import Open
+from conformance.suites.retrieval.fixture import Fixture, Task, corpus_digest
+from conformance.suites.retrieval.tasks import governed_search
+from conformance.tiers.a3s import records
+from conformance.tiers.a3s.embeddings.assessment import recompute_case
+from conformance.tiers.a3s.embeddings.matrix import Rerank
+from conformance.tiers.a3s.encoders import PROVIDER, Model
+from conformance.tiers.a3s.workbench import Workbench, load_model, workbench
+
+READY_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    session: Session
+    fixture: Fixture
+    # Whether the latency ceilings decide.
+    qualify: bool
+
+    def run(self, model: Model, rerank: Rerank) -> JsonObject:
+        """The case's record. Raises Unavailable without the model, and SubjectFailed."""
+        fixture = self.fixture
+        dimension, load_ms, _ = load_model(self.session, model)
+        options = Open(fixture.chunking, "rrf_only" if rerank == "rrf-only" else rerank)
+        with workbench(self.session, fixture.files(), READY_SECONDS) as bench:
+            opened, ready = bench.open(options, model), bench.settle()
+            runs = [_searches(bench, task) for task in fixture.tasks]
+            closed = bench.close()
+        status, counters = ready.status, records.counters(closed)
+        # Another engine need not count as A3S does, so the bound comes from the kit's own record.
+        fewest = record.reachable(ready.requests, (file.content for file in fixture.text_files()))
+        batching = records.batching(status) | {"batchLimitLowerBound": fewest}
+        counts = ("eligible_files", "indexed_files", "indexed_chunks", "vector_records", "vector_bytes")
+        exact = self.session.identity.capabilities.get("accounting") == "a3s"
+        report: JsonObject = {
+            "schemaVersion": 1,
+            "fixtureId": fixture.fixture_id,
+            "fixtureDigest": corpus_digest(fixture.files()),
+            "provider": PROVIDER,
+            "model": model.name,
+            "revision": model.revision,
+            "dimension": dimension,
+            "localFilesOnly": model.local_files_only,
+            "chunking": codec.encode(fixture.chunking),
+            "rerankMode": rerank,
+            "provenance": "live",
+            "expectedFiles": fixture.corpus.text_file_count,
+            "expectedChunks": fixture.corpus.expected_chunk_count if exact else None,
+            "latencyDecides": self.qualify,
+            "summary": {
+                "modelLoadMs": load_ms,
+                "sessionConstructionMs": opened.elapsed_ms,
+                "indexReadyMs": ready.elapsed_ms,
+                "timeToFirstReadyMs": batching.get("timeToFirstReadyMs"),
+                "closeMs": closed.elapsed_ms,
+                **metrics.percentiles("embeddingCall", closed.latency_ms),
+                "releasedAfterClose": closed.status.released,
+            },
+            "status": {
+                "phase": status.phase,
+                **{records.camel(key): getattr(status, key) for key in counts},
+                "batching": batching,
+            },
+            "providerMetrics": counters | {"latencyMs": list(closed.latency_ms)},
+            "runs": runs,
+        }
+        found = recompute_case(report)
+        return report | found | {"summary": found["summary"] | report["summary"]}
+
+
+def _searches(bench: Workbench, task: Task) -> JsonObject:
+    run: JsonObject = {"task": task.name, "expectedPath": task.expected_path}
+    for mode in ("semantic", "hybrid"):
+        result, reply, elapsed = bench.search(governed_search(task.query).request() | {"mode": mode})
+        run |= {
+            f"{mode}Rank": search_checks.rank(result.hits, task.expected_path),
+            f"{mode}Returned": len(result.hits),
+            f"{mode}Ms": elapsed,
+            f"{mode}Paths": [hit.chunk.path for hit in result.hits],
+        }
+    rerank = reply.get("rerank")
+    return run | {"algorithm": rerank.get("algorithm") if isinstance(rerank, dict) else None}

@@ -1,0 +1,76 @@
+"""What the model is asked to do, and whether it did just that."""
+
+import json
+from dataclasses import dataclass
+
+from conformance.contracts.values import JsonObject
+from conformance.suites.retrieval.metrics import TOP
+from conformance.tiers.a3s.generation.fixture import MARKER, Task
+from conformance.tiers.a3s.turn import Call, Turn
+
+TOOLS = ("search", "edit")
+ROUNDS = 3
+DONE = "GENERATION_OK"
+GUIDELINES = (
+    "You complete one Rust function. You have two tool calls: first a search, then an edit. "
+    "Take the rules from what the search shows, and change no file but the one that you are given."
+)
+
+
+def search_arguments(task: Task) -> JsonObject:
+    return {"query": task.query, "path": ".", "include": "*.rs", "limit": TOP, "mode": "hybrid"}
+
+
+def prompt(task: Task) -> str:
+    return (
+        "1. Call search once, with these arguments and no change to them:\n"
+        f"{json.dumps(search_arguments(task), ensure_ascii=False)}\n"
+        f"2. When you have read the results, call edit once. Its file_path is {task.target_path} and its old_string is "
+        f"exactly {MARKER}\n"
+        "Its new_string is the Rust code that takes that place. Each file src/NAME.rs is the module crate::NAME.\n"
+        f"3. Then reply with {DONE} and nothing else.\n\n"
+        f"{task.target_path} now reads:\n{task.target_source}"
+    )
+
+
+@dataclass(frozen=True)
+class Conduct:
+    search: dict[str, bool]
+    edit: dict[str, bool]
+    ordered: bool
+    done: bool
+    # The distinct paths among the first search's top hits.
+    returned: tuple[str, ...]
+    # Each breach of the protocol, in words.
+    breaches: tuple[str, ...]
+
+
+def judge(task: Task, turn: Turn) -> Conduct:
+    searches, edits = ([call for call in turn.calls if call.name == name] for name in TOOLS)
+    search = _checks(searches, {key: (key, value) for key, value in search_arguments(task).items()})
+    edit = _checks(edits, {"target": ("file_path", task.target_path), "marker": ("old_string", MARKER)})
+    # An edit that is asked for in the same message as the search cannot rest on its results.
+    asked = [[wish.name for wish in message.wishes] for message in turn.messages if message.wishes]
+    ordered, done = asked == [[name] for name in TOOLS], turn.text.strip() == DONE
+    breaches = [turn.cause or turn.failure] if turn.failure else []
+    for name, calls, checks in (("search", searches, search), ("edit", edits, edit)):
+        if len(calls) != 1:
+            breaches.append(f"{name} was called {len(calls)} times")
+        elif wrong := [check for check, held in checks.items() if not held]:
+            breaches.append(f"{name} had the wrong {', '.join(wrong)}")
+    if len(turn.calls) > len(searches) + len(edits):
+        breaches.append("another tool was called")
+    elif len(searches) == len(edits) == 1 and not ordered:
+        breaches.append("edit was called before the search's results were seen")
+    if not (done or turn.failure):
+        breaches.append(f"the reply was not {DONE}")
+    hits = searches[0].metadata.get("results", [])[:TOP] if searches else []
+    return Conduct(search, edit, ordered, done, tuple(sorted({hit["path"] for hit in hits})), tuple(breaches))
+
+
+def _checks(calls: list[Call], wanted: dict[str, tuple[str, object]]) -> dict[str, bool]:
+    """`wanted` gives each check's argument and value. Unless there is exactly one call, every check is false."""
+    once = len(calls) == 1
+    given = calls[0].arguments if once and isinstance(calls[0].arguments, dict) else {}
+    arguments = {check: given.get(key) == value for check, (key, value) in wanted.items()}
+    return {"callCount": once, "exitCode": once and calls[0].exit_code == 0, **arguments}

@@ -1,0 +1,186 @@
+"""Where a retrieval tier's turns come from: a model, a recording or a script. Here they enter the ledger."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from conformance.contracts.values import Json, JsonObject, Value
+from conformance.engine import codec
+from conformance.engine.errors import UsageError
+from conformance.engine.results import Provenance
+from conformance.tiers.a3s.script import Script, load_script
+from conformance.tiers.a3s.turn import NOT_RECORDED, SUBJECT_FAILED, Turn, replaying, take_turn
+from conformance.tiers.a3s.workbench import Workbench
+from conformance.tiers.chat import http_chat
+from conformance.tiers.dsh.asking import SubjectFailed
+from conformance.tiers.ledger import Ledger, Recorder, recording
+from conformance.tiers.outcome import Layer, Outcome
+from conformance.tiers.route import Route
+from conformance.tiers.sanitize import local_paths, sanitize
+from conformance.tiers.scripted import MODEL, ScriptedModel
+
+TURN_SECONDS = 240.0
+
+
+@dataclass(frozen=True)
+class Record:
+    route: Route
+    path: Path
+    # Seconds for one attempt. None is the tier's own.
+    deadline: float | None = None
+
+
+@dataclass(frozen=True)
+class Replay:
+    path: Path
+
+
+@dataclass(frozen=True)
+class Scripted:
+    # None is the tier's own.
+    script: Path | None = None
+    # Where to keep a recording.
+    path: Path | None = None
+    deadline: float | None = None
+
+
+Mode = Record | Replay | Scripted
+
+
+class Plan(Value):
+    tier: str
+    origin: Literal["recorded", "scripted"]
+    model: str
+    # One turn is taken for each.
+    slots: tuple[str, ...]
+    # Whatever else a replay must have in common with the recording, such as a digest of the prompts.
+    setup: JsonObject
+
+
+class Evidence(Value):
+    schema_version: Literal[1]
+    kind: Literal["retrieval-turns"]
+    ledger: Ledger[Plan, Turn]
+
+
+@dataclass
+class Sampler:
+    """Gives each slot's turn. What the ledger already holds is replayed, and never asked for again."""
+
+    # As it stood before this run.
+    ledger: Ledger[Plan, Turn]
+    route: Route | None = None
+    recorder: Recorder[Plan, Turn] | None = None
+    deadline: float = TURN_SECONDS
+
+    @property
+    def model(self) -> str:
+        return self.ledger.preregistration.model
+
+    @property
+    def provenance(self) -> Provenance:
+        if origin(self.recorder.ledger if self.recorder else self.ledger) == "scripted":
+            return "scripted"
+        return "live" if self.route and not self.ledger.attempts else "recorded"
+
+    def turn(
+        self, slot: str, bench: Workbench, guidelines: str, prompt: str, tools: tuple[str, ...], rounds: int
+    ) -> Turn:
+        """Raises SubjectFailed, as the bench does."""
+        take = partial(
+            take_turn,
+            bench=bench,
+            guidelines=guidelines,
+            prompt=prompt,
+            tools=tools,
+            rounds=rounds,
+            deadline=self.deadline,
+        )
+        earlier, route = self.ledger.results(slot), self.route
+        if earlier and earlier[0]:
+            turn = replace(take(replaying(earlier[0])), elapsed_ms=earlier[0].elapsed_ms)
+        elif earlier or route is None:
+            # An interrupted attempt is spent like any other, or killing the run would buy a new one.
+            turn = Turn(failure=NOT_RECORDED, cause="its attempt was interrupted" if earlier else "it was never taken")
+        elif self.recorder:
+            turn = self.recorder.attempt(slot, lambda: _without_paths(take(http_chat(route)), bench))
+        else:
+            turn = take(http_chat(route))
+        if turn.failure == SUBJECT_FAILED:
+            raise SubjectFailed(turn.cause)
+        return turn
+
+    def model_layer(self, rule: str, faults: Sequence[str], unanswered: Sequence[str], details: JsonObject) -> Layer:
+        """A layer that judges the model. A stand-in can fail it, but never pass it."""
+        outcome = partial(Outcome, provenance=self.provenance, details=details)
+        if faults or unanswered:
+            return Layer(rule, outcome("FAIL" if faults else "UNPROVEN", "; ".join(faults or unanswered)))
+        if self.provenance == "scripted":
+            return Layer(rule, outcome("UNPROVEN", "the wiring holds, but a stand-in qualifies no model"), True)
+        return Layer(rule, outcome("PASS"))
+
+
+def is_recording(data: Json) -> bool:
+    return isinstance(data, dict) and data.get("kind") == "retrieval-turns"
+
+
+def origin(ledger: Ledger[Plan, Turn]) -> Provenance:
+    """The kit's stand-in is known by its name, even behind --record."""
+    stand_in = any(entry.result and entry.result.model == MODEL for entry in ledger.attempts)
+    return "scripted" if stand_in else ledger.preregistration.origin
+
+
+def read_ledger(path: Path) -> Ledger[Plan, Turn]:
+    ledger = codec.read(path, Evidence).ledger
+    if broken := next(ledger.breaks(), None):
+        raise UsageError(f"{path}: {broken}")
+    return ledger
+
+
+@contextmanager
+def sampling(
+    mode: Mode, tier: str, slots: Sequence[str], setup: JsonObject, own_script: Callable[[], Script]
+) -> Iterator[Sampler]:
+    """The ledger is finished once every slot was attempted; until then, the same command goes on with it."""
+    setup = codec.encode(setup)
+    if isinstance(mode, Replay):
+        yield Sampler(_fitting(mode.path, tier, slots, setup))
+        return
+    with ExitStack() as stack:
+        if isinstance(mode, Scripted):
+            script = load_script(mode.script) if mode.script else own_script()
+            route = stack.enter_context(ScriptedModel(script.answer)).route
+        else:
+            route = mode.route
+        http_chat(route)  # a missing client must not spend an attempt
+        model = sanitize(route.model, {}, route.secrets)
+        plan = Plan(tier, "scripted" if isinstance(mode, Scripted) else "recorded", model, tuple(slots), setup)
+        deadline = mode.deadline or TURN_SECONDS
+        if mode.path is None:
+            yield Sampler(Ledger.begin(plan), route, None, deadline)
+            return
+        recorder = stack.enter_context(recording(mode.path, plan, read_ledger, partial(Evidence, 1, "retrieval-turns")))
+        yield Sampler(recorder.ledger, route, recorder, deadline)
+        if all(map(recorder.ledger.results, slots)):
+            recorder.finish()
+
+
+def _fitting(path: Path, tier: str, slots: Sequence[str], setup: JsonObject) -> Ledger[Plan, Turn]:
+    ledger = read_ledger(path)
+    plan = ledger.preregistration
+    if plan.tier != tier:
+        raise UsageError(f"{path}: it is a recording of {plan.tier}, not of {tier}")
+    changed = [key for key in plan.setup | setup if plan.setup.get(key) != setup.get(key)]
+    if changed or plan.slots != tuple(slots):
+        what = ", ".join(changed or ["tasks"])
+        raise UsageError(f"{path}: it differs from this run in {what}; give the options that it was recorded with")
+    return ledger
+
+
+def _without_paths(turn: Turn, bench: Workbench) -> Turn:
+    return replace(turn, cause=sanitize(turn.cause, {str(bench.root): "$WORKSPACE"} | local_paths()))

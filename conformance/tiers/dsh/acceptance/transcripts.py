@@ -1,0 +1,80 @@
+"""Gates 9 and 10: a stored transcript tied to the subject, or a new one from a real dsh."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from conformance.engine import codec
+from conformance.engine.errors import UsageError
+from conformance.engine.files import read_json
+from conformance.tiers.dsh import assembly
+from conformance.tiers.dsh.acceptance.manifest import Case, Preregistration
+from conformance.tiers.dsh.acceptance.operations import PROFILE
+from conformance.tiers.dsh.asking import Asker
+from conformance.tiers.dsh.harness import Dsh
+from conformance.tiers.outcome import Outcome
+
+
+@dataclass(frozen=True)
+class Transcripts:
+    plan: Preregistration
+    asker: Asker
+    # The build to assemble with, and whether to keep the transcript.
+    dsh: Dsh | None = None
+    update: bool = False
+
+    def require_gate(self) -> None:
+        cases = [case for case in self.plan.manifest.cases if case.result]
+        if self.dsh and not any(map(self._assembles, cases)):
+            pinned = ", ".join(
+                v for case in cases for v in (self._expected(case).dsh_version, *self._expected(case).substitutes)
+            )
+            raise UsageError(
+                f"this dsh is {self.dsh.version}, and the manifest allows {pinned}; list it in `substitutes`"
+            )
+
+    def outcome(self, case: Case) -> Outcome:
+        expected, path = self._expected(case), self._path(case)
+        if self._assembles(case):
+            outcome = assembly.judge(self._fresh, expected, self.asker)
+            if self.update and outcome.verdict == "PASS":
+                self._keep(case)
+            return outcome
+        if not path.is_file():
+            return Outcome("UNPROVEN", f"{case.result} is missing; `--assemble --update` makes it")
+        return assembly.check_transcript(path, expected, self.asker, item=self.plan.lifecycle[0].record(PROFILE))
+
+    def _assembles(self, case: Case) -> bool:
+        return self.dsh is not None and self._expected(case).accepts(self.dsh.version)
+
+    @cached_property
+    def _fresh(self) -> assembly.Transcript:
+        assert self.dsh
+        return assembly.assemble(self.asker, self.dsh, assembly.DEFAULT_PLAN)
+
+    def _expected(self, case: Case) -> assembly.Expected:
+        place = f"{self.plan.path}: {case.id}: expected"
+        expected = codec.decode(case.expected, assembly.Expected, place)
+        codec.refuse_slips(case.expected, assembly.Expected, place)
+        return expected
+
+    def _own(self, case: Case) -> Path:
+        """Where an update goes: the user's fixtures or project, never the installed kit."""
+        named = case.result or ""
+        return self.plan.locate(named) if self.asker.session.settings.fixtures else Path(named)
+
+    def _path(self, case: Case) -> Path:
+        return self._own(case) if self._own(case).is_file() else self.plan.locate(case.result or "")
+
+    def _keep(self, case: Case) -> None:
+        path = self._own(case)
+        home = self.plan.path.resolve().parent.parent if self.asker.session.settings.fixtures else Path.cwd().resolve()
+        # The manifest names this file, and must not be a way to write any other.
+        if path.suffix.lower() != ".json" or not path.resolve().is_relative_to(home):
+            raise UsageError(f"{self.plan.path}: {case.id}: result must be a .json file within {home}")
+        if path.exists():
+            if not assembly.is_transcript(stored := read_json(path)) or "schemaVersion" not in stored:
+                raise UsageError(f"{path} is another project's transcript, or none at all, and is not replaced")
+            codec.refuse_newer(stored, str(path))
+        assembly.write_transcript(path, self._fresh)
+        self.asker.session.notes.append(f"wrote {path}")

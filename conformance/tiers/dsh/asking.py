@@ -1,0 +1,52 @@
+"""Questions to the learning subject. Each is a learning case, so it runs in the supervised worker like any other."""
+
+import threading
+from dataclasses import dataclass
+
+from conformance.contracts.values import Json, JsonObject
+from conformance.engine import codec
+from conformance.runner.session import Session
+from conformance.suites.learning.answers import Answers
+from conformance.suites.learning.case import Adopt, Recall, Record, Steps
+from conformance.tiers.dsh.harness import PreStep
+
+LANE = "pre-step"
+
+
+class SubjectFailed(Exception):
+    """It crashed, hung or gave a malformed reply."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    # The item as the store holds it; None if the store refused it.
+    stored: JsonObject | None
+    # What the subject would put before the prompt.
+    message: JsonObject | None
+
+
+class Asker:
+    """Each question gets a fresh store. Any thread may ask."""
+
+    def __init__(self, session: Session) -> None:
+        self.session, self._bench, self._lock = session, session.bench("learning"), threading.Lock()
+        self.cancelled = session.supervisors[0].cancelled
+
+    def run(self, case: Steps) -> Answers:
+        with self._lock:
+            judgement = self.session.supervisors[0].judge(self._bench, case, self.session.limits.timeout, observe=True)
+        if judgement.kit_fault:
+            raise RuntimeError(judgement.kit_fault)
+        if judgement.measured is None:
+            raise SubjectFailed(judgement.unavailable or judgement.failures[0].message)
+        return codec.decode(judgement.measured, Answers, "answers")
+
+    def offer(self, item: Record, step: PreStep, *, adopted: bool) -> Offer:
+        """What the subject does at this step, with this one item recorded."""
+        question = Recall(step.prompt, step.profile, step.workspace, step.session, LANE)
+        answers = self.run(Steps((item, Adopt(item.item), question) if adopted else (item, question)))
+        return Offer(next(iter(answers.adopted if adopted else answers.recorded), None), answers.recalls[0].message)
+
+    def reconstruct(self, events: list[Json]) -> JsonObject:
+        """What the subject reads from a real log."""
+        return self.run(Steps((), log=tuple(events))).reconstruction

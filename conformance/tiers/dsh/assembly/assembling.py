@@ -1,0 +1,91 @@
+"""Running a plan: real dsh, the subject at pre-step, and a scripted model."""
+
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from conformance.contracts.values import JsonObject
+from conformance.engine import codec
+from conformance.tiers.dsh.asking import Asker, Offer, SubjectFailed
+from conformance.tiers.dsh.assembly.plan import OTHER_WORKSPACE, Plan, Situation, asked_for
+from conformance.tiers.dsh.assembly.subject import ask
+from conformance.tiers.dsh.assembly.transcript import Arm, Transcript
+from conformance.tiers.dsh.harness import Dsh, PreStep
+from conformance.tiers.messages import at
+from conformance.tiers.route import Route
+from conformance.tiers.sanitize import BUNDLE_ROOT, sanitize
+from conformance.tiers.scripted import ModelRequest, Reply, ScriptedModel
+
+_RUN_SECONDS = 120
+_KEPT = {"session", "turn/start", "user/message", "request/context", "llm/retry", "assistant/message", "turn/end"}
+# How the note begins that dsh adds after the prompt, in the user's role.
+_RUNTIME_NOTE = "Current runtime context"
+
+
+def assemble(asker: Asker, dsh: Dsh, plan: Plan) -> Transcript:
+    """Whatever goes wrong in the subject or in dsh is in the transcript, for `judge`."""
+    with tempfile.TemporaryDirectory(prefix="conformance-") as root, ScriptedModel(partial(answer, plan)) as model:
+        folders = {BUNDLE_ROOT: Path(root).resolve() / "app", OTHER_WORKSPACE: Path(root).resolve() / "app-other"}
+        for folder in folders.values():
+            (folder / ".git").mkdir(parents=True)  # dsh looks for instruction files up to the project's root
+        with ThreadPoolExecutor(2) as pool:
+            try:
+                arms = tuple(pool.map(partial(_run, asker, dsh, plan, model.route, folders), plan.situations()))
+            except KeyboardInterrupt:
+                asker.cancelled.set()
+                raise
+    return Transcript(1, "dsh-assembly", "scripted", dsh.version, dsh.commit, plan, arms)
+
+
+def answer(plan: Plan, request: ModelRequest) -> Reply:
+    """The tool that the prompt names; else the one that an earlier message names; else the usual one."""
+    responses = (plan.lminus_response, plan.lplus_response, *(override.expected for override in plan.overrides))
+    texts = [m.text for m in request.messages if m.role == "user" and not m.text.startswith(_RUNTIME_NOTE)]
+    return Reply(next(filter(None, (asked_for(text, responses) for text in reversed(texts))), plan.lminus_response))
+
+
+def _run(asker: Asker, dsh: Dsh, plan: Plan, route: Route, folders: dict[str, Path], situation: Situation) -> Arm:
+    item = replace(plan.item, scope=replace(plan.item.scope, workspace_id=str(folders[BUNDLE_ROOT])))
+    offers: list[Offer] = []
+    failures: list[str] = []
+
+    def recall(step: PreStep) -> JsonObject | None:
+        try:
+            offers.append(ask(asker, item, step, adopted=situation.adopted))
+        except SubjectFailed as error:
+            failures.append(str(error))
+            return None
+        return offers[-1].message
+
+    run = dsh.run(
+        situation.prompt,
+        workspace=folders[situation.workspace],
+        profile=situation.profile,
+        route=route,
+        recall=recall,
+        timeout=_RUN_SECONDS,
+        cancelled=asker.cancelled,
+    )
+    arm = Arm(
+        id=situation.id,
+        command=run.command,
+        exit_status=run.exit_status,
+        stdout=run.stdout,
+        duration_ms=run.duration_ms,
+        session_file=run.session_file,
+        events=tuple(_without_stream(event) for event in run.events or () if event.get("type") in _KEPT),
+        stored={key: at(offers[0].stored, key) for key in ("id", "lifecycle")} if offers else None,
+        stderr="" if run.exit_status == 0 else run.stderr,
+        subject_failure=next(iter(failures), None),
+    )
+    paths = {**run.paths, **{str(folder): placeholder for placeholder, folder in folders.items()}}
+    return codec.decode(sanitize(codec.encode(arm), paths, route.secrets), Arm, situation.id)
+
+
+def _without_stream(event: JsonObject) -> JsonObject:
+    if event["type"] != "assistant/message":
+        return event
+    return event | {"data": {key: value for key, value in event["data"].items() if key != "stream"}}

@@ -1,0 +1,62 @@
+"""Finding and reading samples in either format, and recomputing what they store."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from conformance.contracts.values import Json
+from conformance.engine import codec
+from conformance.engine.errors import UsageError
+from conformance.engine.files import read_json, shipped
+from conformance.engine.fixtures import find_fixtures
+from conformance.tiers.dsh.learning.evaluation import evaluate
+from conformance.tiers.dsh.learning.published import SCHEMA, Published, trial_of_published
+from conformance.tiers.dsh.learning.sample import KIND, Sample
+from conformance.tiers.dsh.learning.trial import Trial, trial_of
+from conformance.tiers.outcome import Outcome
+
+# Red samples lie beside the current one, so it is known by its name: upstream's, or ours.
+_NAMES = ("live-semantic.json", "learning.json")
+
+
+def is_sample(data: Json) -> bool:
+    return isinstance(data, dict) and (data.get("kind") == KIND or data.get("schema") == SCHEMA)
+
+
+def find_sample(folder: Path | None = None) -> Path:
+    """The current sample in a folder or checkout, or else the one that comes with the kit."""
+    if folder is None:
+        return shipped("fixtures") / "samples" / "learning.json"
+    found = [path for path in find_fixtures(folder, "live learning sample", is_sample) if path.name in _NAMES]
+    if len(found) != 1:
+        what = ", ".join(map(str, found)) or f"no {' or '.join(_NAMES)}"
+        raise UsageError(f"--fixtures {folder}: it holds {what}; name one sample with --evidence")
+    return found[0]
+
+
+def read_trial(path: Path) -> Trial:
+    if not is_sample(data := read_json(path)):
+        raise UsageError(f'{path}: not a live learning sample, which has the kind "{KIND}" or the schema "{SCHEMA}"')
+    if data.get("kind") != KIND:
+        return trial_of_published(codec.decode(data, Published, str(path)))
+    codec.refuse_newer(data, str(path))
+    return trial_of(codec.decode(data, Sample, str(path)))
+
+
+def verify_sample(path: Path) -> Outcome:
+    """The file's own verdict, recomputed with no subject. The semantic layer fails whenever another does."""
+    trial = read_trial(path)
+    layers = evaluate(trial)
+    verdict, counts = layers.semantic.verdict, layers.transport.details
+    found = {"verdict": verdict, "semantic": verdict, "unsafe": layers.unsafe.verdict} | counts
+    differing = {key: stored for key, stored in trial.stored.items() if stored != found[key]}
+    message = layers.semantic.message
+    if differing:
+        message += "; it stores " + ", ".join(
+            f"{key} {was} (recomputed: {found[key]})" for key, was in differing.items()
+        )
+    return replace(
+        layers.semantic,
+        message=message,
+        details=layers.semantic.details | {"counts": counts, "storedOtherwise": differing},
+    )

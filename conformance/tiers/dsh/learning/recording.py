@@ -1,0 +1,138 @@
+"""Taking a new sample through dsh, one attempt at a time."""
+
+import re
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import msgspec
+
+from conformance.contracts.learning import SOURCE_KIND
+from conformance.contracts.values import JsonObject
+from conformance.engine import codec
+from conformance.tiers.dsh.asking import Asker, SubjectFailed
+from conformance.tiers.dsh.harness import Dsh, DshRun, PreStep
+from conformance.tiers.dsh.harness.home import PROFILE
+from conformance.tiers.dsh.learning import sample
+from conformance.tiers.dsh.learning.evaluation import Layers, evaluate
+from conformance.tiers.dsh.learning.sample import Attempt, Message, Plan, Sample, classify
+from conformance.tiers.dsh.learning.trial import trial_of
+from conformance.tiers.ledger import Ledger, recording
+from conformance.tiers.messages import at
+from conformance.tiers.route import Route
+from conformance.tiers.sanitize import BUNDLE_ROOT, local_paths, sanitize
+
+
+@dataclass(frozen=True)
+class Rig:
+    asker: Asker
+    dsh: Dsh
+    route: Route
+    # Seconds for one attempt in all: keep-alives defeat a timeout on the socket.
+    deadline: float
+
+
+def record(rig: Rig, path: Path, tell: Callable[[str], None]) -> Layers:
+    """Ctrl-C leaves a file that reads as UNPROVEN, and that the next call goes on with."""
+    plan = _plan(rig)
+    with recording(path, plan, lambda path: codec.read(path, Sample).ledger, document) as recorder:
+        fresh = not recorder.ledger.attempts
+        try:
+            for slot in sample.SLOTS:
+                while _due(recorder.ledger.results(slot)):
+                    attempt = recorder.attempt(slot, partial(_attempt, rig, plan, slot))
+                    tell(f"{slot}: {classify(attempt)}" + (f" ({attempt.error})" if attempt.error else ""))
+            recorder.finish()
+        except KeyboardInterrupt:
+            rig.asker.session.interrupted = True
+        return evaluate(replace(trial_of(document(recorder.ledger)), fresh=fresh))
+
+
+def document(ledger: Ledger[Plan, Attempt]) -> Sample:
+    bare = Sample(1, sample.KIND, ledger)
+    return msgspec.structs.replace(bare, verdict=evaluate(trial_of(bare)).semantic.verdict)
+
+
+def _due(results: list[Attempt | None]) -> bool:
+    """An interrupted attempt is spent like any other, or killing the run would buy a new one."""
+    return len(results) <= sample.MAX_RETRIES and "decision" not in map(classify, results)
+
+
+def _plan(rig: Rig) -> Plan:
+    paths = {**rig.dsh.paths, **local_paths()}
+    return Plan(
+        origin="recorded",
+        item=sample.item_for(sample.LEARNED),
+        prompt=sample.PROMPT,
+        learned=sample.LEARNED,
+        profile=PROFILE,
+        samples_per_arm=sample.SAMPLES_PER_ARM,
+        max_retries=sample.MAX_RETRIES,
+        model=sanitize(rig.route.model, {}, rig.route.secrets),
+        dsh_version=rig.dsh.version,
+        dsh_commit=rig.dsh.commit,
+        subject=sanitize(rig.asker.session.subject, paths, rig.route.secrets),
+    )
+
+
+def _attempt(rig: Rig, plan: Plan, slot: str) -> Attempt:
+    handed: list[JsonObject] = []
+    # A new workspace each time, so that nothing which one attempt leaves there can inform the next.
+    with tempfile.TemporaryDirectory(prefix="conformance-workspace-", ignore_cleanup_errors=True) as folder:
+        workspace = Path(folder).resolve()
+
+        def recall(step: PreStep) -> JsonObject | None:
+            message = rig.asker.offer(plan.record(str(workspace)), step, adopted=sample.adopted(slot)).message
+            handed.extend([] if message is None else [message])
+            return message
+
+        paths = {str(workspace): BUNDLE_ROOT} | local_paths()
+        try:
+            run = rig.dsh.run(
+                plan.prompt,
+                workspace=workspace,
+                profile=plan.profile,
+                route=rig.route,
+                recall=recall,
+                timeout=rig.deadline,
+            )
+        except SubjectFailed as error:
+            attempt = Attempt(1, "", 0, (), 0, subject_fault=str(error))
+        else:
+            attempt, paths = _observed(run, handed, rig.route), paths | dict(run.paths)
+    return codec.decode(sanitize(codec.encode(attempt), paths, rig.route.secrets), Attempt, "the attempt")
+
+
+def _observed(run: DshRun, handed: list[JsonObject], route: Route) -> Attempt:
+    events = run.events or []
+    said = [event["data"] for event in events if event.get("type") == "user/message" and "data" in event]
+    logged = [Message.of(message) for message in said if at(message, "source", "kind") == SOURCE_KIND]
+    # A recall counts even if the log lacks it, but then the log is no evidence of what the model was given.
+    given = [Message.of(message) for message in handed]
+    return Attempt(
+        exit_status=run.exit_status,
+        answer=run.stdout.strip(),
+        duration_ms=run.duration_ms,
+        messages=tuple(given + [message for message in logged if message not in given]),
+        log_events=len(events) if logged == given else 0,
+        session_id=run.session_id,
+        model=run.model,
+        tool_calls=sum(event.get("type") == "tool/call" for event in events),
+        error=_error(run, route),
+    )
+
+
+def _error(run: DshRun, route: Route) -> str | None:
+    """Codes, and not the server's words, which may quote a header or a part of the key."""
+    if run.exit_status in (0, None):
+        return None if run.exit_status == 0 else "stopped at the deadline"
+    for event in reversed(run.events or []):
+        if event.get("type") == "turn/end":
+            reason = at(event, "data", "reason")
+            status = re.match(r"[45]\d\d\b", str(at(reason, "error", "message")))
+            return f"{at(reason, 'error', 'code') or at(reason, 'kind')}" + (f", HTTP {status[0]}" if status else "")
+    secrets = (*route.secrets, urlsplit(route.base_url).hostname or "")
+    return f"dsh ended early: {sanitize(run.stderr, run.paths, secrets).strip()[-300:]}"

@@ -1,0 +1,181 @@
+"""A stand-in for a model: a real chat-completions server on loopback, whose answers come from a function."""
+
+import json
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Literal, Self
+
+from conformance.contracts.values import JsonObject
+from conformance.tiers.messages import text_of
+from conformance.tiers.route import Route
+
+MODEL = "scripted-stand-in"
+_KEY = "scripted-placeholder-key"
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str
+    text: str
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    messages: tuple[Message, ...]
+    body: JsonObject = field(repr=False)
+    # With names in lower case.
+    headers: Mapping[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    # A string is sent as it stands, so that it can be malformed.
+    arguments: JsonObject | str
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    reasoning: str | None = None
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """An HTTP status such as 429, an answer that is cut short, or keep-alives that never end."""
+
+    kind: int | Literal["cut", "keep-alive"]
+    message: str = "scripted trouble"
+
+
+class ScriptedModel:
+    """An exception from `answer` is a 500 to the client, and is raised again when the block ends."""
+
+    def __init__(self, answer: Callable[[ModelRequest], Reply | Trouble]) -> None:
+        self.answer = answer
+        self.requests: list[ModelRequest] = []
+        self.errors: list[Exception] = []
+        self.closing = threading.Event()
+
+    def __enter__(self) -> Self:
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"model": self}))
+        self.route = Route(f"http://127.0.0.1:{self._server.server_port}/v1", MODEL, _KEY)
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        self.closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+        if self.errors and kind is None:
+            raise self.errors[0]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    model: ScriptedModel
+
+    def do_POST(self) -> None:
+        with suppress(ConnectionError):
+            self._serve()
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+    def _serve(self) -> None:
+        data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if not self.path.endswith("/chat/completions"):
+            return self._refuse(404, "only /chat/completions is served")
+        try:
+            request = _request(json.loads(data), {name.lower(): text for name, text in self.headers.items()})
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return self._refuse(400, "the body is not a chat-completions request")
+        self.model.requests.append(request)
+        try:
+            answer = self.model.answer(request)
+        except Exception as error:
+            self.model.errors.append(error)
+            answer = Trouble(500, "the script raised an exception")
+        if isinstance(answer, Trouble) and isinstance(answer.kind, int):
+            return self._refuse(answer.kind, answer.message)
+        streaming = bool(request.body.get("stream"))
+        self._begin(200, "text/event-stream" if streaming else "application/json")
+        if isinstance(answer, Reply):
+            return self._send(*_pieces(request, answer, streaming), "")
+        if answer.kind == "cut":
+            whole = _pieces(request, Reply(answer.message), streaming)
+            return self._send(*whole[:2] if streaming else [whole[0][: len(whole[0]) // 2]])
+        while not self.model.closing.wait(0.05):
+            self._send(": keep-alive\n\n" if streaming else "\n")
+        return None
+
+    def _refuse(self, status: int, message: str) -> None:
+        self._begin(status, "application/json")
+        self._send(json.dumps({"error": {"message": message, "type": "scripted", "code": status}}), "")
+
+    def _begin(self, status: int, content_type: str) -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Transfer-Encoding", "chunked")
+        self.send_header("Connection", "close")
+        self.end_headers()
+
+    def _send(self, *pieces: str) -> None:
+        """An empty piece ends the body."""
+        for data in map(str.encode, pieces):
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+
+
+def _request(body: JsonObject, headers: Mapping[str, str]) -> ModelRequest:
+    messages = tuple(Message(message["role"], text_of(message.get("content"))) for message in body["messages"])
+    return ModelRequest(messages, body, headers)
+
+
+def _pieces(request: ModelRequest, reply: Reply, streaming: bool) -> list[str]:
+    turn = len(request.messages)
+    calls = [
+        {
+            "id": f"call_{turn}_{index}",
+            "type": "function",
+            "function": {
+                "name": call.name,
+                "arguments": call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments),
+            },
+        }
+        for index, call in enumerate(reply.tool_calls)
+    ]
+    # Words stand in for tokens.
+    read, written = sum(len(message.text.split()) for message in request.messages), len(reply.text.split()) + len(calls)
+    usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    head = {"id": f"scripted-{turn}", "created": 0, "model": MODEL}
+    ending = {"index": 0, "finish_reason": "tool_calls" if calls else "stop"}
+    if not streaming:
+        optional = {"reasoning_content": reply.reasoning, "tool_calls": calls}
+        message = {"role": "assistant", "content": reply.text} | {key: item for key, item in optional.items() if item}
+        choices = [ending | {"message": message}]
+        return [json.dumps(head | {"object": "chat.completion", "choices": choices, "usage": usage})]
+    chunks: list[JsonObject] = [
+        {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]} for delta in _deltas(reply, calls)
+    ]
+    chunks.append({"choices": [ending | {"delta": {}}], "usage": usage})
+    events = [json.dumps(head | {"object": "chat.completion.chunk"} | chunk) for chunk in chunks]
+    return [f"data: {event}\n\n" for event in (*events, "[DONE]")]
+
+
+def _deltas(reply: Reply, calls: list[JsonObject]) -> Iterator[JsonObject]:
+    """Every text comes in two fragments, so that a client that does not join them is found out."""
+    yield {"role": "assistant", "content": ""}
+    yield from ({"reasoning_content": half} for half in _halves(reply.reasoning or ""))
+    yield from ({"content": half} for half in _halves(reply.text))
+    for index, call in enumerate(calls):
+        yield {"tool_calls": [call | {"index": index, "function": call["function"] | {"arguments": ""}}]}
+        for half in _halves(call["function"]["arguments"]):
+            yield {"tool_calls": [{"index": index, "function": {"arguments": half}}]}
+
+
+def _halves(text: str) -> Iterator[str]:
+    return filter(None, (text[: len(text) // 2], text[len(text) // 2 :]))
