@@ -66,7 +66,8 @@ def remove_old_reports(words: Sequence[str]) -> dict[Path, int]:
 
 def _split(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
     """The file of each report's flag, and all other words and values."""
-    flagged, others, rest = {}, [], iter(words)
+    others: list[str] = []
+    flagged, rest = {}, iter(words)
     for word in rest:
         flag, equals, value = word.partition("=")
         if word == "--":
