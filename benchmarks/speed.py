@@ -28,7 +28,7 @@ from conformance.runner.run import planned
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.subjects import LoadedSubject
-from conformance.suites import METHODS
+from conformance.suites import suite_names
 
 KIT = [sys.executable, "-m", "conformance"]
 SECONDS_A_ROUND = 6
@@ -80,7 +80,7 @@ def engine(rounds: int) -> Iterator[Figure]:
     """With the kit's backend, both sides run the very same cases. Hypothesis's own backend draws other ones."""
     scratch, subject = Scratch(), LoadedSubject("reference", {})
     with Session(Settings(jobs=1)) as session, patch.dict(os.environ, scratch.env):
-        for name in METHODS:
+        for name in suite_names():
             bench = subject.bench(name)
             by_hand = (partial(bare, bench, backend) for backend in (BACKEND, "hypothesis"))
             ours, same, default = over_seeds([searcher(session, name), *by_hand], rounds)

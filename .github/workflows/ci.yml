@@ -19,18 +19,18 @@ jobs:
       matrix:
         env: [conformance, tests, mutants, lint, integration, libraries, assembly, embeddings]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           # The last is the default.
           python-version: |
             3.13
             3.12
             3.11
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
           node-version: "24"
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v7
         with:
           go-version: stable
           cache: false

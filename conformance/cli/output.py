@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
@@ -74,4 +74,5 @@ def progress() -> Iterator["Watcher"]:
         over.set()
         poller.join()
         if live:
-            bars.stop()
+            with suppress(OSError):  # after SIGHUP there is no terminal
+                bars.stop()

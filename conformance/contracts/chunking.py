@@ -46,17 +46,16 @@ class ChunkerCaps(Capabilities):
     def a3s(self) -> bool:
         return self.ranges != "any"
 
-
-def implied(declared: dict[str, object]) -> dict[str, object]:
-    """The declared capabilities, together with those that follow from them."""
-    ranges = declared.get("ranges", "any")
-    follows: dict[str, object] = {}
-    if ranges != "any":
-        follows = {"size_unit": "byte", "offset_unit": "byte", "whitespace": "preserved"}
-    if ranges == "a3s-lines":
-        follows["overlap"] = "none"
-    if ranges == "a3s-fixed":
-        follows |= {"overlap": "exact", "windows": "full"}
-    follows |= declared
-    follows.setdefault("overlap_unit", follows.get("size_unit", "codepoint"))
-    return follows
+    @staticmethod
+    def implied(declared: dict[str, object]) -> dict[str, object]:
+        ranges = declared.get("ranges", "any")
+        follows: dict[str, object] = {}
+        if ranges != "any":
+            follows = {"size_unit": "byte", "offset_unit": "byte", "whitespace": "preserved"}
+        if ranges == "a3s-lines":
+            follows["overlap"] = "none"
+        if ranges == "a3s-fixed":
+            follows |= {"overlap": "exact", "windows": "full"}
+        follows |= declared
+        follows.setdefault("overlap_unit", follows.get("size_unit", "codepoint"))
+        return follows

@@ -20,6 +20,11 @@ class Value(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
 class Capabilities(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """What a subject promises. The field names are the keys of `--cap`."""
 
+    @staticmethod
+    def implied(declared: dict[str, object]) -> dict[str, object]:
+        """The declared capabilities, together with those that follow from them."""
+        return declared
+
 
 @dataclass_transform(frozen_default=True, field_specifiers=(msgspec.field,))
 class Foreign(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -3,10 +3,15 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
+
+from conformance.contracts.values import Capabilities, Value
 
 Level = Literal["must", "should"]
-Rule = Callable[[Any, Any, Any], None]
+Case = TypeVar("Case", bound=Value)
+Trace = TypeVar("Trace")
+Caps = TypeVar("Caps", bound=Capabilities)
+Rule = Callable[[Case, Trace, Caps], None]
 # The kind of a violation that names none. Stored with a baseline entry or a snapshot, it stands for any kind.
 ANY_KIND = "violation"
 
@@ -20,18 +25,18 @@ class Violation(Exception):
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Generic[Case, Trace, Caps]):
     id: str
     rule: str
     level: Level = "must"
     # None for the checks that the engine decides itself: crashes, hangs and snapshots.
-    holds: Rule | None = None
+    holds: Rule[Case, Trace, Caps] | None = None
     # Situations that must arise before a pass means anything.
     needs: tuple[str, ...] = ()
     # Checks whose failure would explain this one's, which then stays quiet.
-    after: tuple["Check", ...] = ()
+    after: tuple["Check[Case, Trace, Caps]", ...] = ()
     # Whether the capabilities promise this rule.
-    claimed: Callable[[Any], bool] = lambda caps: True
+    claimed: Callable[[Caps], bool] = lambda caps: True
     # A situation by which a subject claims the rule without declaring anything, such as giving offsets.
     claimed_by: str | None = None
     # It holds fixed cases to stored values, so no generated case can fail it.
@@ -44,23 +49,26 @@ class Check:
         return tuple(situation for situation in self.needs if situation not in waived)
 
 
+AnyCheck = Check[Any, Any, Any]
+
+
 def check(
     id: str,
     *,
     level: Level = "must",
     needs: str | tuple[str, ...] = (),
-    after: Check | tuple[Check, ...] = (),
+    after: AnyCheck | tuple[AnyCheck, ...] = (),
     claimed: Callable[[Any], bool] = lambda caps: True,
     claimed_by: str | None = None,
     fixed_only: bool = False,
     unless: Mapping[str, tuple[str, object]] | None = None,
-) -> Callable[[Rule], Check]:
+) -> Callable[[Rule[Case, Trace, Caps]], Check[Case, Trace, Caps]]:
     """Make a check of a function. Its docstring is the rule that users read.
 
     The function raises `Violation` if the rule does not hold, and `Unavailable` if this machine kept it from telling.
     """
 
-    def make(holds: Rule) -> Check:
+    def make(holds: Rule[Case, Trace, Caps]) -> Check[Case, Trace, Caps]:
         rule = " ".join((inspect.getdoc(holds) or "").split())
         situations = (needs,) if isinstance(needs, str) else needs
         earlier = (after,) if isinstance(after, Check) else after

@@ -10,9 +10,9 @@ from typing import Any, Literal, NoReturn
 
 from conformance.contracts.values import Capabilities, JsonObject, MalformedReply, SubjectDied, Unavailable, Value
 from conformance.engine.calling import Hang, Raised
-from conformance.engine.check import Violation
+from conformance.engine.check import AnyCheck, Violation
 from conformance.engine.errors import disk_is_full
-from conformance.engine.suite import REFUSED, AnySuite
+from conformance.engine.suite import REFUSED, AnySuite, TextSuite
 
 HANG = "hang"
 # A check's id and a kind of violation: what makes two failures the same finding.
@@ -111,6 +111,13 @@ class Bench:
         """How many times the usual time limit this case is given."""
         return self.limit(case, 1.0)
 
+    def must_refuse(self, case: Value) -> bool:
+        return isinstance(self.suite, TextSuite) and self.suite.must_refuse(case, self.caps)
+
+    def answerable(self, case: Value) -> AnyCheck | None:
+        texts = isinstance(self.suite, TextSuite) and isinstance(case, self.suite.case_type) and self.suite
+        return texts.answerable(case, self.caps) if texts else None
+
     def errand(self, order: Errand) -> Judgement:
         def attempt() -> Judgement:
             with _alarm(order.limit):
@@ -137,8 +144,7 @@ class Bench:
             return Judgement(kit_fault=f"{traceback.format_exc()}\n{self.suite.name} case: {case!r:.20000}\n")
 
     def hung(self, case: Value, message: str) -> Judgement:
-        own = self.suite.answerable(case, self.caps) if isinstance(case, self.suite.case_type) else None
-        check = own or self.suite.terminates
+        check = self.answerable(case) or self.suite.terminates
         return Judgement((Failure(check.id, HANG, message),), costly=True)
 
     def crashed(self, message: str, kind: str, *, costly: bool = True) -> Judgement:

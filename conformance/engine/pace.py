@@ -4,6 +4,7 @@ import threading
 
 from conformance.contracts.values import Value
 from conformance.engine.judge import HANG, Bench, Judgement
+from conformance.engine.suite import TextSuite
 from conformance.engine.supervisor import WARM_CASES, Supervisor
 
 # From part to part, even quartic time grows only fourfold. So a part of a slow case takes this share of its limit.
@@ -88,15 +89,14 @@ class Pace:
         if not judgement.cold:
             return judgement
         if self._warm_up is None:
-            suite, caps = self.bench.suite, self.bench.caps
-            sound = [each for each in suite.fixed(caps, None).values() if not suite.must_refuse(each, caps)]
-            self._warm_up = sound[:WARM_CASES]
+            fixed = self.bench.suite.fixed(self.bench.caps, None).values()
+            self._warm_up = [each for each in fixed or [case] if not self.bench.must_refuse(each)][:WARM_CASES]
         self.warm(supervisor)
         return supervisor.judge(self.bench, case, limit, observe=observe) if self._warm_up else judgement
 
     def _grows_slow(self, supervisor: Supervisor, case: Value, limit: float) -> bool:
         quickest = float("inf")
-        for part in self.bench.suite.parts(case):
+        for part in self.bench.suite.parts(case) if isinstance(self.bench.suite, TextSuite) else ():
             if self._timed_out(answer := self.judge(supervisor, part, limit)):
                 break
             # A slow first call, or a long way to the subject, is no growth.

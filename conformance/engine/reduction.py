@@ -51,11 +51,11 @@ class Reduction:
 
     def _shrink(self, case: Value, failure: Callable[[Value], Judgement | None]) -> Value:
         suite, caps = self.bench.suite, self.bench.caps
-        answerable = suite.answerable(case, caps)
+        answerable = self.bench.answerable(case)
 
         def fails(candidate: Value) -> bool:
             # A subject may hang on a case that it should refuse, and each such attempt would cost a timeout.
-            return suite.answerable(candidate, caps) in (None, answerable) and failure(candidate) is not None
+            return self.bench.answerable(candidate) in (None, answerable) and failure(candidate) is not None
 
         return shrink(case, fails, lambda best: suite.simpler(best, caps), self.deadline)
 

@@ -1,23 +1,19 @@
-"""What a suite gives the engine: strategies, fixed cases, the way to run a case, and checks."""
+"""A suite: the one registration of a contract, with its cases, checks, reference, mutants and presets."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic
 
-from conformance.contracts.values import Capabilities, JsonObject, Value
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
-from conformance.engine.check import Check
+from conformance.engine.check import AnyCheck, Caps, Case, Check, Trace
 from conformance.engine.display import show_fields
-from conformance.engine.files import shipped
+from conformance.engine.results import Finding
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
-
-Case = TypeVar("Case", bound=Value)
-Trace = TypeVar("Trace")
-Caps = TypeVar("Caps", bound=Capabilities)
 
 # The situation in which a subject declined a whole case. Reports count these.
 REFUSED = "the subject refused"
@@ -41,6 +37,10 @@ class Adapted(Value):
     capabilities: Mapping[str, object] = {}
 
 
+def snapshot_check(suite: str) -> AnyCheck:
+    return Check(f"{suite}.snapshot", "The fixed cases give the normalized reports that were locked.", fixed_only=True)
+
+
 class Suite(ABC, Generic[Case, Trace, Caps]):
     name: str
     # The `Protocol` whose methods a subject has.
@@ -48,9 +48,21 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     case_type: type[Case]
     caps_type: type[Caps]
     # In an order in which each check follows those that it names in `after`.
-    rules: tuple[Check, ...]
+    rules: tuple[Check[Case, Trace, Caps], ...]
     # Generated cases in the `ci` profile.
-    examples: int
+    examples: int = 500
+    # Its place among the suites of a run.
+    order = 100
+    # A file of fixed cases.
+    listing: Path | None = None
+    # The rest of the registration is import paths, which load only where they are used.
+    # A module that serves the contract, or `module:function` that makes such an object from the capabilities.
+    reference: str | None = None
+    # What the reference declares: plain under "", and as each `reference:VARIANT`.
+    reference_capabilities: Mapping[str, Mapping[str, object]] = {}
+    # A module or package in which `@mutant` is used, and a package with a module for each library.
+    mutants: str | None = None
+    presets: str | None = None
     # `fixed` makes cases from files in the user's `--fixtures`.
     reads_fixtures = False
 
@@ -80,16 +92,11 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """Work that must not count against the case's time, such as starting another process."""
 
     def capabilities(self, declared: dict[str, object]) -> Caps:
-        return codec.decode(declared, self.caps_type, "capabilities", strict=False)
+        return codec.decode(self.caps_type.implied(declared), self.caps_type, "capabilities", strict=False)
 
     def fixed(self, caps: Caps, fixtures: Path | None) -> Mapping[str, Case]:
         """Cases that supply each situation once. `fixtures` is the user's folder, for suites that read one."""
-        return self.read_cases(self.listing)
-
-    @property
-    def listing(self) -> Path:
-        """The file of its fixed cases."""
-        return shipped("fixtures") / f"{self.name}.json"
+        return self.read_cases(self.listing) if self.listing else {}
 
     def read_cases(self, path: Path) -> dict[str, Case]:
         listing: Any = FixedCases
@@ -104,17 +111,9 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """The report's metrics, by fixture. A case that crashed has no figures."""
         return {}
 
-    def from_text(self, text: str, caps: Caps, windows: tuple[tuple[int, int], ...]) -> Iterable[Case] | None:
-        """The cases for one file of `--corpus`; None if this suite has no use for files."""
-        return None
-
     def simpler(self, case: Case, caps: Caps) -> Iterable[Case]:
         """Shrinking moves that change several values at once, which a walk over the JSON would not find."""
         return ()
-
-    def answerable(self, case: Case, caps: Caps) -> Check | None:
-        """The check that answers for a hang on this case, if that is not `terminates`."""
-        return None
 
     def refusal(self, case: Case, trace: Trace, caps: Caps) -> str | None:
         """The subject's words, if it refused a sound case."""
@@ -124,15 +123,8 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """Why this machine ran only a part of the case. The rest is judged, but the case cannot count as fixed."""
         return None
 
-    def must_refuse(self, case: Case, caps: Caps) -> bool:
-        return False
-
     def time_limit(self, case: Case, caps: Caps, timeout: float) -> float:
         return timeout
-
-    def parts(self, case: Case) -> Iterable[Case]:
-        """Parts of a large case, each √2 of the one before. Their times tell a slow subject from one that hangs."""
-        return ()
 
     def script(self, case: Case, check: str, caps: Caps) -> str | None:
         """Python to follow a subject's source. It runs the case without the kit, and raises while it fails."""
@@ -143,22 +135,43 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         return [show_fields(case)]
 
     @cached_property
-    def no_crash(self) -> Check:
+    def no_crash(self) -> AnyCheck:
         return Check(f"{self.name}.no-crash", "The subject never crashes, exits or gives a malformed reply.")
 
     @cached_property
-    def terminates(self) -> Check:
+    def terminates(self) -> AnyCheck:
         return Check(f"{self.name}.terminates", "Every case ends within the time and memory limits.")
 
     @cached_property
-    def snapshot(self) -> Check:
-        return Check(
-            f"{self.name}.snapshot", "The fixed cases give the normalized reports that were locked.", fixed_only=True
-        )
+    def snapshot(self) -> AnyCheck:
+        return snapshot_check(self.name)
 
     @property
-    def checks(self) -> tuple[Check, ...]:
+    def checks(self) -> tuple[AnyCheck, ...]:
         return (self.no_crash, self.terminates, *self.rules, self.snapshot)
+
+
+class TextSuite(Suite[Case, Trace, Caps]):
+    """A suite whose case is a text with options, and so can be made of a user's file."""
+
+    @abstractmethod
+    def from_text(self, text: str, caps: Caps, windows: tuple[tuple[int, int], ...]) -> Iterable[Case]:
+        """The cases for one file of `--corpus`."""
+
+    def parts(self, case: Case) -> Iterable[Case]:
+        """Parts of a large case, each √2 of the one before. Their times tell a slow subject from one that hangs."""
+        return ()
+
+    def must_refuse(self, case: Case, caps: Caps) -> bool:
+        return False
+
+    def answerable(self, case: Case, caps: Caps) -> AnyCheck | None:
+        """The check that a hang on this case fails, if that is not `terminates`."""
+        return None
+
+    def picture(self, finding: Finding, capabilities: JsonObject) -> object:
+        """The pieces drawn over the text, for the HTML report."""
+        return None
 
 
 AnySuite = Suite[Any, Any, Any]

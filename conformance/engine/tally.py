@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from conformance.contracts.values import Capabilities
-from conformance.engine.check import Check
+from conformance.engine.check import AnyCheck
 from conformance.engine.display import plural
 from conformance.engine.judge import Fault, Judgement, Outcome
 from conformance.engine.results import CheckResult, Finding, Verdict
@@ -48,7 +48,7 @@ class Tally:
             if (check is None or check in judged) and (situation is None or situation in situations)
         )
 
-    def result(self, check: Check, caps: Capabilities) -> CheckResult:
+    def result(self, check: AnyCheck, caps: Capabilities) -> CheckResult:
         own = (
             replace(found, cases=self.failures[fault]) for fault, found in self.findings.items() if fault[0] == check.id
         )
@@ -61,7 +61,7 @@ class Tally:
         known = bool(findings) and all(finding.reason for finding in findings)
         return CheckResult(check.id, check.level, verdict, check.rule, examples, arisen, message, None, findings, known)
 
-    def _unfailed(self, check: Check, caps: Capabilities, arisen: dict[str, int]) -> tuple[Verdict, str]:
+    def _unfailed(self, check: AnyCheck, caps: Capabilities, arisen: dict[str, int]) -> tuple[Verdict, str]:
         if not check.claimed(caps):
             return "NOT_CLAIMED", "the subject's capabilities do not promise it"
         # Only a case that was judged can show that the subject does not claim it.
@@ -76,7 +76,7 @@ class Tally:
             return "UNPROVEN", f"{lost:,} of {plural(self.count(), 'case')} could not be judged: {reason}"
         return ("PASS", "") if proven else ("UNPROVEN", self._why_not(check, missing, judged, refused))
 
-    def _why_not(self, check: Check, missing: list[str], judged: int, refused: int) -> str:
+    def _why_not(self, check: AnyCheck, missing: list[str], judged: int, refused: int) -> str:
         for situation in missing or [""]:
             if causes := self._silencers(check.id, situation):
                 return f"not checked: {causes} failed first on every case" + f" in which {situation}" * bool(situation)

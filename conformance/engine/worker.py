@@ -89,7 +89,7 @@ class Worker:
         bench = self.loaded.bench(order.suite)
 
         def judge(case: Value, generated: bool) -> Judgement | None:
-            answerable = bench.suite.answerable(case, bench.caps)
+            answerable = bench.answerable(case)
             if answerable and ((answerable.id, HANG) in order.found or answerable.id not in order.wanted):
                 return None  # it could only cost a timeout
             if order.too_slow and bench.bulk(case) >= order.too_slow:

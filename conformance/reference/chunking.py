@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from conformance.contracts.chunking import A3S_MAX_BYTES, A3S_SEPARATORS, Chunk
+from conformance.contracts.chunking import A3S_MAX_BYTES, A3S_SEPARATORS, Chunk, ChunkerCaps
 
 Range = tuple[int, int]
 
@@ -125,3 +125,12 @@ def boundary_after(data: bytes, offset: int) -> int:
     while offset < len(data) and data[offset] & 0xC0 == 0x80:
         offset += 1
     return offset
+
+
+def for_capabilities(caps: ChunkerCaps) -> ByteChunker:
+    """The chunker that has these A3S settings."""
+    if caps.ranges == "a3s-lines":
+        return LineChunker(caps.max_chunks, caps.min_size, caps.max_lines)
+    if caps.ranges == "a3s-fixed":
+        return FixedChunker(caps.max_chunks, caps.min_size)
+    return RecursiveChunker(caps.max_chunks, caps.min_size, caps.separators or A3S_SEPARATORS)

@@ -2,13 +2,14 @@
 
 from urllib.parse import quote
 
-from conformance.contracts.values import Json
+from conformance.contracts.values import Json, JsonObject
 from conformance.engine.display import plural, show, visible
 from conformance.engine.files import json_text
-from conformance.engine.results import Report
-from conformance.reports.html_drawing import drawing
+from conformance.engine.results import Finding, Report
+from conformance.engine.suite import TextSuite
 from conformance.reports.merge import Comparison
 from conformance.reports.wording import case_counts, excused, finding_notes, label, rounded, severity, verdict_words
+from conformance.suites import all_suites
 
 
 def html_page(result: Report | Comparison) -> str:
@@ -24,7 +25,7 @@ def html_page(result: Report | Comparison) -> str:
     )
     environment.globals.update(
         case_counts=case_counts,
-        drawing=drawing,
+        drawing=_drawing,
         excused=excused,
         finding_notes=finding_notes,
         label=label,
@@ -43,6 +44,11 @@ def html_page(result: Report | Comparison) -> str:
         columns=[{check.id: check for check in report.checks} for report in reports],
         check_ids=list(dict.fromkeys(check.id for report in reports for check in report.checks)),
     )
+
+
+def _drawing(name: str, finding: Finding, capabilities: JsonObject) -> object:
+    suites = (suite for suite in all_suites() if suite.name == name and isinstance(suite, TextSuite))
+    return next((suite.picture(finding, capabilities) for suite in suites), None)
 
 
 def _as_text(value: object) -> object:

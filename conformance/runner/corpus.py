@@ -8,7 +8,7 @@ from pathlib import Path
 from conformance.engine.corpus import LeftOut, corpus_files, corpus_text
 from conformance.engine.errors import UsageError
 from conformance.engine.results import CorpusResult
-from conformance.engine.suite import REFUSED
+from conformance.engine.suite import REFUSED, TextSuite
 from conformance.engine.supervisor import Supervisor
 from conformance.runner.session import Session, SuiteRun, Task
 
@@ -17,6 +17,8 @@ _JUDGED, _REFUSED, _NOT_REACHED, _UNJUDGED = "judged", "refused by the subject",
 
 class CorpusRun:
     def __init__(self, session: Session, run: SuiteRun, root: Path) -> None:
+        assert isinstance(run.campaign.bench.suite, TextSuite)
+        self.suite = run.campaign.bench.suite
         self.run, self.root, self.windows = run, root, session.settings.windows
         self.fates = dict.fromkeys(corpus_files(root), _NOT_REACHED)
 
@@ -48,7 +50,7 @@ class CorpusRun:
         if campaign.over:
             return
         try:
-            cases = campaign.bench.suite.from_text(corpus_text(path), campaign.bench.caps, self.windows) or ()
+            cases = self.suite.from_text(corpus_text(path), campaign.bench.caps, self.windows)
         except LeftOut as reason:
             self.fates[path] = str(reason)
             return

@@ -65,7 +65,7 @@ def _listings(suite: AnySuite, folder: Path) -> list[Path]:
 
 def _own_cases(suite: AnySuite, listings: list[Path]) -> dict[str, Value]:
     """The user's cases. A folder may also hold copies of the kit's."""
-    shipped = suite.read_cases(suite.listing) if listings else {}
+    shipped = suite.read_cases(suite.listing) if listings and suite.listing else {}
     origins: dict[str, Path] = {}
     own = {}
     for path in listings:

@@ -9,12 +9,12 @@ import msgspec
 from conformance.contracts.values import Value
 from conformance.engine.errors import UsageError
 from conformance.engine.results import Finding, Verdict
-from conformance.mutants import Mutant, all_mutants
+from conformance.mutants import Mutant, mutants_of
 from conformance.runner.fixed import FixedRun
 from conformance.runner.run import chosen_seed, searches
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
-from conformance.suites import METHODS, get_suite
+from conformance.suites import get_suite, suite_names
 
 # Mutants are as quick as the reference, so one that hangs need not be waited for long.
 _TIMEOUT = 2.0
@@ -41,12 +41,11 @@ class KillMatrix(Value, omit_defaults=False):
 
 def kill_matrix(settings: Settings, each: Callable[[Kill], None] = lambda kill: None) -> KillMatrix:
     seed = chosen_seed(settings)
-    suites = [get_suite(name) for name in settings.suites or METHODS]
+    suites = [get_suite(name) for name in settings.suites or suite_names()]
     checks = [check.id for suite in suites for check in suite.checks]
-    settings.check_k([*checks, *(mutant.name for mutant in all_mutants().values() if mutant.check in checks)])
-    mutants = [
-        m for id in checks for m in all_mutants().values() if m.check == id and settings.selects(f"{id} {m.name}")
-    ]
+    known = [mutant for suite in suites for mutant in mutants_of(suite)]
+    settings.check_k([*checks, *(mutant.name for mutant in known)])
+    mutants = [m for id in checks for m in known if m.check == id and settings.selects(f"{id} {m.name}")]
     if not mutants:
         raise UsageError(f'-k "{settings.k}" selects no mutant; `conformance list --mutants` shows them')
     kills = []
@@ -58,7 +57,9 @@ def kill_matrix(settings: Settings, each: Callable[[Kill], None] = lambda kill: 
     finally:
         pool.shutdown(cancel_futures=True)
     working = {kill.check for kill in kills if kill.caught}
-    idle = tuple(id for id in checks if id not in working and settings.selects(id))
+    # The engine decides crashes, hangs and snapshots alike for every suite, so a suite need not have mutants for those.
+    due = {check.id for suite in suites for check in suite.rules} | {mutant.check for mutant in known}
+    idle = tuple(id for id in checks if id in due - working and settings.selects(id))
     passed = not idle and all(kill.caught for kill in kills)
     return KillMatrix(1, "PASS" if passed else "FAIL", seed, tuple(kills), idle)
 

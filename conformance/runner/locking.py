@@ -4,16 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from conformance.contracts.values import Json
-from conformance.engine.check import Check
+from conformance.contracts.wire import required_methods
+from conformance.engine.check import AnyCheck
 from conformance.engine.display import plural
 from conformance.engine.files import shipped
 from conformance.engine.results import CheckResult, Finding, Verdict
+from conformance.engine.suite import snapshot_check
 from conformance.reports.snapshots import Snapshots, subject_folder
 from conformance.runner.saving import command
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.runner.snapshot_keys import Key
-from conformance.suites import METHODS, get_suite
+from conformance.suites import all_suites, broken_suites
 
 LEFT_OUT = "snapshots were left out"
 
@@ -35,7 +37,7 @@ class Lock:
         self.own.remember(reports.keys() - self.key.cases)
         return written
 
-    def result(self, check: Check, reports: Mapping[str, Json], without: Verdict) -> CheckResult:
+    def result(self, check: AnyCheck, reports: Mapping[str, Json], without: Verdict) -> CheckResult:
         """`without` is the verdict if there are no snapshots yet."""
         snapshots, notes = self.current, self.session.notes
         update = _update_command(self.session.settings)
@@ -76,14 +78,17 @@ def unserved_snapshots(session: Session) -> Iterator[CheckResult]:
     settings = session.settings
     if settings.suites or (settings.shard_of and settings.shard_of[0] > 1):
         return
-    for name, methods in METHODS.items():
+    needs = {each.name: f"which needs {', '.join(required_methods(each.contract))}" for each in all_suites()}
+    for name, cause in (needs | {name: f"since {cause}" for name, cause in broken_suites().items()}).items():
         unused = name not in session.identity.contracts and _stored(_folder(session), name)
-        if unused and not session.identity.stands_for and settings.selects((check := get_suite(name).snapshot).id):
-            way_out = f"the subject does not serve {name}, which needs {', '.join(methods)}; mend that, or remove them"
+        if unused and not session.identity.stands_for and settings.selects((check := snapshot_check(name)).id):
+            way_out = f"the subject does not serve {name}, {cause}; mend that, or remove them"
             yield _left_out(session, check, unused, way_out, "NOT_CLAIMED")
 
 
-def _left_out(session: Session, check: Check, folders: Sequence[Path], way_out: str, without: Verdict) -> CheckResult:
+def _left_out(
+    session: Session, check: AnyCheck, folders: Sequence[Path], way_out: str, without: Verdict
+) -> CheckResult:
     message = f"{LEFT_OUT}: {', '.join(map(str, folders))}; {way_out}"
     if session.settings.strict:
         return CheckResult(check.id, check.level, "FAIL", check.rule, message=message)

@@ -12,13 +12,13 @@ from conformance.engine.corpus import LeftOut, corpus_text
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.judge import Judgement
 from conformance.engine.results import CheckResult, Report, SavedCase
-from conformance.engine.suite import REFUSED, AnySuite
+from conformance.engine.suite import REFUSED, AnySuite, TextSuite
 from conformance.engine.supervisor import Supervisor
 from conformance.reports.wording import promise
 from conformance.runner.interruption import finishing, interruptible
 from conformance.runner.session import Session, SuiteRun
 from conformance.runner.settings import Settings
-from conformance.suites import get_suite
+from conformance.suites import all_suites, get_suite
 
 SHRINK_SECONDS = 120.0
 Saved = tuple[Path, SavedCase, Value]
@@ -61,12 +61,13 @@ def shrink(path: Path, settings: Settings) -> Report:
     cases = [(path, *read_case(path))] if path.suffix.lower() == ".json" or not path.exists() else []
     with Session(settings.alone()) as session:
         if not cases:
-            bench = session.bench("chunking")
+            readers = [suite for suite in all_suites() if isinstance(suite, TextSuite)]
+            suite = next((each for each in readers if each.name in session.suite_names()), readers[0])
             try:
-                made = bench.suite.from_text(corpus_text(path), bench.caps, settings.windows) or ()
+                made = suite.from_text(corpus_text(path), session.bench(suite.name).caps, settings.windows)
             except LeftOut as reason:
                 raise UsageError(f"{path}: {reason}; give a case file or a text file") from None
-            cases = [(path, SavedCase("chunking", {}), case) for case in made]
+            cases = [(path, SavedCase(suite.name, {}), case) for case in made]
         report = _examine(session, cases, settings.budget_seconds or SHRINK_SECONDS)
     if report.verdict == "PASS" and not any(check.findings for check in report.checks):
         raise UsageError(f"{path} does not fail on {report.subject}, so there is nothing to shrink; check --subject")
@@ -141,7 +142,7 @@ def _doubt(
     if first := dict(judgement.silenced).get(saved.check or "") or (judgement.outcome == "crashed" and failed[0]):
         return None if first in run.campaign.wanted else f"was not judged: {first} failed first, and -k leaves it out"
     # A refusal proves nothing, unless it is the answer that the case calls for.
-    evaded = REFUSED in judgement.situations and not bench.suite.must_refuse(case, bench.caps)
+    evaded = REFUSED in judgement.situations and not bench.must_refuse(case)
     if judgement.unavailable or evaded:
         return f"was not judged: {judgement.unavailable or REFUSED}"
     if not saved.reproduced:

@@ -182,5 +182,5 @@ def _corpora(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
         return []
     readers = [each for each in runs if each.reads_files]
     if not readers and not session.settings.shard:
-        raise UsageError("--corpus is for the chunking suite, which this run does not include")
+        raise UsageError("--corpus is for the suites that split text, and this run includes none")
     return [CorpusRun(session, each, Path(root)) for each in readers]

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from conformance import __version__
 from conformance.contracts.values import Json, JsonObject
+from conformance.contracts.wire import required_methods
 from conformance.engine import codec
 from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
 from conformance.engine.display import plural
@@ -20,12 +21,13 @@ from conformance.engine.errors import UsageError
 from conformance.engine.judge import HANG, Bench, Fault
 from conformance.engine.pace import TOO_SLOW
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult, overall
+from conformance.engine.suite import TextSuite
 from conformance.engine.supervisor import Cancelled, Supervisor
 from conformance.engine.worker import Identity
 from conformance.runner.findings import FindingFiles
 from conformance.runner.settings import PROFILES, Settings
 from conformance.subjects import LoadedSubject
-from conformance.suites import METHODS, capabilities, get_suite
+from conformance.suites import broken_suites, capabilities, get_suite, suite_names
 
 Task = Callable[[Supervisor], None]
 
@@ -50,8 +52,7 @@ class SuiteRun:
 
     @property
     def reads_files(self) -> bool:
-        bench = self.campaign.bench
-        return bench.suite.from_text("", bench.caps, ()) is not None
+        return isinstance(self.campaign.bench.suite, TextSuite)
 
     def checks(self) -> list[CheckResult]:
         bench, tally = self.campaign.bench, self.campaign.tally
@@ -99,14 +100,16 @@ class Session:
         return {"conformance-kit": __version__, "python": platform.python_version(), **self.identity.versions}
 
     def suite_names(self) -> list[str]:
-        served = [name for name in METHODS if name in self.identity.contracts]
-        return list(dict.fromkeys(self.settings.suites)) or served
+        if self.settings.suites:
+            return list(dict.fromkeys(self.settings.suites))
+        self.notes += [note for note in broken_suites().values() if note not in self.notes]
+        return [name for name in suite_names() if name in self.identity.contracts]
 
     def bench(self, name: str) -> Bench:
         suite = get_suite(name)
         if name not in self.identity.contracts:
             raise UsageError(
-                f"{self.subject} does not serve {name}, which needs {', '.join(METHODS[name])}; "
+                f"{self.subject} does not serve {name}, which needs {', '.join(required_methods(suite.contract))}; "
                 f"it serves {', '.join(self.identity.contracts)}"
             )
         return Bench(suite, capabilities(suite, self.identity.capabilities))

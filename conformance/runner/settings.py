@@ -142,7 +142,7 @@ def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = 
                 key: value for key, value in stored.items() if key != "cwd" and not (key == "cap" and base.subject)
             }
     cap = given.get("cap", {})
-    given["cap"] = stored.get("cap", {}) | (cap if isinstance(cap, dict) else parse_capabilities(cap))
+    given["cap"] = _flat(stored.get("cap", {})) | (_flat(cap) if isinstance(cap, dict) else parse_capabilities(cap))
     return codec.decode(stored | given, Settings, "options")
 
 
@@ -173,6 +173,14 @@ def _beside(folder: Path, path: str) -> str:
 
 def parse_capabilities(texts: Iterable[str]) -> JsonObject:
     return dict(map(_capability, texts))
+
+
+def _flat(capabilities: JsonObject) -> JsonObject:
+    """TOML reads `memory.ids = …` as a table."""
+    tables = {key: value if isinstance(value, dict) else {"": value} for key, value in capabilities.items()}
+    return {
+        f"{key}.{inner}".removesuffix("."): value for key, table in tables.items() for inner, value in table.items()
+    }
 
 
 def _capability(text: str) -> tuple[str, Json]:

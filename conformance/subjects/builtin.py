@@ -1,49 +1,58 @@
-"""The subjects that come with the kit: the reference, and its mutants."""
+"""The subjects that come with the suites: their references, and their mutants."""
 
+import pkgutil
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from importlib import import_module
 
-from conformance.contracts.chunking import A3S_SEPARATORS, ChunkerCaps
 from conformance.engine.errors import UsageError, suggest
-from conformance.reference import chunking
+from conformance.engine.suite import AnySuite
 from conformance.subjects.python import adapt
 from conformance.subjects.subject import Subject
-from conformance.suites import METHODS, capabilities, get_suite
-
-# Each names a chunker with A3S's limits. Plain `reference` lifts them, so that it takes any file and any saved case.
-VARIANTS = ("lines", "fixed", "recursive")
+from conformance.suites import all_suites, capabilities, get_suite, overridden
 
 
 def reference(variant: str, overrides: Mapping[str, object]) -> Subject:
-    """It follows the A3S settings among the capabilities, so that `--cap max_chunks=N` sets its cap."""
-    if variant and variant not in VARIANTS:
-        raise UsageError(f'the reference has no variant "{variant}"; {suggest(variant, VARIANTS)}')
-    declared: dict[str, object] = {"ranges": f"a3s-{variant or 'recursive'}"}
-    if not variant:
-        declared |= {"max_chunks": 0, "min_size": 1, "ranking": "a3s", "accounting": "a3s", "scratch": True}
-    caps = capabilities(get_suite("chunking"), declared | dict(overrides))
-    assert isinstance(caps, ChunkerCaps)
-    chunker = _chunker(caps)
-    return Subject({"chunking": chunker} if variant else _Parts(chunker), declared)
+    """It follows the capabilities, so that `--cap max_chunks=N` sets the chunker's cap."""
+    suites = [
+        each for each in all_suites() if each.reference and (not variant or variant in each.reference_capabilities)
+    ]
+    if not suites:
+        variants = [name for each in all_suites() for name in each.reference_capabilities if name]
+        raise UsageError(f'the reference has no variant "{variant}"; {suggest(variant, variants)}')
+    declared = {
+        _key(suite, key): value
+        for suite in suites
+        for key, value in suite.reference_capabilities.get(variant, {}).items()
+    }
+    return Subject(_Parts({suite.name: suite for suite in suites}, overridden(declared, overrides)), declared)
+
+
+def _key(suite: AnySuite, key: str) -> str:
+    shared = any(other is not suite and key in other.caps_type.__struct_fields__ for other in all_suites())
+    return f"{suite.name}.{key}" if shared else key
 
 
 class _Parts(Mapping[str, object]):
-    """Each contract's module is imported when it is first needed, which keeps a worker's start short."""
+    """Each is imported when it is first needed, which keeps a worker's start short."""
 
-    def __init__(self, chunker: object) -> None:
-        self.chunker = chunker
+    def __init__(self, suites: Mapping[str, AnySuite], declared: Mapping[str, object]) -> None:
+        self.suites, self.declared = suites, declared
+        self.made: dict[str, object] = {}
 
-    def __getitem__(self, contract: str) -> object:
-        if contract not in METHODS:
-            raise KeyError(contract)
-        return self.chunker if contract == "chunking" else import_module(f"conformance.reference.{contract}")
+    def __getitem__(self, name: str) -> object:
+        if name not in self.made:
+            found = pkgutil.resolve_name(str((suite := self.suites[name]).reference))
+            try:
+                self.made[name] = found(capabilities(suite, self.declared)) if callable(found) else found
+            except ValueError as error:
+                raise UsageError(f"capabilities: {error}") from None
+        return self.made[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(METHODS)
+        return iter(self.suites)
 
     def __len__(self) -> int:
-        return len(METHODS)
+        return len(self.suites)
 
 
 def mutant(name: str) -> Subject:
@@ -53,14 +62,3 @@ def mutant(name: str) -> Subject:
         raise UsageError(f'there is no mutant "{name}"; {suggest(name, all_mutants())}')
     stands_for = "reference" if found.check == get_suite(found.suite).snapshot.id else None
     return replace(adapt(found.target, f"mutant:{name}"), capabilities=found.capabilities, stands_for=stands_for)
-
-
-def _chunker(caps: ChunkerCaps) -> chunking.ByteChunker:
-    if caps.ranges == "a3s-lines":
-        return chunking.LineChunker(caps.max_chunks, caps.min_size, caps.max_lines)
-    if caps.ranges == "a3s-fixed":
-        return chunking.FixedChunker(caps.max_chunks, caps.min_size)
-    try:
-        return chunking.RecursiveChunker(caps.max_chunks, caps.min_size, caps.separators or A3S_SEPARATORS)
-    except chunking.ChunkingRefused as error:
-        raise UsageError(f"capabilities: {error}") from None

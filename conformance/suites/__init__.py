@@ -1,44 +1,111 @@
-"""The suites. A new one is a folder that defines `SUITE`, with its methods and capabilities here."""
+"""The register of suites: each folder here that defines `SUITE`, and the entry point group `conformance.suites`."""
 
+import pkgutil
 from collections.abc import Mapping
-from importlib import import_module
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
 
-from conformance.contracts.chunking import ChunkerCaps
-from conformance.contracts.memory import MemoryCaps
-from conformance.contracts.pool import PoolCaps
-from conformance.contracts.retrieval import RetrievalCaps
-from conformance.contracts.values import Capabilities
+from conformance.contracts.values import Capabilities, Value
+from conformance.contracts.wire import required_methods
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.suite import AnySuite
+from conformance.engine.suite import AnySuite, Suite
 
-# Each suite, with the methods by which a subject serves its contract.
-METHODS = {
-    "chunking": ("split",),
-    "digest": ("digest",),
-    "retrieval": ("open",),
-    "pool": ("open_pool",),
-    "learning": ("create_learning_store", "recall_learning", "build_learning_message", "reconstruct_learning_delivery"),
-    "memory": ("open_memory",),
-}
-_CAPABILITIES = (ChunkerCaps, RetrievalCaps, MemoryCaps, PoolCaps)
+ENTRY_POINT_GROUP = "conformance.suites"
+
+
+@cache
+def _entry_points() -> dict[str, EntryPoint]:
+    folders = (module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
+    own = {name: EntryPoint(name, f"{__name__}.{name}:SUITE", ENTRY_POINT_GROUP) for name in folders}
+    return own | {point.name: point for point in entry_points(group=ENTRY_POINT_GROUP) if point.name not in own}
+
+
+@cache
+def _load(name: str) -> AnySuite | str:
+    """The suite, or why it cannot be used."""
+    point = _entry_points()[name]
+    try:
+        found = point.load()
+        found = getattr(found, "SUITE", found)
+        suite = found() if isinstance(found, type) else found
+        if not isinstance(suite, Suite):
+            raise TypeError("it is not a conformance.Suite")
+        if not required_methods(suite.contract) or not issubclass(suite.case_type, Value):
+            raise TypeError("its contract needs a method, and its case_type must be a conformance.Value")
+        if suite.name != name or any(not check.id.startswith(f"{name}.") for check in suite.checks):
+            raise ValueError(f'its name must be "{name}", and each check\'s id must start with "{name}."')
+    except (Exception, SystemExit) as error:
+        return f'the suite "{name}" ({point.value}) cannot be loaded: {type(error).__name__}: {error}'
+    return suite
 
 
 def get_suite(name: str) -> AnySuite:
-    if name not in METHODS:
-        raise UsageError(f'there is no suite "{name}"; {suggest(name, METHODS)}')
-    suite: AnySuite = import_module(f"{__name__}.{name}").SUITE
+    if name not in _entry_points():
+        raise UsageError(f'there is no suite "{name}"; {suggest(name, suite_names())}')
+    if isinstance(suite := _load(name), str):
+        raise UsageError(f"{suite}; mend or uninstall its package")
     return suite
 
 
 def all_suites() -> list[AnySuite]:
-    return [get_suite(name) for name in METHODS]
+    """Without those that cannot be loaded."""
+    loaded = (suite for name in _entry_points() if not isinstance(suite := _load(name), str))
+    return sorted(loaded, key=lambda suite: (suite.order, suite.name))
+
+
+def suite_names() -> list[str]:
+    return [suite.name for suite in all_suites()]
+
+
+def broken_suites() -> dict[str, str]:
+    return {name: f"{cause}; it is skipped" for name in _entry_points() if isinstance(cause := _load(name), str)}
 
 
 def capabilities(suite: AnySuite, declared: Mapping[str, object]) -> Capabilities:
-    """One suite's share of a subject's capabilities. A key that no suite knows is an error."""
-    own = suite.caps_type.__struct_fields__
-    known = [key for kind in _CAPABILITIES for key in kind.__struct_fields__]
-    if unknown := next((key for key in declared if key not in known), None):
-        raise UsageError(f'there is no capability "{unknown}"; {suggest(unknown, known)}')
-    caps: Capabilities = suite.capabilities({key: value for key, value in declared.items() if key in own})
+    """One suite's share of a subject's capabilities: `SUITE.KEY`, and each bare `KEY` whose value is one of its own."""
+    bare, named = {}, {}
+    for key, value in declared.items():
+        owner, _, field = key.rpartition(".")
+        if owner == suite.name and field in suite.caps_type.__struct_fields__:
+            named[field] = value
+        elif not owner and _takes(suite, field, value):
+            bare[field] = value
+        else:
+            _check_elsewhere(key, value)
+    caps: Capabilities = suite.capabilities(bare | named)
     return caps
+
+
+def overridden(declared: Mapping[str, object], overrides: Mapping[str, object]) -> dict[str, object]:
+    """A subject's capabilities under the user's, whose bare names win over the subject's `SUITE.KEY` too."""
+
+    def replaced(key: str) -> bool:
+        owner, _, field = key.rpartition(".")
+        return bool(owner) and field in overrides and _takes(get_suite(owner), field, overrides[field])
+
+    return {key: value for key, value in declared.items() if not replaced(key)} | dict(overrides)
+
+
+def _takes(suite: AnySuite, key: str, value: object) -> bool:
+    try:
+        return key in suite.caps_type.__struct_fields__ and suite.capabilities({key: value}) is not None
+    except UsageError:
+        return False
+
+
+def _check_elsewhere(key: str, value: object) -> None:
+    owner, _, field = key.rpartition(".")
+    suites = [get_suite(owner)] if owner else all_suites()
+    if not (having := [suite for suite in suites if field in suite.caps_type.__struct_fields__]):
+        known = dict.fromkeys(
+            key[: -len(field) or None] + each for suite in suites for each in suite.caps_type.__struct_fields__
+        )
+        raise UsageError(f'there is no capability "{key}"; {suggest(key, known)}')
+    if not any(_takes(suite, field, value) for suite in having):
+        having[0].capabilities({field: value})  # raises, with the values that it takes
+
+
+def __getattr__(name: str) -> dict[str, tuple[str, ...]]:
+    if name != "METHODS":
+        raise AttributeError(name)
+    return {suite.name: required_methods(suite.contract) for suite in all_suites()}

@@ -5,8 +5,8 @@ import pytest
 from conformance.engine import codec
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult
 from conformance.reports.html import html_page
-from conformance.reports.html_drawing import drawing
 from conformance.reports.merge import compare
+from conformance.suites.chunking.picture import drawing
 
 
 def found(text, chunks, overlap=0, count=None):

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from conformance.contracts.chunking import Chunker, ChunkerCaps, implied
+from conformance.contracts.chunking import Chunker, ChunkerCaps
 from conformance.contracts.values import JsonObject
 from conformance.engine import codec
-from conformance.engine.check import Check
-from conformance.engine.suite import REFUSED, Suite
+from conformance.engine.check import AnyCheck
+from conformance.engine.files import shipped
+from conformance.engine.results import Finding
+from conformance.engine.suite import REFUSED, TextSuite
 from conformance.suites.chunking import a3s, checks, languages, running
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.ruler import without_blanks
@@ -28,16 +30,22 @@ _SHOWN_CHUNKS = 200
 _LEAST_PART = 200
 
 
-class Chunking(Suite[Split, Chunks, ChunkerCaps]):
+class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     name = "chunking"
     contract = Chunker
     case_type = Split
     caps_type = ChunkerCaps
     rules = checks.RULES
     examples = 2000
-
-    def capabilities(self, declared: dict[str, object]) -> ChunkerCaps:
-        return super().capabilities(implied(declared))
+    order = 1
+    listing = shipped("fixtures") / "chunking.json"
+    reference = "conformance.reference.chunking:for_capabilities"
+    # Each variant has A3S's limits. The plain one lifts them, so that it takes any file and any saved case.
+    reference_capabilities = {"": {"ranges": "a3s-recursive", "max_chunks": 0, "min_size": 1}} | {
+        variant: {"ranges": f"a3s-{variant}"} for variant in ("lines", "fixed", "recursive")
+    }
+    mutants = f"{__name__}.mutants"
+    presets = f"{__name__}.presets"
 
     def strategy(self, caps: ChunkerCaps) -> "SearchStrategy[Split]":
         from conformance.suites.chunking.strategies import splits
@@ -103,7 +111,7 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
                 rest = text[:start] + text[start + gone :]
                 yield replace(case, text=rest, size=size - less, overlap=max(0, overlap - shared))
 
-    def answerable(self, case: Split, caps: ChunkerCaps) -> Check | None:
+    def answerable(self, case: Split, caps: ChunkerCaps) -> AnyCheck | None:
         if not case.bad_options(caps):
             return None
         return checks.a3s_refusals if caps.a3s else checks.bad_options
@@ -116,6 +124,11 @@ class Chunking(Suite[Split, Chunks, ChunkerCaps]):
 
     def script(self, case: Split, check: str, caps: ChunkerCaps) -> str | None:
         return script(case, check, caps)
+
+    def picture(self, finding: Finding, capabilities: JsonObject) -> object:
+        from conformance.suites.chunking.picture import drawing
+
+        return drawing(finding, capabilities)
 
     def time_limit(self, case: Split, caps: ChunkerCaps, timeout: float) -> float:
         if case.bad_options(caps):

@@ -7,6 +7,7 @@ from conformance.contracts.digest import Digester
 from conformance.contracts.values import Capabilities, JsonObject
 from conformance.engine.calling import call, expect
 from conformance.engine.display import show
+from conformance.engine.files import shipped
 from conformance.engine.suite import Suite
 from conformance.suites.digest import checks
 from conformance.suites.digest.case import Change, Corpus, Digests
@@ -22,6 +23,10 @@ class Digest(Suite[Corpus, Digests, Capabilities]):
     caps_type = Capabilities
     rules = checks.RULES
     examples = 500
+    order = 2
+    listing = shipped("fixtures") / "digest.json"
+    reference = "conformance.reference.digest"
+    mutants = f"{__name__}.mutants"
 
     def strategy(self, caps: Capabilities) -> "SearchStrategy[Corpus]":
         from conformance.suites.digest.strategies import cases

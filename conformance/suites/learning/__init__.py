@@ -9,6 +9,7 @@ from conformance.contracts.learning import LearningCore
 from conformance.contracts.values import Capabilities, Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.display import show_steps
+from conformance.engine.files import shipped
 from conformance.engine.suite import Suite
 from conformance.suites.learning import delivery_checks, recall_checks, renaming, running, situations, store_checks
 from conformance.suites.learning.answers import answers
@@ -28,6 +29,10 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
     caps_type = Capabilities
     rules = (*store_checks.RULES, *recall_checks.RULES, *delivery_checks.RULES)
     examples = 750
+    order = 5
+    listing = shipped("fixtures") / "learning.json"
+    reference = "conformance.reference.learning"
+    mutants = f"{__name__}.mutants"
 
     def strategy(self, caps: Capabilities) -> "SearchStrategy[Steps]":
         from conformance.suites.learning.strategies import step_lists

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
+from conformance.engine.files import shipped
 from conformance.engine.suite import REFUSED, Suite
 from conformance.suites.memory import checks, running
 from conformance.suites.memory.case import Fill, Steps
@@ -24,6 +25,12 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
     caps_type = MemoryCaps
     rules = checks.RULES
     examples = 800
+    order = 6
+    listing = shipped("fixtures") / "memory.json"
+    reference = "conformance.reference.memory"
+    reference_capabilities = {"": {"scratch": True}}
+    mutants = f"{__name__}.mutants"
+    presets = f"{__name__}.presets"
 
     def strategy(self, caps: MemoryCaps) -> "SearchStrategy[Steps]":
         from conformance.suites.memory.strategies import step_lists

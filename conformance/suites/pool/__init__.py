@@ -35,6 +35,10 @@ class Pool(Suite[PoolCase, Trace, PoolCaps]):
         *(routes.forbidden_keys, routes.no_leak, routes.discreet_refusal),
     )
     examples = 300
+    order = 4
+    listing: Path = shipped("fixtures") / "pool.json"
+    reference = "conformance.reference.pool"
+    mutants = f"{__name__}.mutants"
     reads_fixtures = True
 
     def strategy(self, caps: PoolCaps) -> "SearchStrategy[PoolCase]":
@@ -43,7 +47,7 @@ class Pool(Suite[PoolCase, Trace, PoolCaps]):
         return cases(load_fixtures(None)[0].limits, caps)
 
     def fixed(self, caps: PoolCaps, fixtures: Path | None) -> Mapping[str, PoolCase]:
-        return self.read_cases(shipped("fixtures") / "pool.json", fixtures)
+        return self.read_cases(self.listing, fixtures)
 
     def read_cases(self, path: Path, fixtures: Path | None = None) -> dict[str, PoolCase]:
         scripts = codec.read(path, FixedCases[Script]).cases

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from conformance.contracts.retrieval import MAX_BATCH_INPUTS, RETRIED_FAILURES, RetrievalCaps, RetrievalEngine
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
+from conformance.engine.files import shipped
 from conformance.engine.suite import Suite
 from conformance.suites.retrieval import a3s_checks, index_checks, record, running, scope, search_checks, tasks
 from conformance.suites.retrieval.case import Open, Refresh, Steps, Write
@@ -28,6 +29,12 @@ class Retrieval(Suite[Steps, Sessions, RetrievalCaps]):
     caps_type = RetrievalCaps
     rules = (*index_checks.RULES, *search_checks.RULES, *a3s_checks.RULES)
     examples = 360
+    order = 3
+    listing = shipped("fixtures") / "retrieval.json"
+    reference = "conformance.reference.retrieval"
+    reference_capabilities = {"": {"ranking": "a3s", "accounting": "a3s"}}
+    mutants = f"{__name__}.mutants"
+    presets = f"{__name__}.presets"
     reads_fixtures = True
 
     def strategy(self, caps: RetrievalCaps) -> "SearchStrategy[Steps]":

@@ -237,7 +237,7 @@ def test_another_delivery_has_no_recorded_answer(kit, change, status, words):
     kit.write(
         "core.py",
         f"""
-        from conformance.mutants.learning_core import Core
+        from conformance.suites.learning.mutants.core import Core
 
         class Mine(Core):
             def build_learning_message(self, recalled, lane):

@@ -20,7 +20,7 @@ KEY = "sk-sentinel-4f1d9c"
 ROUTE = Route("http://127.0.0.1:9/v1", "asked-for", KEY)
 SPY = """
     import json, os, pathlib
-    from conformance.mutants.learning_core import Core
+    from conformance.suites.learning.mutants.core import Core
 
     pathlib.Path("environ.json").write_text(json.dumps(dict(os.environ)))
 """

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject
 from conformance.engine import codec
-from conformance.engine.check import Check
+from conformance.engine.check import AnyCheck, Check
 from conformance.engine.display import plural, show
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Provenance, Report, Verdict
@@ -28,7 +28,7 @@ from conformance.tiers.dsh.asking import Asker, SubjectFailed
 from conformance.tiers.dsh.harness import Dsh
 from conformance.tiers.outcome import Outcome
 
-SNAPSHOT = Check("acceptance.snapshot", "The cases and the decision are those that were locked.")
+SNAPSHOT: AnyCheck = Check("acceptance.snapshot", "The cases and the decision are those that were locked.")
 MISSING = "IMPLEMENTATION_MISSING"
 # The subjects that are the user's own code, which may not be written yet.
 _OWN_CODE = ("py:", "cmd:", "dsh-core:")

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 from conformance.contracts.learning import ACTIVE
 from conformance.contracts.values import Json, JsonObject
-from conformance.mutants.learning_core import part_mutant
 from conformance.reference.learning import Store
 from conformance.reference.learning.store import now
+from conformance.suites.learning.mutants.core import part_mutant
 
 
 class Lenient(Store):

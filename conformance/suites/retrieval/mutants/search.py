@@ -8,7 +8,6 @@ import msgspec
 
 from conformance.contracts.retrieval import MAX_LIMIT
 from conformance.contracts.values import JsonObject
-from conformance.mutants.retrieval_parts import part
 from conformance.reference.retrieval import Session
 from conformance.reference.retrieval.catalog import Chunk, Document
 from conformance.reference.retrieval.channels import Channels, Found
@@ -16,6 +15,7 @@ from conformance.reference.retrieval.fusion import Candidate, Fusion
 from conformance.reference.retrieval.request import Request
 from conformance.reference.retrieval.rerank import Reranker
 from conformance.reference.retrieval.search import Search
+from conformance.suites.retrieval.mutants.parts import part
 
 
 @part("empty-scope", "no-crash")

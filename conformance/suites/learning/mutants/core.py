@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from conformance.contracts.values import Json, JsonObject
-from conformance.mutants.mutant import Maker, mutant
+from conformance.engine.mutant import Maker, mutant
 from conformance.reference import learning
 from conformance.reference.learning import Recall, Store
 from conformance.reference.learning.terms import Prompt

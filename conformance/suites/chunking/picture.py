@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from conformance.contracts.chunking import Chunk, ChunkerCaps, implied
+from conformance.contracts.chunking import Chunk, ChunkerCaps
 from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.display import visible
 from conformance.engine.errors import UsageError
 from conformance.engine.results import Finding
-from conformance.reports.html_spans import Span, spans
 from conformance.suites.chunking.case import Outcome, Split
 from conformance.suites.chunking.ruler import UNIT_NAMES, without_blanks
+from conformance.suites.chunking.spans import Span, spans
 from conformance.suites.chunking.trace import Chunks
 
 _SHOWN_ROWS = 12
@@ -56,7 +56,7 @@ def drawing(finding: Finding, capabilities: JsonObject) -> Drawing | None:
     try:
         case = codec.decode(finding.input, Split, "input")
         seen = codec.decode(finding.observed, _Observed, "observed")
-        caps = codec.decode(implied(capabilities), ChunkerCaps, "capabilities")
+        caps = codec.decode(ChunkerCaps.implied(capabilities), ChunkerCaps, "capabilities")
     except UsageError:
         return None
     outcome = Outcome(seen.chunks)

@@ -8,8 +8,8 @@ from urllib.parse import quote, urlsplit
 import msgspec
 
 from conformance.contracts.values import Json, JsonObject
-from conformance.mutants.mutant import mutant
-from conformance.mutants.pool_base import Faulty, Route
+from conformance.engine.mutant import mutant
+from conformance.suites.pool.mutants.base import Faulty, Route
 
 
 @mutant("pool-divides-by-zero", "pool.no-crash")

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from conformance.contracts.values import Json, JsonObject
-from conformance.mutants.retrieval_parts import part
 from conformance.reference.retrieval import Session
 from conformance.reference.retrieval.batching import Batcher
 from conformance.reference.retrieval.catalog import Chunk
 from conformance.reference.retrieval.index import Index
 from conformance.reference.retrieval.provider import EmbeddingFailed, Provider, Vectors
+from conformance.suites.retrieval.mutants.parts import part
 
 
 @part("waits-for-empty-file", "terminates")

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 import msgspec
 
 from conformance.contracts.pool import IDENTITY_DOMAIN
-from conformance.mutants.mutant import mutant
-from conformance.mutants.pool_base import Faulty, Route
+from conformance.engine.mutant import mutant
 from conformance.reference import pool as reference
+from conformance.suites.pool.mutants.base import Faulty, Route
 
 
 @mutant("pool-warms-up", "pool.no-request")

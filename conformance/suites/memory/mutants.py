@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from types import SimpleNamespace
 
 from conformance.contracts.values import JsonObject
-from conformance.mutants.mutant import mutant
+from conformance.engine.mutant import mutant
 from conformance.reference.memory import Key, Memory
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from conformance.mutants.retrieval_parts import part
 from conformance.reference.retrieval import Session
 from conformance.reference.retrieval.admission import Admission, Source
 from conformance.reference.retrieval.catalog import Catalog, Cataloguer, Chunk, Document
 from conformance.reference.retrieval.listing import IgnoreFile, Listing
+from conformance.suites.retrieval.mutants.parts import part
 
 
 @part("shared-cache", "session-isolation")

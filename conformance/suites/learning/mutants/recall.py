@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from conformance.contracts.learning import IDENTITY_KEYS
 from conformance.contracts.values import Json, JsonObject
-from conformance.mutants.learning_core import part_mutant
-from conformance.mutants.learning_store import Lenient
 from conformance.reference.learning import Recall
 from conformance.reference.learning.recall import terms
 from conformance.reference.learning.terms import Prompt
+from conformance.suites.learning.mutants.core import part_mutant
+from conformance.suites.learning.mutants.store import Lenient
 
 
 @part_mutant("newest-first", "learning.recall-faithful")

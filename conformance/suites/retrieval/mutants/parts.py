@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 
 from conformance.contracts.values import Json
-from conformance.mutants.mutant import Maker, mutant
+from conformance.engine.mutant import Maker, mutant
 from conformance.reference.retrieval import Session
 from conformance.reference.retrieval.admission import Admission
 from conformance.reference.retrieval.batching import Batcher

@@ -4,7 +4,7 @@ import os
 import unicodedata
 
 from conformance.contracts.chunking import Chunk
-from conformance.mutants.mutant import mutant
+from conformance.engine.mutant import mutant
 from conformance.reference.chunking import (
     FixedChunker,
     LineChunker,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from conformance.contracts.values import Json, JsonObject
-from conformance.mutants.learning_core import Core
-from conformance.mutants.learning_store import Replacing
-from conformance.mutants.mutant import mutant
+from conformance.engine.mutant import mutant
+from conformance.suites.learning.mutants.core import Core
+from conformance.suites.learning.mutants.store import Replacing
 
 
 @mutant("logs-first-item-only", "learning.message")

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 
-from conformance.mutants.mutant import mutant
+from conformance.engine.mutant import mutant
 from conformance.reference.digest import digest
 
 Files = Mapping[str, bytes]

@@ -1,0 +1,26 @@
+"""What `import conformance` offers. docs/api.md describes each name."""
+
+from conformance.contracts.values import Capabilities, MalformedReply, Unavailable, Value
+from conformance.contracts.wire import optional
+from conformance.engine.calling import Raised, ask, call, expect
+from conformance.engine.check import Check, Violation, check
+from conformance.engine.display import show
+from conformance.engine.errors import UsageError
+from conformance.engine.mutant import mutant
+from conformance.engine.suite import REFUSED, Adapted, Suite, TextSuite
+from conformance.subjects.subject import Subject
+
+__all__ = ["REFUSED", "Adapted", "Capabilities", "Check", "MalformedReply", "Raised", "Subject", "Suite", "TextSuite"]
+__all__ += [
+    "Unavailable",
+    "UsageError",
+    "Value",
+    "Violation",
+    "ask",
+    "call",
+    "check",
+    "expect",
+    "mutant",
+    "optional",
+    "show",
+]

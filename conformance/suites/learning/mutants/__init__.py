@@ -1,0 +1,1 @@
+"""The learning reference with one fault each."""

@@ -1,0 +1,1 @@
+"""The pool reference with one fault each."""

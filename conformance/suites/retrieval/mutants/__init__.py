@@ -1,0 +1,1 @@
+"""The retrieval reference with one fault each."""

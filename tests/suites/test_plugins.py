@@ -1,0 +1,98 @@
+"""Another package's suite, `examples/suite`, with no edit to the kit."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from conformance.engine.errors import UsageError
+from conformance.runner.settings import load_settings
+from conformance.suites import capabilities, get_suite
+
+KEEPS_THE_TAIL = """
+    def truncate(messages, budget):
+        while sum(len(message["text"]) for message in messages) > budget:
+            messages = messages[1:]
+        return messages
+"""
+
+
+@pytest.fixture(scope="session")
+def installed(root, tmp_path_factory):
+    target = tmp_path_factory.mktemp("site")
+    line = [sys.executable, "-m", "uv", "pip", "install", "-q", "--python", sys.executable, "--target", target]
+    subprocess.run([*line, root / "examples/suite"], check=True)
+    return target
+
+
+def on_path(kit, folder):
+    kit.env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(folder), kit.env.get("PYTHONPATH")]))
+    return kit
+
+
+@pytest.mark.integration
+def test_the_example_suite_takes_every_road(kit, installed):
+    on_path(kit, installed)
+    direct = kit("run", "truncation", "--strict")
+    served = kit.quick("truncation", "--strict", "--subject", "cmd:conformance serve")
+    assert (direct.status, served.status) == (0, 0)
+    assert direct.having("PASS") == served.having("PASS") >= {"truncation.keeps", "truncation.tool-pairs"}
+    assert "4 of 4 mutants caught" in kit("mutants", "-k", "truncation", "--seed", "1").out
+
+    kit.write("test_it.py", "from conformance.pytest_plugin import checks\ntest_it = checks(suites='truncation')")
+    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=kit.path, env=kit.env, capture_output=True, text=True)
+    assert (done.returncode, "6 passed" in done.stdout) == (0, True), done.stdout
+
+    kit.write("mine.py", KEEPS_THE_TAIL)
+    faulty = kit.quick("--subject", "py:mine.py:truncate")
+    assert (faulty.status, faulty.having("FAIL")) == (1, {"truncation.keeps", "truncation.tool-pairs"})
+    assert len(faulty.case("truncation.keeps")["turns"]) <= 1
+
+
+def test_the_page_on_writing_a_suite_is_made_of_the_example(root):
+    page = (root / "docs/suites.md").read_text("utf-8")
+    blocks = re.findall(r"(?s)```(?:python|toml)\n# (\S+)\n(.*?)```", page)
+    assert len(blocks) >= 4
+    for name, text in blocks:
+        assert text in (root / "examples/suite" / name).read_text("utf-8"), name
+
+
+def test_a_broken_plug_in_is_named_and_skipped_unless_it_is_asked_for(kit):
+    kit.write("site/broken-1.dist-info/METADATA", "Name: broken\nVersion: 1\n")
+    kit.write("site/broken-1.dist-info/entry_points.txt", "[conformance.suites]\nbroken = not_there:SUITE\n")
+    on_path(kit, kit.path / "site")
+    skipped, asked = kit.quick("-k", "digest.formula"), kit("run", "broken")
+    assert (skipped.status, asked.status) == (0, 2)
+    for words in (skipped.out, asked.err):
+        assert 'the suite "broken" (not_there:SUITE) cannot be loaded: ModuleNotFoundError' in words
+
+
+def test_a_capability_may_name_its_suite(tmp_path):
+    (tmp_path / "conformance.toml").write_text('[cap]\nmemory.ids = "folded"\nids = "trimmed"\nsize_unit = "byte"')
+    declared = load_settings(start=tmp_path).cap
+    assert capabilities(get_suite("memory"), declared).ids == "folded"
+    assert capabilities(get_suite("chunking"), declared).size_unit == "byte"
+
+
+@pytest.mark.parametrize(
+    ("declared", "error"),
+    [
+        ({"memory.idz": "folded"}, 'did you mean "memory.ids"'),
+        ({"memry.ids": "folded"}, 'did you mean "memory"'),
+        ({"memory.ids": "foldd"}, 'did you mean "folded"'),
+        ({"ids": "foldd"}, 'did you mean "folded"'),
+    ],
+)
+@pytest.mark.parametrize("suite", ["memory", "digest"])
+def test_a_wrong_capability_is_an_error_whichever_suite_runs(suite, declared, error):
+    with pytest.raises(UsageError, match=error):
+        capabilities(get_suite(suite), declared)
+
+
+def test_the_api_page_has_every_public_name(root):
+    import conformance
+
+    named = set(re.findall(r"`@?(\w+)", (root / "docs/api.md").read_text("utf-8")))
+    assert {name for name in conformance.__all__ if getattr(conformance, name)} <= named
