@@ -81,7 +81,8 @@ def test_the_page_holds_what_was_exercised_and_fetches_nothing():
     corpus = CorpusResult(2, 0, 1, {"binary": ("a.png",)})
     suite = SuiteResult("s", {"size": "soft"}, 9, 4, 0, corpus, metrics={"f": {"mrr": 0.123456}}, unproven=("no x",))
     page = html_page(Report(1, "FAIL", (check,), baseline="known.json", suites=(suite,)))
-    wanted = "9 cases (5 judged, 4 refused)|was split: 5|2 files judged|a.png|mrr=0.1235|scripted|size=soft|known.json|no x|KNOWN"
+    wanted = "9 cases (5 judged, 4 refused)|was split: 5|2 files judged|a.png|mrr=0.1235|scripted"
+    wanted += "|size=soft|known.json|no x|KNOWN"
     assert [each for each in [*wanted.split("|"), finding.replay, finding.snippet] if each not in page] == []
     assert not re.search(r'<script|<link|src=|url\(|@import|href="[^#]', page)
 

@@ -2,8 +2,8 @@
 
 import re
 
-from conformance.contracts.pool import IDENTITY_DOMAIN, IDENTITY_SCHEMA
-from conformance.contracts.values import Capabilities, Json
+from conformance.contracts.pool import IDENTITY_DOMAIN, IDENTITY_SCHEMA, PoolCaps
+from conformance.contracts.values import Json
 from conformance.engine.check import Violation, check
 from conformance.engine.display import show
 from conformance.suites.pool.case import PoolCase
@@ -20,7 +20,7 @@ UPPER_CASE = "the host had capitals"
 
 
 @check("pool.schema", needs=OPENED)
-def schema(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def schema(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """A snapshot has the contract's fields and types, the fixture's required fields, and a well-formed identity."""
     for sample in trace.all_samples():
         if isinstance(sample.parsed, str):
@@ -37,7 +37,7 @@ def schema(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
 
 
 @check("pool.identity-stable", needs=OPENED, after=schema)
-def identity_stable(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def identity_stable(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """The identity never changes, and is the same for routes that differ only in the key or the URL's path."""
     for what, sample in [*(("time", sample) for sample in trace.own_samples()), *trace.twins.items()]:
         if (now := sample.health.pool.identity.digest) != (first := trace.samples[0].health.pool.identity.digest):
@@ -45,7 +45,7 @@ def identity_stable(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
 
 
 @check("pool.identity", needs=(PADDED, NON_ASCII, DEFAULT_PORT, OTHER_PORT, UPPER_CASE), after=identity_stable)
-def identity(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def identity(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """The digest is SHA-256 over the domain, NUL, and compact sorted JSON of the trimmed names and the origin."""
     for sample in trace.samples[:1]:
         if (found := sample.health.pool.identity.digest) != (wanted := case.route.digest(trace.origin)):
@@ -54,7 +54,7 @@ def identity(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
 
 
 @check("pool.bounds", needs=OPENED, after=schema)
-def bounds(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def bounds(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """0 < `localMaxConcurrency` ≤ `maxConcurrency`, which is at most what the route and the fixture allow."""
     limit = case.route.max_concurrency or case.limits.max_concurrency
     for sample in trace.own_samples():
@@ -66,7 +66,7 @@ def bounds(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
 
 
 @check("pool.conservation", needs=OPENED, after=bounds)
-def conservation(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def conservation(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """Reserved and available slots are never negative, and add up to the local maximum."""
     for sample in trace.samples:
         reserved, free = sample.health.local_reserved, sample.health.local_available
@@ -76,7 +76,7 @@ def conservation(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
 
 
 @check("pool.reservations", needs=FULL, after=conservation, claimed_by=RESERVABLE)
-def reservations(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def reservations(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """`reserve` succeeds exactly when a slot is free, and `localReserved` counts the slots not yet released."""
     for attempt in trace.attempts:
         if attempt.granted != (attempt.held < (size := trace.samples[0].health.local_max_concurrency)):
@@ -88,7 +88,7 @@ def reservations(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
 
 
 @check("pool.under-load", needs=CONTENDED, after=reservations, claimed_by=RESERVABLE)
-def under_load(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def under_load(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """With several threads at once, no slot is given twice or withheld, and every snapshot adds up."""
     for rush in trace.rushes:
         size = trace.samples[0].health.local_max_concurrency
@@ -107,7 +107,7 @@ def under_load(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
 
 
 @check("pool.scheduler", needs=SCHEDULER, after=bounds, claimed_by=SCHEDULER)
-def scheduler(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def scheduler(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """A scheduler has the pool's identity and maximum. `active` is within that, and so is `pending` when idle."""
     for sample in trace.own_samples():
         pool, found = sample.health.pool, sample.health.scheduler
@@ -124,7 +124,7 @@ def scheduler(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
 
 
 @check("pool.sample-limit", level="should", needs=OPENED, after=schema)
-def sample_limit(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def sample_limit(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """A pool keeps no more samples than the fixture's limit: past it, reading an idle pool adds nothing."""
     if trace.samples and (last := _size(trace.samples[-1].json)) > (before := _size(trace.samples[-2].json)):
         limit = case.limits.sample_limit
@@ -133,7 +133,7 @@ def sample_limit(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
 
 
 @check("pool.aggregate", needs=OPENED, after=(under_load, scheduler))
-def bounded_aggregate(case: PoolCase, trace: Trace, caps: Capabilities) -> None:
+def bounded_aggregate(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """The fixture's aggregate of the samples within its limit shows no more activity than there was."""
     if not (samples := trace.samples[: case.limits.sample_limit]):
         return
