@@ -162,7 +162,7 @@ def mutants(name: str, options: argparse.Namespace) -> JsonObject:
 
 def clean(subject: str, options: argparse.Namespace) -> JsonObject:
     """Whole runs, with fixed cases. For a library only a `must` failure is an alarm; the reference runs strictly."""
-    musts = ",".join(check.id for suite in all_suites() for check in suite.checks if check.level == "must")
+    musts = " and ".join(f"not {check.id}" for suite in all_suites() for check in suite.checks if check.level != "must")
     own, alarms, unproven, notes, files = subject == "reference", [], set(), set(), None
     with tempfile.TemporaryDirectory() as out:
         for seed in range(1, options.seeds + 1):

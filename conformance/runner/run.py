@@ -21,6 +21,7 @@ from conformance.runner.interruption import finishing, interruptible
 from conformance.runner.locking import unserved_snapshots
 from conformance.runner.session import Session, SuiteRun, Task
 from conformance.runner.settings import PROFILES, Settings, find_config, load_settings
+from conformance.suites import all_suites
 
 # Told of the suites' runs and of how many cases each plans, for a progress display to poll.
 Watcher = Callable[[list[tuple[SuiteRun, int | None]]], None]
@@ -100,7 +101,8 @@ def snapshot(settings: Settings, *, update: bool = False, fixtures_read: bool = 
 def selected_runs(session: Session) -> list[SuiteRun]:
     runs = [session.suite_run(name, session.settings.selects) for name in session.suite_names()]
     ids = [check.id for each in runs for check in each.campaign.bench.suite.checks]
-    session.settings.check_k(ids)
+    if session.settings.k:
+        session.settings.check_k(ids, (check.id for suite in all_suites() for check in suite.checks))
     if not any(each.campaign.wanted for each in runs):
         raise UsageError(f'-k "{session.settings.k}" selects no check; {suggest(session.settings.k, ids)}')
     runs = [each for each in runs if each.campaign.wanted]

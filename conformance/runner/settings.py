@@ -95,16 +95,20 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
             all((words[-1] in check) != (words[0] == "not") for words in option) for option in _alternatives(self.k)
         )
 
-    def check_k(self, ids: Iterable[str]) -> None:
-        """Each term of `-k` must match one of these: a misspelt one would leave out, or let in, the wrong checks."""
+    def check_k(self, ids: Iterable[str], elsewhere: Iterable[str] = ()) -> None:
+        """Each term of `-k` must match one of these: a misspelt one would leave out, or let in, the wrong checks.
+
+        A term after `not` may also match one of `elsewhere`, which this run would leave out anyway.
+        """
         if self.k is None:
             return
         known = list(ids)
         terms = [words for option in _alternatives(self.k) for words in option]
         if not terms or any(words[:-1] not in ([], ["not"]) or words[-1] in ("and", "or", "not") for words in terms):
             raise UsageError(f'-k is "{self.k}"; join parts of ids with `or`, `and` and `not`, without brackets')
-        for *_, term in terms:
-            if not any(term in id for id in known):
+        others = list(elsewhere)
+        for *negated, term in terms:
+            if not any(term in id for id in known + others * bool(negated)):
                 # People type the part after the suite's name, which is too short to be near a whole id.
                 ends = {id.partition(".")[2] or id: id for id in known}
                 near = get_close_matches(term.casefold(), ends, n=1)
