@@ -2,19 +2,16 @@
 
 import io
 import os
-import signal
 import sys
 
-from conformance import __version__
+from conformance import __version__, tiers
 
 COMMANDS = {
     "run": "Run fixed and generated cases, and compare snapshots.",
     "replay": "Run saved cases again: still failing, or fixed.",
     "shrink": "Reduce a failing case, and write its bug report.",
     "snapshot": "Compare the fixed cases with their snapshots.",
-    "acceptance": "The learning release decision: ten gates and nine layers.",
-    "live": "Replay recorded model samples, or record a new one.",
-    "embeddings": "Run retrieval with real embedding models.",
+    **{name: summary for name, (_, summary) in tiers.COMMANDS.items()},
     "verify": "Validate a fixture, or recompute a report or evidence file.",
     "report": "Merge one subject's reports, or compare different subjects.",
     "list": "Show the checks with their rules.",
@@ -47,6 +44,8 @@ def main() -> None:
         case ["--version", *_]:
             print(f"conformance-kit {__version__}")
         case _:
+            import signal
+
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
                 signal.signal(signal.SIGHUP, signal.default_int_handler)

@@ -13,7 +13,7 @@ def snapshot(
     update: Annotated[bool, typer.Option("--update", help="Rewrite the snapshots, for an intended change.")] = False,
     verbose: o.Verbose = False,
 ) -> None:
-    from conformance.tiers.dsh.acceptance.snapshots import snapshot
+    from conformance.tiers.snapshot import snapshot
 
     settings = o.settings_from(given, suites)
     finish(snapshot(settings, update=update), settings, verbose=verbose)

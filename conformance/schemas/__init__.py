@@ -15,9 +15,7 @@ from conformance.schemas.protocol import protocol_schema
 from conformance.suites import all_suites
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
-from conformance.tiers.dsh.acceptance.manifest import Manifest, Scenarios
-from conformance.tiers.dsh.assembly import Transcript
-from conformance.tiers.dsh.learning import Sample
+from conformance.tiers import registered
 
 
 def schemas() -> dict[str, JsonObject]:
@@ -30,8 +28,7 @@ def schemas() -> dict[str, JsonObject]:
         "pool-fixture": pool.Fixture,
     }
     types |= {f"{suite.name}-input": suite.case_type for suite in all_suites()}
-    types |= {"learning-manifest": Manifest, "learning-scenarios": Scenarios}
-    types |= {"learning-sample": Sample, "transcript": Transcript}
+    types |= registered("schemas")
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     made = {name: msgspec.json.schema(kind) for name, kind in types.items()} | {"protocol": protocol_schema()}
     return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}

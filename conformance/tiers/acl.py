@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from conformance.contracts.values import Json
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_text
+from conformance.tiers.credentials import ROOT_ENV, check_key, checked_url
+from conformance.tiers.route import Route
 
-ROOT_ENV = "A3S_REAL_EVAL_ROOT"
 PLACE = f"${ROOT_ENV}/.a3s/config.acl"
 _GRAMMAR = r"""
 start: (setting | block)*
@@ -74,15 +75,6 @@ def refusal(line: int | None, cause: str) -> UsageError:
 
 def read_config(env: Mapping[str, str]) -> Block:
     return parse(_text(env), env)
-
-
-def variables(env: Mapping[str, str]) -> Iterator[str]:
-    """Those that the file names, even if it does not parse."""
-    try:
-        text = _text(env) if env.get(ROOT_ENV) else ""
-    except UsageError:
-        return
-    yield from re.findall(r"""env\s*\(\s*["']([^"'\n]+)""", text)
 
 
 def parse(text: str, env: Mapping[str, str]) -> Block:
@@ -156,3 +148,40 @@ class _Reader(Transformer[Token, Any]):
 
     def pair(self, key: Token, value: Json) -> tuple[str, Json]:
         return self.string(key) if key.type == "STRING" else str(key), value
+
+
+def configured_route(env: Mapping[str, str], wanted: str | None) -> Route:
+    config = read_config(env)
+    label, slash, name = (wanted or config.get("default_model", str) or "").partition("/")
+    source = "--model" if wanted else "default_model"
+    if not slash:
+        raise UsageError(f"{PLACE}: {source} must give a route, as PROVIDER/MODEL")
+    if not (provider := config.child("providers", label)):
+        raise UsageError(f"{PLACE}: no providers block has the label that {source} names")
+    if not (model := provider.child("models", name)):
+        raise refusal(provider.line, f"this provider has no models block with the label that {source} names")
+    key, url, header = (
+        model.get(each, str) or provider.get(each, str) or "" for each in ("api_key", "base_url", "session_id_header")
+    )
+    most = (model.get("limit", dict) or {}).get("output")
+    try:
+        # No default host: this key may be meant for another.
+        if missing := next((each for each, value in (("api_key", key), ("base_url", url)) if not value), None):
+            raise UsageError(f"the route has no {missing}, or the variable that gives it is not set")
+        if header and not re.fullmatch(r"[A-Za-z0-9_-]+", header):
+            raise UsageError("session_id_header is not the name of a header")
+        if most is not None and (type(most) is not int or most < 1):
+            raise UsageError("limit.output must be a whole number above 0")
+        check_key(key := key.strip())
+        base = checked_url(url, "base_url").removesuffix("/v1") + "/v1"
+    except UsageError as error:
+        raise refusal(model.line, str(error)) from None
+    return Route(base, name, key, model.get("temperature", bool) is not False, most, header or None)
+
+
+def variables(env: Mapping[str, str]) -> list[str]:
+    """Those that the file names, even if it does not parse."""
+    try:
+        return re.findall(r"""env\s*\(\s*["']([^"'\n]+)""", _text(env))
+    except UsageError:
+        return []

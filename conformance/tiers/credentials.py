@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from conformance.engine.errors import UsageError
-from conformance.tiers import acl
 from conformance.tiers.route import Route
 
 KEY_ENV = "DEEPSEEK_API_KEY"
 BASE_URL_ENV = "DEEPSEEK_BASE_URL"
+ROOT_ENV = "A3S_REAL_EVAL_ROOT"
 BASE_URL = "https://api.deepseek.com"
 MODEL = "deepseek-v4-flash"
 # The model of A3S Code's evaluation.
@@ -36,23 +36,30 @@ class Access:
                 # It may be the key itself, given by mistake.
                 raise UsageError("--key-env names no variable that is set; give the variable's name, not the key")
             raise UsageError(f"--record calls a model and needs a key: set {name}, or name a variable with --key-env")
-        _check_key(key)
-        return Route(_checked(self._base_url(env), f"--base-url or {BASE_URL_ENV}"), self.model or MODEL, key)
+        check_key(key)
+        return Route(checked_url(self._base_url(env), f"--base-url or {BASE_URL_ENV}"), self.model or MODEL, key)
 
     def retrieval_route(self, env: Mapping[str, str]) -> Route:
         """A3S Code's configuration serves, unless an option says where the model or its key is."""
-        if env.get(acl.ROOT_ENV) and self.base_url is None and self.key_env is None:
-            return _configured(acl.read_config(env), self.model)
+        if env.get(ROOT_ENV) and self.base_url is None and self.key_env is None:
+            from conformance.tiers import acl  # it loads lark
+
+            return acl.configured_route(env, self.model)
         return replace(self, model=self.model or RETRIEVAL_MODEL).route(env)
 
     def scrubbed(self, env: Mapping[str, str]) -> dict[str, str]:
         """Without any provider's settings, and without any other variable that holds this key or endpoint."""
         name = self.key_env or KEY_ENV
         host = re.split(r"[/?#]", self._base_url(env).rpartition("://")[2])[0]
-        names = {name, acl.ROOT_ENV, *acl.variables(env)}
-        values = [host, *(env.get(each, "").strip() for each in names - {acl.ROOT_ENV})]
-        with suppress(UsageError):
-            values += self.retrieval_route(env).secrets if env.get(acl.ROOT_ENV) else ()
+        names, values = {name}, [host]
+        if env.get(ROOT_ENV):
+            from conformance.tiers import acl
+
+            names.update(acl.variables(env))
+            with suppress(UsageError):
+                values += self.retrieval_route(env).secrets
+        values += [env.get(each, "").strip() for each in names - {ROOT_ENV}]
+        names.add(ROOT_ENV)
         secrets = [secret for secret in values if len(secret) >= _SHORTEST]
         return {
             variable: value
@@ -65,35 +72,7 @@ class Access:
         return env.get(BASE_URL_ENV, BASE_URL) if self.base_url is None else self.base_url
 
 
-def _configured(config: acl.Block, wanted: str | None) -> Route:
-    label, slash, name = (wanted or config.get("default_model", str) or "").partition("/")
-    source = "--model" if wanted else "default_model"
-    if not slash:
-        raise UsageError(f"{acl.PLACE}: {source} must give a route, as PROVIDER/MODEL")
-    if not (provider := config.child("providers", label)):
-        raise UsageError(f"{acl.PLACE}: no providers block has the label that {source} names")
-    if not (model := provider.child("models", name)):
-        raise acl.refusal(provider.line, f"this provider has no models block with the label that {source} names")
-    key, url, header = (
-        model.get(each, str) or provider.get(each, str) or "" for each in ("api_key", "base_url", "session_id_header")
-    )
-    most = (model.get("limit", dict) or {}).get("output")
-    try:
-        # No default host: this key may be meant for another.
-        if missing := next((each for each, value in (("api_key", key), ("base_url", url)) if not value), None):
-            raise UsageError(f"the route has no {missing}, or the variable that gives it is not set")
-        if header and not re.fullmatch(r"[A-Za-z0-9_-]+", header):
-            raise UsageError("session_id_header is not the name of a header")
-        if most is not None and (type(most) is not int or most < 1):
-            raise UsageError("limit.output must be a whole number above 0")
-        _check_key(key := key.strip())
-        base = _checked(url, "base_url").removesuffix("/v1") + "/v1"
-    except UsageError as error:
-        raise acl.refusal(model.line, str(error)) from None
-    return Route(base, name, key, model.get("temperature", bool) is not False, most, header or None)
-
-
-def _check_key(key: str) -> None:
+def check_key(key: str) -> None:
     if len(key) < _SHORTEST or not re.fullmatch(r"[!-~]+", key):
         raise UsageError(
             f"the key must be {_SHORTEST} or more ASCII characters with no space; "
@@ -101,7 +80,7 @@ def _check_key(key: str) -> None:
         )
 
 
-def _checked(url: str, source: str) -> str:
+def checked_url(url: str, source: str) -> str:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", url)

@@ -1,12 +1,15 @@
 """What a piece of evidence shows, and where it came from."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Literal, Protocol
 
 from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject, Value
-from conformance.engine.results import CheckResult, Provenance
+from conformance.engine.results import CheckResult, Provenance, Report
+from conformance.runner.settings import Settings
 
 
 class Outcome(Value):
@@ -20,6 +23,9 @@ class Outcome(Value):
     on_trust: tuple[str, ...] = ()
     # Normalized, so that a snapshot can hold it.
     details: JsonObject = {}
+
+    def about(self, place: object) -> "Outcome":
+        return replace(self, message=f"{place}: {self.message}")
 
     def result(self, id: str, rule: str = "") -> CheckResult:
         evidence = {"provenance": self.provenance, "substitute": self.substitute, "on_trust": self.on_trust}
@@ -43,3 +49,35 @@ class TierResult:
     layers: dict[str, Layer]
     # The `WSR_*=` line; empty if nothing could be run.
     record: str
+
+
+def unproven(rules: Mapping[str, str], reason: str) -> TierResult:
+    return TierResult({name: Layer(rule, Outcome("UNPROVEN", reason)) for name, rule in rules.items()}, "")
+
+
+class SubjectFailed(Exception):
+    """It crashed, hung or gave a malformed reply."""
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of JSON file that `verify` knows."""
+
+    matches: Callable[[JsonObject], bool]
+    # A file with no verdict of its own gives only the words for a pass. A broken one raises UsageError.
+    verify: Callable[[Path], Outcome | str]
+
+
+class LogRecord(Protocol):
+    """A result that was printed into a log."""
+
+    def result(self) -> CheckResult: ...
+    def report(self) -> Report: ...
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    # When `snapshot` is given no name, this one is included if the subject serves that suite.
+    suite: str
+    # From the settings and --update.
+    run: Callable[[Settings, bool], Report]

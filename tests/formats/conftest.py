@@ -14,13 +14,13 @@ from conformance.runner.replay import read_case
 from conformance.suites import get_suite
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
-from conformance.tiers.a3s import generation
 from conformance.tiers.a3s.embeddings.matrix import read_matrix
+from conformance.tiers.a3s.generation import fixture as generation
 from conformance.tiers.a3s.logs import read_records
-from conformance.tiers.a3s.modes import read_ledger
+from conformance.tiers.a3s.sampling import read_ledger
 from conformance.tiers.a3s.script import load_script
 from conformance.tiers.dsh.acceptance.manifest import Manifest, Scenarios
-from conformance.tiers.dsh.assembly import Transcript
+from conformance.tiers.dsh.assembly.transcript import Transcript
 from conformance.tiers.dsh.learning.reading import read_trial
 
 SAMPLES = Path(__file__).parent / "samples" / "v1"

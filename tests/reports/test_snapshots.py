@@ -7,7 +7,7 @@ from conformance.runner.fixed import FixedRun
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.suites import METHODS
-from conformance.tiers.dsh.acceptance import snapshots
+from conformance.tiers.snapshot import snapshot
 
 LOCKED = [("reference", suite) for suite in METHODS] + [
     (f"reference:{v}", "chunking") for v in ("lines", "fixed", "recursive")
@@ -75,4 +75,4 @@ def test_true_is_not_one():
 
 def test_a_misspelt_name_may_mean_the_acceptance_decision():
     with pytest.raises(UsageError, match='did you mean "acceptance"'):
-        snapshots.snapshot(Settings(suites=("acceptence",)))
+        snapshot(Settings(suites=("acceptence",)))

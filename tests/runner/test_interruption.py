@@ -14,7 +14,8 @@ from conformance.runner.replay import replay, shrink
 from conformance.runner.run import run
 from conformance.runner.settings import Settings
 from conformance.tiers.dsh.acceptance.decision import acceptance
-from conformance.tiers.live import Options, run_live
+from conformance.tiers.live import run_live
+from conformance.tiers.modes import Options
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 INTERRUPT = """

@@ -17,9 +17,10 @@ from conformance.engine.errors import UsageError, suggest
 from conformance.engine.files import parse_json, read_bytes
 from conformance.engine.results import CheckResult, Provenance, Report, SuiteResult
 from conformance.reports.snapshots import normalized
-from conformance.tiers.a3s import generation, search
 from conformance.tiers.a3s.embeddings import assessment
 from conformance.tiers.a3s.embeddings.qualifying import CASE_RECORD, MATRIX_RECORD
+from conformance.tiers.a3s.generation import summary as generation
+from conformance.tiers.a3s.search import summary as search
 from conformance.tiers.outcome import Outcome
 
 # Each record's tier, and how it is recomputed.
@@ -73,6 +74,9 @@ class Record:
                 "UNPROVEN", f"{words}, but a scripted stand-in qualifies no model", provenance, on_trust=trusted
             )
         return Outcome("PASS", words, provenance, on_trust=trusted)
+
+    def result(self) -> CheckResult:
+        return self.outcome().about(self.place).result(f"verify.{self.tier}-record")
 
     def report(self) -> Report:
         """Each run stands as a fixed case, so that `report` names where two SDKs differ."""
@@ -158,3 +162,6 @@ def _steady(value: Json) -> Json:
     if not isinstance(value, dict):
         return value
     return {key: _steady(item) for key, item in value.items() if not _VOLATILE.search(key)}
+
+
+LOGS = {"WSR_*=": read_records}

@@ -12,7 +12,7 @@ from conformance.engine.errors import UsageError
 from conformance.suites.retrieval.record import size
 from conformance.suites.retrieval.replies import Status
 from conformance.tiers.a3s.errands import State
-from conformance.tiers.dsh.asking import SubjectFailed
+from conformance.tiers.outcome import SubjectFailed
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 # A fixture puts this in every file that must not reach the provider.

@@ -7,7 +7,7 @@ from conformance.contracts.values import JsonObject, Value
 from conformance.reference.retrieval.tools import EDIT_SCHEMA, SEARCH_SCHEMA, ToolResult
 from conformance.tiers.a3s.workbench import Workbench
 from conformance.tiers.chat import DEADLINE_EXCEEDED, TRANSPORT_ERROR, Answer, Chat, ChatFailed, Wish
-from conformance.tiers.dsh.asking import SubjectFailed
+from conformance.tiers.outcome import SubjectFailed
 
 DIVERGED, ROUNDS_EXCEEDED, SUBJECT_FAILED = "ReplayDiverged", "ToolRoundsExceeded", "SubjectFailed"
 NOT_RECORDED = "NotRecorded"

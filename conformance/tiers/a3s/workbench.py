@@ -16,7 +16,7 @@ from conformance.suites.retrieval.replies import Result
 from conformance.tiers.a3s import errands
 from conformance.tiers.a3s.encoders import Model
 from conformance.tiers.a3s.errands import State
-from conformance.tiers.dsh.asking import SubjectFailed
+from conformance.tiers.outcome import SubjectFailed
 
 T = TypeVar("T")
 # A first load may download the model.

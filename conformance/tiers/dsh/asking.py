@@ -8,13 +8,10 @@ from conformance.engine import codec
 from conformance.runner.session import Session
 from conformance.suites.learning.answers import Answers
 from conformance.suites.learning.case import Adopt, Recall, Record, Steps
-from conformance.tiers.dsh.harness import PreStep
+from conformance.tiers.dsh.harness.hook import PreStep
+from conformance.tiers.outcome import SubjectFailed
 
 LANE = "pre-step"
-
-
-class SubjectFailed(Exception):
-    """It crashed, hung or gave a malformed reply."""
 
 
 @dataclass(frozen=True)

@@ -14,17 +14,19 @@ from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.suites.retrieval.case import Axis, Provider
 from conformance.suites.retrieval.fixture import SourceFile
-from conformance.tiers.a3s.generation import is_fixture, load_fixture, protocol, recompute, run_generation, tier
+from conformance.tiers.a3s.generation import protocol, tier
 from conformance.tiers.a3s.generation.cargo import run_tests
-from conformance.tiers.a3s.generation.fixture import MANIFEST, MARKER
+from conformance.tiers.a3s.generation.fixture import MANIFEST, MARKER, is_fixture, load_fixture
 from conformance.tiers.a3s.generation.layers import layers
 from conformance.tiers.a3s.generation.standin import own_script
-from conformance.tiers.a3s.generation.summary import TIMED, wilson
+from conformance.tiers.a3s.generation.summary import TIMED, recompute, wilson
+from conformance.tiers.a3s.generation.tier import run_generation
 from conformance.tiers.a3s.generation.trial import Trial, damage, run_trial
-from conformance.tiers.a3s.modes import Plan, Replay, Sampler, Scripted, sampling
+from conformance.tiers.a3s.sampling import Plan, Sampler, sampling
 from conformance.tiers.a3s.turn import Call, Turn
 from conformance.tiers.chat import Answer, Wish
 from conformance.tiers.ledger import Ledger
+from conformance.tiers.modes import Replay, Scripted
 from conformance.tiers.route import Route
 
 PATH = shipped("fixtures") / "generation.json"

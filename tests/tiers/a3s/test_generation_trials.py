@@ -9,10 +9,13 @@ from conformance.engine import codec
 from conformance.engine.files import shipped
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
-from conformance.tiers.a3s.generation import load_fixture, protocol, recompute, run_generation
+from conformance.tiers.a3s.generation import protocol
+from conformance.tiers.a3s.generation.fixture import load_fixture
 from conformance.tiers.a3s.generation.standin import own_script
-from conformance.tiers.a3s.modes import Record, Replay, Scripted
+from conformance.tiers.a3s.generation.summary import recompute
+from conformance.tiers.a3s.generation.tier import run_generation
 from conformance.tiers.a3s.script import Entry, Script
+from conformance.tiers.modes import Record, Replay, Scripted
 from conformance.tiers.route import Route
 from conformance.tiers.scripted import ScriptedModel
 

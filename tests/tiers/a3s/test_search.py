@@ -9,10 +9,11 @@ from conformance.engine.errors import UsageError
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.tiers import scripted
-from conformance.tiers.a3s.modes import Record, Replay, Scripted
 from conformance.tiers.a3s.script import load_script
-from conformance.tiers.a3s.search import RECORD, recompute, run_search
-from conformance.tiers.live import Options, run_live
+from conformance.tiers.a3s.search.summary import RECORD, recompute
+from conformance.tiers.a3s.search.tier import run_search
+from conformance.tiers.live import run_live
+from conformance.tiers.modes import Options, Record, Replay, Scripted
 from conformance.tiers.scripted import Reply, ScriptedModel, Trouble
 from conformance.tiers.verify import verify
 
@@ -142,7 +143,7 @@ def test_an_interrupted_attempt_is_spent(session, tmp_path, monkeypatch):
 
     mode = Scripted(None, tmp_path / "e.json")
     with monkeypatch.context() as patch:
-        patch.setattr("conformance.tiers.a3s.modes.take_turn", interrupt)
+        patch.setattr("conformance.tiers.a3s.sampling.take_turn", interrupt)
         patch.setattr(session, "interrupted", False)
         run_search(session, mode, fixtures=None)
     runs = record_of(run_search(session, mode, fixtures=None).record)["runs"]

@@ -8,10 +8,15 @@ from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
-from conformance.tiers.dsh import assembly
-from conformance.tiers.dsh.asking import Asker, SubjectFailed
-from conformance.tiers.dsh.assembly import DEFAULT_PLAN, Expected, check_transcript, verify_transcript
-from conformance.tiers.dsh.harness import Dsh
+from conformance.tiers.dsh.asking import Asker
+from conformance.tiers.dsh.assembly.assembling import assemble
+from conformance.tiers.dsh.assembly.expected import Expected
+from conformance.tiers.dsh.assembly.judging import judge
+from conformance.tiers.dsh.assembly.plan import DEFAULT_PLAN
+from conformance.tiers.dsh.assembly.reading import check_transcript, verify_transcript
+from conformance.tiers.dsh.assembly.transcript import Transcript
+from conformance.tiers.dsh.harness.build import Dsh
+from conformance.tiers.outcome import SubjectFailed
 
 RC8 = Expected(
     profile="headless",
@@ -64,7 +69,7 @@ def test_the_stored_transcripts_pass_and_name_the_substitute(rc8, reference):
     ]
     assert check_transcript(rc8, CURRENT).verdict == "UNPROVEN"
     for path in (rc8, current):
-        assert codec.read(path, assembly.Transcript).plan == DEFAULT_PLAN
+        assert codec.read(path, Transcript).plan == DEFAULT_PLAN
 
 
 @pytest.mark.parametrize(
@@ -166,7 +171,7 @@ def test_upstreams_transcripts_pass_on_trust_and_are_tied_to_the_subject(upstrea
 @pytest.mark.assembly
 def test_recalling_candidates_fails_the_real_assembly():
     with asking("mutant:recalls-candidates") as asker:
-        transcript = assembly.assemble(asker, Dsh.locate(None), DEFAULT_PLAN)
-    outcome = assembly.judge(transcript, CURRENT, None)
+        transcript = assemble(asker, Dsh.locate(None), DEFAULT_PLAN)
+    outcome = judge(transcript, CURRENT, None)
     assert outcome.verdict == "FAIL" and outcome.message.startswith("lminus: a candidate was injected")
     assert outcome.details["arms"]["lminus"] == {"injections": 1, "response": "pnpm install"}

@@ -6,10 +6,9 @@ from msgspec.structs import replace
 
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
-from conformance.tiers.dsh.learning import Sample, find_sample, is_sample, verify_sample
 from conformance.tiers.dsh.learning.evaluation import evaluate
-from conformance.tiers.dsh.learning.reading import read_trial
-from conformance.tiers.dsh.learning.sample import LEARNED, Delivery
+from conformance.tiers.dsh.learning.reading import find_sample, is_sample, read_trial, verify_sample
+from conformance.tiers.dsh.learning.sample import LEARNED, Delivery, Sample
 from conformance.tiers.ledger import Ledger
 from conformance.tiers.scripted import MODEL
 

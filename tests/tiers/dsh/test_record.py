@@ -9,10 +9,12 @@ from conformance.engine import codec
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.tiers.dsh.asking import Asker
-from conformance.tiers.dsh.harness import DshRun, PreStep
-from conformance.tiers.dsh.learning import Sample, replay, verify_sample
+from conformance.tiers.dsh.harness.hook import PreStep
+from conformance.tiers.dsh.harness.running import DshRun
+from conformance.tiers.dsh.learning.reading import verify_sample
 from conformance.tiers.dsh.learning.recording import Rig, record
-from conformance.tiers.dsh.learning.sample import LEARNED
+from conformance.tiers.dsh.learning.replaying import replay
+from conformance.tiers.dsh.learning.sample import LEARNED, Sample
 from conformance.tiers.route import Route
 from conformance.tiers.scripted import MODEL, Reply, ScriptedModel, Trouble
 

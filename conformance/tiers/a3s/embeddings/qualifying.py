@@ -20,8 +20,7 @@ from conformance.tiers.a3s.embeddings.running import Trial
 from conformance.tiers.a3s.encoders import Model
 from conformance.tiers.a3s.records import record_line
 from conformance.tiers.credentials import Access
-from conformance.tiers.dsh.asking import SubjectFailed
-from conformance.tiers.outcome import Outcome
+from conformance.tiers.outcome import Outcome, SubjectFailed
 
 MATRIX_RECORD, CASE_RECORD = "WSR_REAL_EMBEDDING_MATRIX", "WSR_REAL_EMBEDDING_EVAL"
 

@@ -6,7 +6,7 @@ from conformance.contracts.values import JsonObject
 from conformance.runner.interruption import INTERRUPTED
 from conformance.tiers.a3s.generation.summary import FULL_REPETITIONS, TIMED
 from conformance.tiers.a3s.generation.trial import Trial
-from conformance.tiers.a3s.modes import Sampler
+from conformance.tiers.a3s.sampling import Sampler
 from conformance.tiers.outcome import Layer, Outcome
 
 RULES = {

@@ -18,12 +18,12 @@ from conformance.tiers.a3s.generation.layers import RULES, layers
 from conformance.tiers.a3s.generation.standin import own_script
 from conformance.tiers.a3s.generation.summary import RECORD, recompute
 from conformance.tiers.a3s.generation.trial import Trial, run_trial, slot_name
-from conformance.tiers.a3s.modes import Mode, Record, Replay, Sampler, sampling
 from conformance.tiers.a3s.records import record_line
+from conformance.tiers.a3s.sampling import Sampler, sampling
 from conformance.tiers.a3s.workbench import load_model
-from conformance.tiers.dsh.asking import SubjectFailed
 from conformance.tiers.ledger import digest
-from conformance.tiers.outcome import Layer, Outcome, TierResult
+from conformance.tiers.modes import Mode, Record, Replay
+from conformance.tiers.outcome import SubjectFailed, TierResult, unproven
 
 WARNING = "warning: model-written Rust code will be compiled and run with your rights, and without a sandbox"
 
@@ -31,7 +31,6 @@ WARNING = "warning: model-written Rust code will be compiled and run with your r
 def run_generation(
     session: Session,
     mode: Mode,
-    *,
     fixtures: Path | None = None,
     repetitions: int | None = None,
     tasks: tuple[str, ...] = (),
@@ -44,7 +43,9 @@ def run_generation(
     if not 1 <= repetitions <= limits.maximum_repetitions:
         raise UsageError(f"--repetitions is {repetitions}; use 1 to {limits.maximum_repetitions}")
     if isinstance(mode, Replay) and not mode.path.exists():
-        return _unproven(f"there is no recording at {mode.path}; make one with: conformance live generation --record")
+        return unproven(
+            RULES, f"there is no recording at {mode.path}; make one with: conformance live generation --record"
+        )
     if not isinstance(mode, Replay) and mode.deadline is None:
         mode = dataclasses.replace(mode, deadline=limits.turn_timeout_seconds)
     model = Model(fixture.embedding.model, fixture.embedding.revision or "", local_files_only)
@@ -57,7 +58,7 @@ def run_generation(
             print(WARNING, file=sys.stderr, flush=True)
             trials = list(_trials(session, sampler, fixture, model, plan))
     except Unavailable as error:
-        return _unproven(str(error))
+        return unproven(RULES, str(error))
     record = {
         "schemaVersion": fixture.report_schema_version,
         "fixtureId": fixture.fixture_id,
@@ -117,7 +118,3 @@ def _embedding(session: Session, fixture: Fixture, model: Model) -> JsonObject:
         "modelLoadMs": load_ms,
         "localFilesOnly": model.local_files_only,
     }
-
-
-def _unproven(reason: str) -> TierResult:
-    return TierResult({name: Layer(rule, Outcome("UNPROVEN", reason)) for name, rule in RULES.items()}, "")

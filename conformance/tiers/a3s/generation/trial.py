@@ -16,11 +16,11 @@ from conformance.tiers.a3s.generation.cargo import Tested, run_tests
 from conformance.tiers.a3s.generation.fixture import MARKER, Fixture, Task
 from conformance.tiers.a3s.generation.indexing import Indexing
 from conformance.tiers.a3s.generation.summary import Batching
-from conformance.tiers.a3s.modes import Sampler
 from conformance.tiers.a3s.records import check_batching
+from conformance.tiers.a3s.sampling import Sampler
 from conformance.tiers.a3s.turn import DIVERGED, SUBJECT_FAILED, Turn
 from conformance.tiers.a3s.workbench import workbench
-from conformance.tiers.dsh.asking import SubjectFailed
+from conformance.tiers.outcome import SubjectFailed
 
 MAX_TARGET_BYTES = 16_384
 _NOTHING_SENT = {"documentProviderRequests": 0, "batchLimitLowerBound": 0, "nonTextProviderInputs": 0}

@@ -8,7 +8,7 @@ from conformance.engine import codec
 from conformance.engine.display import show
 from conformance.suites.retrieval.index_checks import MAX_AMPLIFICATION
 from conformance.suites.retrieval.metrics import TOP
-from conformance.tiers.a3s.modes import Sampler
+from conformance.tiers.a3s.sampling import Sampler
 from conformance.tiers.a3s.search import protocol
 from conformance.tiers.a3s.search.summary import Run
 from conformance.tiers.a3s.search.trial import Trial

@@ -10,6 +10,8 @@ from conformance.suites.retrieval import metrics
 from conformance.suites.retrieval.index_checks import MAX_AMPLIFICATION
 from conformance.tiers.a3s.records import Count
 
+RECORD = "WSR_SDK_DEEPSEEK_EVAL"
+
 
 class Batching(Foreign, rename="camel"):
     document_provider_requests: Count = 0

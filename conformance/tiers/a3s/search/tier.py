@@ -9,18 +9,17 @@ from conformance.engine.files import shipped
 from conformance.runner.interruption import INTERRUPTED, unless_interrupted
 from conformance.runner.session import Session
 from conformance.suites.retrieval.fixture import Fixture, Task, load_fixture, load_fixtures
-from conformance.tiers.a3s.modes import Mode, Sampler, sampling
 from conformance.tiers.a3s.records import record_line
+from conformance.tiers.a3s.sampling import Sampler, sampling
 from conformance.tiers.a3s.script import Script, load_script
 from conformance.tiers.a3s.search import protocol
 from conformance.tiers.a3s.search.layers import Sample, layers
-from conformance.tiers.a3s.search.summary import recompute
+from conformance.tiers.a3s.search.summary import RECORD, recompute
 from conformance.tiers.a3s.search.trial import Trial, slot, try_task
 from conformance.tiers.a3s.turn import NOT_RECORDED, Turn
 from conformance.tiers.ledger import digest
+from conformance.tiers.modes import Mode
 from conformance.tiers.outcome import TierResult
-
-RECORD = "WSR_SDK_DEEPSEEK_EVAL"
 
 
 def run_search(session: Session, mode: Mode, *, fixtures: Path | None) -> TierResult:

@@ -12,13 +12,13 @@ from conformance.suites.retrieval.fixture import Fixture, Task
 from conformance.suites.retrieval.record import reachable
 from conformance.suites.retrieval.tasks import oracle
 from conformance.tiers.a3s.errands import State
-from conformance.tiers.a3s.modes import Sampler
 from conformance.tiers.a3s.records import batching, check_batching, counters
+from conformance.tiers.a3s.sampling import Sampler
 from conformance.tiers.a3s.search import protocol
 from conformance.tiers.a3s.search.summary import Batching
 from conformance.tiers.a3s.turn import DIVERGED, SUBJECT_FAILED, Turn
 from conformance.tiers.a3s.workbench import workbench
-from conformance.tiers.dsh.asking import SubjectFailed
+from conformance.tiers.outcome import SubjectFailed
 
 _READY_MS = 10_000
 _STATUS = ("phase", "coverageBps", "eligibleFiles", "indexedFiles", "indexedChunks", "vectorRecords", "vectorBytes")

@@ -18,15 +18,17 @@ from conformance.runner.locking import Lock
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.runner.snapshot_keys import Key
-from conformance.tiers.dsh import learning
 from conformance.tiers.dsh.acceptance import gates, manifest
 from conformance.tiers.dsh.acceptance.manifest import Case, Preregistration
 from conformance.tiers.dsh.acceptance.operations import Operations
 from conformance.tiers.dsh.acceptance.scenarios import same
 from conformance.tiers.dsh.acceptance.transcripts import Transcripts
-from conformance.tiers.dsh.asking import Asker, SubjectFailed
-from conformance.tiers.dsh.harness import Dsh
-from conformance.tiers.outcome import Outcome
+from conformance.tiers.dsh.asking import Asker
+from conformance.tiers.dsh.harness.build import Dsh
+from conformance.tiers.dsh.learning.evaluation import Layers
+from conformance.tiers.dsh.learning.reading import find_sample
+from conformance.tiers.dsh.learning.replaying import replay
+from conformance.tiers.outcome import Outcome, Snapshot, SubjectFailed
 
 SNAPSHOT: AnyCheck = Check("acceptance.snapshot", "The cases and the decision are those that were locked.")
 MISSING = "IMPLEMENTATION_MISSING"
@@ -61,7 +63,7 @@ def acceptance(
         for case in plan.manifest.cases:
             decide = transcripts.outcome if case.operation == "assembled_transcript" else partial(_outcome, operations)
             results.append((case, unless_interrupted(session, partial(decide, case), Outcome("UNPROVEN", INTERRUPTED))))
-        sample = learning.replay(asker, evidence or learning.find_sample(fixtures))
+        sample = replay(asker, evidence or find_sample(fixtures))
     checks = [*gates.gates(results), *gates.layers(results, sample)]
     cases = {case.id: {"status": outcome.verdict, "evidence": outcome.details} for case, outcome in results}
     if session.interrupted:
@@ -106,7 +108,7 @@ def _without_implementation(session: Session, plan: Preregistration, error: Usag
     session.notes += f"no learning implementation: {error}".splitlines()
     missing = Outcome("UNPROVEN", MISSING)
     results = [(case, missing) for case in plan.manifest.cases]
-    checks = [*gates.gates(results), *gates.layers(results, learning.Layers(missing, missing, missing))]
+    checks = [*gates.gates(results), *gates.layers(results, Layers(missing, missing, missing))]
     cases = {
         case.id: {"status": "UNPROVEN" if case.layer == "end_to_end_consumer" else "FAIL", "evidence": MISSING}
         for case in plan.manifest.cases
@@ -118,3 +120,13 @@ def _without_implementation(session: Session, plan: Preregistration, error: Usag
 
 def _details(plan: Preregistration, cases: JsonObject) -> JsonObject:
     return {"suiteId": plan.manifest.suite_id, "cases": cases}
+
+
+def _snapshot(settings: Settings, update: bool) -> Report:
+    report = acceptance(settings, without_snapshots="UNPROVEN", update_snapshots=update)
+    failed = tuple(check for check in report.checks if update and check.verdict == "FAIL")
+    checks = failed or tuple(check for check in report.checks if check.id == SNAPSHOT.id) or report.checks
+    return replace(report, checks=checks, details={})
+
+
+SNAPSHOTS = {"acceptance": Snapshot("learning", _snapshot)}

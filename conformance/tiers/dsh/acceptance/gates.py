@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from conformance.engine.results import CheckResult
 from conformance.tiers.dsh.acceptance.manifest import Case
-from conformance.tiers.dsh.learning import Layers
+from conformance.tiers.dsh.learning.evaluation import Layers
 from conformance.tiers.outcome import Outcome
 
 Results = Sequence[tuple[Case, Outcome]]

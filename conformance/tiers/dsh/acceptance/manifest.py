@@ -164,10 +164,6 @@ def is_manifest(data: JsonObject) -> bool:
     return {"cases", "retryPolicy"} <= data.keys() and "overall" not in data
 
 
-def is_scenarios(data: JsonObject) -> bool:
-    return "scenarios" in data and "overall" not in data
-
-
 def load(folder: Path | None) -> Preregistration:
     first, *others = find_fixtures(folder, "learning manifest", is_manifest)
     if others:

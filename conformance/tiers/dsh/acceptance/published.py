@@ -59,10 +59,6 @@ def is_matrix(data: JsonObject) -> bool:
     return {"scenarios", "overall"} <= data.keys()
 
 
-def is_decision(data: JsonObject) -> bool:
-    return {"cases", "layers", "overall"} <= data.keys()
-
-
 def verify_matrix(path: Path) -> Outcome:
     found, differing = _matrix(codec.read(path, _Matrix))
     words = "its probes give {overall}, {passedProbeCount}/{probeCount}".format(**found)

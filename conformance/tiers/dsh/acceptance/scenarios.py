@@ -8,8 +8,9 @@ from conformance.engine import codec
 from conformance.engine.results import Verdict
 from conformance.suites.learning.case import Adopt, Recall, Steps
 from conformance.tiers.dsh.acceptance.manifest import Scenario, Scenarios
-from conformance.tiers.dsh.asking import LANE, Asker, SubjectFailed
+from conformance.tiers.dsh.asking import LANE, Asker
 from conformance.tiers.messages import at
+from conformance.tiers.outcome import SubjectFailed
 
 
 def run_scenarios(suite: Scenarios, asker: Asker) -> JsonObject:

@@ -7,11 +7,16 @@ from pathlib import Path
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json
-from conformance.tiers.dsh import assembly
 from conformance.tiers.dsh.acceptance.manifest import Case, Preregistration
 from conformance.tiers.dsh.acceptance.operations import PROFILE
 from conformance.tiers.dsh.asking import Asker
-from conformance.tiers.dsh.harness import Dsh
+from conformance.tiers.dsh.assembly.assembling import assemble
+from conformance.tiers.dsh.assembly.expected import Expected
+from conformance.tiers.dsh.assembly.judging import judge
+from conformance.tiers.dsh.assembly.plan import DEFAULT_PLAN
+from conformance.tiers.dsh.assembly.reading import check_transcript, is_transcript
+from conformance.tiers.dsh.assembly.transcript import Transcript, write_transcript
+from conformance.tiers.dsh.harness.build import Dsh
 from conformance.tiers.outcome import Outcome
 
 
@@ -36,26 +41,26 @@ class Transcripts:
     def outcome(self, case: Case) -> Outcome:
         expected, path = self._expected(case), self._path(case)
         if self._assembles(case):
-            outcome = assembly.judge(self._fresh, expected, self.asker)
+            outcome = judge(self._fresh, expected, self.asker)
             if self.update and outcome.verdict == "PASS":
                 self._keep(case)
             return outcome
         if not path.is_file():
             return Outcome("UNPROVEN", f"{case.result} is missing; `--assemble --update` makes it")
-        return assembly.check_transcript(path, expected, self.asker, item=self.plan.lifecycle[0].record(PROFILE))
+        return check_transcript(path, expected, self.asker, item=self.plan.lifecycle[0].record(PROFILE))
 
     def _assembles(self, case: Case) -> bool:
         return self.dsh is not None and self._expected(case).accepts(self.dsh.version)
 
     @cached_property
-    def _fresh(self) -> assembly.Transcript:
+    def _fresh(self) -> Transcript:
         assert self.dsh
-        return assembly.assemble(self.asker, self.dsh, assembly.DEFAULT_PLAN)
+        return assemble(self.asker, self.dsh, DEFAULT_PLAN)
 
-    def _expected(self, case: Case) -> assembly.Expected:
+    def _expected(self, case: Case) -> Expected:
         place = f"{self.plan.path}: {case.id}: expected"
-        expected = codec.decode(case.expected, assembly.Expected, place)
-        codec.refuse_slips(case.expected, assembly.Expected, place)
+        expected = codec.decode(case.expected, Expected, place)
+        codec.refuse_slips(case.expected, Expected, place)
         return expected
 
     def _own(self, case: Case) -> Path:
@@ -73,8 +78,8 @@ class Transcripts:
         if path.suffix.lower() != ".json" or not path.resolve().is_relative_to(home):
             raise UsageError(f"{self.plan.path}: {case.id}: result must be a .json file within {home}")
         if path.exists():
-            if not assembly.is_transcript(stored := read_json(path)) or "schemaVersion" not in stored:
+            if not is_transcript(stored := read_json(path)) or "schemaVersion" not in stored:
                 raise UsageError(f"{path} is another project's transcript, or none at all, and is not replaced")
             codec.refuse_newer(stored, str(path))
-        assembly.write_transcript(path, self._fresh)
+        write_transcript(path, self._fresh)
         self.asker.session.notes.append(f"wrote {path}")

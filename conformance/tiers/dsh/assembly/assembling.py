@@ -9,12 +9,14 @@ from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject
 from conformance.engine import codec
-from conformance.tiers.dsh.asking import Asker, Offer, SubjectFailed
+from conformance.tiers.dsh.asking import Asker, Offer
 from conformance.tiers.dsh.assembly.plan import OTHER_WORKSPACE, Plan, Situation, asked_for
 from conformance.tiers.dsh.assembly.subject import ask
 from conformance.tiers.dsh.assembly.transcript import Arm, Transcript
-from conformance.tiers.dsh.harness import Dsh, PreStep
+from conformance.tiers.dsh.harness.build import Dsh
+from conformance.tiers.dsh.harness.hook import PreStep
 from conformance.tiers.messages import at
+from conformance.tiers.outcome import SubjectFailed
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import BUNDLE_ROOT, sanitize
 from conformance.tiers.scripted import ModelRequest, Reply, ScriptedModel

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from conformance.contracts.values import Foreign, Json
-from conformance.tiers.dsh.asking import SubjectFailed
-from conformance.tiers.dsh.harness import normal_version
-from conformance.tiers.outcome import Outcome
+from conformance.tiers.dsh.harness.versions import normal_version
+from conformance.tiers.outcome import Outcome, SubjectFailed
 
 
 class Expected(Foreign, frozen=True, rename="camel"):

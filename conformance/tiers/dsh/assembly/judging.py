@@ -12,8 +12,8 @@ from conformance.tiers.dsh.assembly import subject
 from conformance.tiers.dsh.assembly.expected import Expected, conclude, differs
 from conformance.tiers.dsh.assembly.plan import Plan, Situation, asked_for
 from conformance.tiers.dsh.assembly.transcript import Arm, Transcript
-from conformance.tiers.dsh.harness import PreStep, normal_version
-from conformance.tiers.dsh.harness.versions import tagged_commit
+from conformance.tiers.dsh.harness.hook import PreStep
+from conformance.tiers.dsh.harness.versions import normal_version, tagged_commit
 from conformance.tiers.messages import at, text_of
 from conformance.tiers.outcome import Outcome
 

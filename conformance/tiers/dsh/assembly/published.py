@@ -12,7 +12,8 @@ from conformance.tiers.dsh.assembly import subject
 from conformance.tiers.dsh.assembly.expected import Expected, conclude, differs
 from conformance.tiers.dsh.assembly.judging import contrast_faults
 from conformance.tiers.dsh.assembly.plan import Situation
-from conformance.tiers.dsh.harness import PreStep, normal_version
+from conformance.tiers.dsh.harness.hook import PreStep
+from conformance.tiers.dsh.harness.versions import normal_version
 from conformance.tiers.outcome import Outcome
 
 SCHEMA = "dsh-learning/assembled-transcript-v1"

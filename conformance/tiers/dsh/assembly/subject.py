@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from conformance.contracts.values import Json, JsonObject
 from conformance.suites.learning.case import Record
-from conformance.tiers.dsh.asking import Asker, Offer, SubjectFailed
+from conformance.tiers.dsh.asking import Asker, Offer
 from conformance.tiers.dsh.assembly.expected import differs
-from conformance.tiers.dsh.harness import PreStep
+from conformance.tiers.dsh.harness.hook import PreStep
 from conformance.tiers.messages import at, text_of
+from conformance.tiers.outcome import SubjectFailed
 
 
 def ask(asker: Asker, item: Record, step: PreStep, *, adopted: bool) -> Offer:

@@ -4,13 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from conformance.runner.interruption import INTERRUPTED, unless_interrupted
-from conformance.tiers.dsh.asking import Asker, SubjectFailed
-from conformance.tiers.dsh.harness import PreStep
+from conformance.tiers.dsh.asking import Asker
+from conformance.tiers.dsh.harness.hook import PreStep
 from conformance.tiers.dsh.learning import rules
 from conformance.tiers.dsh.learning.evaluation import Layers, evaluate
 from conformance.tiers.dsh.learning.reading import read_trial
 from conformance.tiers.dsh.learning.sample import Message, Plan, adopted
 from conformance.tiers.dsh.learning.trial import Taken
+from conformance.tiers.outcome import SubjectFailed
 
 # A subject is never shown the placeholder that stands in evidence.
 _WORKSPACE = "/projects/app"

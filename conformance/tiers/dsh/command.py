@@ -17,7 +17,7 @@ def acceptance(
     evidence: Annotated[Path | None, typer.Option(metavar="FILE", help="A recorded sample of your own.")] = None,
 ) -> None:
     from conformance.tiers.dsh.acceptance.decision import acceptance
-    from conformance.tiers.dsh.harness import Dsh
+    from conformance.tiers.dsh.harness.build import Dsh
 
     if (dsh or update) and not assemble:
         raise UsageError("--dsh and --update go with --assemble; `conformance snapshot --update` rewrites snapshots")

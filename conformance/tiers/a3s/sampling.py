@@ -17,39 +17,14 @@ from conformance.tiers.a3s.script import Script, load_script
 from conformance.tiers.a3s.turn import NOT_RECORDED, SUBJECT_FAILED, Turn, replaying, take_turn
 from conformance.tiers.a3s.workbench import Workbench
 from conformance.tiers.chat import http_chat
-from conformance.tiers.dsh.asking import SubjectFailed
 from conformance.tiers.ledger import Ledger, Recorder, recording
-from conformance.tiers.outcome import Layer, Outcome
+from conformance.tiers.modes import Mode, Replay, Scripted
+from conformance.tiers.outcome import Layer, Outcome, SubjectFailed
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import local_paths, sanitize
 from conformance.tiers.scripted import MODEL, ScriptedModel
 
 TURN_SECONDS = 240.0
-
-
-@dataclass(frozen=True)
-class Record:
-    route: Route
-    path: Path
-    # Seconds for one attempt. None is the tier's own.
-    deadline: float | None = None
-
-
-@dataclass(frozen=True)
-class Replay:
-    path: Path
-
-
-@dataclass(frozen=True)
-class Scripted:
-    # None is the tier's own.
-    script: Path | None = None
-    # Where to keep a recording.
-    path: Path | None = None
-    deadline: float | None = None
-
-
-Mode = Record | Replay | Scripted
 
 
 class Plan(Value):

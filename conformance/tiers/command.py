@@ -53,7 +53,8 @@ def live(
     local_files_only: LocalOnly = False,
 ) -> None:
     from conformance.tiers.credentials import Access
-    from conformance.tiers.live import Options, run_live
+    from conformance.tiers.live import run_live
+    from conformance.tiers.modes import Options
 
     if record and scripted:
         raise UsageError(
