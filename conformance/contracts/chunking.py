@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Protocol
 from msgspec import Meta
 
 from conformance.contracts.values import Capabilities, Value
+from conformance.contracts.wire import Wire
 
 Unit = Literal["codepoint", "byte", "utf16", "word"]
 # `spaced` is for libraries whose words end at a space only. Each space ends one, so it may be otherwise empty.
@@ -24,6 +25,7 @@ class Chunk(Value):
 
 
 class Chunker(Protocol):
+    @Wire(kind=list[str | tuple[int, int] | Chunk], caller="conformance.suites.chunking.running:split_chunks")
     def split(self, text: str, size: int, overlap: int) -> Iterable[object]:
         """Each item is a string, a `(start, end)` pair, or a mapping or object with `text` and perhaps `start`."""
 

@@ -4,9 +4,10 @@ Items, messages and events are JSON objects with camelCase keys, as in the store
 """
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Annotated, Protocol
 
 from conformance.contracts.values import Json, JsonObject
+from conformance.contracts.wire import Wire
 
 SOURCE_KIND = "dsh-learning-recall"
 STORE_SCHEMA_VERSION = 1
@@ -15,23 +16,27 @@ ACTIVE = "active"
 # The key of a scope that holds the identity for each level.
 IDENTITY_KEYS = {"workspace": "workspaceId", "session": "sessionId"}
 
+ItemId = Annotated[str, Wire("id")]
+
 
 class LearningStore(Protocol):
     def record(self, item: JsonObject, /) -> JsonObject:
         """Store the item as a candidate and return it, or refuse it by raising."""
 
-    def adopt(self, item_id: str, /) -> JsonObject | None:
+    def adopt(self, item_id: ItemId, /) -> JsonObject | None:
         """Make the item active and return it. An unknown id gives None."""
 
-    def get(self, item_id: str, /) -> JsonObject | None: ...
+    def get(self, item_id: ItemId, /) -> JsonObject | None: ...
 
     def list(self) -> Sequence[JsonObject]:
         """Every item, candidates included, in recording order."""
 
 
 class LearningCore(Protocol):
+    @Wire("open")
     def create_learning_store(self, file_path: str, /) -> LearningStore: ...
 
+    @Wire("recall")
     def recall_learning(
         self,
         *,
@@ -43,8 +48,10 @@ class LearningCore(Protocol):
     ) -> Sequence[JsonObject]:
         """The items that apply to this prompt and caller, whole and in their order."""
 
+    @Wire("buildMessage")
     def build_learning_message(self, *, recalled: Sequence[JsonObject], lane: str | None) -> JsonObject:
         """The one user message that carries the statements to the model."""
 
+    @Wire("reconstruct")
     def reconstruct_learning_delivery(self, events: Sequence[Json], /) -> JsonObject:
         """What a log's events show was delivered: `items`, `deliveries`, and perhaps `lane` and `scope`."""

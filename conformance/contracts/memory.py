@@ -6,9 +6,12 @@ from typing import Annotated, Literal, Protocol
 from msgspec import Meta
 
 from conformance.contracts.values import Capabilities, JsonObject
+from conformance.contracts.wire import Wire
 
 # Under `scope=hierarchical`, `a/b` is a child of `a`.
 SEPARATOR = "/"
+
+ItemId = Annotated[str, Wire("id")]
 
 
 class MemoryStore(Protocol):
@@ -17,13 +20,13 @@ class MemoryStore(Protocol):
     def put(self, scope: str, key: str, text: str, options: JsonObject, /) -> str:
         """Gives the item's id: the key, which overwrites that scope's item with it, or an id of the store's own."""
 
-    def get(self, scope: str, item_id: str, /) -> JsonObject | None: ...
+    def get(self, scope: str, item_id: ItemId, /) -> JsonObject | None: ...
 
-    def update(self, scope: str, item_id: str, text: str, options: JsonObject, /) -> None: ...
+    def update(self, scope: str, item_id: ItemId, text: str, options: JsonObject, /) -> None: ...
 
     def search(self, scope: str, query: str, /) -> Sequence[JsonObject]: ...
 
-    def delete(self, scope: str, item_id: str, /) -> None: ...
+    def delete(self, scope: str, item_id: ItemId, /) -> None: ...
 
     def clear(self, scope: str, /) -> None: ...
 
@@ -31,6 +34,7 @@ class MemoryStore(Protocol):
 
 
 class MemoryOpener(Protocol):
+    @Wire("open")
     def open_memory(self) -> MemoryStore: ...
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Protocol
 from msgspec import Meta
 
 from conformance.contracts.values import Capabilities, Foreign, Json, JsonObject
+from conformance.contracts.wire import Wire, optional
 
 IDENTITY_SCHEMA = "a3s.code.execution-identity.v1"
 IDENTITY_DOMAIN = "a3s.code.model-generation-pool.identity.v1"
@@ -59,9 +60,11 @@ class Pool(Protocol):
 class ReservablePool(Pool, Protocol):
     """A pool that offers both of these is called from several threads at once."""
 
+    @optional
     def reserve(self) -> bool:
         """Take a slot without waiting. False if, and only if, the pool is full."""
 
+    @optional
     def release(self) -> None:
         """Give back a slot that `reserve` took."""
 
@@ -73,6 +76,7 @@ class PoolCaps(Capabilities):
 
 
 class PoolOpener(Protocol):
+    @Wire("open", ReservablePool, flag="reservable")
     def open_pool(self, route: Mapping[str, Json]) -> Pool:
         """A pool for `provider`, `model`, `api_key`, `base_url`, and perhaps `account_id` and `max_concurrency`.
 

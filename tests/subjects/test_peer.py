@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.contracts.values import MalformedReply
-from conformance.subjects.stdio import messages
+from conformance.schemas.protocol import message_types
 from conformance.subjects.stdio.peer import Peer, RemoteError
 from conformance.subjects.stdio.server import _Server
 
@@ -24,7 +24,8 @@ VALUES = st.recursive(
     max_leaves=4,
 )
 # The other two would be given a place on the disk.
-METHODS = [name for name in messages.METHODS if name not in ("learning.open", "retrieval.open")]
+TYPES = message_types()
+METHODS = [name for name in TYPES if name not in ("learning.open", "retrieval.open")]
 
 
 def heard(data):
@@ -84,7 +85,7 @@ def test_any_reply_is_a_result_a_refusal_or_malformed(result, error):
 @st.composite
 def requests(draw):
     method = draw(st.sampled_from(METHODS))
-    keys = [field.encode_name for field in msgspec.structs.fields(messages.METHODS[method][0])]
+    keys = [field.encode_name for field in msgspec.structs.fields(TYPES[method][0])]
     likely = st.integers(0, 2) | TEXTS | VALUES
     return {"method": method, "params": draw(st.fixed_dictionaries(dict.fromkeys(keys, likely)) | VALUES)}
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from conformance.contracts.values import MalformedReply
 from conformance.schemas import schemas
-from conformance.subjects.stdio.messages import METHODS
+from conformance.schemas.protocol import message_types
 from conformance.subjects.stdio.peer import parse_line
 
 ADAPTER = """
@@ -83,7 +83,7 @@ def test_every_message_of_a_real_conversation_fits_its_schema(kit):
         else:
             method = asked["<" if side == ">" else ">", message["id"]]
             seen["error" if "error" in message else f"{method}.reply"] = message
-    assert len(seen) == 2 * len(METHODS) + 1
+    assert len(seen) == 2 * len(message_types()) + 1
     for name, message in seen.items():
         jsonschema.Draft202012Validator({"$ref": f"#/$defs/{name}", "$defs": definitions}).validate(message)
 

@@ -23,7 +23,7 @@ from conformance.engine.judge import Bench
 from conformance.engine.scratch import quick_folder
 from conformance.subjects.scripts import libraries
 from conformance.subjects.scripts.runtime import MOST_ITEMS, awaited, has_methods, plain
-from conformance.subjects.stdio.peer import Peer
+from conformance.subjects.stdio.peer import TAPS
 from conformance.subjects.stdio.remote import Remote
 from conformance.suites import get_suite
 
@@ -41,7 +41,7 @@ class Name:
 def restart(subject: object, suite: str, case: Value) -> None:
     """A stdio subject gets a new process, so that the ids in the messages fit a new process."""
     if isinstance(subject, Remote):
-        subject.connection.restart()
+        subject.stdio_connection.restart()
     get_suite(suite).prepare(subject, case)
 
 
@@ -54,8 +54,11 @@ def record(subject: object, suite: str, caps: Any, case: Value, check_id: str, p
                 file.write(pickle.dumps(event))
 
         if isinstance(subject, Remote):
-            with Peer.tapped(lambda line: log("sent", line)):
+            TAPS.append(lambda line: log("sent", line))
+            try:
                 bench.suite.run(subject, case, caps)
+            finally:
+                TAPS.pop()
             return
         recorder = _Recorder(log)
         try:

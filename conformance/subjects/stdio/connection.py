@@ -2,15 +2,14 @@
 
 import itertools
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from conformance.contracts.retrieval import Embed
 from conformance.contracts.values import Json, JsonObject, MalformedReply, SubjectDied, Unavailable
-from conformance.engine.calling import Hang, expect
+from conformance.engine.calling import Hang, Raised, expect
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.processes import Child
-from conformance.subjects.stdio.messages import INVALID_PARAMS, METHOD_NOT_FOUND, PROTOCOL_VERSION, Hello
-from conformance.subjects.stdio.peer import Peer, RemoteError
+from conformance.subjects.stdio.messages import INVALID_PARAMS, METHOD_NOT_FOUND, PROTOCOL_VERSION, RAISED, Hello
+from conformance.subjects.stdio.peer import Peer, RemoteError, failure
 from conformance.suites import METHODS
 
 # A first start may have to compile.
@@ -21,7 +20,8 @@ RESET_SECONDS = 10.0
 class Connection:
     def __init__(self, label: str, command: Sequence[str], env: Mapping[str, str]) -> None:
         self.label, self.command, self.env = label, command, env
-        self.embedders: dict[int, Embed] = {}
+        self.callbacks: dict[tuple[str, int], Callable[[Json], Json]] = {}
+        self.localized: dict[str, Connection] = {}
         self.handles = itertools.count(1)
         self._used = False
         self.hello = self._start()
@@ -37,14 +37,16 @@ class Connection:
                 self._peer.ended = EOFError()  # a new process is the surest reset
         if self._peer.ended:
             self.restart()
-        self.embedders.clear()
+        self.callbacks.clear()
         self._used = False
+        for other in self.localized.values():
+            other.prepare()
 
     def restart(self) -> None:
         self._child.kill()
         self._start()
 
-    def ask(self, method: str, **params: Json) -> Json:
+    def ask(self, method: str, params: JsonObject) -> Json:
         self._used = True
         try:
             return self._peer.ask(method, {key: value for key, value in params.items() if value is not None})
@@ -54,7 +56,10 @@ class Connection:
             error.ends_process = self._peer.ended is not None
             raise
         except RemoteError as error:
-            raise (Unavailable(str(error)) if error.unavailable else error) from None
+            if error.data.get("programmingError") is True:
+                (raised := Raised(error)).programming_error = True
+                raise raised from None
+            raise (Unavailable(str(error)) if error.data.get("unavailable") is True else error) from None
         except Hang:
             self._peer.ended = EOFError()
             self._child.kill()
@@ -98,13 +103,14 @@ class Connection:
     def _answer(self, message: JsonObject | None) -> None:
         if message is None or "id" not in message:
             return
-        params = message.get("params")
-        handle = params.get("handle") if isinstance(params, dict) else None
-        answer: JsonObject
-        if message["method"] != "embed":
-            answer = {"error": {"code": METHOD_NOT_FOUND, "message": "the kit answers only embed"}}
-        elif isinstance(handle, int) and (embed := self.embedders.get(handle)):
-            answer = {"result": embed(message["params"].get("request"))}
+        method, params = str(message["method"]), message.get("params")
+        if not any(name == method for name, _ in list(self.callbacks)):
+            answer = failure(METHOD_NOT_FOUND, f"no call of this case takes the request {method}")
+        elif not isinstance(params, dict) or (method, params.get("handle")) not in list(self.callbacks):
+            answer = failure(INVALID_PARAMS, f"{method} needs a handle of this case")
         else:
-            answer = {"error": {"code": INVALID_PARAMS, "message": "embed needs the handle of a session of this case"}}
+            try:
+                answer = {"result": self.callbacks[method, params["handle"]](params.get("request"))}
+            except Exception as error:
+                answer = failure(RAISED, str(error), data={"name": type(error).__name__})
         self._peer.send({"id": message["id"]} | answer)

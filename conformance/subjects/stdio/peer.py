@@ -4,9 +4,9 @@ import itertools
 import json
 import queue
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import IO, ClassVar
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO
 
 import msgspec
 
@@ -16,19 +16,19 @@ from conformance.engine.files import MAX_DEPTH
 from conformance.subjects.stdio import messages
 
 _NOT_UNDERSTOOD = (messages.PARSE_ERROR, messages.INVALID_REQUEST, messages.METHOD_NOT_FOUND, messages.INVALID_PARAMS)
+# Each gets every line that this process sends.
+TAPS: list[Callable[[str], None]] = []
 
 
 class RemoteError(Exception):
     """The other end raised. `remote_name` is the class of the original error."""
 
-    def __init__(self, message: str, remote_name: str, *, unavailable: bool = False) -> None:
+    def __init__(self, message: str, remote_name: str, data: JsonObject | None = None) -> None:
         super().__init__(message)
-        self.remote_name, self.unavailable = remote_name, unavailable
+        self.remote_name, self.data = remote_name, data or {}
 
 
 class Peer:
-    _taps: ClassVar[list[Callable[[str], None]]] = []
-
     def __init__(self, reading: IO[bytes], writing: IO[bytes], on_request: Callable[[JsonObject | None], None]) -> None:
         """`on_request` runs on the reading thread, and gets None when the conversation is over."""
         self._reading, self._writing, self._on_request = reading, writing, on_request
@@ -37,16 +37,6 @@ class Peer:
         self._lock = threading.Lock()
         # Why nothing more can be asked: EOFError, or a MalformedReply.
         self.ended: Exception | None = None
-
-    @classmethod
-    @contextmanager
-    def tapped(cls, tap: Callable[[str], None]) -> Iterator[None]:
-        """`tap` gets each line that this process sends in the block."""
-        cls._taps.append(tap)
-        try:
-            yield
-        finally:
-            cls._taps.remove(tap)
 
     def listen(self) -> None:
         threading.Thread(target=self._read, daemon=True).start()
@@ -69,7 +59,7 @@ class Peer:
         # ASCII, so that no encoding or line separator can get in the way.
         line = json.dumps({"jsonrpc": "2.0"} | message, separators=(",", ":"), default=_jsonable).encode() + b"\n"
         with self._lock, suppress(OSError, ValueError):  # the reading thread reports a closed pipe
-            for tap in self._taps:
+            for tap in TAPS:
                 tap(line.decode().rstrip())
             self._writing.write(line)
             self._writing.flush()
@@ -120,6 +110,10 @@ def parse_line(line: bytes) -> JsonObject | None:
     return message
 
 
+def failure(code: int, message: str, **more: Json) -> JsonObject:
+    return {"error": {"code": code, "message": message, **more}}
+
+
 def _result(method: str, reply: JsonObject) -> Json:
     # A missing result reads as null: that is what JavaScript makes of `undefined`.
     if (error := reply.get("error")) is None:
@@ -130,7 +124,7 @@ def _result(method: str, reply: JsonObject) -> Json:
         raise MalformedReply(f"it did not understand {method}: {words[:200]} (code {error['code']})")
     data = error["data"] if isinstance(error.get("data"), dict) else {}
     name = data["name"] if isinstance(data.get("name"), str) and data["name"].isidentifier() else "Error"
-    raise RemoteError(words, name, unavailable=data.get("unavailable") is True)
+    raise RemoteError(words, name, data)
 
 
 def _jsonable(value: object) -> Json:

@@ -1,10 +1,11 @@
 """`conformance serve`: any subject on stdio."""
 
-import base64
 import os
 import queue
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 import msgspec
@@ -16,8 +17,8 @@ from conformance.engine.errors import UsageError
 from conformance.engine.processes import claim_stdio
 from conformance.subjects import resolve
 from conformance.subjects.stdio import messages
-from conformance.subjects.stdio.peer import Peer
-from conformance.suites.chunking.running import split_chunks
+from conformance.subjects.stdio.messages import Callback, Method, methods_of, optional_methods
+from conformance.subjects.stdio.peer import Peer, failure
 
 
 def serve(spec: str, overrides: Mapping[str, object]) -> None:
@@ -33,7 +34,7 @@ def serve(spec: str, overrides: Mapping[str, object]) -> None:
             try:
                 peer.send({"id": request["id"]} | answer)
             except (TypeError, ValueError) as error:
-                peer.send({"id": request["id"]} | _error(messages.INVALID_REQUEST, f"the result is not JSON: {error}"))
+                peer.send({"id": request["id"]} | failure(messages.INVALID_REQUEST, f"the result is not JSON: {error}"))
     if isinstance(peer.ended, MalformedReply):
         raise UsageError(f"the client broke the protocol: {peer.ended}")
 
@@ -44,68 +45,63 @@ class _Server:
         self.handles: dict[int, object] = {}
 
     def answer(self, request: JsonObject) -> JsonObject:
-        method = str(request["method"])
-        contract = method.rpartition(".")[0]
-        if method not in messages.METHODS or method == "embed" or (contract and contract not in self.subject.parts):
-            return _error(messages.METHOD_NOT_FOUND, f"there is no method {method}")
+        name, params = str(request["method"]), request.get("params") or {}
         try:
-            params = codec.decode(request.get("params") or {}, messages.METHODS[method][0], method)
-            return {"result": self._do(method, self.subject.parts.get(contract), params)}
+            if name == "initialize":
+                codec.decode(params, messages.Initialize, name)
+                return {"result": codec.encode(self._hello())}
+            if name == "reset":
+                self.handles.clear()
+                self.subject.prepare()
+                return {"result": None}
+            if (suite := name.rpartition(".")[0]) not in list(self.subject.parts) or name not in methods_of(suite):
+                return failure(messages.METHOD_NOT_FOUND, f"there is no method {name}")
+            method = methods_of(suite)[name]
+            return {"result": self._call(method, msgspec.structs.asdict(codec.decode(params, method.params, name)))}
         except UsageError as error:
-            return _error(messages.INVALID_PARAMS, str(error))
+            return failure(messages.INVALID_PARAMS, str(error))
         except (MalformedReply, Hang) as error:
-            return _error(messages.INVALID_REQUEST, str(error))
+            return failure(messages.INVALID_REQUEST, str(error))
         except Raised as error:
-            return _error(messages.RAISED, str(error).removeprefix(f"{error.name}: "), data={"name": error.name})
+            data = {"name": error.name, **({"programmingError": True} if error.programming_error else {})}
+            return failure(messages.RAISED, str(error).removeprefix(f"{error.name}: "), data=data)
         except Unavailable as error:
-            return _error(messages.RAISED, str(error), data={"unavailable": True})
+            return failure(messages.RAISED, str(error), data={"unavailable": True})
         except SubjectDied as error:
             sys.exit(str(error))
 
-    def _do(self, method: str, part: Any, params: Any) -> Json:
-        match method:
-            case "initialize":
-                subject, declared = self.subject, {**self.subject.capabilities, **self.overrides}
-                return codec.encode(
-                    messages.Hello(messages.PROTOCOL_VERSION, tuple(subject.parts), declared, dict(subject.versions))
-                )
-            case "reset":
-                self.handles.clear()
-                return self.subject.prepare()
-            case "chunking.split":
-                return msgspec.to_builtins(split_chunks(part, params.text, params.size, params.overlap))
-            case "digest.digest":
-                return call(part.digest, {file.path: call(base64.b64decode, file.base64) for file in params.files})
-            case "retrieval.open":
+    def _hello(self) -> messages.Hello:
+        parts, declared = self.subject.parts, {**self.subject.capabilities, **self.overrides}
+        optional = (each for suite in parts for each in methods_of(suite).values() if each.optional)
+        offered = tuple(
+            each.name for each in optional if not each.on_handle and hasattr(parts[each.suite], each.attribute)
+        )
+        return messages.Hello(
+            messages.PROTOCOL_VERSION, (*parts,), declared, {**self.subject.versions}, offered or None
+        )
 
-                def embed(request: JsonObject) -> Json:
-                    return self.peer.ask("embed", {"handle": params.handle, "request": request})
-
-                self.handles[params.handle] = call(part.open, params.root, params.options, embed)
-                return None
-            case "pool.open":
-                pool = self.handles[params.handle] = call(part.open_pool, params.route)
-                return {"reservable": all(hasattr(pool, name) for name in ("reserve", "release"))}
-            case "memory.open":
-                self.handles[params.handle] = call(part.open_memory)
-                return None
-            case "learning.open":
-                self.handles[params.handle] = call(part.create_learning_store, params.file_path)
-                return None
-            case "learning.recall":
-                return call(part.recall_learning, **msgspec.structs.asdict(params))
-            case "learning.buildMessage":
-                return call(part.build_learning_message, **msgspec.structs.asdict(params))
-            case "learning.reconstruct":
-                return call(part.reconstruct_learning_delivery, params.events)
-        # Every other method is a call on something that was opened, with its parameters in order.
-        handle, *arguments = msgspec.structs.astuple(params)
-        if handle not in self.handles:
-            raise UsageError(f"nothing is open under the handle {handle}")
+    def _call(self, method: Method, params: JsonObject) -> Json:
+        if method.on_handle and params["handle"] not in self.handles:
+            raise UsageError(f"nothing is open under the handle {params['handle']}")
+        target = self.handles[params["handle"]] if method.on_handle else self.subject.parts[method.suite]
+        given = {name: call(wire.load, params[wire.name]) for name, wire in method.sent.items()}
+        given |= {name: partial(self._back, each, params[method.new_handle]) for name, each in method.callbacks.items()}
+        args = [given.pop(name) for name, each in method.signature.parameters.items() if each.kind != each.KEYWORD_ONLY]
+        if method.wire.caller:
+            return msgspec.to_builtins(resolve_name(method.wire.caller)(target, *args, **given))
         pause(0)
-        result = ask(self.handles[handle], method.rpartition(".")[2], *arguments)
-        return None if messages.METHODS[method][1] is None else result
+        result = ask(target, method.attribute, *args, **given)
+        if not method.opens:
+            return (
+                None if method.result is type(None) else call(list, result) if isinstance(result, Iterator) else result
+            )
+        self.handles[params[method.new_handle]] = result
+        optional = optional_methods(method.suite, method.opens)
+        offered = [each.name for each in optional if hasattr(result, each.attribute)]
+        if method.wire.flag:
+            return {method.wire.flag: len(offered) == len(optional)}
+        return {"optionalMethods": offered} if offered else None
 
-
-def _error(code: int, message: str, **more: Json) -> JsonObject:
-    return {"error": {"code": code, "message": message, **more}}
+    def _back(self, callback: Callback, handle: int, *args: Any) -> Any:
+        reply = self.peer.ask(callback.name, {"handle": handle, "request": args[0] if callback.single else args})
+        return messages.typed(reply, callback.result, callback.name)
