@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from conformance.contracts.values import Value
+from conformance.contracts.wire import required_methods
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import HANG, Bench, Failure, Judgement
 from conformance.engine.supervisor import LOAD_SECONDS, Cancelled, Supervisor
 from conformance.engine.worker import Identity
 from conformance.subjects.scripts import libraries, recording, writing
 from conformance.subjects.stdio.messages import PROTOCOL_VERSION
-from conformance.suites import METHODS
 
 _SPARE_SECONDS = 15.0
 _INITIALIZE = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": PROTOCOL_VERSION}}
@@ -47,7 +47,7 @@ def _stated(identity: Identity, bench: Bench, case: Value, check_id: str, *, wra
     name = bench.suite.name
     if not (source := identity.sources.get(name)) or not (script := bench.suite.script(case, check_id, bench.caps)):
         return None
-    wrapped = "".join(f"\n{method} = Plainly({method})" for method in METHODS[name] if wrap)
+    wrapped = "".join(f"\n{method} = Plainly({method})" for method in required_methods(bench.suite.contract) if wrap)
     program = f"{source.strip()}{wrapped}\n\n\n{script.strip()}\n"
     return writing.standalone(program).lstrip() if identity.users_code else program
 

@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from conformance.contracts.values import JsonObject
-from conformance.subjects.stdio.messages import Hello, Initialize, Params, methods_of, optional_methods
-from conformance.suites import METHODS
+from conformance.subjects.stdio.messages import Hello, Initialize, Params, methods_of
+from conformance.suites import suite_names
 
 _ENVELOPE = {"jsonrpc": {"const": "2.0"}, "id": {"type": ["integer", "string"]}}
 _FLAG = {"type": "boolean"}
@@ -31,12 +31,12 @@ class Opened(Params):
 def message_types() -> dict[str, tuple[Any, Any]]:
     """For each method, the types of its parameters and of its result."""
     types: dict[str, tuple[Any, Any]] = {"initialize": (Initialize, Hello), "reset": (Params, None)}
-    for method in (method for suite in METHODS for method in methods_of(suite).values()):
+    for method in (method for suite in suite_names() for method in methods_of(suite).values()):
         result = method.result
         if method.wire.flag:
             result = msgspec.defstruct(f"{method.name}.result", [(method.wire.flag, bool, False)]) | None
         elif method.opens:
-            result = Opened | None if optional_methods(method.suite, method.opens) else None
+            result = Opened | None if any(each.optional for each in method.opened()) else None
         types[method.name] = method.params, result
         for back in method.callbacks.values():
             params = msgspec.defstruct(f"{back.name}.params", [("handle", int), ("request", back.request)])

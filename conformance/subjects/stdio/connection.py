@@ -2,19 +2,22 @@
 
 import itertools
 import os
+import subprocess
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 from conformance.contracts.values import Json, JsonObject, MalformedReply, SubjectDied, Unavailable
 from conformance.engine.calling import Hang, Raised, expect
-from conformance.engine.errors import UsageError, suggest
+from conformance.engine.errors import UsageError
 from conformance.engine.processes import Child
 from conformance.subjects.stdio.messages import INVALID_PARAMS, METHOD_NOT_FOUND, PROTOCOL_VERSION, RAISED, Hello
 from conformance.subjects.stdio.peer import Peer, RemoteError, failure
-from conformance.suites import METHODS
+from conformance.suites import get_suite
 
 # A first start may have to compile.
 START_SECONDS = 90.0
 RESET_SECONDS = 10.0
+EXIT_SECONDS = 8.0
 
 
 class Connection:
@@ -43,8 +46,19 @@ class Connection:
             other.prepare()
 
     def restart(self) -> None:
-        self._child.kill()
+        self._stop()
         self._start()
+
+    def close(self) -> None:
+        for each in (self, *self.localized.values()):
+            each._stop()
+
+    def _stop(self) -> None:
+        if self.hello.teardown:
+            with suppress(OSError, subprocess.TimeoutExpired):
+                self._child.stdin.close()
+                self._child.process.wait(EXIT_SECONDS)
+        self._child.kill()
 
     def ask(self, method: str, params: JsonObject) -> Json:
         self._used = True
@@ -62,7 +76,7 @@ class Connection:
             raise (Unavailable(str(error)) if error.data.get("unavailable") is True else error) from None
         except Hang:
             self._peer.ended = EOFError()
-            self._child.kill()
+            self._child.process.terminate() if self.hello.teardown else self._child.kill()
             raise
 
     def _start(self) -> Hello:
@@ -96,8 +110,11 @@ class Connection:
                 f"answer initialize with {PROTOCOL_VERSION}, or upgrade the kit"
             )
         hello = expect(reply, Hello, "initialize")
-        if unknown := next((name for name in hello.contracts if name not in METHODS), None):
-            raise MalformedReply(f'initialize names the contract "{unknown}"; {suggest(unknown, METHODS)}')
+        for name in hello.contracts:
+            try:
+                get_suite(name)
+            except UsageError as error:
+                raise MalformedReply(f'initialize names the contract "{name}", but {error}') from None
         return hello
 
     def _answer(self, message: JsonObject | None) -> None:

@@ -35,13 +35,13 @@ class Hello(Initialize):
     capabilities: JsonObject | None = None
     versions: dict[str, str] | None = None
     optional_methods: tuple[str, ...] | None = None
+    teardown: bool | None = None
 
 
 class Method:
     """A method of a contract, or of something that the contract opens, as it is on the wire."""
 
-    def __init__(self, suite: str, owner: type, attribute: str, *, on_handle: bool) -> None:
-        function = methods(owner)[attribute]
+    def __init__(self, suite: str, owner: type, attribute: str, function: Any, *, on_handle: bool) -> None:
         self.suite, self.owner, self.attribute, self.on_handle = suite, owner, attribute, on_handle
         self.optional, self.wire = hasattr(function, "optional"), getattr(function, "wire", Wire())
         self.name = f"{suite}.{self.wire.name or _camel(attribute)}"
@@ -61,12 +61,15 @@ class Method:
         # The key of the number that the kit gives to what this opens, or to its callbacks.
         self.new_handle = ("newHandle" if on_handle else "handle") if self.opens or self.callbacks else ""
         handles = [key for key in ("handle" * on_handle, self.new_handle) if key]
-        fields: list[Any] = [(key, int) for key in handles] + [(wire.name, wire.kind) for wire in self.sent.values()]
+        fields = [(key, int) for key in handles] + [(wire.name, wire.kind) for wire in self.sent.values()]
         if len(dict(fields)) < len(fields):
             raise UsageError(f'{self.name} has two parameters of one name on stdio; annotate one with Wire("NAME")')
         # None is left out, so a parameter that may be None may be missing.
-        defaulted = [(*each, None) if each[1] is Any or NoneType in get_args(each[1]) else each for each in fields]
+        defaulted: Any = [(*each, None) if each[1] is Any or NoneType in get_args(each[1]) else each for each in fields]
         self.params: Any = defstruct(f"{self.name}.params", defaulted, kw_only=True)
+
+    def opened(self) -> list["Method"]:
+        return [method for method in methods_of(self.suite).values() if method.owner is self.opens]
 
 
 class Callback:
@@ -84,16 +87,18 @@ def methods_of(suite: str) -> dict[str, Method]:
     """Those of its contract and of all that they open, by their names on the wire."""
     found: dict[str, Method] = {}
     for owner in (owners := [get_suite(suite).contract]):
-        for attribute in methods(owner):
-            method = Method(suite, owner, attribute, on_handle=owner is not owners[0])
+        for attribute, function in methods(owner).items():
+            method = Method(suite, owner, attribute, function, on_handle=owner is not owners[0])
             if found.setdefault(method.name, method) is not method:
                 raise UsageError(f'two methods are {method.name} on stdio; decorate one with @Wire("NAME")')
             owners += [method.opens] if method.opens and method.opens not in owners else []
     return found
 
 
-def optional_methods(suite: str, owner: type) -> list[Method]:
-    return [method for method in methods_of(suite).values() if method.optional and method.owner is owner]
+def optional_methods(suite: str) -> list[Method]:
+    """It reads no other signature, so a contract that does not fit stdio fails only when it is used."""
+    own = methods(contract := get_suite(suite).contract).items()
+    return [Method(suite, contract, name, each, on_handle=False) for name, each in own if hasattr(each, "optional")]
 
 
 def typed(value: Json, kind: Any, source: str) -> Any:

@@ -11,7 +11,7 @@ from conformance.contracts.values import Json
 from conformance.engine.errors import UsageError
 from conformance.subjects.stdio.connection import Connection
 from conformance.subjects.stdio.messages import Callback, Method, methods_of, typed
-from conformance.subjects.subject import Subject
+from conformance.subjects.subject import Subject, no_teardown
 
 
 def load(line: str) -> Subject:
@@ -28,11 +28,12 @@ def load(line: str) -> Subject:
 def connect(label: str, command: Sequence[str], env: Mapping[str, str]) -> Subject:
     hello = (connection := Connection(label, command, env)).hello
     parts = {suite: Remote(connection, suite) for suite in hello.contracts}
-    return Subject(parts, hello.capabilities or {}, hello.versions or {}, connection.prepare)
+    close = connection.close if hello.teardown else no_teardown
+    return Subject(parts, hello.capabilities or {}, hello.versions or {}, connection.prepare, close=close)
 
 
 class Remote:
-    """The proxy for one contract. Its suite is imported when a method is first looked up."""
+    """The proxy for one contract."""
 
     def __init__(self, connection: Connection, suite: str) -> None:
         self.stdio_connection, self._suite = connection, suite
@@ -64,8 +65,9 @@ def _call(connection: Connection, method: Method, handle: int | None, /, *args: 
         return result if method.wire.caller else typed(result, method.result, method.name)
     opened = result if isinstance(result, dict) else {}
     offered = typed(opened.get("optionalMethods") or (), tuple[str, ...], method.name)
-    own = [each for each in methods_of(method.suite).values() if each.owner is method.opens]
-    own = [each for each in own if not each.optional or each.name in offered or opened.get(method.wire.flag)]
+    own = [
+        each for each in method.opened() if not each.optional or each.name in offered or opened.get(method.wire.flag)
+    ]
     return SimpleNamespace(**{each.attribute: partial(_call, connection, each, handle) for each in own})
 
 

@@ -17,8 +17,10 @@ from conformance.engine.errors import UsageError
 from conformance.engine.processes import claim_stdio
 from conformance.subjects import resolve
 from conformance.subjects.stdio import messages
-from conformance.subjects.stdio.messages import Callback, Method, methods_of, optional_methods
+from conformance.subjects.stdio.messages import INVALID_REQUEST, PROTOCOL_VERSION, RAISED, Hello, methods_of
 from conformance.subjects.stdio.peer import Peer, failure
+from conformance.subjects.subject import no_teardown
+from conformance.suites import overridden
 
 
 def serve(spec: str, overrides: Mapping[str, object]) -> None:
@@ -28,13 +30,16 @@ def serve(spec: str, overrides: Mapping[str, object]) -> None:
     peer = Peer(os.fdopen(reading, "rb"), os.fdopen(writing, "wb"), requests.put)
     server = _Server(spec, overrides, peer)
     peer.listen()
-    while (request := requests.get()) is not None:
-        answer = server.answer(request)
-        if "id" in request:
-            try:
-                peer.send({"id": request["id"]} | answer)
-            except (TypeError, ValueError) as error:
-                peer.send({"id": request["id"]} | failure(messages.INVALID_REQUEST, f"the result is not JSON: {error}"))
+    try:
+        while (request := requests.get()) is not None:
+            answer = server.answer(request)
+            if "id" in request:
+                try:
+                    peer.send({"id": request["id"]} | answer)
+                except (TypeError, ValueError) as error:
+                    peer.send({"id": request["id"]} | failure(INVALID_REQUEST, f"the result is not JSON: {error}"))
+    finally:  # SIGTERM arrives as KeyboardInterrupt
+        server.subject.close()
     if isinstance(peer.ended, MalformedReply):
         raise UsageError(f"the client broke the protocol: {peer.ended}")
 
@@ -61,26 +66,23 @@ class _Server:
         except UsageError as error:
             return failure(messages.INVALID_PARAMS, str(error))
         except (MalformedReply, Hang) as error:
-            return failure(messages.INVALID_REQUEST, str(error))
+            return failure(INVALID_REQUEST, str(error))
         except Raised as error:
             data = {"name": error.name, **({"programmingError": True} if error.programming_error else {})}
-            return failure(messages.RAISED, str(error).removeprefix(f"{error.name}: "), data=data)
+            return failure(RAISED, str(error).removeprefix(f"{error.name}: "), data=data)
         except Unavailable as error:
-            return failure(messages.RAISED, str(error), data={"unavailable": True})
+            return failure(RAISED, str(error), data={"unavailable": True})
         except SubjectDied as error:
             sys.exit(str(error))
 
-    def _hello(self) -> messages.Hello:
-        parts, declared = self.subject.parts, {**self.subject.capabilities, **self.overrides}
-        optional = (each for suite in parts for each in methods_of(suite).values() if each.optional)
-        offered = tuple(
-            each.name for each in optional if not each.on_handle and hasattr(parts[each.suite], each.attribute)
-        )
-        return messages.Hello(
-            messages.PROTOCOL_VERSION, (*parts,), declared, {**self.subject.versions}, offered or None
-        )
+    def _hello(self) -> Hello:
+        subject, declared = self.subject, overridden(self.subject.capabilities, self.overrides)
+        optional = (each for suite in subject.parts for each in messages.optional_methods(suite))
+        offered = tuple(each.name for each in optional if hasattr(subject.parts[each.suite], each.attribute)) or None
+        teardown = subject.close is not no_teardown or None
+        return Hello(PROTOCOL_VERSION, tuple(subject.parts), declared, dict(subject.versions), offered, teardown)
 
-    def _call(self, method: Method, params: JsonObject) -> Json:
+    def _call(self, method: messages.Method, params: JsonObject) -> Json:
         if method.on_handle and params["handle"] not in self.handles:
             raise UsageError(f"nothing is open under the handle {params['handle']}")
         target = self.handles[params["handle"]] if method.on_handle else self.subject.parts[method.suite]
@@ -96,12 +98,12 @@ class _Server:
                 None if method.result is type(None) else call(list, result) if isinstance(result, Iterator) else result
             )
         self.handles[params[method.new_handle]] = result
-        optional = optional_methods(method.suite, method.opens)
+        optional = [each for each in method.opened() if each.optional]
         offered = [each.name for each in optional if hasattr(result, each.attribute)]
         if method.wire.flag:
             return {method.wire.flag: len(offered) == len(optional)}
         return {"optionalMethods": offered} if offered else None
 
-    def _back(self, callback: Callback, handle: int, *args: Any) -> Any:
+    def _back(self, callback: messages.Callback, handle: int, *args: Any) -> Any:
         reply = self.peer.ask(callback.name, {"handle": handle, "request": args[0] if callback.single else args})
         return messages.typed(reply, callback.result, callback.name)

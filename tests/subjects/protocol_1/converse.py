@@ -36,7 +36,6 @@ def converse(log):
     memory = parts["memory"].open_memory()
     memory.put("s", "k", "t", {}), memory.get("s", "k"), memory.update("s", "k", "u", {"index": False})
     memory.search("s", "q"), memory.list("s"), memory.delete("s", "k"), memory.clear("s")
-    return subject
 
 
 def tap(log):

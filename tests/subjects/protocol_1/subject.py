@@ -2,8 +2,6 @@
 
 from types import SimpleNamespace
 
-import numpy
-
 from conformance.contracts.values import Unavailable
 
 
@@ -25,7 +23,7 @@ def split(text, size, overlap):
         raise ValueError("size must be positive")
     if not text:
         raise Unavailable("no tokenizer")
-    yield from (text, text.encode(), (0, size), numpy.array([overlap, size]), SimpleNamespace(text=text, start=1))
+    yield from (text, text.encode(), (0, size), {"start": overlap, "end": size}, SimpleNamespace(text=text, start=1))
 
 
 def digest(files):
