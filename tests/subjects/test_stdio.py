@@ -68,7 +68,7 @@ def test_a_served_subject_that_this_machine_cannot_run_is_unproven(kit):
     )
     ran = kit.quick("--subject", "cmd:conformance serve --subject py:mine.py:digest")
     assert (ran.status, ran.having("FAIL")) == (3, set())
-    assert ran.check("digest.formula")["message"] == "no such device here"
+    assert ran.check("digest.formula")["message"].endswith("could not be judged: no such device here")
 
 
 def test_every_message_of_a_real_conversation_fits_its_schema(kit):
