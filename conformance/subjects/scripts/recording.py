@@ -10,7 +10,7 @@ import pickle
 import tempfile
 import threading
 import traceback
-from collections.abc import AsyncIterable, Callable, Iterator
+from collections.abc import AsyncIterable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,8 @@ from conformance.engine.check import Violation
 from conformance.engine.judge import Bench
 from conformance.engine.scratch import quick_folder
 from conformance.subjects.scripts import libraries
-from conformance.subjects.scripts.runtime import MOST_ITEMS, awaited, has_methods, plain
+from conformance.subjects.scripts.runtime import MOST_ITEMS, awaited, plain
+from conformance.subjects.stdio.messages import methods_of
 from conformance.subjects.stdio.peer import TAPS
 from conformance.subjects.stdio.remote import Remote
 from conformance.suites import get_suite
@@ -60,7 +61,7 @@ def record(subject: object, suite: str, caps: Any, case: Value, check_id: str, p
             finally:
                 TAPS.pop()
             return
-        recorder = _Recorder(log)
+        recorder = _Recorder(log, {method.attribute for method in methods_of(suite).values() if method.opens})
         try:
             with libraries.watching(lambda name: log("library", name)):
                 trace = bench.suite.run(_Proxy(recorder, subject, ""), case, caps)
@@ -96,13 +97,10 @@ class _Proxy:
             return member
         return lambda *args, **kwargs: self._recorder.call(f"{self._name}.{name}".lstrip("."), member, args, kwargs)
 
-    def __iter__(self) -> Iterator[Any]:
-        yield from self._target
-
 
 class _Recorder:
-    def __init__(self, log: Callable[..., None]) -> None:
-        self.log, self.numbers = log, itertools.count(1)
+    def __init__(self, log: Callable[..., None], openers: set[str]) -> None:
+        self.log, self.openers, self.numbers = log, openers, itertools.count(1)
         self.errors: dict[Raised, int] = {}
         self.lock, self.loop_lock = threading.RLock(), threading.Lock()
         with quick_folder() as quick:
@@ -132,7 +130,7 @@ class _Recorder:
         finally:
             with self.lock:
                 self.files, self.env = self._scan(), dict(os.environ)
-        if has_methods(reply):
+        if name.rpartition(".")[2] in self.openers and reply is not None:
             self.log("object", number, reply is not first)
             return _Proxy(self, reply, f"r{number}")
         copy = call(plain, reply)
@@ -149,8 +147,6 @@ class _Recorder:
 
     def _argument(self, value: Any) -> tuple[Any, Any]:
         """As the log shows it, and as the subject gets it."""
-        if isinstance(value, _Proxy):
-            return Name(value._name), value._target
         if callable(value):
             self.log("callback", name := f"callback{next(self.numbers)}")
 
