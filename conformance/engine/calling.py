@@ -63,6 +63,14 @@ def ask(subject: object, method: str, /, *args: Any, **kwargs: Any) -> Any:
     return call(function, *args, **kwargs)
 
 
+def takes(function: object, count: int, **keywords: int) -> bool:
+    """Whether it can be called with this many arguments. False for native code that has no signature."""
+    try:
+        return callable(function) and inspect.signature(function).bind(*range(count), **keywords) is not None
+    except (TypeError, ValueError):
+        return False
+
+
 def pause(seconds: float) -> None:
     """Wait, while an asynchronous subject's background tasks go on."""
     if _event_loop.cache_info().currsize:

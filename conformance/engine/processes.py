@@ -11,6 +11,8 @@ from pathlib import Path
 
 import psutil
 
+from conformance.engine.passwords import masked
+
 TAIL_BYTES = 2000
 
 
@@ -45,7 +47,7 @@ class Child:
 
     def tail(self) -> str:
         """The end of what it wrote to stderr."""
-        return self._tail.decode(errors="replace").strip()
+        return masked(self._tail.decode(errors="replace").strip())
 
     def memory(self) -> int:
         """The resident bytes of the process and its descendants."""

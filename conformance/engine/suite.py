@@ -85,6 +85,7 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """How a `py:` subject serves this contract, if not simply by the contract's methods.
 
         `target` is an object with those methods, or something that has the methods of no contract, such as a function.
+        A `UsageError` says why it does not fit, and is shown unless another suite takes the target.
         """
         return None
 

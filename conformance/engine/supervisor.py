@@ -17,10 +17,11 @@ import msgspec
 from conformance.contracts.values import Value
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Bench, Errand, Judgement
+from conformance.engine.passwords import masked
 from conformance.engine.processes import Child
 from conformance.engine.scratch import Scratch
 from conformance.engine.search import Search
-from conformance.engine.worker import Done, Identity, Judge, Loader, Started
+from conformance.engine.worker import TEARDOWN_SECONDS, Done, Identity, Judge, Loader, Started, Stop
 
 # For loading a subject and for all else that is not a case. A first start may compile or import a lot.
 LOAD_SECONDS = 120.0
@@ -61,6 +62,8 @@ class Supervisor:
         # How many cases of each suite the present worker has judged.
         self.judged: Counter[str] = Counter()
         self.load_seconds = 0.0
+        # What went wrong in teardowns.
+        self.notes: list[str] = []
         self.cancelled = threading.Event()
 
     def __enter__(self) -> Self:
@@ -94,10 +97,27 @@ class Supervisor:
         """End the worker. The next order starts a fresh one."""
         self._interrupted = False
         self.judged.clear()
-        if self._child:
+        if not self._child:
+            return
+        try:
+            # A subject that is still loading may be in the middle of its setup.
+            if (not self._identity or self._identity.has_teardown) and (problem := self._tear_down(self._child)):
+                self.notes += [masked(f"the subject's teardown {problem}")] if self._identity else []
+        finally:
             self._child.kill()
             self._child = self._identity = None
             self._scratch.remove()
+
+    def _tear_down(self, child: Child) -> str | None:
+        self._send(Stop())
+        deadline, resident = time.monotonic() + TEARDOWN_SECONDS, child.memory()
+        while child.process.poll() is None:
+            with suppress(queue.Empty):
+                if isinstance(message := self._inbox.get(timeout=_POLL_SECONDS), Stop):
+                    return message.error and f"failed: {message.error}"
+            if time.monotonic() > deadline or child.memory() - resident > MAX_GROWTH_BYTES:
+                return f"did not end within {TEARDOWN_SECONDS:g} s, so the subject was killed"
+        return "could not finish, since the subject's process had ended"
 
     @contextmanager
     def until(self, deadline: float | None, on_cut: Callable[[float], None] = lambda waited: None) -> Iterator[None]:
@@ -167,7 +187,7 @@ class Supervisor:
 
     def _send(self, message: object) -> None:
         assert self._child
-        with suppress(OSError):  # a dead worker is noticed when its answer is due
+        with suppress(OSError, ValueError):  # a dead worker is noticed when its answer is due
             self._child.stdin.write(pickle.dumps(message))
             self._child.stdin.flush()
 
@@ -194,7 +214,7 @@ class Supervisor:
             if isinstance(message, Exception):
                 child = self._child
                 self.stop()
-                raise type(message)(f"{message}\n{child.tail()}".strip())
+                raise type(message)(masked("\n".join([str(message), *self.notes, child.tail()]).strip()))
             return message
         raise Cancelled
 

@@ -4,6 +4,7 @@ import os
 import pickle
 import queue
 import shutil
+import signal
 import sys
 import threading
 import traceback
@@ -12,12 +13,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO, Protocol
 
-from conformance.contracts.values import Value
+from conformance.contracts.values import SubjectDied, Unavailable, Value
+from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.errors import UsageError, disk_is_full
 from conformance.engine.judge import HANG, Bench, Errand, Judgement
+from conformance.engine.passwords import hide_remembered
 from conformance.engine.processes import claim_stdio
 from conformance.engine.search import Search, search
 
+# How long a subject's teardown may take. Then the worker and its children are killed.
+TEARDOWN_SECONDS = 10.0
 _TIDY = "import os, shutil, sys; [shutil.rmtree(each, True) for each in sys.argv[1:]]; os.killpg(0, 9)"
 
 
@@ -34,6 +39,7 @@ class Identity:
     # It is a `py:` subject, so its replies may have any form that the contract allows.
     users_code: bool = False
     stdio: bool = False
+    has_teardown: bool = False
 
 
 class Loaded(Protocol):
@@ -46,6 +52,9 @@ class Loaded(Protocol):
 
     def prepare(self) -> None:
         """Get ready for the next case, off its clock."""
+
+    def close(self) -> object:
+        """Run its teardown."""
 
 
 # It is pickled, so it must be a module's function or a partial of one.
@@ -67,6 +76,12 @@ class Started(Value):
 
 class Done(Value):
     pass
+
+
+class Stop(Value):
+    """The order to run the teardown, and the answer once it has run."""
+
+    error: str | None = None
 
 
 class Worker:
@@ -107,44 +122,95 @@ class Worker:
         bench.suite.prepare(bench.subject, case)
 
 
+class _Channel:
+    """The worker's pipes. A thread reads the orders, so that an order to stop can interrupt the subject."""
+
+    def __init__(self, scratch: list[str]) -> None:
+        reading, writing = claim_stdio()
+        self.replies = os.fdopen(writing, "wb")
+        self.orders: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self.stopping, self.interruptible = False, True
+        # Set once there is nothing to tear down.
+        self.closed = threading.Event()
+        if hasattr(signal, "SIGUSR2"):
+            signal.signal(signal.SIGUSR2, self._interrupt)
+        threading.Thread(target=self._listen, args=(os.fdopen(reading, "rb"), scratch), daemon=True).start()
+
+    def write(self, message: object) -> None:
+        self.interruptible = False  # half a message would end the conversation
+        with suppress(OSError):  # the supervisor was killed
+            self.replies.write(hide_remembered(pickle.dumps(message)))
+            self.replies.flush()
+
+    def send(self, message: object) -> None:
+        self.write(message)
+        self.interruptible = True
+        self._interrupt()
+
+    def _interrupt(self, *_: object) -> None:
+        if self.stopping and self.interruptible:
+            self.interruptible = False
+            raise Hang  # `call` lets it through, and the next `send` raises it again
+
+    def _stop(self) -> None:
+        if not self.stopping:
+            self.stopping = True
+            self.orders.put(Stop())
+            if hasattr(signal, "SIGUSR2"):
+                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR2)
+
+    def _listen(self, requests: BinaryIO, scratch: list[str]) -> None:
+        with suppress(EOFError, pickle.UnpicklingError):
+            sys.path += [entry for entry in pickle.load(requests) if entry not in sys.path]
+            while True:
+                order = pickle.load(requests)
+                self._stop() if isinstance(order, Stop) else self.orders.put(order)
+        if not self.closed.is_set():
+            for stream in (1, 2):  # nobody reads them now, so a print would break the teardown
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+            self._stop()
+            self.closed.wait(TEARDOWN_SECONDS)
+        _tidy(scratch)
+
+
 def main(scratch: list[str]) -> None:
-    reading, writing = claim_stdio()
+    loaded, failure = None, None
     sys.stdout = sys.stderr
-    replies = os.fdopen(writing, "wb")
-    orders: queue.SimpleQueue[object] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(os.fdopen(reading, "rb"), orders, scratch), daemon=True).start()
-    load = orders.get()
-    assert callable(load)
-
-    def send(message: object) -> None:
-        replies.write(pickle.dumps(message))
-        replies.flush()
-
+    with suppress(Hang):
+        channel = _Channel(scratch)
+        try:
+            load = channel.orders.get()
+            assert callable(load)
+            worker = Worker(loaded := load(), channel.send)
+            if not loaded.identity.has_teardown:
+                channel.closed.set()
+            channel.send(loaded.identity)
+            while True:
+                match channel.orders.get():
+                    case Judge() as order:
+                        worker.judge(order)
+                    case Errand() as order:
+                        worker.errand(order)
+                    case Search() as order:
+                        worker.search(order)
+                channel.send(Done())
+        except UsageError as error:
+            channel.write(error)
+        except Exception as error:
+            channel.write(UsageError(full) if (full := disk_is_full(error)) else RuntimeError(traceback.format_exc()))
+    channel.interruptible = False
     try:
-        worker = Worker(load(), send)
-        send(worker.loaded.identity)
-        while True:
-            match orders.get():
-                case Judge() as order:
-                    worker.judge(order)
-                case Errand() as order:
-                    worker.errand(order)
-                case Search() as order:
-                    worker.search(order)
-            send(Done())
-    except UsageError as error:
-        send(error)
-    except Exception as error:
-        send(UsageError(full) if (full := disk_is_full(error)) else RuntimeError(traceback.format_exc()))
+        if loaded:
+            call(loaded.close)
+    except (Raised, SubjectDied, Unavailable) as error:
+        failure = str(error)
+    channel.write(Stop(failure))
+    channel.closed.set()
     threading.Event().wait()  # the supervisor ends this process together with its children
 
 
-def _listen(requests: BinaryIO, orders: "queue.SimpleQueue[object]", scratch: list[str]) -> None:
-    with suppress(EOFError, pickle.UnpicklingError):
-        sys.path += [entry for entry in pickle.load(requests) if entry not in sys.path]
-        while True:
-            orders.put(pickle.load(requests))
-    # The supervisor was killed, so nobody else will tidy up. A new program ends the threads that are still writing.
+def _tidy(scratch: list[str]) -> None:
+    """The supervisor was killed, so nobody else will. A new program ends the threads that are still writing."""
     if hasattr(os, "killpg"):
         os.execv(sys.executable, [sys.executable, "-I", "-S", "-c", _TIDY, *scratch])
     for folder in scratch:

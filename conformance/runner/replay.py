@@ -51,7 +51,7 @@ def replay(paths: Sequence[Path], settings: Settings, *, subject_named: bool = T
     Without `subject_named`, the subject is only the config file's, and so may not be the one that was meant.
     """
     cases = [(path, *read_case(path)) for path in paths] or _saved_under_out(settings)
-    with Session(settings.alone()) as session:
+    with Session(settings.alone(saved.suite for _, saved, _ in cases)) as session:
         return _examine(session, cases, 0, subject_named=subject_named)
 
 
@@ -59,7 +59,7 @@ def replay(paths: Sequence[Path], settings: Settings, *, subject_named: bool = T
 def shrink(path: Path, settings: Settings) -> Report:
     """Reduce a failing case file. Any other file is taken as a text to chunk."""
     cases = [(path, *read_case(path))] if path.suffix.lower() == ".json" or not path.exists() else []
-    with Session(settings.alone()) as session:
+    with Session(settings.alone(saved.suite for _, saved, _ in cases)) as session:
         if not cases:
             readers = [suite for suite in all_suites() if isinstance(suite, TextSuite)]
             suite = next((each for each in readers if each.name in session.suite_names()), readers[0])

@@ -49,7 +49,7 @@ def _stated(identity: Identity, bench: Bench, case: Value, check_id: str, *, wra
         return None
     wrapped = "".join(f"\n{method} = Plainly({method})" for method in required_methods(bench.suite.contract) if wrap)
     program = f"{source.strip()}{wrapped}\n\n\n{script.strip()}\n"
-    return writing.standalone(program).lstrip() if identity.users_code else program
+    return writing.standalone(program).lstrip() if identity.users_code or "set_up(" in source else program
 
 
 @dataclass

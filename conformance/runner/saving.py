@@ -62,7 +62,7 @@ def _save_summary(path: Path, text: str) -> None:
 
 def command(settings: Settings, *words: str) -> str:
     """A command line for the same subject, since a case file never chooses the program that is run."""
-    line = ["conformance", *words, *(["--subject", settings.subject] if settings.subject else [])]
+    line = ["conformance", *words, *(["--subject", settings.subject_name] if settings.subject else [])]
     for key, value in settings.cap.items():
         line += ["--cap", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
     if settings.timeout_seconds != Settings().timeout_seconds:

@@ -79,7 +79,7 @@ class Session:
         self.limits = Limits(settings.timeout_seconds, PROFILES[settings.profile][1], budget and self.began + budget)
         if settings.cwd and not Path(settings.cwd).is_dir():
             raise UsageError(f"cwd is {settings.cwd}: no such folder")
-        load = partial(LoadedSubject, self.subject, settings.cap)
+        load = partial(LoadedSubject, settings.subject or self.subject, settings.cap, settings.suites)
         cwd = Path(settings.cwd) if settings.cwd else None
         self.supervisors = [Supervisor(load, cwd, env) for _ in range(settings.workers)]
 
@@ -173,6 +173,9 @@ class Session:
                 )
             if run.campaign.pace.too_slow:
                 self.notes.append(f"{suite.name}: {TOO_SLOW}")
+        if self.identity.has_teardown:  # now, so that the report can tell of its errors
+            self.__exit__()
+            self.notes += sorted({note for each in self.supervisors for note in each.notes} - set(self.notes))
         incomplete = self.interrupted or any(suite.unproven for suite in suites)
         return Report(
             schema_version=1,

@@ -14,6 +14,7 @@ from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.files import check_values, parse_json
+from conformance.engine.passwords import masked
 from conformance.reports import FORMATS
 from conformance.runner.configfile import nearest_config
 
@@ -51,7 +52,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
 
     @property
     def subject_name(self) -> str:
-        return self.subject or "reference"
+        """For showing and storing; `subject` may hold a password."""
+        return masked(self.subject or "reference")
 
     @property
     def workers(self) -> int:
@@ -85,9 +87,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     def fixtures_folder(self) -> Path | None:
         return Path(self.fixtures) if self.fixtures else None
 
-    def alone(self) -> "Settings":
-        """For a command that asks one worker, and knows neither baselines nor shards."""
-        return msgspec.structs.replace(self, jobs=1, baseline=None, shard=None)
+    def alone(self, suites: Iterable[str] = ()) -> "Settings":
+        """For a command that asks one worker, and knows neither baselines nor shards. `suites` are its cases'."""
+        return msgspec.structs.replace(self, jobs=1, baseline=None, shard=None, suites=tuple(suites) or self.suites)
 
     def selects(self, check: str) -> bool:
         """`-k` takes parts of ids, joined by `or` or commas, `and`, and `not`."""

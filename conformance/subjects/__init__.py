@@ -1,16 +1,16 @@
 """From `--subject` to something that the suites can call. All of this runs in the worker process."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.judge import Bench
 from conformance.engine.worker import Identity
-from conformance.subjects import presets
-from conformance.subjects.subject import Subject
+from conformance.subjects.subject import Subject, no_teardown
 from conformance.suites import capabilities, get_suite
 
 
-def resolve(spec: str, overrides: Mapping[str, object]) -> Subject:
+def resolve(spec: str, overrides: Mapping[str, object], suites: Sequence[str] = ()) -> Subject:
+    """`suites` are those that the command names. They decide between presets of the same name."""
     scheme, _, rest = spec.partition(":")
     if scheme in ("reference", "mutant"):
         from conformance.subjects import builtin
@@ -28,9 +28,14 @@ def resolve(spec: str, overrides: Mapping[str, object]) -> Subject:
         from conformance.subjects import dsh_core
 
         return dsh_core.load(rest)
-    if scheme in (names := presets.names()):
-        return presets.load(scheme, rest)
-    way_out = suggest(scheme, ["reference", "mutant:NAME", "py:MODULE:NAME", "cmd:COMMAND", "dsh-core:PATH", *names])
+    from conformance.subjects import presets
+
+    head, _, options = spec.partition(",")
+    name, _, variant = head.partition(":")
+    if any(name == each for each, _ in presets.available(suites)):
+        return presets.load(name, variant, options, overrides, suites)
+    names = dict(presets.available())
+    way_out = suggest(name, ["reference", "mutant:NAME", "py:MODULE:NAME", "cmd:COMMAND", "dsh-core:PATH", *names])
     if " " not in scheme and scheme.endswith(".py"):
         way_out = f'did you mean "py:{spec}"?'
     elif " " in scheme.strip():
@@ -41,9 +46,9 @@ def resolve(spec: str, overrides: Mapping[str, object]) -> Subject:
 class LoadedSubject:
     """A subject with its final capabilities: its own, overridden by the user's."""
 
-    def __init__(self, spec: str, overrides: Mapping[str, object]) -> None:
-        self.subject = subject = resolve(spec, overrides)
-        self.prepare = subject.prepare
+    def __init__(self, spec: str, overrides: Mapping[str, object], suites: Sequence[str] = ()) -> None:
+        self.subject = subject = resolve(spec, overrides, suites)
+        self.prepare, self.close = subject.prepare, subject.close
         declared = {**subject.capabilities, **overrides}
         self.identity = Identity(
             tuple(subject.parts),
@@ -53,6 +58,7 @@ class LoadedSubject:
             dict(subject.sources),
             users_code=spec.startswith("py:"),
             stdio=spec.startswith(("cmd:", "dsh-core:")),
+            has_teardown=subject.close is not no_teardown,
         )
         self._benches: dict[str, Bench] = {}
 

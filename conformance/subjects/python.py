@@ -10,16 +10,14 @@ from functools import reduce
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any
 
 from conformance.contracts.values import SubjectDied
-from conformance.engine.calling import Raised, call
+from conformance.engine.calling import Raised, call, takes
 from conformance.engine.errors import UsageError, suggest
+from conformance.engine.suite import Adapted
+from conformance.subjects.lifecycle import has_life_cycle, started
 from conformance.subjects.subject import Subject
-from conformance.suites import METHODS
-
-_SINGLE_METHODS = {methods[0] for methods in METHODS.values() if len(methods) == 1}
-_WRAP = "\nIf it needs arguments, name a function that builds it, or wrap it in split(text, size, overlap)."
+from conformance.suites import METHODS, get_suite
 
 
 def load(spec: str) -> Subject:
@@ -40,44 +38,79 @@ def load(spec: str) -> Subject:
 
 def adapt(target: object, label: str, source: str | None = None) -> Subject:
     """`source` is Python that binds `subject` to the target, for scripts that run without the kit."""
-    built, lone = "", False
     declared = _capabilities(target, label)
-    factory = inspect.isclass(target) or (not _contracts(target) and _takes(target, 0) and not _splitter(target))
-    if factory and getattr(target, "__name__", None) != "open_memory":
+    if _is_factory(target):
         assert callable(target)
         try:
             [made] = call(lambda function: [function()], target)
-            built = f"subject = {'finish(subject())' if inspect.isawaitable(made) else 'subject()'}\n"
+            source = (
+                source and f"{source}subject = {'finish(subject())' if inspect.isawaitable(made) else 'subject()'}\n"
+            )
             target = call(lambda: made)
         except (Raised, SubjectDied) as error:
-            raise UsageError(f"{label}: calling it with no arguments failed: {error}{_WRAP}") from None
-        if isinstance(target, Subject):
-            return target
-        declared |= _capabilities(target, label)
-    if getattr(target, "__name__", None) == "open_memory":
-        target, lone = SimpleNamespace(open_memory=target), True
-    if not _contracts(target) and (method := _method_for(target)):
-        target, lone = SimpleNamespace(**{method: target}), True
-    for suite, methods in METHODS.items():
-        missing = [method for method in methods if not callable(getattr(target, method, None))]
-        if 0 < len(missing) < len(methods):
-            raise UsageError(f"{label} serves only part of the {suite} contract; it lacks {', '.join(missing)}")
-    if not (contracts := _contracts(target)):
-        raise UsageError(f"{label} serves no contract; {_way_out(target)}")
-    parts = dict.fromkeys(contracts, target)
-    found = {name: "subject" if lone else f"subject.{name}" for suite in contracts for name in METHODS[suite]}
-    if "chunking" in parts:
-        if not (split := _splitter(getattr(target, "split", None))):
-            raise UsageError(f"{label}: split must take three arguments: text, size and overlap")
-        parts["chunking"] = SimpleNamespace(split=split)
-        if not _takes(getattr(target, "split", None), 3):
-            found["split"] = f"lambda text, size, overlap: {found['split']}(text, size=size, overlap=overlap)"
-    sources = {
-        suite: source + built + "".join(f"{name} = {found[name]}\n" for name in METHODS[suite])
-        for suite in contracts
-        if source
-    }
-    return Subject(parts, declared, sources=sources)
+            way_out = ", or ".join(["If it needs arguments, name a function that builds it", *_offer(target)[1]])
+            raise UsageError(f"{label}: calling it with no arguments failed: {error}\n{way_out}.") from None
+    if has_life_cycle(target) and not _contracts(target):
+        source = source and f"{source}subject = set_up(subject)\n"
+        return started(target, label, lambda entered: _subject(entered, label, source, declared))
+    return _subject(target, label, source, declared)
+
+
+def _is_factory(target: object) -> bool:
+    if not inspect.isclass(target) and (_contracts(target) or not takes(target, 0)):
+        return False
+    # It may be a contract's own method, if that takes nothing but `self`.
+    if any(takes(getattr(get_suite(suite).contract, METHODS[suite][0]), 1) for suite in _named(target)):
+        return False
+    return inspect.isclass(target) or not _offer(target)[0]
+
+
+def _subject(target: object, label: str, source: str | None, declared: dict[str, object]) -> Subject:
+    if isinstance(target, Subject):
+        return target
+    try:
+        served = {suite: _serving(suite, target) for suite in _named(target) or _contracts(target)}
+    except UsageError as error:
+        raise UsageError(f"{label}: {error}") from None
+    served, hints = (served, []) if served else _offer(target)
+    if not served:
+        firsts = ", ".join(methods[0] for methods in METHODS.values())
+        way_out = "; ".join(hints) or f"give a function, or an object with a method, named one of {firsts}"
+        raise UsageError(f"{label} serves no contract; {way_out}")
+    implied = {key: value for each in served.values() for key, value in each.capabilities.items()}
+    return Subject(
+        {suite: each.part for suite, each in served.items()},
+        implied | declared | _capabilities(target, label),
+        sources={suite: source + each.source for suite, each in served.items() if source and each.source},
+    )
+
+
+def _serving(suite: str, target: object) -> Adapted:
+    """For a target that has a method of the suite's contract, or is named as its only method."""
+    methods, lone = METHODS[suite], _named(target)
+    if not lone and (missing := [method for method in methods if not callable(getattr(target, method, None))]):
+        raise UsageError(f"it serves only part of the {suite} contract; it lacks {', '.join(missing)}")
+    part = SimpleNamespace(**{methods[0]: target}) if lone else target
+    source = "".join(f"{method} = subject{'' if lone else '.' + method}\n" for method in methods)
+    return get_suite(suite).adapt(target) or Adapted(part, source)
+
+
+def _offer(target: object) -> tuple[dict[str, Adapted], list[str]]:
+    """The first suite that can adapt the target, or else the suites' hints."""
+    hints = []
+    for suite in METHODS:
+        try:
+            if adapted := get_suite(suite).adapt(target):
+                return {suite: adapted}, []
+        except UsageError as hint:
+            hints.append(str(hint))
+    return {}, hints
+
+
+def _named(target: object) -> list[str]:
+    """The suite whose contract has one method, if the target is a function of that name."""
+    name = getattr(target, "__name__", None) if callable(target) else None
+    return [suite for suite, methods in METHODS.items() if tuple(methods) == (name,)][:1]
 
 
 def _import_source(location: str, module: ModuleType, name: str) -> str:
@@ -126,49 +159,6 @@ def _contracts(target: object) -> list[str]:
     if isinstance(target, str | bytes):  # they have a `split` of their own
         return []
     return [suite for suite, methods in METHODS.items() if any(callable(getattr(target, m, None)) for m in methods)]
-
-
-def _method_for(function: object) -> str | None:
-    """A lone function is known by its name, or else by its number of arguments."""
-    if (name := str(getattr(function, "__name__", ""))) in _SINGLE_METHODS:
-        return name
-    return "split" if _splitter(function) else "digest" if _takes(function, 1) and not _takes_text(function) else None
-
-
-def _takes_text(function: Any) -> bool:
-    """A chunker with other arguments than ours would otherwise be tested as a digest, and fail to no purpose."""
-    first = next(iter(inspect.signature(function).parameters.values()))
-    return first.name == "text" or first.annotation in (str, "str")
-
-
-def _way_out(target: object) -> str:
-    if all(callable(getattr(target, method, None)) for method in ("put", "get")):
-        return "it looks like a memory store: name a function open_memory() that returns one"
-    if inspect.isfunction(target):
-        return f"it takes {inspect.signature(target)}; for a chunker, wrap it in split(text, size, overlap)"
-    firsts = ", ".join(methods[0] for methods in METHODS.values())
-    return f"give a function split(text, size, overlap), or an object with one of {firsts}"
-
-
-def _splitter(function: Any) -> object:
-    """The function as `split`, or None if its arguments do not fit."""
-    if _takes(function, 3):
-        return function
-    if _takes(function, 1, size=1, overlap=0):
-        return lambda text, size, overlap: function(text, size=size, overlap=overlap)
-    return None
-
-
-def _takes(function: object, count: int, **keywords: int) -> bool:
-    if not callable(function):
-        return False
-    try:
-        inspect.signature(function).bind(*range(count), **keywords)
-    except TypeError:
-        return False
-    except ValueError:  # native code need not have a signature
-        return count == 3
-    return True
 
 
 def _capabilities(target: object, label: str) -> dict[str, object]:

@@ -14,9 +14,9 @@ from conformance.engine.judge import Bench
 from conformance.engine.supervisor import Supervisor
 from conformance.runner.reproduction import reproduce
 from conformance.subjects import LoadedSubject, resolve
-from conformance.subjects.presets.a3s import watching
-from conformance.subjects.presets.a3s.sdk import Route
 from conformance.suites import capabilities, get_suite
+from conformance.suites.retrieval.presets.a3s import watching
+from conformance.suites.retrieval.presets.a3s.sdk import Route
 from conformance.suites.retrieval.replies import settled
 
 OPTIONS = {"embedding": {"provider": "p", "model": "m", "dimension": 2}}

@@ -1,19 +1,29 @@
-"""Adapters for libraries. Each is one module here, or an entry point in the group `conformance.presets`.
+"""Loads presets: the modules in each suite's `presets` package, and the entry points in `conformance.presets`.
 
-It defines `PACKAGES`, the distributions to install; `VARIANTS`, whose first is the default; and `build(variant)`.
-`VARIANT_PACKAGES` may name more distributions for single variants.
+A preset defines `PACKAGES`, the distributions to install; `VARIANTS`, whose first is the default; and `build(variant)`.
+`VARIANT_PACKAGES` may name more distributions for single variants. The keyword-only parameters of `build` are the
+preset's options, except `overrides`, which gets the user's `--cap` values.
 """
 
+import inspect
 import os
 import pkgutil
+import re
+import sys
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module, metadata
-from types import ModuleType
+from importlib.util import find_spec
+from types import ModuleType, SimpleNamespace
+from typing import Any
 
+from conformance.engine import passwords
 from conformance.engine.errors import UsageError, suggest
+from conformance.subjects.lifecycle import has_life_cycle, started
+from conformance.subjects.scripts.excerpts import with_definitions
 from conformance.subjects.subject import Subject
+from conformance.suites import METHODS, get_suite
 
 ENTRY_POINT_GROUP = "conformance.presets"
 # Set before a library is imported, since some read these only then.
@@ -26,12 +36,37 @@ NO_TELEMETRY = {
     "LANGCHAIN_TRACING_V2": "false",
     "LANGSMITH_TRACING": "false",
 }
+# For each option's value that was read from the environment, the Python that reads it. Scripts must not hold it.
+_LOOKUPS: dict[str, str] = {}
 
 
-def names() -> dict[str, str]:
-    """Each preset's name, with its module."""
-    own = {module.name.replace("_", "-"): f"{__name__}.{module.name}" for module in pkgutil.iter_modules(__path__)}
-    return {point.name: point.value for point in metadata.entry_points(group=ENTRY_POINT_GROUP)} | own
+def available(first: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
+    """Each preset's name and place, beginning with those of the suites in `first`. A name may recur."""
+    for suite in map(get_suite, dict.fromkeys([*first, *METHODS])):
+        if (package := f"{type(suite).__module__}.presets") and find_spec(package):
+            for module in pkgutil.iter_modules(import_module(package).__path__):
+                yield module.name.replace("_", "-"), f"{package}.{module.name}"
+    yield from ((point.name, point.value) for point in metadata.entry_points(group=ENTRY_POINT_GROUP))
+
+
+def from_factory(contract: str, capabilities: Mapping[str, object], factory: Callable[..., Any], *args: Any) -> Subject:
+    """`factory(*args)` returns or yields the contract's only method, or else an object with all its methods.
+
+    A bug report's snippet is the factory's source with the definitions that it uses, so these must not use the kit.
+    """
+    made, methods = factory(*args), METHODS[contract]
+    shown = (_LOOKUPS.get(arg) or ascii(passwords.masked(arg)) if isinstance(arg, str) else ascii(arg) for arg in args)
+    code = f"{factory.__name__}({', '.join(shown)})"
+    code = f"set_up({code})" if has_life_cycle(made) else code
+    lines = [f"subject = {code}", *(f"{method} = subject.{method}" for method in methods)]
+    program = "\n".join(lines) if methods[1:] else f"{methods[0]} = {code}"
+    sources = {contract: with_definitions(sys.modules[factory.__module__], program, ("os",))}
+
+    def subject(target: object) -> Subject:
+        part = target if methods[1:] else SimpleNamespace(**{methods[0]: target})
+        return Subject({contract: part}, capabilities, sources=sources)
+
+    return started(made, factory.__name__, subject) if has_life_cycle(made) else subject(made)
 
 
 def from_source(contract: str, source: str, capabilities: Mapping[str, object]) -> Subject:
@@ -41,19 +76,67 @@ def from_source(contract: str, source: str, capabilities: Mapping[str, object]) 
     return Subject({contract: module}, capabilities, sources={contract: source})
 
 
-def load(name: str, variant: str) -> Subject:
+def load(
+    name: str,
+    variant: str,
+    options: str = "",
+    overrides: Mapping[str, object] | None = None,
+    suites: Sequence[str] = (),
+) -> Subject:
+    """`options` is `KEY=VALUE,...`. Of the presets with this name and variant, that of the first of `suites` wins."""
     os.environ.update(NO_TELEMETRY)
-    module = names()[name]
-    try:
-        preset = import_module(module)
-    except ImportError as error:  # another package's preset may import its library at once
-        raise UsageError(f"{name} cannot be loaded ({error}); install what {module} needs") from None
-    if variant and variant not in preset.VARIANTS:
-        raise UsageError(f'{name} has no variant "{variant}"; {suggest(variant, preset.VARIANTS)}')
+    preset = _find(name, variant, suites)
     variant = variant or next(iter(preset.VARIANTS))
+    keywords = _keywords(name, preset.build, options, overrides or {})
     packages = (*preset.PACKAGES, *getattr(preset, "VARIANT_PACKAGES", {}).get(variant, ()))
     try:
-        subject: Subject = preset.build(variant)
-        return replace(subject, versions={package: metadata.version(package) for package in packages})
+        versions = {package: metadata.version(package) for package in packages}
+        made = preset.build(variant, **keywords)
     except ImportError as error:
         raise UsageError(f"{name} cannot be loaded ({error}); run: pip install {' '.join(packages)}") from None
+
+    def checked(subject: object) -> Subject:
+        if not isinstance(subject, Subject):
+            raise UsageError(f"{name}: build must return or yield a Subject, not {type(subject).__name__}")
+        return replace(subject, versions=versions)
+
+    return started(made, name, checked) if has_life_cycle(made) else checked(made)
+
+
+def _find(name: str, variant: str, suites: Sequence[str]) -> Any:
+    variants: list[str] = []
+    for place in (place for each, place in available(suites) if each == name):
+        try:
+            preset = pkgutil.resolve_name(place if ":" in place else f"{place}:")
+            variants += preset.VARIANTS
+        except ImportError as error:  # another package's preset may import its library at once
+            raise UsageError(f"{name} cannot be loaded ({error}); install what {place} needs") from None
+        except AttributeError as error:
+            raise UsageError(f"{name}: {place} must have PACKAGES, VARIANTS and build ({error})") from None
+        if not variant or variant in variants:
+            return preset
+    raise UsageError(f'{name} has no variant "{variant}"; {suggest(variant, variants)}')
+
+
+def _keywords(name: str, build: Any, options: str, overrides: Mapping[str, object]) -> dict[str, object]:
+    known = inspect.getfullargspec(inspect.unwrap(build)).kwonlyargs
+    keywords: dict[str, object] = {"overrides": overrides} if "overrides" in known else {}
+    known = [key for key in known if key != "overrides"]
+    for option in re.split(r",(?=\w+=)", options) if options else ():
+        key, equals, value = option.partition("=")
+        if not equals or key not in known:
+            way_out = suggest(key, known) if equals else f"write {name}[:VARIANT],KEY=VALUE"
+            raise UsageError(f'{name} has no option "{key}"; {way_out}')
+        if variable := re.fullmatch(r"\$(\w+)", value):
+            if not (value := os.environ.get(variable[1], "")):
+                raise UsageError(f"{name}: {option}, but the environment variable {variable[1]} is not set")
+            _LOOKUPS[value] = f"os.environ[{variable[1]!a}]"
+        if passwords.MASK in value and passwords.masked(value) == value and "://" in value:
+            raise UsageError(f"{name}: the password in {key} is masked; fill it in, or write {key}=$VARIABLE")
+        passwords.remember(value)
+        keywords[key] = value
+    try:
+        inspect.signature(build).bind("", **keywords)
+    except TypeError as error:
+        raise UsageError(f"{name}: {error}; write {name}[:VARIANT],KEY=VALUE") from None
+    return keywords

@@ -1,10 +1,12 @@
 """What scripts are made of. Each gets a copy of the definitions that it uses, so only the standard library is here."""
 
 import asyncio
+import atexit
 import base64
 import functools
 import inspect
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -13,6 +15,7 @@ import time
 import traceback
 import zlib
 from collections.abc import AsyncIterable, Iterable, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -46,6 +49,36 @@ def finish(reply: Any) -> Any:
     if hasattr(reply, "__next__") and len(reply := list(islice(reply, MOST_ITEMS))) == MOST_ITEMS:
         sys.exit("the reply never ends")
     return reply
+
+
+def wait_for(function: Any, *args: Any) -> Any:
+    reply = function(*args)
+    return event_loop().run_until_complete(reply) if inspect.isawaitable(reply) else reply
+
+
+def at_exit(*call: Any) -> None:
+    atexit.register(*call)
+    # Python waits for threads before it calls `atexit`, and a server's thread may end only in the teardown.
+    vars(threading)["_register_atexit"](atexit._run_exitfuncs)
+
+
+def set_up(made: Any, call: Any = wait_for, later: Any = at_exit) -> Any:
+    """Enter a generator or a context manager, sync or async, and leave it later."""
+    manager: Any = made
+    if inspect.isgenerator(made) or inspect.isasyncgen(made):
+        wrap: Any = contextmanager if inspect.isgenerator(made) else asynccontextmanager
+        manager = wrap(lambda: made)()
+    sync = hasattr(manager, "__enter__")
+    value = call(manager.__enter__ if sync else manager.__aenter__)
+    later(call, manager.__exit__ if sync else manager.__aexit__, None, None, None)
+    return value
+
+
+def exit_after(seconds: float) -> None:
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, lambda *_: sys.exit("Timeout"))
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        atexit.register(signal.setitimer, signal.ITIMER_REAL, 0)
 
 
 def has_methods(value: Any) -> bool:

@@ -1,8 +1,6 @@
 """A recording as plain Python."""
 
-import ast
 import base64
-import inspect
 import math
 import re
 import time
@@ -11,7 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from conformance.engine.worker import TEARDOWN_SECONDS
 from conformance.subjects.scripts import runtime
+from conformance.subjects.scripts.excerpts import with_definitions
 from conformance.subjects.scripts.recording import Event, Name
 
 # How a script tells that the fault is still there: by the same replies, by what befalls a call, or not at all.
@@ -32,22 +32,7 @@ _NOTES = {
 
 def standalone(program: str) -> str:
     """The program, after the imports and the definitions of `runtime` that it uses."""
-    source, parts = inspect.getsource(runtime), []
-    used = _names(ast.parse(program))
-    for node in reversed(ast.parse(source).body):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            node.names = [alias for alias in node.names if alias.name in used]
-            parts += [ast.unparse(node) + "\n"] if node.names else []
-        elif (getattr(node, "name", None) or ast.unparse(node).split()[0].rstrip(":")) in used:
-            used |= _names(node)
-            first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-            parts.append("\n\n" + "\n".join(source.splitlines()[first - 1 : node.end_lineno]) + "\n")
-    head = "".join([*(f"import {name}\n" for name in _MODULES if name in used), *reversed(parts)])
-    return f"{head}\n\n{program}"
-
-
-def _names(tree: ast.AST) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return with_definitions(runtime, program, _MODULES)
 
 
 def program(source: str, log: list[Event], again: list[Event], sign: Sign, fault: str, limit: float, given: str) -> str:
@@ -56,6 +41,9 @@ def program(source: str, log: list[Event], again: list[Event], sign: Sign, fault
     lines += [source.strip(), "", *([f"# {_NOTES[sign]}"] if sign in _NOTES else [])]
     if sign == "hangs":
         lines += [f"print({f'If this times out: {fault}'!a}, flush=True)"]
+        if "set_up(" in source:  # faulthandler would skip the teardown, so it comes second
+            lines += [f"exit_after({limit:.3g})"]
+            limit += TEARDOWN_SECONDS
         lines += [f"faulthandler.dump_traceback_later({limit:.3g}, exit=True)"]
     writer = _Writer(log, again, sign, given)
     lines += writer.lines

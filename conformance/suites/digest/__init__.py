@@ -8,8 +8,8 @@ from conformance.contracts.values import Capabilities, JsonObject
 from conformance.engine.calling import call, expect
 from conformance.engine.display import show
 from conformance.engine.files import shipped
-from conformance.engine.suite import Suite
-from conformance.suites.digest import checks
+from conformance.engine.suite import Adapted, Suite
+from conformance.suites.digest import adapting, checks
 from conformance.suites.digest.case import Change, Corpus, Digests
 
 if TYPE_CHECKING:
@@ -27,6 +27,9 @@ class Digest(Suite[Corpus, Digests, Capabilities]):
     listing = shipped("fixtures") / "digest.json"
     reference = "conformance.reference.digest"
     mutants = f"{__name__}.mutants"
+
+    def adapt(self, target: object) -> Adapted | None:
+        return adapting.adapt(target)
 
     def strategy(self, caps: Capabilities) -> "SearchStrategy[Corpus]":
         from conformance.suites.digest.strategies import cases

@@ -7,6 +7,7 @@ from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
 from conformance.engine.files import shipped
+from conformance.engine.errors import UsageError
 from conformance.engine.suite import REFUSED, Suite
 from conformance.suites.memory import checks, running
 from conformance.suites.memory.case import Fill, Steps
@@ -31,6 +32,11 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
     reference_capabilities = {"": {"scratch": True}}
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
+
+    def adapt(self, target: object) -> None:
+        opener = hasattr(target, "open_memory") or getattr(target, "__name__", None) == "open_memory"
+        if not opener and all(callable(getattr(target, method, None)) for method in ("put", "get")):
+            raise UsageError("it looks like a memory store: name a function open_memory() that returns one")
 
     def strategy(self, caps: MemoryCaps) -> "SearchStrategy[Steps]":
         from conformance.suites.memory.strategies import step_lists

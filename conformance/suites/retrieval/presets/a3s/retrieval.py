@@ -7,8 +7,8 @@ from typing import Any
 
 from conformance.contracts.retrieval import Embed
 from conformance.contracts.values import JsonObject
-from conformance.subjects.presets.a3s.sdk import Opened, Route, Sdk
-from conformance.subjects.presets.a3s.watching import Watch, quiet_seconds
+from conformance.suites.retrieval.presets.a3s.sdk import Opened, Route, Sdk
+from conformance.suites.retrieval.presets.a3s.watching import Watch, quiet_seconds
 
 
 class Engine:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 from conformance.contracts.pool import Pool
 from conformance.contracts.values import Json, Unavailable
-from conformance.subjects.presets.a3s.sdk import Route, Sdk
+from conformance.suites.retrieval.presets.a3s.sdk import Route, Sdk
 
 
 class Pools:

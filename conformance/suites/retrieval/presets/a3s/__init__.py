@@ -4,10 +4,10 @@ import inspect
 import re
 from importlib import import_module
 
-from conformance.subjects.presets.a3s.pool import Pools
-from conformance.subjects.presets.a3s.retrieval import Engine
-from conformance.subjects.presets.a3s.sdk import Sdk
 from conformance.subjects.subject import Subject
+from conformance.suites.retrieval.presets.a3s.pool import Pools
+from conformance.suites.retrieval.presets.a3s.retrieval import Engine
+from conformance.suites.retrieval.presets.a3s.sdk import Sdk
 
 PACKAGES = ("a3s-code",)
 VARIANTS = ("sdk",)

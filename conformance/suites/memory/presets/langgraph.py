@@ -1,0 +1,90 @@
+"""LangGraph's stores, with a vector index over a hashing embedder. A scope's `/` parts its namespace."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from conformance.contracts.values import Unavailable
+from conformance.subjects.presets import from_factory
+from conformance.subjects.subject import Subject
+
+PACKAGES = ("langgraph-checkpoint",)
+VARIANTS = ("memory", "sqlite")
+# The SQLite store imports orjson without declaring it.
+VARIANT_PACKAGES = {"sqlite": ("langgraph-checkpoint-sqlite", "orjson")}
+# A search is by namespace prefix, so a parent sees its children.
+CAPABILITIES = {"scope": "hierarchical", "scratch": True}
+
+
+def embed(texts: list[str]) -> list[list[float]]:
+    return [[byte - 127.5 for byte in hashlib.sha256(text.encode()).digest()] for text in texts]
+
+
+# The SQLite store documents "fields", but reads "text_fields".
+INDEX = {"dims": 32, "embed": embed, "fields": ["text"], "text_fields": ["text"]}
+
+
+class Store:
+    def __init__(self, store: Any) -> None:
+        self.store = store
+
+    def put(self, scope: str, key: str, text: str, options: Any) -> str:
+        value = {**options.get("metadata", {}), "text": text}
+        self.store.put(tuple(scope.split("/")), key, value, index=options.get("index"))
+        return key
+
+    def get(self, scope: str, key: str) -> Any:
+        item = self.store.get(tuple(scope.split("/")), key)
+        return item and {"id": item.key, "text": item.value["text"]}
+
+    def update(self, scope: str, key: str, text: str, options: Any) -> None:
+        if self.get(scope, key):
+            self.put(scope, key, text, options)
+
+    def list(self, scope: str) -> Any:
+        items = self.store.search(tuple(scope.split("/")), limit=10_000)
+        return [{"id": item.key, "text": item.value["text"]} for item in items]
+
+    def search(self, scope: str, query: str) -> Any:
+        items = self.store.search(tuple(scope.split("/")), query=query)
+        return [{"id": item.key, "text": item.value["text"]} for item in items if (item.score or 0) > 0.99]
+
+    def delete(self, scope: str, key: str) -> None:
+        self.store.delete(tuple(scope.split("/")), key)
+
+    def clear(self, scope: str) -> None:  # the store has no such call
+        for item in self.list(scope):
+            self.delete(scope, item["id"])
+
+
+def in_memory() -> Callable[[], Store]:
+    from langgraph.store.memory import InMemoryStore
+
+    return lambda: Store(InMemoryStore(index=INDEX))
+
+
+def on_sqlite() -> Callable[[], Store]:
+    from langgraph.store.sqlite import SqliteStore
+
+    def open_memory() -> Store:
+        connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        store = SqliteStore(connection, index=INDEX if hasattr(connection, "enable_load_extension") else None)
+        store.setup()
+        return Store(store)
+
+    return open_memory
+
+
+class _StoreWithoutSearch(Store):
+    def search(self, scope: str, query: str) -> NoReturn:
+        raise Unavailable("this Python's sqlite3 cannot load extensions, which the store's vector search needs")
+
+
+def build(variant: str) -> Subject:
+    subject = from_factory("memory", CAPABILITIES, on_sqlite if variant == "sqlite" else in_memory)
+    if variant == "sqlite" and not hasattr(sqlite3.Connection, "enable_load_extension"):
+        part: Any = subject.parts["memory"]
+        open_memory = part.open_memory
+        part.open_memory = lambda: _StoreWithoutSearch(open_memory().store)
+    return subject
