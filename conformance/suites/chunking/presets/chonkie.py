@@ -24,7 +24,7 @@ def make_split(kind: str, options: dict[str, str]) -> Callable[[str, int, int], 
     def split(text: str, size: int, overlap: int) -> object:
         shared = {"chunk_overlap": overlap} if kind == "TokenChunker" else {}
         chunks = getattr(chonkie, kind)(chunk_size=size, **shared, **options).chunk(text)
-        return [dict(text=chunk.text, start=chunk.start_index, end=chunk.end_index) for chunk in chunks]
+        return [{"text": chunk.text, "start": chunk.start_index, "end": chunk.end_index} for chunk in chunks]
 
     return split
 

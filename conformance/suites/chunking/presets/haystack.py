@@ -18,7 +18,7 @@ def make_split() -> Callable[[str, int, int], object]:
     def split(text: str, size: int, overlap: int) -> object:
         splitter = DocumentSplitter(split_by="word", split_length=size, split_overlap=overlap)
         parts = splitter.run([Document(content=text)])["documents"]
-        return [dict(text=part.content, start=part.meta["split_idx_start"]) for part in parts]
+        return [{"text": part.content, "start": part.meta["split_idx_start"]} for part in parts]
 
     return split
 

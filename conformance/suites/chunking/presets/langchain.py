@@ -28,7 +28,7 @@ def make_split(kind: str, words: bool, options: dict[str, str]) -> Callable[[str
             chunk_size=size, chunk_overlap=overlap, length_function=length, add_start_index=True, **options
         )
         parts = splitter.create_documents([text])
-        return [dict(text=part.page_content, start=part.metadata["start_index"]) for part in parts]
+        return [{"text": part.page_content, "start": part.metadata["start_index"]} for part in parts]
 
     return split
 

@@ -15,7 +15,7 @@ def make_split(kind: str) -> Callable[[str, int, int], object]:
     def split(text: str, size: int, overlap: int) -> object:
         splitter = getattr(node_parser, kind)(chunk_size=size, chunk_overlap=overlap, tokenizer=list)
         nodes = splitter.get_nodes_from_documents([Document(text=text)])
-        return [dict(text=node.text, start=node.start_char_idx, end=node.end_char_idx) for node in nodes]
+        return [{"text": node.text, "start": node.start_char_idx, "end": node.end_char_idx} for node in nodes]
 
     return split
 

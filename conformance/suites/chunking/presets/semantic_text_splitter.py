@@ -13,7 +13,7 @@ def make_split() -> Callable[[str, int, int], object]:
     from semantic_text_splitter import TextSplitter
 
     def split(text: str, size: int, overlap: int) -> object:
-        return [dict(text=chunk, start=start) for start, chunk in TextSplitter(size, overlap).chunk_indices(text)]
+        return [{"text": chunk, "start": start} for start, chunk in TextSplitter(size, overlap).chunk_indices(text)]
 
     return split
 

@@ -15,7 +15,9 @@ def make_split() -> Callable[[str, int, int], object]:
     def split(text: str, size: int, overlap: int) -> object:
         # Memoizing `len` would only keep every text in memory.
         chunks, offsets = semchunk.chunk(text, size, len, memoize=False, offsets=True, overlap=overlap)
-        return [dict(text=chunk, start=start, end=end) for chunk, (start, end) in zip(chunks, offsets, strict=False)]
+        return [
+            {"text": chunk, "start": start, "end": end} for chunk, (start, end) in zip(chunks, offsets, strict=False)
+        ]
 
     return split
 
