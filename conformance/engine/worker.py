@@ -129,7 +129,7 @@ class _Channel:
         reading, writing = claim_stdio()
         self.replies = os.fdopen(writing, "wb")
         self.orders: queue.SimpleQueue[object] = queue.SimpleQueue()
-        self.stopping, self.interruptible = False, True
+        self.stopping, self.interruptible = False, False
         # Set once there is nothing to tear down.
         self.closed = threading.Event()
         if hasattr(signal, "SIGUSR2"):
@@ -144,6 +144,9 @@ class _Channel:
 
     def send(self, message: object) -> None:
         self.write(message)
+        self.allow_interrupt()
+
+    def allow_interrupt(self) -> None:
         self.interruptible = True
         self._interrupt()
 
@@ -155,7 +158,7 @@ class _Channel:
     def _stop(self) -> None:
         if not self.stopping:
             self.stopping = True
-            self.orders.put(Stop())
+            self.orders.put(Stop())  # wakes an idle worker where there are no signals
             if hasattr(signal, "SIGUSR2"):
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR2)
 
@@ -164,7 +167,10 @@ class _Channel:
             sys.path += [entry for entry in pickle.load(requests) if entry not in sys.path]
             while True:
                 order = pickle.load(requests)
-                self._stop() if isinstance(order, Stop) else self.orders.put(order)
+                if isinstance(order, Stop):
+                    self._stop()
+                else:
+                    self.orders.put(order)
         if not self.closed.is_set():
             for stream in (1, 2):  # nobody reads them now, so a print would break the teardown
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
@@ -175,10 +181,11 @@ class _Channel:
 
 def main(scratch: list[str]) -> None:
     loaded, failure = None, None
+    channel = _Channel(scratch)
     sys.stdout = sys.stderr
     with suppress(Hang):
-        channel = _Channel(scratch)
         try:
+            channel.allow_interrupt()
             load = channel.orders.get()
             assert callable(load)
             worker = Worker(loaded := load(), channel.send)

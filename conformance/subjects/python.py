@@ -12,12 +12,13 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
 from conformance.contracts.values import SubjectDied
+from conformance.contracts.wire import required_methods
 from conformance.engine.calling import Raised, call, takes
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.suite import Adapted
+from conformance.engine.suite import Adapted, AnySuite
 from conformance.subjects.lifecycle import has_life_cycle, started
 from conformance.subjects.subject import Subject
-from conformance.suites import METHODS, get_suite
+from conformance.suites import all_suites
 
 
 def load(spec: str) -> Subject:
@@ -43,9 +44,8 @@ def adapt(target: object, label: str, source: str | None = None) -> Subject:
         assert callable(target)
         try:
             [made] = call(lambda function: [function()], target)
-            source = (
-                source and f"{source}subject = {'finish(subject())' if inspect.isawaitable(made) else 'subject()'}\n"
-            )
+            code = "finish(subject())" if inspect.isawaitable(made) else "subject()"
+            source = source and f"{source}subject = {code}\n"
             target = call(lambda: made)
         except (Raised, SubjectDied) as error:
             way_out = ", or ".join(["If it needs arguments, name a function that builds it", *_offer(target)[1]])
@@ -60,7 +60,7 @@ def _is_factory(target: object) -> bool:
     if not inspect.isclass(target) and (_contracts(target) or not takes(target, 0)):
         return False
     # It may be a contract's own method, if that takes nothing but `self`.
-    if any(takes(getattr(get_suite(suite).contract, METHODS[suite][0]), 1) for suite in _named(target)):
+    if any(takes(getattr(suite.contract, _methods(suite)[0]), 1) for suite in _named(target)):
         return False
     return inspect.isclass(target) or not _offer(target)[0]
 
@@ -69,12 +69,12 @@ def _subject(target: object, label: str, source: str | None, declared: dict[str,
     if isinstance(target, Subject):
         return target
     try:
-        served = {suite: _serving(suite, target) for suite in _named(target) or _contracts(target)}
+        served = {suite.name: _serving(suite, target) for suite in _named(target) or _contracts(target)}
     except UsageError as error:
         raise UsageError(f"{label}: {error}") from None
     served, hints = (served, []) if served else _offer(target)
     if not served:
-        firsts = ", ".join(methods[0] for methods in METHODS.values())
+        firsts = ", ".join(_methods(suite)[0] for suite in all_suites())
         way_out = "; ".join(hints) or f"give a function, or an object with a method, named one of {firsts}"
         raise UsageError(f"{label} serves no contract; {way_out}")
     implied = {key: value for each in served.values() for key, value in each.capabilities.items()}
@@ -85,32 +85,32 @@ def _subject(target: object, label: str, source: str | None, declared: dict[str,
     )
 
 
-def _serving(suite: str, target: object) -> Adapted:
+def _serving(suite: AnySuite, target: object) -> Adapted:
     """For a target that has a method of the suite's contract, or is named as its only method."""
-    methods, lone = METHODS[suite], _named(target)
+    methods, lone = _methods(suite), _named(target)
     if not lone and (missing := [method for method in methods if not callable(getattr(target, method, None))]):
-        raise UsageError(f"it serves only part of the {suite} contract; it lacks {', '.join(missing)}")
+        raise UsageError(f"it serves only part of the {suite.name} contract; it lacks {', '.join(missing)}")
     part = SimpleNamespace(**{methods[0]: target}) if lone else target
     source = "".join(f"{method} = subject{'' if lone else '.' + method}\n" for method in methods)
-    return get_suite(suite).adapt(target) or Adapted(part, source)
+    return suite.adapt(target) or Adapted(part, source)
 
 
 def _offer(target: object) -> tuple[dict[str, Adapted], list[str]]:
     """The first suite that can adapt the target, or else the suites' hints."""
     hints = []
-    for suite in METHODS:
+    for suite in all_suites():
         try:
-            if adapted := get_suite(suite).adapt(target):
-                return {suite: adapted}, []
+            if adapted := suite.adapt(target):
+                return {suite.name: adapted}, []
         except UsageError as hint:
             hints.append(str(hint))
     return {}, hints
 
 
-def _named(target: object) -> list[str]:
+def _named(target: object) -> list[AnySuite]:
     """The suite whose contract has one method, if the target is a function of that name."""
     name = getattr(target, "__name__", None) if callable(target) else None
-    return [suite for suite, methods in METHODS.items() if tuple(methods) == (name,)][:1]
+    return [suite for suite in all_suites() if _methods(suite) == (name,)][:1]
 
 
 def _import_source(location: str, module: ModuleType, name: str) -> str:
@@ -155,10 +155,14 @@ def _import(location: str) -> ModuleType:
         raise UsageError(f"{location} could not be imported: {type(error).__name__}: {error}{place}") from None
 
 
-def _contracts(target: object) -> list[str]:
+def _contracts(target: object) -> list[AnySuite]:
     if isinstance(target, str | bytes):  # they have a `split` of their own
         return []
-    return [suite for suite, methods in METHODS.items() if any(callable(getattr(target, m, None)) for m in methods)]
+    return [suite for suite in all_suites() if any(callable(getattr(target, m, None)) for m in _methods(suite))]
+
+
+def _methods(suite: AnySuite) -> tuple[str, ...]:
+    return required_methods(suite.contract)
 
 
 def _capabilities(target: object, label: str) -> dict[str, object]:

@@ -1,11 +1,15 @@
 """Presets that another package offers."""
 
+import os
+import subprocess
 import sys
 
 import pytest
 
+from conformance.engine.calling import Raised
 from conformance.engine.errors import UsageError
-from conformance.subjects import resolve
+from conformance.engine.passwords import masked
+from conformance.subjects import presets, resolve
 
 PRESET = """
     from conformance.subjects.presets import from_source
@@ -16,12 +20,30 @@ PRESET = """
         return from_source("chunking", "def split(text, size, overlap): return [text]", {})
 """
 
+WITH_SERVER = """
+    from conformance.subjects.presets import from_factory
+
+    PACKAGES, VARIANTS = (), ("server",)
+
+    def connect(url):
+        def split(text, size, overlap):
+            print("asking", url)
+            raise KeyError(url)
+
+        yield split
+        raise OSError(url)
+
+    def build(variant, *, url, overrides):
+        return from_factory("chunking", {"size": overrides.get("size", "hard")}, connect, url)
+"""
+URL = "db://me:hunter2@127.0.0.1:9/x"
+
 
 @pytest.fixture
 def offer(kit, monkeypatch):
-    def offer(source):
+    def offer(source, place="offered_preset"):
         kit.write("site/offering-3.dist-info/METADATA", "Name: offering\nVersion: 3\n")
-        kit.write("site/offering-3.dist-info/entry_points.txt", "[conformance.presets]\noffered = offered_preset\n")
+        kit.write("site/offering-3.dist-info/entry_points.txt", f"[conformance.presets]\noffered = {place}\n")
         kit.write("site/offered_preset.py", source)
         monkeypatch.syspath_prepend(kit.path / "site")
 
@@ -39,3 +61,78 @@ def test_one_that_cannot_be_imported_is_no_fault_of_the_kit(offer):
     offer("import absent_library")
     with pytest.raises(UsageError, match=r"offered cannot be loaded.*absent_library"):
         resolve("offered", {})
+
+
+def test_an_entry_point_may_name_an_attribute(offer):
+    offer(f"{PRESET}    class Own:\n        PACKAGES, VARIANTS, build = (), ['own'], build", "offered_preset:Own")
+    assert resolve("offered:own", {}).parts["chunking"].split("ab", 2, 0) == ["ab"]
+
+
+def test_build_may_be_a_generator(offer):
+    offer(PRESET.replace("return from", "yield from") + "        raise OSError('torn down')\n")
+    subject = resolve("offered", {})
+    with pytest.raises(Raised, match="torn down"):
+        subject.close()
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [
+        (",ulr=x", 'no option "ulr"; did you mean "url"'),
+        (",url", "KEY=VALUE"),
+        ("", "missing a required.*url"),
+        (",url=$NOT_SET_ANYWHERE", "NOT_SET_ANYWHERE is not set"),
+        (f",url={masked(URL)}", "is masked"),
+    ],
+)
+def test_a_bad_option_is_named(offer, options, error):
+    offer(WITH_SERVER)
+    with pytest.raises(UsageError, match=error):
+        resolve(f"offered{options}", {})
+
+
+def test_a_preset_reads_options_and_overrides(offer):
+    offer(WITH_SERVER)
+    assert resolve("offered:server,url=x", {"size": "soft"}).capabilities == {"size": "soft"}
+    split = resolve("langchain:character,separator=,", {}).parts["chunking"].split
+    assert [chunk["text"] for chunk in split("ab,cd", 2, 0)] == ["ab", "cd"]
+
+
+@pytest.mark.parametrize("value", [URL, "$DATABASE"])
+def test_a_password_is_in_no_output(kit, offer, value):
+    offer(WITH_SERVER)
+    kit.write("case.json", '{"suite": "chunking", "input": {"text": "ab", "size": 4, "overlap": 0}}')
+    env = {"DATABASE": URL, "PYTHONPATH": os.pathsep.join(sys.path)}
+    ran = kit("replay", "case.json", "--subject", f"offered,url={value}", env=env)
+    files = [path.read_text(encoding="utf-8") for path in (kit.path / ".conformance").rglob("*.*")]
+    output = "".join([ran.out, ran.err, str(ran.report), *files])
+    assert "KeyError: 'db://me:***" in output
+    assert "hunter2" not in output
+    snippet = ran.check("chunking.no-crash")["findings"][0]["snippet"]
+    done = subprocess.run([sys.executable, "-c", snippet], env=kit.env | env, capture_output=True, text=True)
+    url = masked(value).replace("$DATABASE", URL)
+    assert f"KeyError: '{url}'" in done.stderr
+    assert f"OSError: {url}" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("a,url=db://me:p@s/s@host/x,user=a@b", "a,url=db://me:***@host/x,user=a@b"),
+        ("db://host/x?password=pw&a=b", "db://host/x?password=***&a=b"),
+        ("http://host:80/@me", "http://host:80/@me"),
+    ],
+)
+def test_only_the_password_is_masked(text, shown):
+    assert masked(text) == shown
+
+
+def test_the_named_suite_decides_between_presets_of_one_name(kit, monkeypatch):
+    from conformance.suites.memory import presets as package
+
+    kit.write("more/langchain.py", PRESET.replace('("offering",)', "()").replace("chunking", "memory"))
+    monkeypatch.setattr(package, "__path__", [str(kit.path / "more")])
+    asked = [("", ()), ("", ("pool", "memory")), ("whole", ()), ("words", ("memory",))]
+    served = [next(iter(presets.load("langchain", variant, suites=suites).parts)) for variant, suites in asked]
+    del sys.modules[f"{package.__name__}.langchain"]
+    assert served == ["chunking", "memory", "memory", "chunking"]

@@ -12,18 +12,19 @@ import re
 import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module, metadata
-from importlib.util import find_spec
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from conformance.contracts.wire import required_methods
 from conformance.engine import passwords
 from conformance.engine.errors import UsageError, suggest
 from conformance.subjects.lifecycle import has_life_cycle, started
 from conformance.subjects.scripts.excerpts import with_definitions
 from conformance.subjects.subject import Subject
-from conformance.suites import METHODS, get_suite
+from conformance.suites import get_suite, suite_names
 
 ENTRY_POINT_GROUP = "conformance.presets"
 # Set before a library is imported, since some read these only then.
@@ -42,10 +43,10 @@ _LOOKUPS: dict[str, str] = {}
 
 def available(first: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
     """Each preset's name and place, beginning with those of the suites in `first`. A name may recur."""
-    for suite in map(get_suite, dict.fromkeys([*first, *METHODS])):
-        if (package := f"{type(suite).__module__}.presets") and find_spec(package):
-            for module in pkgutil.iter_modules(import_module(package).__path__):
-                yield module.name.replace("_", "-"), f"{package}.{module.name}"
+    for suite in map(get_suite, dict.fromkeys([*first, *suite_names()])):
+        with suppress(ImportError):  # one suite's broken package must not hide the other presets
+            for module in pkgutil.iter_modules(import_module(suite.presets).__path__ if suite.presets else []):
+                yield module.name.replace("_", "-"), f"{suite.presets}.{module.name}"
     yield from ((point.name, point.value) for point in metadata.entry_points(group=ENTRY_POINT_GROUP))
 
 
@@ -54,7 +55,7 @@ def from_factory(contract: str, capabilities: Mapping[str, object], factory: Cal
 
     A bug report's snippet is the factory's source with the definitions that it uses, so these must not use the kit.
     """
-    made, methods = factory(*args), METHODS[contract]
+    made, methods = factory(*args), required_methods(get_suite(contract).contract)
     shown = (_LOOKUPS.get(arg) or ascii(passwords.masked(arg)) if isinstance(arg, str) else ascii(arg) for arg in args)
     code = f"{factory.__name__}({', '.join(shown)})"
     code = f"set_up({code})" if has_life_cycle(made) else code

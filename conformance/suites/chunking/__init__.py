@@ -13,8 +13,8 @@ from conformance.engine import codec
 from conformance.engine.check import AnyCheck
 from conformance.engine.files import shipped
 from conformance.engine.results import Finding
-from conformance.engine.suite import Adapted, REFUSED, TextSuite
-from conformance.suites.chunking import adapting, a3s, checks, languages, running
+from conformance.engine.suite import REFUSED, Adapted, TextSuite
+from conformance.suites.chunking import a3s, adapting, checks, languages, running
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.ruler import without_blanks
 from conformance.suites.chunking.script import script

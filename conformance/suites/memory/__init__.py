@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
-from conformance.engine.files import shipped
 from conformance.engine.errors import UsageError
+from conformance.engine.files import shipped
 from conformance.engine.suite import REFUSED, Suite
 from conformance.suites.memory import checks, running
 from conformance.suites.memory.case import Fill, Steps

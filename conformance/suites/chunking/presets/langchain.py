@@ -38,8 +38,6 @@ def build(variant: str, *, separator: str | None = None) -> Subject:
     if separator is None:
         return from_factory("chunking", VARIANTS[variant], make_split, kind, variant == "words", {})
     if variant != "character" or not separator:
-        raise UsageError(
-            "langchain: separator needs a value and the variant character: langchain:character,separator=;"
-        )
+        raise UsageError("langchain: separator is for one variant; write langchain:character,separator=TEXT")
     capabilities = VARIANTS[variant] | {"separators": [separator]}
     return from_factory("chunking", capabilities, make_split, kind, False, {"separator": separator})
