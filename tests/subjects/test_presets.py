@@ -28,7 +28,7 @@ WITH_SERVER = """
     def connect(url):
         def split(text, size, overlap):
             print("asking", url)
-            raise KeyError(url)
+            raise NameError(url)
 
         yield split
         raise OSError(url)
@@ -106,12 +106,12 @@ def test_a_password_is_in_no_output(kit, offer, value):
     ran = kit("replay", "case.json", "--subject", f"offered,url={value}", env=env)
     files = [path.read_text(encoding="utf-8") for path in (kit.path / ".conformance").rglob("*.*")]
     output = "".join([ran.out, ran.err, str(ran.report), *files])
-    assert "KeyError: 'db://me:***" in output
+    assert "NameError: db://me:***" in output
     assert "hunter2" not in output
     snippet = ran.check("chunking.no-crash")["findings"][0]["snippet"]
     done = subprocess.run([sys.executable, "-c", snippet], env=kit.env | env, capture_output=True, text=True)
     url = masked(value).replace("$DATABASE", URL)
-    assert f"KeyError: '{url}'" in done.stderr
+    assert f"NameError: {url}" in done.stderr
     assert f"OSError: {url}" in done.stderr
 
 
