@@ -56,8 +56,7 @@ def from_factory(contract: str, capabilities: Mapping[str, object], factory: Cal
     A bug report's snippet is the factory's source with the definitions that it uses, so these must not use the kit.
     """
     made, methods = factory(*args), required_methods(get_suite(contract).contract)
-    shown = (_LOOKUPS.get(arg) or ascii(passwords.masked(arg)) if isinstance(arg, str) else ascii(arg) for arg in args)
-    code = f"{factory.__name__}({', '.join(shown)})"
+    code = f"{factory.__name__}({', '.join(map(_code, args))})"
     code = f"set_up({code})" if has_life_cycle(made) else code
     lines = [f"subject = {code}", *(f"{method} = subject.{method}" for method in methods)]
     program = "\n".join(lines) if methods[1:] else f"{methods[0]} = {code}"
@@ -75,6 +74,12 @@ def from_source(contract: str, source: str, capabilities: Mapping[str, object]) 
     module = ModuleType("preset")
     exec(compile(source := textwrap.dedent(source), "preset", "exec"), vars(module))
     return Subject({contract: module}, capabilities, sources={contract: source})
+
+
+def _code(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!a}: {_code(each)}" for key, each in value.items()) + "}"
+    return (_LOOKUPS.get(value) or ascii(passwords.masked(value))) if isinstance(value, str) else ascii(value)
 
 
 def load(
