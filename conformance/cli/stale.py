@@ -51,6 +51,8 @@ def remove_old_reports(words: Sequence[str]) -> dict[Path, int]:
     if command in _WITHOUT_REPORTS:
         return {}
     flagged, others = _split(words)
+    if command in ("report", "verify") and any(word.startswith(("/dev/stdin", *_STREAMS)) for word in others):
+        return {}  # a pipe may be reading the very file
     targets = (_configured() if command in _CONFIGURED else {}) | flagged
     # Any other word may name an input, and the step's summary holds what other commands wrote.
     kept = [*others, os.environ.get("GITHUB_STEP_SUMMARY", "")]
