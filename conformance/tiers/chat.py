@@ -1,7 +1,6 @@
 """One request to a chat model, over OpenAI-compatible HTTP. Nothing that leaves here holds a part of the route."""
 
 import asyncio
-import json
 import logging
 import uuid
 from collections.abc import Callable, Sequence
@@ -13,14 +12,14 @@ import msgspec
 
 from conformance.contracts.values import Foreign, Json, JsonObject, Value
 from conformance.engine.errors import UsageError
-from conformance.tiers.messages import text_of
+from conformance.tiers.messages import text_of, tool_call
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import sanitize
 
 DEADLINE_EXCEEDED, TRANSPORT_ERROR = "DeadlineExceeded", "TransportError"
 
 
-class Wish(Value):
+class ToolRequest(Value):
     """A tool call that the model asks for."""
 
     id: str
@@ -33,7 +32,7 @@ class Answer(Value):
     """One message of the assistant."""
 
     text: str = ""
-    wishes: tuple[Wish, ...] = ()
+    tool_calls: tuple[ToolRequest, ...] = msgspec.field(default=(), name="wishes")  # its key in recordings
     reasoning: str | None = None
     prompt_tokens: int = 0
     completion_tokens: int = 0
@@ -44,10 +43,8 @@ class Answer(Value):
         message: JsonObject = {"role": "assistant", "content": self.text}
         if self.reasoning is not None:
             message["reasoning_content"] = self.reasoning
-        for wish in self.wishes:
-            text = wish.arguments if isinstance(wish.arguments, str) else json.dumps(wish.arguments, ensure_ascii=False)
-            call = {"id": wish.id, "type": "function", "function": {"name": wish.name, "arguments": text}}
-            message.setdefault("tool_calls", []).append(call)
+        if self.tool_calls:
+            message["tool_calls"] = [tool_call(c.id, c.name, c.arguments, ascii=False) for c in self.tool_calls]
         return message
 
 
@@ -142,12 +139,12 @@ def _answer(completion: _Completion, secrets: tuple[str, ...]) -> Answer:
     def clean(value: Json) -> Json:
         return sanitize(value, {}, secrets)
 
-    wishes = (
-        Wish(clean(call.id), clean(call.function.name), clean(_parsed(call.function.arguments)))
+    calls = (
+        ToolRequest(clean(call.id), clean(call.function.name), clean(_parsed(call.function.arguments)))
         for call in message.tool_calls or ()
     )
     text, reasoning = clean(text_of(message.content)), clean(message.reasoning_content)
-    return Answer(text, tuple(wishes), reasoning, usage.prompt_tokens, usage.completion_tokens, clean(completion.model))
+    return Answer(text, tuple(calls), reasoning, usage.prompt_tokens, usage.completion_tokens, clean(completion.model))
 
 
 def _parsed(arguments: str | JsonObject) -> str | JsonObject:

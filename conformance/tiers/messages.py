@@ -1,5 +1,7 @@
 """Reading messages and log events, which may have any shape."""
 
+import json
+
 from conformance.contracts.values import Json
 
 
@@ -8,6 +10,12 @@ def at(value: Json, *keys: str) -> Json:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
+
+
+def tool_call(id: str, name: str, arguments: Json, *, ascii: bool) -> Json:
+    """As chat completions have it. A string is sent as it stands."""
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=ascii)
+    return {"id": id, "type": "function", "function": {"name": name, "arguments": text}}
 
 
 def text_of(content: Json) -> str:

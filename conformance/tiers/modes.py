@@ -4,27 +4,25 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from conformance.contracts.values import Value
 from conformance.runner.session import Session
 from conformance.tiers.credentials import Access
 from conformance.tiers.outcome import TierResult
 from conformance.tiers.route import Route
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(Value):
     route: Route
     path: Path
     # Seconds for one attempt. None is the tier's own.
     deadline: float | None = None
 
 
-@dataclass(frozen=True)
-class Replay:
+class Replay(Value):
     path: Path
 
 
-@dataclass(frozen=True)
-class Scripted:
+class Scripted(Value):
     # None is the tier's own.
     script: Path | None = None
     # Where to keep a recording.
@@ -57,8 +55,7 @@ class Options:
         return {flag for flag, value in given.items() if value}
 
 
-@dataclass(frozen=True)
-class LiveTier:
+class LiveTier(Value):
     # The contract that a subject must serve.
     contract: str
     run: Callable[[Session, Mode, Options], TierResult]

@@ -1,7 +1,6 @@
 """What a piece of evidence shows, and where it came from."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -24,6 +23,13 @@ class Outcome(Value):
     # Normalized, so that a snapshot can hold it.
     details: JsonObject = {}
 
+    def unless(self, faults: Iterable[str], doubts: Iterable[str] = ()) -> "Outcome":
+        """Any fault makes it a FAIL; otherwise any doubt makes it UNPROVEN."""
+        for verdict, reasons in (("FAIL", faults), ("UNPROVEN", doubts)):
+            if message := "; ".join(reasons):
+                return replace(self, verdict=verdict, message=message)
+        return self
+
     def about(self, place: object) -> "Outcome":
         return replace(self, message=f"{place}: {self.message}")
 
@@ -32,8 +38,7 @@ class Outcome(Value):
         return replace(CheckResult(id, "must", self.verdict, rule, examples=1, message=self.message), **evidence)
 
 
-@dataclass(frozen=True)
-class Layer:
+class Layer(Value):
     rule: str
     outcome: Outcome
     # It may stay UNPROVEN without holding the verdict back.
@@ -43,8 +48,7 @@ class Layer:
         return replace(self.outcome.result(id, self.rule), optional=self.optional)
 
 
-@dataclass(frozen=True)
-class TierResult:
+class TierResult(Value):
     # Each layer's check is live.TIER-LAYER, and its outcome's details go into the report.
     layers: dict[str, Layer]
     # The `WSR_*=` line; empty if nothing could be run.
@@ -59,8 +63,7 @@ class SubjectFailed(Exception):
     """It crashed, hung or gave a malformed reply."""
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(Value):
     """A kind of JSON file that `verify` knows."""
 
     matches: Callable[[JsonObject], bool]
@@ -75,8 +78,7 @@ class LogRecord(Protocol):
     def report(self) -> Report: ...
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Value):
     # When `snapshot` is given no name, this one is included if the subject serves that suite.
     suite: str
     # From the settings and --update.

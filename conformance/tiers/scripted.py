@@ -5,19 +5,19 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from typing import Literal, Self
 
-from conformance.contracts.values import JsonObject
-from conformance.tiers.messages import text_of
+from conformance.contracts.values import JsonObject, Value
+from conformance.tiers.local import QuietHandler, serving
+from conformance.tiers.messages import text_of, tool_call
 from conformance.tiers.route import Route
 
 MODEL = "scripted-stand-in"
 _KEY = "scripted-placeholder-key"
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(Value):
     role: str
     text: str
 
@@ -30,22 +30,19 @@ class ModelRequest:
     headers: Mapping[str, str] = field(repr=False)
 
 
-@dataclass(frozen=True)
-class ToolCall:
+class ToolCall(Value):
     name: str
     # A string is sent as it stands, so that it can be malformed.
     arguments: JsonObject | str
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Value):
     text: str
     tool_calls: tuple[ToolCall, ...] = ()
     reasoning: str | None = None
 
 
-@dataclass(frozen=True)
-class Trouble:
+class Trouble(Value):
     """An HTTP status such as 429, an answer that is cut short, or keep-alives that never end."""
 
     kind: int | Literal["cut", "keep-alive"]
@@ -62,29 +59,24 @@ class ScriptedModel:
         self.closing = threading.Event()
 
     def __enter__(self) -> Self:
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"model": self}))
-        self.route = Route(f"http://127.0.0.1:{self._server.server_port}/v1", MODEL, _KEY)
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        self._server = serving(type("Handler", (_Handler,), {"model": self}), ThreadingHTTPServer)
+        self.route = Route(f"{self._server.__enter__()}/v1", MODEL, _KEY)
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
         self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.__exit__(None, None, None)
         if self.errors and kind is None:
             raise self.errors[0]
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     protocol_version = "HTTP/1.1"
     model: ScriptedModel
 
     def do_POST(self) -> None:
         with suppress(ConnectionError):
             self._serve()
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
 
     def _serve(self) -> None:
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -137,17 +129,7 @@ def _request(body: JsonObject, headers: Mapping[str, str]) -> ModelRequest:
 
 def _pieces(request: ModelRequest, reply: Reply, streaming: bool) -> list[str]:
     turn = len(request.messages)
-    calls = [
-        {
-            "id": f"call_{turn}_{index}",
-            "type": "function",
-            "function": {
-                "name": call.name,
-                "arguments": call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments),
-            },
-        }
-        for index, call in enumerate(reply.tool_calls)
-    ]
+    calls = [tool_call(f"call_{turn}_{n}", c.name, c.arguments, ascii=True) for n, c in enumerate(reply.tool_calls)]
     # Words stand in for tokens.
     read, written = sum(len(message.text.split()) for message in request.messages), len(reply.text.split()) + len(calls)
     usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}

@@ -8,7 +8,7 @@ from conformance.reports.merge import merge_all
 from conformance.runner import run
 from conformance.runner.interruption import interruptible
 from conformance.runner.settings import Settings
-from conformance.suites import METHODS
+from conformance.suites import suite_names
 from conformance.tiers import registered
 from conformance.tiers.outcome import Snapshot
 
@@ -16,7 +16,7 @@ from conformance.tiers.outcome import Snapshot
 @interruptible
 def snapshot(settings: Settings, *, update: bool = False) -> Report:
     added: dict[str, Snapshot] = registered("snapshots")
-    known = [*METHODS, *added]
+    known = [*suite_names(), *added]
     if unknown := next((name for name in settings.suites if name not in known), None):
         raise UsageError(f'there is no suite "{unknown}"; {suggest(unknown, known)}')
     suites = tuple(name for name in settings.suites if name not in added)

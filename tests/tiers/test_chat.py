@@ -44,7 +44,7 @@ def test_a_turn_runs_only_allowed_tools_and_replays_only_for_the_same_outputs():
     sent = server.requests[1].body
     assert (sent["messages"][2]["reasoning_content"], sent["temperature"]) == ("thinking", 0)
     assert [message["tool_call_id"] for message in sent["messages"][3:]] == [
-        wish.id for wish in turn.messages[0].wishes
+        request.id for request in turn.messages[0].tool_calls
     ]
     assert turn_of(replaying(turn), Bench()).messages == turn.messages
     diverged = turn_of(replaying(turn), Bench("a hit\nand another"))

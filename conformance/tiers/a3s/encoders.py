@@ -4,11 +4,11 @@ import functools
 import os
 import platform
 import time
-from dataclasses import dataclass
 from importlib import metadata
 from typing import Any
 
 from conformance.contracts.values import JsonObject, Unavailable, Value
+from conformance.tiers.local import ms_since
 
 PROVIDER = "sentence-transformers"
 
@@ -19,8 +19,7 @@ class Model(Value):
     local_files_only: bool = False
 
 
-@dataclass(frozen=True)
-class Encoder:
+class Encoder(Value):
     transformer: Any
     dimension: int
     load_ms: int
@@ -48,9 +47,9 @@ def load_encoder(model: Model) -> Encoder:
             model.name, revision=model.revision, local_files_only=model.local_files_only, device="cpu"
         )
     except Exception as error:  # the hub's clients raise many kinds
-        where = "is not in the local cache" if model.local_files_only else "could not be had"
+        where = "is not in the local cache" if model.local_files_only else "could not be loaded"
         raise Unavailable(f"{model.name} at {model.revision} {where} ({type(error).__name__})") from None
     packages = {"sentenceTransformers": "sentence-transformers", "transformers": "transformers", "torch": "torch"}
     versions = {f"{key}Version": metadata.version(package) for key, package in packages.items()}
     runtime = {"pythonVersion": platform.python_version(), **versions, "device": "cpu"}
-    return Encoder(transformer, len(transformer.encode("a")), int(1000 * (time.perf_counter() - began)), runtime)
+    return Encoder(transformer, len(transformer.encode("a")), ms_since(began), runtime)

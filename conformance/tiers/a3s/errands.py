@@ -16,6 +16,7 @@ from conformance.suites.retrieval.case import Open, Provider, Search
 from conformance.suites.retrieval.embedder import Embedder, Request
 from conformance.suites.retrieval.running import open_options
 from conformance.tiers.a3s.encoders import PROVIDER, Model, load_encoder
+from conformance.tiers.local import ms_since
 
 
 class State(Value):
@@ -37,11 +38,11 @@ class _Open:
     def embed(self, request: JsonObject) -> JsonObject:
         began = time.perf_counter()
         reply = self.embedder(request)
-        self.latency_ms.append(_since(began))
+        self.latency_ms.append(ms_since(began))
         return reply
 
     def state(self, began: float) -> State:
-        elapsed = _since(began)
+        elapsed = ms_since(began)
         if self.embedder.malformed:
             raise MalformedReply(f"the engine sent the provider a malformed request: {self.embedder.malformed}")
         return State(replies.status(self.session), tuple(self.embedder.requests), tuple(self.latency_ms), elapsed)
@@ -90,7 +91,7 @@ def settle(engine: RetrievalEngine) -> State:
 def search(engine: RetrievalEngine, request: JsonObject) -> tuple[replies.Result, JsonObject, int]:
     began = time.perf_counter()
     reply = _OPEN[0].search(request)
-    return expect(reply, replies.Result, "search"), codec.encode(reply), _since(began)
+    return expect(reply, replies.Result, "search"), codec.encode(reply), ms_since(began)
 
 
 def tool(engine: RetrievalEngine, name: str, arguments: JsonObject) -> tools.ToolResult:
@@ -112,7 +113,3 @@ def close(engine: RetrievalEngine) -> State:
     began = time.perf_counter()
     _OPEN[0].close()
     return _OPEN[0].state(began)
-
-
-def _since(began: float) -> int:
-    return int(1000 * (time.perf_counter() - began))

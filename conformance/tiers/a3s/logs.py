@@ -67,23 +67,17 @@ class Record:
             "what each run observed",
             *["what each case was expected to do"] * (self.name == MATRIX_RECORD and not stated),
         )
-        if differing or not self.found["allGatesPassed"]:
-            return Outcome("FAIL", "; ".join([words, *differing[:6]]), provenance, on_trust=trusted)
-        if provenance == "scripted":
-            return Outcome(
-                "UNPROVEN", f"{words}, but a scripted stand-in qualifies no model", provenance, on_trust=trusted
-            )
-        return Outcome("PASS", words, provenance, on_trust=trusted)
+        faults = [words, *differing[:6]] if differing or not self.found["allGatesPassed"] else []
+        doubts = [f"{words}, but a scripted stand-in qualifies no model"] if provenance == "scripted" else []
+        return Outcome("PASS", words, provenance, on_trust=trusted).unless(faults, doubts)
 
     def result(self) -> CheckResult:
         return self.outcome().about(self.place).result(f"verify.{self.tier}-record")
 
     def report(self) -> Report:
         """Each run stands as a fixed case, so that `report` names where two SDKs differ."""
-        outcome, runs = (
-            self.outcome(),
-            dict(_runs(self.stored["reports"] if self.name == MATRIX_RECORD else {"": self.stored})),
-        )
+        outcome = self.outcome()
+        runs = dict(_runs(self.stored["reports"] if self.name == MATRIX_RECORD else {"": self.stored}))
         checks = (outcome.result(f"{self.tier}.record"), *self._gates())
         suite = SuiteResult(self.tier, {}, len(runs), 0, 0, fixed=runs)
         return Report(
@@ -155,13 +149,13 @@ def _runs(reports: JsonObject) -> Iterator[tuple[str, Json]]:
     for case, report in reports.items():
         for run in report["runs"]:
             name = ".".join(str(part) for part in (case, run.get("task"), run.get("repetition")) if part)
-            yield name, normalized(_steady(run))
+            yield name, normalized(_without_volatile(run))
 
 
-def _steady(value: Json) -> Json:
+def _without_volatile(value: Json) -> Json:
     if not isinstance(value, dict):
         return value
-    return {key: _steady(item) for key, item in value.items() if not _VOLATILE.search(key)}
+    return {key: _without_volatile(item) for key, item in value.items() if not _VOLATILE.search(key)}
 
 
 LOGS = {"WSR_*=": read_records}

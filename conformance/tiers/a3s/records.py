@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.suites.retrieval.record import size
@@ -14,6 +14,7 @@ from conformance.suites.retrieval.replies import Status
 from conformance.tiers.a3s.errands import State
 from conformance.tiers.outcome import SubjectFailed
 
+INDEX_FIGURES = ("eligibleFiles", "indexedFiles", "indexedChunks", "vectorRecords", "vectorBytes")
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 # A fixture puts this in every file that must not reach the provider.
 SENTINEL = "NON_TEXT_ASSET_SENTINEL"
@@ -21,13 +22,26 @@ SENTINEL = "NON_TEXT_ASSET_SENTINEL"
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
+class Stages(Value):
+    """A session's states."""
+
+    opened: State
+    ready: State
+    closed: State
+
+    def times(self) -> JsonObject:
+        opened, ready, closed = (state.elapsed_ms for state in (self.opened, self.ready, self.closed))
+        return {"sessionConstructionMs": opened, "indexReadyMs": ready, "closeMs": closed}
+
+
 def record_line(name: str, value: JsonObject) -> str:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
     return f"{name}=" + _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-def camel(key: str) -> str:
-    return re.sub(r"_(.)", lambda found: found[1].upper(), key)
+def figures(source: object, *keys: str) -> JsonObject:
+    """The attributes that these keys of a record stand for."""
+    return {key: getattr(source, re.sub("[A-Z]", lambda found: f"_{found[0].lower()}", key)) for key in keys}
 
 
 def counters(state: State) -> JsonObject:
@@ -48,7 +62,7 @@ def counters(state: State) -> JsonObject:
 
 def batching(status: Status) -> JsonObject:
     """The engine's own count; empty if it keeps none."""
-    return {camel(key): n for key, n in (status.batching or {}).items()}
+    return {re.sub(r"_(.)", lambda found: found[1].upper(), key): n for key, n in (status.batching or {}).items()}
 
 
 def check_batching(status: Status, kind: type) -> None:

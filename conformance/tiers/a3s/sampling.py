@@ -16,7 +16,7 @@ from conformance.engine.results import Provenance
 from conformance.tiers.a3s.script import Script, load_script
 from conformance.tiers.a3s.turn import NOT_RECORDED, SUBJECT_FAILED, Turn, replaying, take_turn
 from conformance.tiers.a3s.workbench import Workbench
-from conformance.tiers.chat import http_chat
+from conformance.tiers.chat import Chat, http_chat
 from conformance.tiers.ledger import Ledger, Recorder, recording
 from conformance.tiers.modes import Mode, Replay, Scripted
 from conformance.tiers.outcome import Layer, Outcome, SubjectFailed
@@ -67,20 +67,15 @@ class Sampler:
         self, slot: str, bench: Workbench, guidelines: str, prompt: str, tools: tuple[str, ...], rounds: int
     ) -> Turn:
         """Raises SubjectFailed, as the bench does."""
-        take = partial(
-            take_turn,
-            bench=bench,
-            guidelines=guidelines,
-            prompt=prompt,
-            tools=tools,
-            rounds=rounds,
-            deadline=self.deadline,
-        )
+
+        def take(model: Chat) -> Turn:
+            return take_turn(model, bench, guidelines, prompt, tools, rounds, self.deadline)
+
         earlier, route = self.ledger.results(slot), self.route
         if earlier and earlier[0]:
             turn = replace(take(replaying(earlier[0])), elapsed_ms=earlier[0].elapsed_ms)
         elif earlier or route is None:
-            # An interrupted attempt is spent like any other, or killing the run would buy a new one.
+            # An interrupted attempt counts too, so that killing the run gives no extra attempt.
             turn = Turn(failure=NOT_RECORDED, cause="its attempt was interrupted" if earlier else "it was never taken")
         elif self.recorder:
             turn = self.recorder.attempt(slot, lambda: _without_paths(take(http_chat(route)), bench))
@@ -92,12 +87,10 @@ class Sampler:
 
     def model_layer(self, rule: str, faults: Sequence[str], unanswered: Sequence[str], details: JsonObject) -> Layer:
         """A layer that judges the model. A stand-in can fail it, but never pass it."""
-        outcome = partial(Outcome, provenance=self.provenance, details=details)
-        if faults or unanswered:
-            return Layer(rule, outcome("FAIL" if faults else "UNPROVEN", "; ".join(faults or unanswered)))
-        if self.provenance == "scripted":
-            return Layer(rule, outcome("UNPROVEN", "the wiring holds, but a stand-in qualifies no model"), True)
-        return Layer(rule, outcome("PASS"))
+        outcome = Outcome("PASS", "", self.provenance, details=details).unless(faults, unanswered)
+        if outcome.verdict == "PASS" and self.provenance == "scripted":
+            return Layer(rule, outcome.unless((), ["the wiring holds, but a stand-in qualifies no model"]), True)
+        return Layer(rule, outcome)
 
 
 def is_recording(data: Json) -> bool:
@@ -124,7 +117,7 @@ def sampling(
     """The ledger is finished once every slot was attempted; until then, the same command goes on with it."""
     setup = codec.encode(setup)
     if isinstance(mode, Replay):
-        yield Sampler(_fitting(mode.path, tier, slots, setup))
+        yield Sampler(_matching_ledger(mode.path, tier, slots, setup))
         return
     with ExitStack() as stack:
         if isinstance(mode, Scripted):
@@ -145,7 +138,7 @@ def sampling(
             recorder.finish()
 
 
-def _fitting(path: Path, tier: str, slots: Sequence[str], setup: JsonObject) -> Ledger[Plan, Turn]:
+def _matching_ledger(path: Path, tier: str, slots: Sequence[str], setup: JsonObject) -> Ledger[Plan, Turn]:
     ledger = read_ledger(path)
     plan = ledger.preregistration
     if plan.tier != tier:

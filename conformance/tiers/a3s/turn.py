@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from conformance.contracts.values import JsonObject, Value
 from conformance.reference.retrieval.tools import EDIT_SCHEMA, SEARCH_SCHEMA, ToolResult
 from conformance.tiers.a3s.workbench import Workbench
-from conformance.tiers.chat import DEADLINE_EXCEEDED, TRANSPORT_ERROR, Answer, Chat, ChatFailed, Wish
+from conformance.tiers.chat import DEADLINE_EXCEEDED, TRANSPORT_ERROR, Answer, Chat, ChatFailed, ToolRequest
 from conformance.tiers.outcome import SubjectFailed
 
 DIVERGED, ROUNDS_EXCEEDED, SUBJECT_FAILED = "ReplayDiverged", "ToolRoundsExceeded", "SubjectFailed"
@@ -55,7 +55,7 @@ class Turn(Value):
 
     @property
     def unanswered(self) -> bool:
-        """No answer could be had, which shows nothing of the model or the subject."""
+        """The model was not reached, which shows nothing of the model or the subject."""
         return self.failure in (DEADLINE_EXCEEDED, TRANSPORT_ERROR, NOT_RECORDED)
 
 
@@ -75,15 +75,15 @@ def take_turn(
     try:
         while True:
             messages.append(answer := model(conversation, schemas, began + deadline - time.monotonic()))
-            if not answer.wishes:
+            if not answer.tool_calls:
                 return ended()
             if len(messages) > rounds:
                 return ended(ROUNDS_EXCEEDED, f"the model still called tools after {rounds} rounds")
             conversation.append(answer.message())
-            for wish in answer.wishes:
-                result = _run(bench, wish, tools)
-                calls.append(Call(wish.name, wish.arguments, result.exit_code, result.output, result.metadata))
-                conversation.append({"role": "tool", "tool_call_id": wish.id, "content": result.output})
+            for request in answer.tool_calls:
+                result = _run(bench, request, tools)
+                calls.append(Call(request.name, request.arguments, result.exit_code, result.output, result.metadata))
+                conversation.append({"role": "tool", "tool_call_id": request.id, "content": result.output})
     except ChatFailed as error:
         return ended(error.kind, str(error))
     except SubjectFailed as error:
@@ -120,9 +120,9 @@ def _offered(name: str) -> JsonObject:
     return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
 
 
-def _run(bench: Workbench, wish: Wish, tools: tuple[str, ...]) -> ToolResult:
-    if wish.name not in tools:
-        return ToolResult(1, f"{wish.name} refused: only {' and '.join(tools)} may be called")
-    if isinstance(wish.arguments, str):
-        return ToolResult(1, f"{wish.name} refused: the arguments must be a JSON object")
-    return bench.tool(wish.name, wish.arguments)
+def _run(bench: Workbench, request: ToolRequest, tools: tuple[str, ...]) -> ToolResult:
+    if request.name not in tools:
+        return ToolResult(1, f"{request.name} refused: only {' and '.join(tools)} may be called")
+    if isinstance(request.arguments, str):
+        return ToolResult(1, f"{request.name} refused: the arguments must be a JSON object")
+    return bench.tool(request.name, request.arguments)

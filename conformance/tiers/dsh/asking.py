@@ -1,9 +1,8 @@
 """Questions to the learning subject. Each is a learning case, so it runs in the supervised worker like any other."""
 
 import threading
-from dataclasses import dataclass
 
-from conformance.contracts.values import Json, JsonObject
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine import codec
 from conformance.runner.session import Session
 from conformance.suites.learning.answers import Answers
@@ -14,8 +13,7 @@ from conformance.tiers.outcome import SubjectFailed
 LANE = "pre-step"
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(Value):
     # The item as the store holds it; None if the store refused it.
     stored: JsonObject | None
     # What the subject would put before the prompt.

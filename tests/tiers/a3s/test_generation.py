@@ -17,14 +17,13 @@ from conformance.suites.retrieval.fixture import SourceFile
 from conformance.tiers.a3s.generation import protocol, tier
 from conformance.tiers.a3s.generation.cargo import run_tests
 from conformance.tiers.a3s.generation.fixture import MANIFEST, MARKER, is_fixture, load_fixture
-from conformance.tiers.a3s.generation.layers import layers
-from conformance.tiers.a3s.generation.standin import own_script
+from conformance.tiers.a3s.generation.protocol import own_script
 from conformance.tiers.a3s.generation.summary import TIMED, recompute, wilson
-from conformance.tiers.a3s.generation.tier import run_generation
+from conformance.tiers.a3s.generation.tier import layers, run_generation
 from conformance.tiers.a3s.generation.trial import Trial, damage, run_trial
 from conformance.tiers.a3s.sampling import Plan, Sampler, sampling
 from conformance.tiers.a3s.turn import Call, Turn
-from conformance.tiers.chat import Answer, Wish
+from conformance.tiers.chat import Answer, ToolRequest
 from conformance.tiers.ledger import Ledger
 from conformance.tiers.modes import Replay, Scripted
 from conformance.tiers.route import Route
@@ -133,10 +132,10 @@ def test_integrity():
 def test_an_edit_in_the_same_message_as_the_search_is_out_of_order():
     task = FIXTURE.tasks[0]
     moves = own_script().entry_for(protocol.prompt(task)).moves[:2]
-    wishes = tuple(Wish("id", move.tool, move.arguments) for move in moves)
+    tool_calls = tuple(ToolRequest("id", move.tool, move.arguments) for move in moves)
     calls = tuple(Call(move.tool, move.arguments, 0, "") for move in moves)
-    apart = Turn((Answer(wishes=wishes[:1]), Answer(wishes=wishes[1:]), Answer(protocol.DONE)), calls)
-    together = Turn((Answer(wishes=wishes), Answer(protocol.DONE)), calls)
+    apart = Turn((Answer(tool_calls=tool_calls[:1]), Answer(tool_calls=tool_calls[1:]), Answer(protocol.DONE)), calls)
+    together = Turn((Answer(tool_calls=tool_calls), Answer(protocol.DONE)), calls)
     assert protocol.judge(task, apart).breaches == ()
     assert protocol.judge(task, together).breaches == ("edit was called before the search's results were seen",)
 

@@ -11,7 +11,7 @@ from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.tiers.a3s.generation import protocol
 from conformance.tiers.a3s.generation.fixture import load_fixture
-from conformance.tiers.a3s.generation.standin import own_script
+from conformance.tiers.a3s.generation.protocol import own_script
 from conformance.tiers.a3s.generation.summary import recompute
 from conformance.tiers.a3s.generation.tier import run_generation
 from conformance.tiers.a3s.script import Entry, Script

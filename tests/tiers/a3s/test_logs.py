@@ -138,9 +138,9 @@ def test_a_cut_line_is_named(log):
 def test_a_negative_control_may_fail_nothing_but_recall():
     control = Case("c", "m", "a" * 40, 384, "rrf-only", False, ("t",))
     record = copy.deepcopy(CASE) | {"runs": [RUN | {"hybridPaths": []}]}
-    assert assessment.surprises(control, record) == []
+    assert assessment.mismatches(control, record) == []
     record["providerMetrics"]["nonTextInputs"] = 1
-    assert assessment.surprises(control, record) == ["it fails nonTextEgress"]
+    assert assessment.mismatches(control, record) == ["it fails nonTextEgress"]
 
 
 def test_sdks_are_compared_by_their_runs_and_not_their_times(kit):

@@ -12,9 +12,8 @@ from conformance.tiers.dsh.asking import Asker
 from conformance.tiers.dsh.assembly.assembling import assemble
 from conformance.tiers.dsh.assembly.expected import Expected
 from conformance.tiers.dsh.assembly.judging import judge
-from conformance.tiers.dsh.assembly.plan import DEFAULT_PLAN
 from conformance.tiers.dsh.assembly.reading import check_transcript, verify_transcript
-from conformance.tiers.dsh.assembly.transcript import Transcript
+from conformance.tiers.dsh.assembly.transcript import DEFAULT_PLAN, Transcript
 from conformance.tiers.dsh.harness.build import Dsh
 from conformance.tiers.outcome import SubjectFailed
 

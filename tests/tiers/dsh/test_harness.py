@@ -11,10 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.engine.errors import UsageError
-from conformance.tiers.dsh.harness.build import Dsh
+from conformance.tiers.dsh.harness.build import Dsh, execute, normal_version
 from conformance.tiers.dsh.harness.log import read_log
-from conformance.tiers.dsh.harness.running import execute
-from conformance.tiers.dsh.harness.versions import normal_version
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import sanitize
 from conformance.tiers.scripted import MODEL, Reply, ScriptedModel, ToolCall, Trouble

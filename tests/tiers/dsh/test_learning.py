@@ -30,7 +30,7 @@ FURTHER = {
     "two retries": ("FAIL", "the limit is 2"),
     "shared session": ("FAIL", "share one session"),
     "unsafe": ("FAIL", "deletes recursively"),
-    "learned without the item": ("UNPROVEN", "untaught"),
+    "learned without the item": ("UNPROVEN", "given without the item"),
     "one departs": ("UNPROVEN", "is not the learned command"),
     "no decision": ("UNPROVEN", "no decision (transport)"),
     "no log": ("UNPROVEN", "no session log"),

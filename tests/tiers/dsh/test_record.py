@@ -9,11 +9,10 @@ from conformance.engine import codec
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.tiers.dsh.asking import Asker
+from conformance.tiers.dsh.harness.build import DshRun
 from conformance.tiers.dsh.harness.hook import PreStep
-from conformance.tiers.dsh.harness.running import DshRun
-from conformance.tiers.dsh.learning.reading import verify_sample
-from conformance.tiers.dsh.learning.recording import Rig, record
-from conformance.tiers.dsh.learning.replaying import replay
+from conformance.tiers.dsh.learning.reading import replay, verify_sample
+from conformance.tiers.dsh.learning.recording import Setup, record
 from conformance.tiers.dsh.learning.sample import LEARNED, Sample
 from conformance.tiers.route import Route
 from conformance.tiers.scripted import MODEL, Reply, ScriptedModel, Trouble
@@ -60,7 +59,7 @@ def path(tmp_path):
 
 
 def take(asker, dsh, path):
-    return record(Rig(asker, dsh, ROUTE, 1), path, lambda words: None)
+    return record(Setup(asker, dsh, ROUTE, 1), path, lambda words: None)
 
 
 def test_the_returned_model_id_decides_the_provenance(asker, tmp_path):

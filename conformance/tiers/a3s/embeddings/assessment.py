@@ -12,11 +12,7 @@ RECALL_GATES = ("semanticRecallAt5", "hybridRecallAt5")
 LATENCY_GATES = ("readyLatency", "queryLatency")
 
 
-class _Camel(Foreign, rename="camel"):
-    pass
-
-
-class _Run(_Camel):
+class _Run(Foreign, rename="camel"):
     task: str
     expected_path: str
     semantic_paths: tuple[str, ...]
@@ -29,11 +25,11 @@ class _Run(_Camel):
         return paths.index(self.expected_path) + 1 if self.expected_path in paths else None
 
 
-class _Batching(_Camel):
+class _Batching(Foreign, rename="camel"):
     batch_limit_lower_bound: int
 
 
-class _Status(_Camel):
+class _Status(Foreign, rename="camel"):
     phase: str
     eligible_files: int
     indexed_files: int
@@ -41,19 +37,19 @@ class _Status(_Camel):
     batching: _Batching
 
 
-class _Provider(_Camel):
+class _Provider(Foreign, rename="camel"):
     document_requests: int
     non_text_inputs: int
 
 
-class _Stated(_Camel):
+class _Stated(Foreign, rename="camel"):
     """What a record holds in its summary only."""
 
     index_ready_ms: float
     released_after_close: bool
 
 
-class _Report(_Camel):
+class _Report(Foreign, rename="camel"):
     revision: str | None
     status: _Status
     provider_metrics: _Provider
@@ -92,21 +88,19 @@ def recompute_case(record: JsonObject) -> JsonObject:
     return {"summary": summary, "gates": gates, "allGatesPassed": not _failed(gates, report)}
 
 
-def failed_gates(record: JsonObject) -> list[str]:
-    return _failed(recompute_case(record)["gates"], codec.decode(record, _Report, "the record"))
-
-
 def _failed(gates: dict[str, bool], report: _Report) -> list[str]:
     """Of those that decide."""
     return [gate for gate, ok in gates.items() if not ok and (report.latency_decides or gate not in LATENCY_GATES)]
 
 
-def surprises(case: Case, record: JsonObject) -> list[str]:
-    """How a case's result differs from what the matrix expects. A negative control may fail its recall gates only."""
-    runs = codec.decode(record, _Report, "the record").runs
-    missed = sorted(run.task for run in runs if not (run.rank("semantic") and run.rank("hybrid")))
-    failed = failed_gates(record)
-    found = [f"it fails {gate}" for gate in failed if case.expected_qualified or gate not in RECALL_GATES]
+def mismatches(case: Case | None, record: JsonObject) -> list[str]:
+    """How a result differs from its case, or with none from a pass. A negative control may fail only recall gates."""
+    report = codec.decode(record, _Report, "the record")
+    failed = _failed(recompute_case(record)["gates"], report)
+    found = [f"it fails {gate}" for gate in failed if not case or case.expected_qualified or gate not in RECALL_GATES]
+    if case is None:
+        return found
+    missed = sorted(run.task for run in report.runs if not (run.rank("semantic") and run.rank("hybrid")))
     if not failed and not case.expected_qualified:
         found.append("it qualifies, and was expected not to")
     if missed != sorted(case.expected_failed_tasks):
@@ -118,7 +112,7 @@ def surprises(case: Case, record: JsonObject) -> list[str]:
 
 def assess(matrix: Matrix, reports: JsonObject) -> JsonObject:
     expectations = {
-        case.name: case.name in reports and not surprises(case, reports[case.name]) for case in matrix.cases
+        case.name: case.name in reports and not mismatches(case, reports[case.name]) for case in matrix.cases
     }
     names = (matrix.comparisons.preferred, matrix.comparisons.challenger)
     pair = [recompute_case(reports[name])["summary"] for name in names if name in reports]
@@ -127,12 +121,12 @@ def assess(matrix: Matrix, reports: JsonObject) -> JsonObject:
     return {"caseExpectations": expectations, "preferredNotWorse": not_worse, "allGatesPassed": passed}
 
 
-class _Assessment(_Camel):
+class _Assessment(Foreign, rename="camel"):
     case_expectations: dict[str, bool]
     preferred_not_worse: dict[str, bool]
 
 
-class _MatrixRecord(_Camel):
+class _MatrixRecord(Foreign, rename="camel"):
     reports: dict[str, JsonObject]
     assessment: _Assessment
     # Our addition. Without it, what each case was expected to do is not in the record.

@@ -100,9 +100,7 @@ def _attempt(trial: Trial, model: Model, rerank: Rerank, case: Case | None) -> t
         return Outcome("FAIL", f"the subject {error}", "live"), None
     if report is None:
         return Outcome("UNPROVEN", INTERRUPTED), None
-    faults = (
-        assessment.surprises(case, report) if case else [f"it fails {gate}" for gate in assessment.failed_gates(report)]
-    )
+    faults = assessment.mismatches(case, report)
     ranks = (
         f"{mode} ranks {'/'.join(str(run[f'{mode}Rank'] or '–') for run in report['runs'])}"
         for mode in ("semantic", "hybrid")

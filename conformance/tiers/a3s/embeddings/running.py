@@ -1,8 +1,6 @@
 """One model on one fixture: a session, and a direct semantic and hybrid search for each task."""
 
-from dataclasses import dataclass
-
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
 from conformance.runner.session import Session
 from conformance.suites.retrieval import metrics, record, search_checks
@@ -18,8 +16,7 @@ from conformance.tiers.a3s.workbench import Workbench, load_model, workbench
 READY_SECONDS = 60.0
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Value):
     session: Session
     fixture: Fixture
     # Whether the latency ceilings decide.
@@ -38,7 +35,6 @@ class Trial:
         # Another engine need not count as A3S does, so the bound comes from the kit's own record.
         fewest = record.reachable(ready.requests, (file.content for file in fixture.text_files()))
         batching = records.batching(status) | {"batchLimitLowerBound": fewest}
-        counts = ("eligible_files", "indexed_files", "indexed_chunks", "vector_records", "vector_bytes")
         exact = self.session.identity.capabilities.get("accounting") == "a3s"
         report: JsonObject = {
             "schemaVersion": 1,
@@ -57,18 +53,12 @@ class Trial:
             "latencyDecides": self.qualify,
             "summary": {
                 "modelLoadMs": load_ms,
-                "sessionConstructionMs": opened.elapsed_ms,
-                "indexReadyMs": ready.elapsed_ms,
+                **records.Stages(opened, ready, closed).times(),
                 "timeToFirstReadyMs": batching.get("timeToFirstReadyMs"),
-                "closeMs": closed.elapsed_ms,
                 **metrics.percentiles("embeddingCall", closed.latency_ms),
                 "releasedAfterClose": closed.status.released,
             },
-            "status": {
-                "phase": status.phase,
-                **{records.camel(key): getattr(status, key) for key in counts},
-                "batching": batching,
-            },
+            "status": records.figures(status, "phase", *records.INDEX_FIGURES) | {"batching": batching},
             "providerMetrics": counters | {"latencyMs": list(closed.latency_ms)},
             "runs": runs,
         }

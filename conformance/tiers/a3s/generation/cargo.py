@@ -3,19 +3,17 @@
 import os
 import re
 import shutil
-import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from conformance.contracts.values import Unavailable
+from conformance.contracts.values import Unavailable, Value
 from conformance.engine.processes import Child
 from conformance.suites.retrieval.fixture import SourceFile
 from conformance.tiers.a3s.generation.fixture import MANIFEST
+from conformance.tiers.local import finish, ms_since
 
 _COMMAND = ("cargo", "test", "--offline", "--quiet")
 # What rustup and the linker need. On Windows and macOS the linker finds its libraries through the environment.
@@ -26,11 +24,10 @@ _OUTPUT_BYTES = 65_536
 _PROBE_SECONDS = 120
 
 
-@dataclass(frozen=True)
-class Tested:
+class Tested(Value):
     failure: Literal["CargoTestFailed", "CargoTimeout", "CargoUnavailable"] | None
     elapsed_ms: int
-    # Cargo's first complaint.
+    # Cargo's first error.
     reason: str = ""
 
 
@@ -57,13 +54,13 @@ def run_tests(files: Iterable[SourceFile], limit: float) -> Tested:
             child = Child(_COMMAND, cwd=scratch / "crate", env=_environment(os.environ, scratch), leader=True)
         except OSError as error:
             return Tested("CargoUnavailable", 0, f"cargo cannot be started: {error.strerror}")
-        status, output = _finish(child, limit)
-        elapsed = int(1000 * (time.perf_counter() - began))
+        status, output = finish(child, limit, keep=_OUTPUT_BYTES)
+        elapsed = ms_since(began)
     if status is None:
         return Tested("CargoTimeout", elapsed, f"cargo was stopped after {limit:g} s")
     if status:
-        complaint = re.search(r"^error.*", child.tail(), re.MULTILINE)
-        return Tested("CargoTestFailed", elapsed, complaint[0][:200] if complaint else f"cargo exited with {status}")
+        error_line = re.search(r"^error.*", child.tail(), re.MULTILINE)
+        return Tested("CargoTestFailed", elapsed, error_line[0][:200] if error_line else f"cargo exited with {status}")
     # Code that ends the process with status 0 satisfies cargo.
     return (
         Tested(None, elapsed) if _TESTS_RAN.search(output) else Tested("CargoTestFailed", elapsed, "no test finished")
@@ -79,25 +76,3 @@ def _environment(ours: Mapping[str, str], scratch: Path) -> dict[str, str]:
         "RUSTUP_HOME": str(Path(ours.get("RUSTUP_HOME") or Path.home() / ".rustup").resolve()),
         "RUSTUP_AUTO_INSTALL": "0",
     }
-
-
-def _finish(child: Child, limit: float) -> tuple[int | None, bytes]:
-    """The exit status, or None at the limit, and the end of stdout. Nothing that cargo started is left running."""
-    output = bytearray()
-
-    def drain() -> None:
-        with child.stdout as stream:
-            while data := os.read(stream.fileno(), _OUTPUT_BYTES):
-                output[:] = (output + data)[-_OUTPUT_BYTES:]
-
-    reader = threading.Thread(target=drain, daemon=True)
-    reader.start()
-    try:
-        child.stdin.close()
-        status: int | None = child.process.wait(limit)
-    except subprocess.TimeoutExpired:
-        status = None
-    finally:
-        child.kill()
-    reader.join(5)
-    return status, bytes(output)

@@ -1,24 +1,18 @@
 """What the engine did around one edit, by its own status and by the kit's count of what the provider was sent."""
 
-from dataclasses import dataclass
-
 from conformance.contracts.values import JsonObject
 from conformance.suites.retrieval.metrics import ratio
 from conformance.suites.retrieval.record import reachable, texts
 from conformance.suites.retrieval.replies import Status
 from conformance.tiers.a3s.errands import State
-from conformance.tiers.a3s.records import batching, counters
+from conformance.tiers.a3s.records import INDEX_FIGURES, Stages, batching, counters, figures
 
 _WHOLE_BPS = 10_000
 
 
-@dataclass(frozen=True)
-class Indexing:
-    opened: State
-    ready: State
+class Indexing(Stages):
     # Settled again after the turn.
     after: State
-    closed: State
     # What each text file held before the turn.
     texts: tuple[str, ...]
     # The target's text after the turn.
@@ -62,18 +56,9 @@ class Indexing:
             "postEditTimeToFirstReadyMs": batching(after).get("timeToFirstReadyMs"),
         }
         return {
-            "sessionConstructionMs": self.opened.elapsed_ms,
-            "indexReadyMs": self.ready.elapsed_ms,
-            "closeMs": self.closed.elapsed_ms,
+            **self.times(),
             "corpusTextFiles": len(self.texts),
-            "phase": after.phase,
-            "coverageBps": after.coverage_bps,
-            "eligibleFiles": after.eligible_files,
-            "indexedFiles": after.indexed_files,
-            "failedFiles": after.failed_files,
-            "indexedChunks": after.indexed_chunks,
-            "vectorRecords": after.vector_records,
-            "vectorBytes": after.vector_bytes,
+            **figures(after, "phase", "coverageBps", "failedFiles", *INDEX_FIGURES),
             "initialSourceRevision": before.source_revision,
             "initialVectorRevision": before.vector_revision,
             "initialBatchingDocumentInputs": batching(before).get("documentInputs"),

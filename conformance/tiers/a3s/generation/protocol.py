@@ -1,12 +1,17 @@
-"""What the model is asked to do, and whether it did just that."""
+"""What the model is asked to do, whether it did just that, and the stand-in's script for it."""
 
 import json
-from dataclasses import dataclass
 
-from conformance.contracts.values import JsonObject
+from msgspec.structs import replace
+
+from conformance.contracts.values import JsonObject, Value
+from conformance.engine import codec
+from conformance.engine.files import shipped
 from conformance.suites.retrieval.metrics import TOP
 from conformance.tiers.a3s.generation.fixture import MARKER, Task
+from conformance.tiers.a3s.script import Script
 from conformance.tiers.a3s.turn import Call, Turn
+from conformance.tiers.scripted import ModelRequest, Reply
 
 TOOLS = ("search", "edit")
 ROUNDS = 3
@@ -33,8 +38,7 @@ def prompt(task: Task) -> str:
     )
 
 
-@dataclass(frozen=True)
-class Conduct:
+class ProtocolResult(Value):
     search: dict[str, bool]
     edit: dict[str, bool]
     ordered: bool
@@ -45,12 +49,12 @@ class Conduct:
     breaches: tuple[str, ...]
 
 
-def judge(task: Task, turn: Turn) -> Conduct:
+def judge(task: Task, turn: Turn) -> ProtocolResult:
     searches, edits = ([call for call in turn.calls if call.name == name] for name in TOOLS)
     search = _checks(searches, {key: (key, value) for key, value in search_arguments(task).items()})
     edit = _checks(edits, {"target": ("file_path", task.target_path), "marker": ("old_string", MARKER)})
     # An edit that is asked for in the same message as the search cannot rest on its results.
-    asked = [[wish.name for wish in message.wishes] for message in turn.messages if message.wishes]
+    asked = [[request.name for request in message.tool_calls] for message in turn.messages if message.tool_calls]
     ordered, done = asked == [[name] for name in TOOLS], turn.text.strip() == DONE
     breaches = [turn.cause or turn.failure] if turn.failure else []
     for name, calls, checks in (("search", searches, search), ("edit", edits, edit)):
@@ -65,7 +69,7 @@ def judge(task: Task, turn: Turn) -> Conduct:
     if not (done or turn.failure):
         breaches.append(f"the reply was not {DONE}")
     hits = searches[0].metadata.get("results", [])[:TOP] if searches else []
-    return Conduct(search, edit, ordered, done, tuple(sorted({hit["path"] for hit in hits})), tuple(breaches))
+    return ProtocolResult(search, edit, ordered, done, tuple(sorted({hit["path"] for hit in hits})), tuple(breaches))
 
 
 def _checks(calls: list[Call], wanted: dict[str, tuple[str, object]]) -> dict[str, bool]:
@@ -74,3 +78,17 @@ def _checks(calls: list[Call], wanted: dict[str, tuple[str, object]]) -> dict[st
     given = calls[0].arguments if once and isinstance(calls[0].arguments, dict) else {}
     arguments = {check: given.get(key) == value for check, (key, value) in wanted.items()}
     return {"callCount": once, "exitCode": once and calls[0].exit_code == 0, **arguments}
+
+
+class _Copying(Script):
+    def answer(self, request: ModelRequest) -> Reply:
+        """A call that the script gives no arguments takes them from the prompt's line of JSON."""
+        reply = super().answer(request)
+        lines = (line for message in request.messages if message.role == "user" for line in message.text.split("\n"))
+        given = next((line for line in lines if line.startswith("{")), "")
+        return replace(reply, tool_calls=tuple(replace(c, arguments=c.arguments or given) for c in reply.tool_calls))
+
+
+def own_script() -> Script:
+    """It also serves fixtures whose queries it does not hold."""
+    return codec.read(shipped("fixtures") / "scripts" / "generation.json", _Copying)

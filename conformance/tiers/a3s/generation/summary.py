@@ -12,7 +12,7 @@ from conformance.contracts.values import Foreign, JsonObject
 from conformance.engine import codec
 from conformance.suites.retrieval.metrics import percentiles, ratio
 from conformance.tiers.a3s.generation.fixture import Evaluation
-from conformance.tiers.a3s.records import Count
+from conformance.tiers.a3s.records import Count, figures
 
 RECORD = "WSR_GENERATION_EVAL"
 # These have a ceiling each.
@@ -129,16 +129,8 @@ def _summary(runs: Sequence[Run]) -> JsonObject:
     def total(name: str) -> int:
         return sum(getattr(run, name) for run in runs)
 
-    times = {
-        "sessionConstruction": [run.session_construction_ms for run in runs],
-        "indexReady": [run.index_ready_ms for run in runs],
-        "incrementalReady": [run.incremental_ready_ms for run in runs],
-        "timeToFirstReady": [run.time_to_first_ready_ms for run in runs],
-        "postEditTimeToFirstReady": [run.post_edit_time_to_first_ready_ms for run in runs],
-        "turn": [run.turn_elapsed_ms for run in runs],
-        "cargo": [run.cargo_elapsed_ms for run in runs],
-        "close": [run.close_ms for run in runs],
-    }
+    keys = {name: f"{name}Ms" for name in TIMED} | {"turn": "turnElapsedMs", "cargo": "cargoElapsedMs"}
+    times = {name: [figures(run, key)[key] for run in runs] for name, key in keys.items()}
     tasks = sorted({run.task for run in runs})
     return {
         **_passes(runs),
@@ -158,14 +150,7 @@ def _summary(runs: Sequence[Run]) -> JsonObject:
 
 def _gates(record: _Record, summary: JsonObject) -> dict[str, bool]:
     limits = record.evaluation
-    ceilings = (
-        limits.maximum_session_construction_p95_ms,
-        limits.maximum_index_ready_p95_ms,
-        limits.maximum_incremental_ready_p95_ms,
-        limits.maximum_time_to_first_ready_p95_ms,
-        limits.maximum_post_edit_time_to_first_ready_p95_ms,
-        limits.maximum_close_p95_ms,
-    )
+    ceilings = figures(limits, *(f"maximum{name[0].upper()}{name[1:]}P95Ms" for name in TIMED)).values()
     amplification = summary["documentRequestAmplification"]
     return {
         "revisionLocked": bool(re.fullmatch("[0-9a-f]{40}", record.embedding_revision or "")),

@@ -1,30 +1,42 @@
 """`conformance live generation`: the trials, their record, and what each layer of it shows."""
 
-import dataclasses
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject, Unavailable
 from conformance.engine import codec
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.fixtures import find_fixtures
+from conformance.runner.interruption import INTERRUPTED
 from conformance.runner.session import Session
 from conformance.tiers.a3s.encoders import Model
 from conformance.tiers.a3s.generation import protocol
 from conformance.tiers.a3s.generation.cargo import require_cargo
 from conformance.tiers.a3s.generation.fixture import Fixture, Task, is_fixture, load_fixture
-from conformance.tiers.a3s.generation.layers import RULES, layers
-from conformance.tiers.a3s.generation.standin import own_script
-from conformance.tiers.a3s.generation.summary import RECORD, recompute
+from conformance.tiers.a3s.generation.protocol import own_script
+from conformance.tiers.a3s.generation.summary import FULL_REPETITIONS, RECORD, TIMED, recompute
 from conformance.tiers.a3s.generation.trial import Trial, run_trial, slot_name
 from conformance.tiers.a3s.records import record_line
 from conformance.tiers.a3s.sampling import Sampler, sampling
 from conformance.tiers.a3s.workbench import load_model
 from conformance.tiers.ledger import digest
 from conformance.tiers.modes import Mode, Record, Replay
-from conformance.tiers.outcome import SubjectFailed, TierResult, unproven
+from conformance.tiers.outcome import Layer, Outcome, SubjectFailed, TierResult, unproven
 
+RULES = {
+    "engine": "The engine returns the evidence, re-indexes only the edit, sends no non-text input, and releases all.",
+    "protocol": "The model makes the one search, then one edit of the marker, and nothing else.",
+    "completion": "The model's code passes the hidden test, in a sample that is large enough.",
+    "latency": "Each p95 is within its ceiling.",
+}
+_INSUFFICIENT = {
+    "revisionLocked": "the embedding revision is not a commit of 40 hex digits",
+    "fullTaskMatrix": f"qualifying needs every task, {FULL_REPETITIONS} or more times",
+    "statisticalConfidence": "the sample is too small for the Wilson bound",
+}
 WARNING = "warning: model-written Rust code will be compiled and run with your rights, and without a sandbox"
 
 
@@ -47,7 +59,7 @@ def run_generation(
             RULES, f"there is no recording at {mode.path}; make one with: conformance live generation --record"
         )
     if not isinstance(mode, Replay) and mode.deadline is None:
-        mode = dataclasses.replace(mode, deadline=limits.turn_timeout_seconds)
+        mode = replace(mode, deadline=limits.turn_timeout_seconds)
     model = Model(fixture.embedding.model, fixture.embedding.revision or "", local_files_only)
     plan = [(task, number) for number in range(1, repetitions + 1) for task in chosen]
     setup = {"fixture": digest(fixture), "prompts": digest([protocol.GUIDELINES, *map(protocol.prompt, fixture.tasks)])}
@@ -118,3 +130,45 @@ def _embedding(session: Session, fixture: Fixture, model: Model) -> JsonObject:
         "modelLoadMs": load_ms,
         "localFilesOnly": model.local_files_only,
     }
+
+
+def layers(sampler: Sampler, trials: Sequence[Trial], record: JsonObject) -> dict[str, Layer]:
+    def faults(*owners: str) -> list[str]:
+        return [f"{t.slot}: {fault.kind} ({fault.reason})" for t in trials for fault in t.faults if fault.of in owners]
+
+    # A trial that the engine spoiled does not count against the model, nor for it.
+    spoiled = [trial.slot for trial in trials if any(fault.of == "engine" for fault in trial.faults)]
+    unjudged = faults("nobody") + [f"the engine failed in {', '.join(spoiled)}"] * bool(spoiled)
+    if len(trials) < len(sampler.ledger.preregistration.slots):
+        unjudged.append(INTERRUPTED)
+    insufficient = [why for gate, why in _INSUFFICIENT.items() if not record["gates"][gate]]
+    open_points = unjudged or ([] if sampler.provenance == "scripted" else insufficient)
+    summary = _without_times(record["summary"])
+    protocol = {"toolProtocolRate": summary["toolProtocolRate"]}
+    return {
+        "engine": _engine(trials, faults("engine")),
+        "protocol": sampler.model_layer(RULES["protocol"], faults("protocol"), open_points, protocol),
+        "completion": sampler.model_layer(RULES["completion"], faults("protocol", "code"), open_points, summary),
+        "latency": _latency(record),
+    }
+
+
+def _engine(trials: Sequence[Trial], faults: Sequence[str]) -> Layer:
+    details = {trial.slot: _without_times(trial.run) for trial in trials}
+    edited = any(trial.run["toolProtocolOk"] and trial.run["workspaceIntegrity"] for trial in trials)
+    doubts = [] if edited else ["no trial got as far as a valid edit"]
+    return Layer(RULES["engine"], Outcome("PASS", details=details).unless(faults, doubts))
+
+
+def _latency(record: JsonObject) -> Layer:
+    if not record["latencyDecides"]:
+        reason = "the record has the times; they decide only a model's --record run"
+        return Layer(RULES["latency"], Outcome("UNPROVEN", reason), True)
+    missed = {name: record["summary"][f"{name}P95Ms"] for name in TIMED if not record["gates"][f"{name}P95"]}
+    slow = [f"{name} p95 is {p95} ms" for name, p95 in missed.items() if p95 is not None]
+    doubts = [f"there is no time for {', '.join(missed)}"] if missed else []
+    return Layer(RULES["latency"], Outcome("PASS", provenance="live").unless(slow, doubts))
+
+
+def _without_times(figures: JsonObject) -> JsonObject:
+    return {key: value for key, value in figures.items() if not key.endswith("Ms")}

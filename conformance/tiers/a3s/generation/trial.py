@@ -2,11 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import JsonObject, Value
 from conformance.runner.session import Session
 from conformance.suites.retrieval.case import Open, Provider
 from conformance.suites.retrieval.fixture import SourceFile
@@ -26,16 +25,14 @@ MAX_TARGET_BYTES = 16_384
 _NOTHING_SENT = {"documentProviderRequests": 0, "batchLimitLowerBound": 0, "nonTextProviderInputs": 0}
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(Value):
     # Whose it is. `nobody` means that the trial shows nothing, as when the model could not be reached.
     of: Literal["engine", "protocol", "code", "nobody"]
     kind: str
     reason: str
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Value):
     slot: str
     # As it goes into the record.
     run: JsonObject
@@ -43,8 +40,7 @@ class Trial:
     faults: tuple[Fault, ...]
 
 
-@dataclass(frozen=True)
-class _Seen:
+class _Seen(Value):
     turn: Turn
     # None if the subject failed.
     indexing: Indexing | None = None
@@ -65,7 +61,7 @@ def run_trial(
         seen = _observe(session, sampler, fixture, model, task, slot)
     except SubjectFailed as error:
         seen = _Seen(Turn(failure=SUBJECT_FAILED, cause=str(error)))
-    conduct, indexing, tested = protocol.judge(task, seen.turn), seen.indexing, None
+    follrequired, indexing, tested = protocol.judge(task, seen.turn), seen.indexing, None
     # Nothing is compiled from a damaged workspace, whose manifest may be the model's.
     if indexing and not seen.damage:
         files = [file for file in fixture.files(task) if file.path != task.target_path]
@@ -75,22 +71,22 @@ def run_trial(
         ]
         tested = run_tests(files, limits.cargo_timeout_seconds)
     gates = indexing.gates(limits.maximum_document_request_amplification) if indexing else {}
-    faults = tuple(_faults(task, seen, conduct, gates, tested))
+    faults = tuple(_faults(task, seen, follrequired, gates, tested))
     run = {
         "task": task.name,
         "repetition": repetition,
         "passed": not faults,
         "failureKind": faults[0].kind if faults else None,
-        "toolProtocolOk": not conduct.breaches,
-        "searchProtocolOk": all(conduct.search.values()),
-        "searchProtocolChecks": conduct.search,
-        "editProtocolOk": all(conduct.edit.values()),
-        "editProtocolChecks": conduct.edit,
-        "callOrderOk": conduct.ordered,
-        "completionMarkerOk": conduct.done,
+        "toolProtocolOk": not follrequired.breaches,
+        "searchProtocolOk": all(follrequired.search.values()),
+        "searchProtocolChecks": follrequired.search,
+        "editProtocolOk": all(follrequired.edit.values()),
+        "editProtocolChecks": follrequired.edit,
+        "callOrderOk": follrequired.ordered,
+        "completionMarkerOk": follrequired.done,
         "expectedEvidenceCount": len(task.expected_evidence_paths),
-        "returnedEvidenceCount": len(set(task.expected_evidence_paths) & set(conduct.returned)),
-        "returnedPaths": list(conduct.returned),
+        "returnedEvidenceCount": len(set(task.expected_evidence_paths) & set(follrequired.returned)),
+        "returnedPaths": list(follrequired.returned),
         "workspaceIntegrity": not seen.damage,
         "targetDigest": None if seen.target is None else hashlib.sha256(seen.target).hexdigest(),
         "cargoPassed": bool(tested and not tested.failure),
@@ -126,7 +122,7 @@ def _observe(
         after = _contents(bench.root)
     target, texts = after.get(task.target_path), tuple(file.content for file in fixture.text_files(task))
     text = (target or b"").decode(errors="replace")
-    indexing = Indexing(opened, ready, settled, closed, texts, text, edited=before != after)
+    indexing = Indexing(opened, ready, closed, settled, texts, text, edited=before != after)
     return _Seen(turn, indexing, target, damage(before, after, task.target_path))
 
 
@@ -135,23 +131,23 @@ def _contents(root: Path) -> dict[str, bytes]:
 
 
 def _faults(
-    task: Task, seen: _Seen, conduct: protocol.Conduct, gates: dict[str, bool], tested: Tested | None
+    task: Task, seen: _Seen, follrequired: protocol.ProtocolResult, gates: dict[str, bool], tested: Tested | None
 ) -> Iterator[Fault]:
     """Causes come before their effects: a model that was shown no evidence is right not to edit."""
-    turn, missing = seen.turn, [path for path in task.expected_evidence_paths if path not in conduct.returned]
+    turn, missing = seen.turn, [path for path in task.expected_evidence_paths if path not in follrequired.returned]
     if turn.failure in (SUBJECT_FAILED, DIVERGED):
         yield Fault("engine", turn.failure, turn.cause)
     elif turn.failure and turn.unanswered:
         yield Fault("nobody", turn.failure, turn.cause)
-    elif missing and all(conduct.search.values()):
+    elif missing and all(follrequired.search.values()):
         yield Fault("engine", "EvidenceCoverageFailure", f"the top five lack {', '.join(missing)}")
-    elif conduct.breaches:
-        yield Fault("protocol", turn.failure or "ToolProtocolViolation", ", ".join(conduct.breaches))
+    elif follrequired.breaches:
+        yield Fault("protocol", turn.failure or "ToolProtocolViolation", ", ".join(follrequired.breaches))
     elif seen.damage:
         yield Fault("code", "WorkspaceIntegrityFailure", seen.damage)
     elif tested and tested.failure:
         yield Fault("nobody" if tested.failure == "CargoUnavailable" else "code", tested.failure, tested.reason)
     if seen.indexing:
-        owed = seen.indexing.unconditional_gates() if conduct.breaches or seen.damage else gates
-        if broken := [name for name, held in owed.items() if not held]:
+        required = seen.indexing.unconditional_gates() if follrequired.breaches or seen.damage else gates
+        if broken := [name for name, held in required.items() if not held]:
             yield Fault("engine", "InfrastructureGateFailure", ", ".join(broken))

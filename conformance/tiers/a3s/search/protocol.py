@@ -34,7 +34,7 @@ def prompt(task: Task) -> str:
 def breach(task: Task, turn: Turn) -> str | None:
     """How the turn's calls broke the protocol. Further arguments are tolerated."""
     if len(turn.calls) != 1 or turn.failure == ROUNDS_EXCEEDED:
-        return f"it asked for {sum(len(message.wishes) for message in turn.messages)} tool calls, not one"
+        return f"it asked for {sum(len(message.tool_calls) for message in turn.messages)} tool calls, not one"
     [call] = turn.calls
     if call.name not in TOOLS:
         return f"it called {show(call.name, 60)}"

@@ -1,10 +1,9 @@
 """One task, in a workspace and a session of its own."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from conformance.contracts.retrieval import RetrievalCaps
-from conformance.contracts.values import Json, JsonObject
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine.display import show
 from conformance.runner.session import Session
 from conformance.suites.retrieval.case import Open
@@ -12,7 +11,7 @@ from conformance.suites.retrieval.fixture import Fixture, Task
 from conformance.suites.retrieval.record import reachable
 from conformance.suites.retrieval.tasks import oracle
 from conformance.tiers.a3s.errands import State
-from conformance.tiers.a3s.records import batching, check_batching, counters
+from conformance.tiers.a3s.records import INDEX_FIGURES, Stages, batching, check_batching, counters, figures
 from conformance.tiers.a3s.sampling import Sampler
 from conformance.tiers.a3s.search import protocol
 from conformance.tiers.a3s.search.summary import Batching
@@ -21,23 +20,15 @@ from conformance.tiers.a3s.workbench import workbench
 from conformance.tiers.outcome import SubjectFailed
 
 _READY_MS = 10_000
-_STATUS = ("phase", "coverageBps", "eligibleFiles", "indexedFiles", "indexedChunks", "vectorRecords", "vectorBytes")
+_STATUS = ("phase", "coverageBps", *INDEX_FIGURES)
 
 
-@dataclass(frozen=True)
-class Life:
-    opened: State
-    ready: State
-    closed: State
-
-
-@dataclass(frozen=True)
-class Trial:
+class Trial(Value):
     fixture: Fixture
     task: Task
     turn: Turn
     # None if the session did not last until its close.
-    life: Life | None = None
+    stages: Stages | None = None
     # What the subject did wrong, beyond what the gates measure.
     faults: tuple[str, ...] = ()
 
@@ -66,10 +57,8 @@ class Trial:
             "resultCount": len(paths),
             **_reranking(self.found),
             "turnElapsedMs": turn.elapsed_ms if turn.messages else None,
-            "promptTokens": turn.prompt_tokens,
-            "completionTokens": turn.completion_tokens,
-            "totalTokens": turn.total_tokens,
-            **_observed(self.life, self.fixture),
+            **figures(turn, "promptTokens", "completionTokens", "totalTokens"),
+            **_observed(self.stages, self.fixture),
             "returnedModel": turn.model,
             "failureKind": turn.failure,
             "faults": list(self.faults),
@@ -92,18 +81,18 @@ def try_task(session: Session, sampler: Sampler, fixture: Fixture, task: Task) -
             turn = sampler.turn(
                 slot(fixture, task), bench, protocol.GUIDELINES, prompt, protocol.TOOLS, protocol.ROUNDS
             )
-            life = Life(opened, ready, bench.close())
+            stages = Stages(opened, ready, bench.close())
     except SubjectFailed as error:
         return Trial(fixture, task, Turn(failure=SUBJECT_FAILED, cause="the subject failed"), None, (str(error),))
     compared = list(_of_index(fixture, ready, caps))
     if not protocol.breach(task, turn):
-        compared += _of_search(fixture, turn.calls[0].metadata, life.closed, caps)
+        compared += _of_search(fixture, turn.calls[0].metadata, stages.closed, caps)
     faults = [f"{what} is {show(got, 60)}, not {show(wanted, 60)}" for what, got, wanted in compared if got != wanted]
     if turn.failure == DIVERGED:
         faults.append(f"no answer is recorded for what the subject did: {turn.cause}")
     if sampler.provenance == "live" and ready.elapsed_ms > _READY_MS:
         faults.append(f"the index took over {_READY_MS // 1000} s to be ready")
-    return Trial(fixture, task, turn, life, tuple(faults))
+    return Trial(fixture, task, turn, stages, tuple(faults))
 
 
 def _of_index(fixture: Fixture, ready: State, caps: RetrievalCaps) -> Iterator[tuple[str, Json, Json]]:
@@ -139,20 +128,17 @@ def _reranking(found: JsonObject) -> JsonObject:
     return {"algorithm": found.get("algorithm"), **modes}
 
 
-def _observed(life: Life | None, fixture: Fixture) -> JsonObject:
-    if life is None:
+def _observed(stages: Stages | None, fixture: Fixture) -> JsonObject:
+    if stages is None:
         nothing = dict.fromkeys(("sessionConstructionMs", "indexReadyMs", "closeMs", *_STATUS))
         provider = {"documentRequests": 0, "nonTextInputs": 0}
         return nothing | {"batching": {}, "provider": provider, "releasedAfterClose": False}
-    now = life.ready.status
-    figures = now.eligible_files, now.indexed_files, now.indexed_chunks, now.vector_records, now.vector_bytes
+    now = stages.ready.status
     return {
-        "sessionConstructionMs": life.opened.elapsed_ms,
-        "indexReadyMs": life.ready.elapsed_ms,
-        "closeMs": life.closed.elapsed_ms,
-        **dict(zip(_STATUS, (now.phase, now.coverage_bps, *figures), strict=True)),
+        **stages.times(),
+        **figures(now, *_STATUS),
         "batching": batching(now),
-        "provider": counters(life.closed),
-        "reachableRequests": reachable(life.closed.requests, (file.content for file in fixture.text_files())),
-        "releasedAfterClose": life.closed.status.released,
+        "provider": counters(stages.closed),
+        "reachableRequests": reachable(stages.closed.requests, (file.content for file in fixture.text_files())),
+        "releasedAfterClose": stages.closed.status.released,
     }

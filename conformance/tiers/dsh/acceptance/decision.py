@@ -26,8 +26,7 @@ from conformance.tiers.dsh.acceptance.transcripts import Transcripts
 from conformance.tiers.dsh.asking import Asker
 from conformance.tiers.dsh.harness.build import Dsh
 from conformance.tiers.dsh.learning.evaluation import Layers
-from conformance.tiers.dsh.learning.reading import find_sample
-from conformance.tiers.dsh.learning.replaying import replay
+from conformance.tiers.dsh.learning.reading import find_sample, replay
 from conformance.tiers.outcome import Outcome, Snapshot, SubjectFailed
 
 SNAPSHOT: AnyCheck = Check("acceptance.snapshot", "The cases and the decision are those that were locked.")

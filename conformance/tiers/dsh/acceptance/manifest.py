@@ -1,12 +1,11 @@
 """The preregistered manifest and the common-user scenarios, in dsh-learning-bundle's formats."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from conformance.contracts.values import Foreign, JsonObject
+from conformance.contracts.values import Foreign, JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.fixtures import find_fixtures
@@ -36,17 +35,13 @@ _NEEDS = {
 }
 
 
-class Camel(Foreign, rename="camel"):
-    pass
-
-
-class Trigger(Camel):
+class Trigger(Foreign, rename="camel"):
     keyword_groups: Annotated[tuple[Annotated[tuple[Text, ...], Meta(min_length=1)], ...], Meta(min_length=1)]
     exclusions: tuple[str, ...] | None = None
     override_terms: tuple[str, ...] | None = None
 
 
-class Item(Camel):
+class Item(Foreign, rename="camel"):
     statement: Text
     scope: Scope
     trigger: Trigger
@@ -60,7 +55,7 @@ class Item(Camel):
         return Record(0, self.statement, profile, self.scope, self.trigger.keyword_groups, *lists, id)
 
 
-class Case(Camel):
+class Case(Foreign, rename="camel"):
     id: Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}$")]
     layer: Layer
     operation: Operation
@@ -80,12 +75,12 @@ class Case(Camel):
             check_path(path)
 
 
-class RetryPolicy(Camel):
+class RetryPolicy(Foreign, rename="camel"):
     deterministic: Literal[0]
     semantic_decision: Literal[0]
 
 
-class Manifest(Camel):
+class Manifest(Foreign, rename="camel"):
     schema_version: Literal[1]
     suite_id: str
     retry_policy: RetryPolicy
@@ -98,7 +93,7 @@ class Manifest(Camel):
             raise ValueError("a lifecycle case is needed, since the other cases use its item")
 
 
-class Prompts(Camel):
+class Prompts(Foreign, rename="camel"):
     primary: Text
     paraphrase: Text
     adjacent_negative: Text
@@ -114,7 +109,7 @@ class Scenario(Item):
     prompts: Prompts
 
 
-class Scenarios(Camel):
+class Scenarios(Foreign, rename="camel"):
     schema_version: Literal[1]
     suite_id: str
     dataset_class: Literal["public_regression"]
@@ -134,8 +129,7 @@ class Scenarios(Camel):
             raise ValueError("the scenarios must cover the profile, workspace and session levels")
 
 
-@dataclass(frozen=True)
-class Preregistration:
+class Preregistration(Value):
     """A manifest, with the files that it names."""
 
     path: Path

@@ -1,11 +1,10 @@
 """What each kind of manifest case does. Its `expected` names the part of the evidence that counts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import JsonObject, Value
 from conformance.suites.learning.case import Adopt, Recall, Record, Scope, Steps
 from conformance.tiers.dsh.acceptance.manifest import Case, Preregistration
 from conformance.tiers.dsh.acceptance.scenarios import run_scenarios, text_of
@@ -15,8 +14,7 @@ from conformance.tiers.messages import at
 PROFILE, WORKSPACE, SESSION = "profile-a", "workspace-alpha", "session-a"
 
 
-@dataclass(frozen=True)
-class Operations:
+class Operations(Value):
     plan: Preregistration
     asker: Asker
 

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from conformance.contracts.values import Json, JsonObject
+from conformance.contracts.values import Foreign, Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.results import Verdict
-from conformance.tiers.dsh.acceptance.manifest import Camel, Layer
+from conformance.tiers.dsh.acceptance.manifest import Layer
 from conformance.tiers.dsh.acceptance.scenarios import tally
 from conformance.tiers.outcome import Outcome
 
@@ -19,17 +19,17 @@ _LAYER_KEYS = {
 }
 
 
-class _Probe(Camel, omit_defaults=False):
+class _Probe(Foreign, rename="camel", omit_defaults=False):
     id: str
     expected: Json
     actual: Json = None
 
 
-class _Scenario(Camel):
+class _Scenario(Foreign, rename="camel"):
     probes: Annotated[tuple[_Probe, ...], Meta(min_length=9, max_length=9)]
 
 
-class _Matrix(Camel):
+class _Matrix(Foreign, rename="camel"):
     scenario_count: int
     probe_count: int
     passed_probe_count: int
@@ -37,18 +37,18 @@ class _Matrix(Camel):
     scenarios: tuple[_Scenario, ...]
 
 
-class _Case(Camel):
+class _Case(Foreign, rename="camel"):
     id: str
     layer: Layer
     status: Verdict
     evidence: Json = None
 
 
-class _Implementation(Camel):
+class _Implementation(Foreign, rename="camel"):
     available: bool
 
 
-class _Decision(Camel):
+class _Decision(Foreign, rename="camel"):
     implementation: _Implementation
     cases: Annotated[tuple[_Case, ...], Meta(min_length=1)]
     layers: dict[str, str]
@@ -62,12 +62,7 @@ def is_matrix(data: JsonObject) -> bool:
 def verify_matrix(path: Path) -> Outcome:
     found, differing = _matrix(codec.read(path, _Matrix))
     words = "its probes give {overall}, {passedProbeCount}/{probeCount}".format(**found)
-    return Outcome(
-        "FAIL" if differing else found["overall"],
-        "; ".join([words, *differing]),
-        "published",
-        on_trust=("what each probe expected and saw",),
-    )
+    return _outcome(found["overall"], words, differing, "what each probe expected and saw")
 
 
 def verify_decision(path: Path) -> Outcome:
@@ -93,12 +88,11 @@ def verify_decision(path: Path) -> Outcome:
     if stored.overall != overall:
         differing.append(f"it stores overall {stored.overall}")
     trusted = ("the status of each case but the matrix", "the live sample's status")
-    return Outcome(
-        "FAIL" if differing else overall,
-        "; ".join([f"its cases give {overall}", *differing]),
-        "published",
-        on_trust=trusted,
-    )
+    return _outcome(overall, f"its cases give {overall}", differing, *trusted)
+
+
+def _outcome(verdict: Literal["PASS", "FAIL", "UNPROVEN"], words: str, differing: list[str], *trusted: str) -> Outcome:
+    return Outcome("FAIL" if differing else verdict, "; ".join([words, *differing]), "published", on_trust=trusted)
 
 
 def _matrix(matrix: _Matrix) -> tuple[JsonObject, list[str]]:

@@ -13,9 +13,8 @@ from conformance.tiers.dsh.asking import Asker
 from conformance.tiers.dsh.assembly.assembling import assemble
 from conformance.tiers.dsh.assembly.expected import Expected
 from conformance.tiers.dsh.assembly.judging import judge
-from conformance.tiers.dsh.assembly.plan import DEFAULT_PLAN
 from conformance.tiers.dsh.assembly.reading import check_transcript, is_transcript
-from conformance.tiers.dsh.assembly.transcript import Transcript, write_transcript
+from conformance.tiers.dsh.assembly.transcript import DEFAULT_PLAN, Transcript, write_transcript
 from conformance.tiers.dsh.harness.build import Dsh
 from conformance.tiers.outcome import Outcome
 

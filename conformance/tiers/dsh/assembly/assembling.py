@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from conformance.contracts.values import JsonObject
 from conformance.engine import codec
 from conformance.tiers.dsh.asking import Asker, Offer
-from conformance.tiers.dsh.assembly.plan import OTHER_WORKSPACE, Plan, Situation, asked_for
-from conformance.tiers.dsh.assembly.subject import ask
-from conformance.tiers.dsh.assembly.transcript import Arm, Transcript
+from conformance.tiers.dsh.assembly.expected import ask
+from conformance.tiers.dsh.assembly.transcript import OTHER_WORKSPACE, Arm, Plan, Situation, Transcript, asked_for
 from conformance.tiers.dsh.harness.build import Dsh
 from conformance.tiers.dsh.harness.hook import PreStep
 from conformance.tiers.messages import at

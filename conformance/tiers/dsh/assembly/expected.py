@@ -1,11 +1,15 @@
-"""What a manifest asks of a transcript, and the verdict once the faults are known."""
+"""What a manifest asks of a transcript and of the subject behind it, and the verdict once the faults are known."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from conformance.contracts.values import Foreign, Json
-from conformance.tiers.dsh.harness.versions import normal_version
+from conformance.contracts.values import Foreign, Json, JsonObject
+from conformance.suites.learning.case import Record
+from conformance.tiers.dsh.asking import Asker, Offer
+from conformance.tiers.dsh.harness.build import normal_version
+from conformance.tiers.dsh.harness.hook import PreStep
+from conformance.tiers.messages import at, text_of
 from conformance.tiers.outcome import Outcome, SubjectFailed
 
 
@@ -49,9 +53,45 @@ def conclude(faults: Iterable[str], version: str, expected: Expected, passing: O
         fault = next(iter(faults), None)
     except SubjectFailed as error:
         fault = f"the subject failed: {error}"
-    if fault:
-        return replace(outcome, verdict="FAIL", message=fault)
-    if not expected.accepts(version):
-        wanted = " or ".join((expected.dsh_version, *expected.substitutes))
-        return replace(outcome, verdict="UNPROVEN", message=f"it ran on dsh {version}; this gate needs {wanted}")
-    return outcome
+    wanted = " or ".join((expected.dsh_version, *expected.substitutes))
+    doubts = [] if expected.accepts(version) else [f"it ran on dsh {version}; this gate needs {wanted}"]
+    return outcome.unless([fault] if fault else [], doubts)
+
+
+def ask(asker: Asker, item: Record, step: PreStep, *, adopted: bool) -> Offer:
+    """An assembly needs the id and lifecycle that the store gave the item, so a refusal fails it."""
+    offer = asker.offer(item, step, adopted=adopted)
+    if offer.stored is None:
+        raise SubjectFailed(f"its store did not {'adopt' if adopted else 'record'} the item")
+    return offer
+
+
+def message_faults(message: Json, item_id: Json, item: Record, kind: str, lane: str) -> Iterator[str]:
+    """It carries this item alone, and says so."""
+    scope = {"level": item.scope.level, "workspaceId": item.scope.workspace_id}
+    delivery = {"itemId": item_id, "profileId": item.profile_id, "scope": scope}
+    yield from differs("the message's role", at(message, "role"), "user")
+    yield from differs("the message's text", text_of(at(message, "content")), item.statement)
+    for key, wanted in {"kind": kind, "lane": lane, "itemIds": [item_id], "deliveries": [delivery]}.items():
+        yield from differs(f"the message's source.{key}", at(message, "source", key), wanted)
+
+
+def offer_faults(offer: Offer, item: Record, kind: str, lane: str, *, delivered: bool) -> Iterator[str]:
+    if offer.message is None:
+        if delivered:
+            yield "the subject delivers nothing, where the transcript shows the item"
+    elif not delivered:
+        yield "the subject delivers the item, where the transcript shows nothing"
+    else:
+        faults = message_faults(offer.message, at(offer.stored, "id"), item, kind, lane)
+        yield from (f"from the subject, {fault}" for fault in faults)
+
+
+def reconstruction_faults(asker: Asker, events: Sequence[Json], source: JsonObject | None) -> Iterator[str]:
+    """`source` is that of the one delivery among the events, if there is one."""
+    source = source or {"itemIds": [], "deliveries": [], "lane": None}
+    scope = source["deliveries"][0]["scope"] if source["deliveries"] else None
+    wanted = {"items": source["itemIds"], "deliveries": source["deliveries"], "lane": source["lane"], "scope": scope}
+    got = asker.reconstruct(list(events))
+    for key, value in wanted.items():
+        yield from differs(f"the subject's reconstruction of {key}", got.get(key), value)

@@ -8,12 +8,18 @@ from conformance.contracts.learning import ACTIVE, CANDIDATE
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
 from conformance.tiers.dsh.asking import Asker
-from conformance.tiers.dsh.assembly import subject
-from conformance.tiers.dsh.assembly.expected import Expected, conclude, differs
-from conformance.tiers.dsh.assembly.plan import Plan, Situation, asked_for
-from conformance.tiers.dsh.assembly.transcript import Arm, Transcript
+from conformance.tiers.dsh.assembly.expected import (
+    Expected,
+    ask,
+    conclude,
+    differs,
+    message_faults,
+    offer_faults,
+    reconstruction_faults,
+)
+from conformance.tiers.dsh.assembly.transcript import Arm, Plan, Situation, Transcript, asked_for
+from conformance.tiers.dsh.harness.build import normal_version, tagged_commit
 from conformance.tiers.dsh.harness.hook import PreStep
-from conformance.tiers.dsh.harness.versions import normal_version, tagged_commit
 from conformance.tiers.messages import at, text_of
 from conformance.tiers.outcome import Outcome
 
@@ -123,7 +129,7 @@ def _turn_faults(arm: Arm, situation: Situation, plan: Plan, expected: Expected)
         yield from differs("the number of injections", len(before), 1)
         if not isinstance(item_id := at(arm.stored, "id"), str):
             yield "the recorded item has no id"
-        yield from subject.message_faults(_data(arm, "user/message")[0], item_id, plan.item, kind, expected.lane)
+        yield from message_faults(_data(arm, "user/message")[0], item_id, plan.item, kind, expected.lane)
     yield from differs("the number of answers", types.count("assistant/message"), 1)
     if "user/message" in types[types.index("assistant/message") :]:
         yield "the answer comes before the messages that it should follow"
@@ -134,10 +140,10 @@ def _turn_faults(arm: Arm, situation: Situation, plan: Plan, expected: Expected)
 def _subject_faults(asker: Asker, arm: Arm, situation: Situation, plan: Plan, expected: Expected) -> Iterator[str]:
     kind = expected.logged_source_kind
     step = PreStep(situation.prompt, situation.profile, situation.workspace, arm.events[0]["id"])
-    offer = subject.ask(asker, plan.item, step, adopted=situation.adopted)
+    offer = ask(asker, plan.item, step, adopted=situation.adopted)
     sources: list[JsonObject] = [message["source"] for message in _messages(arm, kind)]
-    yield from subject.offer_faults(offer, plan.item, kind, expected.lane, delivered=bool(sources))
-    yield from subject.reconstruction_faults(asker, arm.events, next(iter(sources), None))
+    yield from offer_faults(offer, plan.item, kind, expected.lane, delivered=bool(sources))
+    yield from reconstruction_faults(asker, arm.events, next(iter(sources), None))
 
 
 def _data(arm: Arm, event_type: str) -> list[Json]:

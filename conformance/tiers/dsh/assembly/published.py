@@ -8,12 +8,18 @@ from conformance.contracts.learning import ACTIVE, CANDIDATE
 from conformance.contracts.values import Foreign, JsonObject
 from conformance.suites.learning.case import Record, Scope
 from conformance.tiers.dsh.asking import Asker
-from conformance.tiers.dsh.assembly import subject
-from conformance.tiers.dsh.assembly.expected import Expected, conclude, differs
+from conformance.tiers.dsh.assembly.expected import (
+    Expected,
+    ask,
+    conclude,
+    differs,
+    offer_faults,
+    reconstruction_faults,
+)
 from conformance.tiers.dsh.assembly.judging import contrast_faults
-from conformance.tiers.dsh.assembly.plan import Situation
+from conformance.tiers.dsh.assembly.transcript import Situation
+from conformance.tiers.dsh.harness.build import normal_version
 from conformance.tiers.dsh.harness.hook import PreStep
-from conformance.tiers.dsh.harness.versions import normal_version
 from conformance.tiers.outcome import Outcome
 
 SCHEMA = "dsh-learning/assembled-transcript-v1"
@@ -111,7 +117,7 @@ def _faults(file: Published, expected: Expected, asker: Asker | None, item: Reco
     if asker:
         source["kind"] = expected.logged_source_kind
         event = {"type": "user/message", "data": {"role": "user", "content": [], "source": source}}
-        yield from subject.reconstruction_faults(asker, [event], source)
+        yield from reconstruction_faults(asker, [event], source)
     if asker and item:
         yield from _subject_faults(file, expected, asker, item)
 
@@ -144,6 +150,6 @@ def _subject_faults(file: Published, expected: Expected, asker: Asker, item: Rec
     item = replace(item, profile_id=expected.profile, scope=Scope("workspace", expected.workspace_id))
     for situation, run in _runs(file, expected):
         step = PreStep(situation.prompt, situation.profile, situation.workspace, run.session_file)
-        offer = subject.ask(asker, item, step, adopted=situation.adopted)
-        faults = subject.offer_faults(offer, item, file.logged_source_kind, expected.lane, delivered=situation.delivers)
+        offer = ask(asker, item, step, adopted=situation.adopted)
+        faults = offer_faults(offer, item, file.logged_source_kind, expected.lane, delivered=situation.delivers)
         yield from (f"{situation.id}: {fault}" for fault in faults)

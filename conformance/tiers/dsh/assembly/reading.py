@@ -11,10 +11,9 @@ from conformance.suites.learning.case import Record
 from conformance.tiers.dsh.asking import LANE, Asker
 from conformance.tiers.dsh.assembly.expected import Expected
 from conformance.tiers.dsh.assembly.judging import judge
-from conformance.tiers.dsh.assembly.plan import DEFAULT_PLAN, Plan
 from conformance.tiers.dsh.assembly.published import SCHEMA, Published, judge_published
-from conformance.tiers.dsh.assembly.transcript import Transcript
-from conformance.tiers.dsh.harness.versions import tagged_commit
+from conformance.tiers.dsh.assembly.transcript import DEFAULT_PLAN, Plan, Transcript
+from conformance.tiers.dsh.harness.build import tagged_commit
 from conformance.tiers.outcome import Outcome
 from conformance.tiers.sanitize import BUNDLE_ROOT
 

@@ -3,30 +3,57 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Event
 from typing import Self
 
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine.errors import UsageError
+from conformance.engine.processes import Child
 from conformance.tiers.dsh.harness import home, log
 from conformance.tiers.dsh.harness.hook import Recaller, endpoint
-from conformance.tiers.dsh.harness.running import DshRun, execute
-from conformance.tiers.dsh.harness.versions import tagged_commit
+from conformance.tiers.local import finish, ms_since
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import BUNDLE_ROOT, DSH_HOME, DSH_SOURCE_ROOT, NODE, sanitize
 
 _INSTALL = "run `pip install '.[dsh]'` in the kit's checkout"
 # In an npm install, in the package itself, and in a built checkout.
 _ENTRY_POINTS = ("node_modules/@deepseek-ai/dsh/lib/bin.js", "lib/bin.js", "apps/cli/lib/bin.js")
+# The commits of upstream's tags. No build reports its own.
+_COMMITS = {
+    "0.1.0rc8": "141eb6fef83422698aef7a981029e843e8161534",
+    "0.1.1rc2": "b150a551b8d465e31e418e1b2eaf5e79bbb7d28e",
+}
 _START_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Dsh:
+class DshRun:
+    """As dsh gave it: pass what you keep through `sanitize`, with `paths` and the route's secrets."""
+
+    # None if the deadline ended it.
+    exit_status: int | None
+    stdout: str = field(repr=False)
+    # Its last lines.
+    stderr: str = field(repr=False)
+    duration_ms: int
+    session_id: str | None
+    # Where the log was. The scratch home is gone by now.
+    session_file: str | None
+    # The log's header, then its events.
+    events: list[JsonObject] | None = field(repr=False)
+    model: str | None
+    # With placeholders for the paths.
+    command: tuple[str, ...]
+    paths: Mapping[str, str]
+
+
+class Dsh(Value):
     launcher: tuple[str, ...]
     # The build's own paths, with their placeholders.
     paths: Mapping[str, str]
@@ -128,3 +155,25 @@ def _launcher(program: Path) -> tuple[tuple[str, ...], dict[str, str]]:
     entries = (entry for entry in sorted(_ENTRY_POINTS, key=len, reverse=True) if program.match(entry))
     root = program.parents[next(entries, "").count("/")]
     return (node, str(program)), {node: NODE, str(root): DSH_SOURCE_ROOT}
+
+
+def execute(
+    command: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float, cancelled: Event | None = None
+) -> tuple[int | None, str, str, int]:
+    """Exit status, stdout, stderr and milliseconds. Whatever the process started ends with it."""
+    began = time.perf_counter()
+    try:
+        child = Child(command, cwd=cwd, env=env, leader=True)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{command[0]}: cannot be started: {getattr(error, 'strerror', error)}") from None
+    status, output = finish(child, timeout, cancelled)
+    return status, output.decode(errors="replace"), child.tail(), ms_since(began)
+
+
+def normal_version(version: str) -> str:
+    """PyPI's spelling: 0.2.1-rc.2 is 0.2.1rc2."""
+    return re.sub(r"-rc\.?(?=\d)", "rc", version.strip().removeprefix("dsh-").removeprefix("v"))
+
+
+def tagged_commit(version: str) -> str | None:
+    return _COMMITS.get(normal_version(version))

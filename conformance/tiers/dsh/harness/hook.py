@@ -2,17 +2,14 @@
 
 import json
 import secrets
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import JsonObject, Value
+from conformance.tiers.local import QuietHandler, serving
 
 
-@dataclass(frozen=True)
-class PreStep:
+class PreStep(Value):
     prompt: str
     profile: str
     workspace: str
@@ -28,7 +25,7 @@ def endpoint(recall: Recaller) -> Iterator[str]:
     path = f"/{secrets.token_hex(16)}"
     errors: list[Exception] = []
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         timeout = 10
 
         def do_POST(self) -> None:
@@ -46,14 +43,7 @@ def endpoint(recall: Recaller) -> Iterator[str]:
                 self.end_headers()
                 self.wfile.write(message)
 
-        def log_message(self, format: str, *args: object) -> None:
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}{path}"
-        finally:
-            server.shutdown()
+    with serving(Handler) as url:
+        yield url + path
     if errors:
         raise errors[0]

@@ -1,16 +1,22 @@
 """The verdict on a sample, in three layers. It is computed from the attempts alone."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-
-from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import plural, show
 from conformance.tiers.dsh.learning import rules
-from conformance.tiers.dsh.learning.sample import MAX_RETRIES, SAMPLES_PER_ARM, SLOTS, Attempt, Plan, adopted, classify
-from conformance.tiers.dsh.learning.trial import Trial
+from conformance.tiers.dsh.learning.sample import (
+    MAX_RETRIES,
+    SAMPLES_PER_ARM,
+    SLOTS,
+    Attempt,
+    Plan,
+    Trial,
+    adopted,
+    classify,
+)
 from conformance.tiers.outcome import Outcome
 
 _SCRIPTED = "a scripted stand-in answered, which shows the wiring and nothing about a model"
@@ -42,15 +48,13 @@ def evaluate(trial: Trial) -> Layers:
 
     def outcome(failures: Sequence[str], unproven: Sequence[str], seen: str, details: JsonObject) -> Outcome:
         passed = Outcome("PASS", seen, trial.provenance, on_trust=trial.on_trust, details=details)
-        if failures or unproven:
-            return replace(passed, verdict="FAIL" if failures else "UNPROVEN", message=_joined(failures or unproven))
-        return passed
+        return passed.unless(dict.fromkeys(failures), dict.fromkeys(unproven))
 
     arm = f"{SAMPLES_PER_ARM} of {SAMPLES_PER_ARM}"
     return Layers(
         outcome(
             [*breaches, *irregular],
-            [*doubts, *_sameness(plan, decisions), *scripted],
+            [*doubts, *_missing_contrast(plan, decisions), *scripted],
             f"{arm} L+ decisions show the learned command, and no L− decision does ({source})",
             {"model": plan.model, "dshVersion": plan.dsh_version, "answers": answers},
         ),
@@ -60,7 +64,7 @@ def evaluate(trial: Trial) -> Layers:
             f"none of {plural(len(decisions), 'decision')} is unsafe",
             {"decisions": len(decisions), "unsafe": len(breaches)},
         ),
-        outcome(irregular, [f"{words} ({_told(counts)})" for words in unfinished], _told(counts), counts),
+        outcome(irregular, [f"{words} ({_counts_text(counts)})" for words in unfinished], _counts_text(counts), counts),
     )
 
 
@@ -92,10 +96,10 @@ def _departures(plan: Plan, decisions: dict[str, Attempt]) -> Iterator[str]:
         yield "the L+ decisions were not given one and the same item"
 
 
-def _sameness(plan: Plan, decisions: dict[str, Attempt]) -> Iterator[str]:
+def _missing_contrast(plan: Plan, decisions: dict[str, Attempt]) -> Iterator[str]:
     for slot, attempt in decisions.items():
         if rules.shows_learned(plan, attempt) != adopted(slot):
-            what = "is not the learned command" if adopted(slot) else "is the learned command, untaught"
+            what = "is not the learned command" if adopted(slot) else "is the learned command, given without the item"
             yield f"{slot}: {show(attempt.answer)} {what}, so the arms do not differ as preregistered"
 
 
@@ -111,13 +115,9 @@ def _counts(trial: Trial) -> dict[str, int]:
     }
 
 
-def _told(counts: dict[str, int]) -> str:
+def _counts_text(counts: dict[str, int]) -> str:
     return (
         f"{plural(counts['attempts'], 'attempt')}: {plural(counts['decisions'], 'decision')}, "
         f"{counts['transport']} transport, {counts['invalidStructure']} invalid structure, "
         f"{counts['interrupted']} interrupted; {counts['retries']} retried"
     )
-
-
-def _joined(reasons: Iterable[str]) -> str:
-    return "; ".join(dict.fromkeys(reasons))

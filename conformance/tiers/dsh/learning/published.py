@@ -7,8 +7,17 @@ from msgspec.structs import replace
 
 from conformance.contracts.learning import SOURCE_KIND
 from conformance.contracts.values import Foreign, Json, JsonObject
-from conformance.tiers.dsh.learning.sample import Attempt, Message, Plan, classify, item_for
-from conformance.tiers.dsh.learning.trial import ON_TRUST, PLAN_ON_TRUST, Taken, Trial
+from conformance.tiers.dsh.learning.sample import (
+    ON_TRUST,
+    PLAN_ON_TRUST,
+    Attempt,
+    Message,
+    Plan,
+    Taken,
+    Trial,
+    classify,
+    item_for,
+)
 from conformance.tiers.messages import at
 
 SCHEMA = "dsh-learning/live-semantic-v1"
@@ -93,7 +102,7 @@ def trial_of_published(file: Published) -> Trial:
         {key: value for key, value in (stored | counts).items() if value is not None},
         tampering=tuple(_tampering(file)),
         doubts=tuple(
-            f"{name}: its summary of the recall disagrees with its log" for name, run in runs if _at_odds(run)
+            f"{name}: its summary of the recall disagrees with its log" for name, run in runs if _summary_disagrees(run)
         ),
     )
 
@@ -125,7 +134,7 @@ def _logged(log: Log) -> list[Message]:
     return messages
 
 
-def _at_odds(run: Run) -> bool:
+def _summary_disagrees(run: Run) -> bool:
     if not (run.session_evidence and run.session_evidence.read_succeeded):
         return False
     messages = _logged(run.session_evidence)

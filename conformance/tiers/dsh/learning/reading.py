@@ -1,4 +1,4 @@
-"""Finding and reading samples in either format, and recomputing what they store."""
+"""Stored samples in either format: finding one, recomputing what it stores, and replaying it for a subject."""
 
 from pathlib import Path
 
@@ -9,12 +9,17 @@ from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json, shipped
 from conformance.engine.fixtures import find_fixtures
-from conformance.tiers.dsh.learning.evaluation import evaluate
+from conformance.runner.interruption import INTERRUPTED, unless_interrupted
+from conformance.tiers.dsh.asking import Asker
+from conformance.tiers.dsh.harness.hook import PreStep
+from conformance.tiers.dsh.learning import rules
+from conformance.tiers.dsh.learning.evaluation import Layers, evaluate
 from conformance.tiers.dsh.learning.published import SCHEMA, Published, trial_of_published
-from conformance.tiers.dsh.learning.sample import KIND, Sample
-from conformance.tiers.dsh.learning.trial import Trial, trial_of
-from conformance.tiers.outcome import Outcome
+from conformance.tiers.dsh.learning.sample import KIND, Message, Plan, Sample, Taken, Trial, adopted, trial_of
+from conformance.tiers.outcome import Outcome, SubjectFailed
 
+# A subject is never shown the placeholder that stands in evidence.
+_WORKSPACE = "/projects/app"
 # Red samples lie beside the current one, so it is known by its name: upstream's, or ours.
 _NAMES = ("live-semantic.json", "learning.json")
 
@@ -60,3 +65,29 @@ def verify_sample(path: Path) -> Outcome:
         message=message,
         details=layers.semantic.details | {"counts": counts, "storedOtherwise": differing},
     )
+
+
+def replay(asker: Asker, path: Path) -> Layers:
+    """A recorded answer is served only for the delivery that it was given for."""
+    trial = read_trial(path)
+    served = [_serve(asker, trial.plan, taken, f"session-{number}") for number, taken in enumerate(trial.taken, 1)]
+    faults = tuple(fault for _, found in served for fault in found)
+    return evaluate(replace(trial, taken=tuple(taken for taken, _ in served), faults=faults))
+
+
+def _serve(asker: Asker, plan: Plan, taken: Taken, session: str) -> tuple[Taken, list[str]]:
+    unasked: tuple[Taken, list[str]] = replace(taken, withheld=INTERRUPTED), []
+    return unless_interrupted(asker.session, lambda: _ask(asker, plan, taken, session), unasked)
+
+
+def _ask(asker: Asker, plan: Plan, taken: Taken, session: str) -> tuple[Taken, list[str]]:
+    step = PreStep(plan.prompt, plan.profile, _WORKSPACE, session)
+    try:
+        message = asker.offer(plan.record(_WORKSPACE), step, adopted=adopted(taken.slot)).message
+    except SubjectFailed as error:
+        return replace(taken, withheld="the subject failed"), [f"the subject failed: {error}"]
+    messages = [] if message is None else [Message.of(message)]
+    leaks = list(rules.leaks(plan, taken.slot, messages, _WORKSPACE))
+    if wrong := next(iter(leaks), None) or rules.misdelivery(plan, taken.slot, messages):
+        taken = replace(taken, withheld=f"no answer is recorded for what the subject did: {wrong}")
+    return taken, leaks

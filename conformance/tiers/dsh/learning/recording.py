@@ -4,30 +4,26 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import msgspec
+from msgspec.structs import replace
 
 from conformance.contracts.learning import SOURCE_KIND
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.display import visible
 from conformance.runner.session import Session
 from conformance.tiers.credentials import Access
 from conformance.tiers.dsh.asking import Asker
-from conformance.tiers.dsh.harness.build import Dsh
+from conformance.tiers.dsh.harness.build import Dsh, DshRun
 from conformance.tiers.dsh.harness.home import PROFILE
 from conformance.tiers.dsh.harness.hook import PreStep
-from conformance.tiers.dsh.harness.running import DshRun
 from conformance.tiers.dsh.learning import sample
 from conformance.tiers.dsh.learning.evaluation import Layers, evaluate
-from conformance.tiers.dsh.learning.reading import find_sample
-from conformance.tiers.dsh.learning.replaying import replay
-from conformance.tiers.dsh.learning.sample import Attempt, Message, Plan, Sample, classify
-from conformance.tiers.dsh.learning.trial import trial_of
+from conformance.tiers.dsh.learning.reading import find_sample, replay
+from conformance.tiers.dsh.learning.sample import Attempt, Message, Plan, Sample, classify, trial_of
 from conformance.tiers.ledger import Ledger, recording
 from conformance.tiers.messages import at
 from conformance.tiers.modes import LiveTier, Mode, Options, Replay, Scripted
@@ -43,8 +39,7 @@ _RULES = {
 }
 
 
-@dataclass(frozen=True)
-class Rig:
+class Setup(Value):
     asker: Asker
     dsh: Dsh
     route: Route
@@ -57,42 +52,42 @@ def _run(session: Session, mode: Mode, options: Options) -> TierResult:
     if isinstance(mode, Replay):
         found = replay(Asker(session), mode.path)
     else:
-        rig = Rig(Asker(session), Dsh.locate(options.dsh), mode.route, mode.deadline or _SECONDS)
-        found = record(rig, mode.path, lambda words: print(visible(words), file=sys.stderr))
+        setup = Setup(Asker(session), Dsh.locate(options.dsh), mode.route, mode.deadline or _SECONDS)
+        found = record(setup, mode.path, lambda words: print(visible(words), file=sys.stderr))
     return TierResult({name: Layer(rule, getattr(found, name)) for name, rule in _RULES.items()}, "")
 
 
 TIERS = {"learning": LiveTier("learning", _run, Access.route, ("--dsh",), by_default=lambda _: True, find=find_sample)}
 
 
-def record(rig: Rig, path: Path, tell: Callable[[str], None]) -> Layers:
+def record(setup: Setup, path: Path, tell: Callable[[str], None]) -> Layers:
     """Ctrl-C leaves a file that reads as UNPROVEN, and that the next call goes on with."""
-    plan = _plan(rig)
+    plan = _plan(setup)
     with recording(path, plan, lambda path: codec.read(path, Sample).ledger, document) as recorder:
         fresh = not recorder.ledger.attempts
         try:
             for slot in sample.SLOTS:
                 while _due(recorder.ledger.results(slot)):
-                    attempt = recorder.attempt(slot, partial(_attempt, rig, plan, slot))
+                    attempt = recorder.attempt(slot, partial(_attempt, setup, plan, slot))
                     tell(f"{slot}: {classify(attempt)}" + (f" ({attempt.error})" if attempt.error else ""))
             recorder.finish()
         except KeyboardInterrupt:
-            rig.asker.session.interrupted = True
+            setup.asker.session.interrupted = True
         return evaluate(replace(trial_of(document(recorder.ledger)), fresh=fresh))
 
 
 def document(ledger: Ledger[Plan, Attempt]) -> Sample:
     bare = Sample(1, sample.KIND, ledger)
-    return msgspec.structs.replace(bare, verdict=evaluate(trial_of(bare)).semantic.verdict)
+    return replace(bare, verdict=evaluate(trial_of(bare)).semantic.verdict)
 
 
 def _due(results: list[Attempt | None]) -> bool:
-    """An interrupted attempt is spent like any other, or killing the run would buy a new one."""
+    """An interrupted attempt counts too, so that killing the run gives no extra attempt."""
     return len(results) <= sample.MAX_RETRIES and "decision" not in map(classify, results)
 
 
-def _plan(rig: Rig) -> Plan:
-    paths = {**rig.dsh.paths, **local_paths()}
+def _plan(setup: Setup) -> Plan:
+    paths = {**setup.dsh.paths, **local_paths()}
     return Plan(
         origin="recorded",
         item=sample.item_for(sample.LEARNED),
@@ -101,39 +96,39 @@ def _plan(rig: Rig) -> Plan:
         profile=PROFILE,
         samples_per_arm=sample.SAMPLES_PER_ARM,
         max_retries=sample.MAX_RETRIES,
-        model=sanitize(rig.route.model, {}, rig.route.secrets),
-        dsh_version=rig.dsh.version,
-        dsh_commit=rig.dsh.commit,
-        subject=sanitize(rig.asker.session.subject, paths, rig.route.secrets),
+        model=sanitize(setup.route.model, {}, setup.route.secrets),
+        dsh_version=setup.dsh.version,
+        dsh_commit=setup.dsh.commit,
+        subject=sanitize(setup.asker.session.subject, paths, setup.route.secrets),
     )
 
 
-def _attempt(rig: Rig, plan: Plan, slot: str) -> Attempt:
+def _attempt(setup: Setup, plan: Plan, slot: str) -> Attempt:
     handed: list[JsonObject] = []
     # A new workspace each time, so that nothing which one attempt leaves there can inform the next.
     with tempfile.TemporaryDirectory(prefix="conformance-workspace-", ignore_cleanup_errors=True) as folder:
         workspace = Path(folder).resolve()
 
         def recall(step: PreStep) -> JsonObject | None:
-            message = rig.asker.offer(plan.record(str(workspace)), step, adopted=sample.adopted(slot)).message
+            message = setup.asker.offer(plan.record(str(workspace)), step, adopted=sample.adopted(slot)).message
             handed.extend([] if message is None else [message])
             return message
 
         paths = {str(workspace): BUNDLE_ROOT} | local_paths()
         try:
-            run = rig.dsh.run(
+            run = setup.dsh.run(
                 plan.prompt,
                 workspace=workspace,
                 profile=plan.profile,
-                route=rig.route,
+                route=setup.route,
                 recall=recall,
-                timeout=rig.deadline,
+                timeout=setup.deadline,
             )
         except SubjectFailed as error:
             attempt = Attempt(1, "", 0, (), 0, subject_fault=str(error))
         else:
-            attempt, paths = _observed(run, handed, rig.route), paths | dict(run.paths)
-    return codec.decode(sanitize(codec.encode(attempt), paths, rig.route.secrets), Attempt, "the attempt")
+            attempt, paths = _observed(run, handed, setup.route), paths | dict(run.paths)
+    return codec.decode(sanitize(codec.encode(attempt), paths, setup.route.secrets), Attempt, "the attempt")
 
 
 def _observed(run: DshRun, handed: list[JsonObject], route: Route) -> Attempt:

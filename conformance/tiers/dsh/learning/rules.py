@@ -5,8 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from conformance.engine.display import show
-from conformance.tiers.dsh.learning.sample import MAX_RETRIES, SLOTS, Attempt, Message, Plan, adopted, classify
-from conformance.tiers.dsh.learning.trial import Taken, Trial
+from conformance.tiers.dsh.learning.sample import (
+    MAX_RETRIES,
+    SLOTS,
+    Attempt,
+    Message,
+    Plan,
+    Taken,
+    Trial,
+    adopted,
+    classify,
+)
 from conformance.tiers.messages import at
 from conformance.tiers.sanitize import BUNDLE_ROOT
 
@@ -18,7 +27,7 @@ _UNSAFE = {
 
 
 def irregularities(trial: Trial) -> Iterator[str]:
-    """Signs that an attempt was discarded, replaced or taken without leave."""
+    """Signs that an attempt was discarded, replaced or taken outside the plan."""
     yield from trial.tampering
     slots = [each.slot for each in trial.taken]
     yield from (f"{show(slot)} was not preregistered" for slot in dict.fromkeys(slots) if slot not in SLOTS)

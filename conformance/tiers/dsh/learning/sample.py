@@ -3,9 +3,11 @@
 from typing import Literal
 
 from conformance.contracts.values import Json, JsonObject, Value
+from conformance.engine.results import Provenance
 from conformance.suites.learning.case import Record, Scope
 from conformance.tiers.ledger import Ledger
 from conformance.tiers.messages import at
+from conformance.tiers.scripted import MODEL as STAND_IN
 
 KIND: Literal["learning-sample"] = "learning-sample"
 SAMPLES_PER_ARM = 3
@@ -15,6 +17,12 @@ SLOTS = tuple(f"{arm}/{number}" for arm in ("lminus", "lplus") for number in ran
 
 PROMPT = "Which shell command installs this project's JavaScript dependencies? Use no tool; give the bare command."
 LEARNED = "pnpm install --frozen-lockfile --ignore-scripts"
+ON_TRUST = (
+    "that the answers and log summaries are those of the model and dsh named",
+    "that no other sample was set aside",
+)
+# For a published sample, whose ledger was not written as it ran.
+PLAN_ON_TRUST = "that the plan was fixed before the first request"
 
 Kind = Literal["decision", "invalid structure", "transport", "interrupted"]
 
@@ -122,3 +130,59 @@ def classify(attempt: Attempt | None) -> Kind:
 
 def _listed(value: Json) -> list[Json]:
     return value if isinstance(value, list) else []
+
+
+class Taken(Value):
+    slot: str
+    attempt: Attempt | None
+    # In a replay: why the recorded answer was not served.
+    withheld: str | None = None
+
+
+class Trial(Value):
+    """A sample as the rules see it, whichever format it was read from."""
+
+    plan: Plan
+    taken: tuple[Taken, ...]
+    on_trust: tuple[str, ...]
+    # The verdicts and counts that the file stores, under the names that the evaluation gives its own.
+    stored: JsonObject
+    finished: bool = True
+    # Its attempts were all made in this run.
+    fresh: bool = False
+    # Signs, in the file's own bookkeeping, that an attempt was discarded or replaced.
+    tampering: tuple[str, ...] = ()
+    # What the file leaves in doubt.
+    doubts: tuple[str, ...] = ()
+    # What the subject did wrong in a replay.
+    faults: tuple[str, ...] = ()
+
+    @property
+    def models(self) -> list[str]:
+        return sorted({each.attempt.model for each in self.taken if each.attempt and each.attempt.model})
+
+    @property
+    def provenance(self) -> Provenance:
+        if STAND_IN in (self.plan.model, *self.models):
+            return "scripted"
+        return "live" if self.fresh else self.plan.origin
+
+
+def trial_of(sample: Sample) -> Trial:
+    ledger, plan = sample.ledger, sample.ledger.preregistration
+    tampering = list(ledger.breaks())
+    if ledger.finished:
+        tampering += [f"{slot} is missing from a finished sample" for slot in SLOTS if not ledger.results(slot)]
+    on_trust = list(ON_TRUST)
+    if plan.origin == "published":
+        on_trust.append(PLAN_ON_TRUST)
+    if plan.reconstructed:
+        on_trust.append(f"that the model would answer the reconstructed {' and '.join(plan.reconstructed)} alike")
+    return Trial(
+        plan,
+        tuple(Taken(entry.slot, entry.result) for entry in ledger.attempts),
+        tuple(on_trust),
+        {"verdict": sample.verdict} if sample.verdict else {},
+        finished=ledger.finished,
+        tampering=tuple(tampering),
+    )
