@@ -89,6 +89,9 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """
         return None
 
+    def set_up(self, subject: Any, caps: Caps) -> None:
+        """Once in each worker, before any case: load what the cases need. A `UsageError` ends the run with status 2."""
+
     def prepare(self, subject: Any, case: Case) -> None:
         """Work that must not count against the case's time, such as starting another process."""
 

@@ -65,5 +65,6 @@ class LoadedSubject:
     def bench(self, suite: str) -> Bench:
         if suite not in self._benches:
             caps = capabilities(get_suite(suite), self.identity.capabilities)
+            get_suite(suite).set_up(self.subject.parts[suite], caps)
             self._benches[suite] = Bench(get_suite(suite), caps, self.subject.parts[suite])
         return self._benches[suite]
