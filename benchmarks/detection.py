@@ -96,7 +96,7 @@ def hunt(subject: str, check: str, kind: str | None, seeds: int, shrunk_seeds: i
             shrink = seed <= shrunk_seeds
             each = session.suite_run(check.partition(".")[0], check.__eq__)
             limits = replace(session.limits, shrink_seconds=session.limits.shrink_seconds * shrink)
-            each.campaign = campaign = Hunt(each.campaign.bench, each.campaign.wanted, limits)
+            each.campaign = campaign = Hunt(each.campaign.tester, each.campaign.wanted, limits)
             campaign.kind = kind
             for task in searches([each], settings, seed):
                 task(session.supervisors[0])
@@ -113,8 +113,8 @@ def median(values: list[int] | list[float]) -> float | None:
 
 def plain(subject: str, check: str, kind: str, texts: list[list[str]]) -> int:
     """The same checks and number of cases, on `st.text()` at 512/64."""
-    bench = LoadedSubject(subject, {}).bench("chunking")
-    fails = functools.cache(lambda text: bench.judge(Split(text, 512, 64), 10).failure((check, kind)) is not None)
+    tester = LoadedSubject(subject, {}).tester("chunking")
+    fails = functools.cache(lambda text: tester.judge(Split(text, 512, 64), 10).failure((check, kind)) is not None)
     return sum(any(map(fails, drawn)) for drawn in texts)
 
 

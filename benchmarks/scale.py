@@ -16,7 +16,7 @@ from goals import Figure, in_turns, measure
 
 from conformance.contracts.chunking import Chunk
 from conformance.contracts.values import JsonObject
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.reference import learning
 from conformance.subjects import LoadedSubject
 from conformance.suites.chunking.case import Split
@@ -44,8 +44,8 @@ def texts() -> dict[str, str]:
     return {name: unit * (TEXT_BYTES // len(unit.encode()) + 1) for name, unit in units.items()}
 
 
-def judging(bench: Bench, text: str, reply: Reply, *, sound: bool) -> Callable[[], object]:
-    stored = replace(bench, subject=Stored(reply(bench.subject.split(text, SIZE, OVERLAP))))
+def judging(tester: Tester, text: str, reply: Reply, *, sound: bool) -> Callable[[], object]:
+    stored = replace(tester, subject=Stored(reply(tester.subject.split(text, SIZE, OVERLAP))))
 
     def once() -> None:
         judgement = stored.judge(Split(text, SIZE, OVERLAP), 3600)
@@ -55,10 +55,10 @@ def judging(bench: Bench, text: str, reply: Reply, *, sound: bool) -> Callable[[
 
 
 def chunking(rounds: int) -> Iterator[Figure]:
-    bench = LoadedSubject("reference", {}).bench("chunking")
-    plain = replace(bench, caps=bench.suite.capabilities({"size_unit": "byte", "whitespace": "preserved"}))
-    replies: dict[str, tuple[Bench, Reply, bool]] = {
-        "with offsets": (bench, list, True),
+    tester = LoadedSubject("reference", {}).tester("chunking")
+    plain = replace(tester, caps=tester.suite.capabilities({"size_unit": "byte", "whitespace": "preserved"}))
+    replies: dict[str, tuple[Tester, Reply, bool]] = {
+        "with offsets": (tester, list, True),
         "as strings": (plain, lambda chunks: [chunk.text for chunk in chunks], True),
         # A failing reply makes the checks try each weaker placement too.
         "a fifth lost": (plain, lambda chunks: [chunk.text for chunk in chunks[: len(chunks) * 4 // 5]], False),

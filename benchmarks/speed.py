@@ -22,7 +22,7 @@ from hypothesis import HealthCheck, given, seed, settings
 
 from conformance.contracts.values import Value
 from conformance.engine.backend import BACKEND
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.engine.scratch import Scratch
 from conformance.runner.run import planned
 from conformance.runner.session import Session
@@ -42,20 +42,20 @@ def run(*options: str) -> Callable[[], object]:
     return command(*KIT, "run", "--seed=1", *options)
 
 
-def bare(bench: Bench, backend: str, number: int) -> None:
+def bare(tester: Tester, backend: str, number: int) -> None:
     """The test that one would write by hand. Its first case is the simplest one, which the engine skips."""
-    examples = bench.suite.examples // 10 + 1
+    examples = tester.suite.examples // 10 + 1
 
     @seed(number)
     @settings(
         max_examples=examples, backend=backend, database=None, deadline=None, suppress_health_check=list(HealthCheck)
     )
-    @given(bench.suite.strategy(bench.caps))
+    @given(tester.suite.strategy(tester.caps))
     def test(case: Value) -> None:
-        trace = bench.suite.run(bench.subject, case, bench.caps)
-        for check in bench.suite.rules:
-            if check.holds and check.claimed(bench.caps):
-                check.holds(case, trace, bench.caps)
+        trace = tester.suite.run(tester.subject, case, tester.caps)
+        for check in tester.suite.rules:
+            if check.holds and check.claimed(tester.caps):
+                check.holds(case, trace, tester.caps)
 
     test()
 
@@ -81,8 +81,8 @@ def engine(rounds: int) -> Iterator[Figure]:
     scratch, subject = Scratch(), LoadedSubject("reference", {})
     with Session(Settings(jobs=1)) as session, patch.dict(os.environ, scratch.env):
         for name in suite_names():
-            bench = subject.bench(name)
-            by_hand = (partial(bare, bench, backend) for backend in (BACKEND, "hypothesis"))
+            tester = subject.tester(name)
+            by_hand = (partial(bare, tester, backend) for backend in (BACKEND, "hypothesis"))
             ours, same, default = over_seeds([searcher(session, name), *by_hand], rounds)
             yield Figure(f"{name}: engine / bare Hypothesis, same cases", ours, same, most=1.25)
             yield Figure(f"{name}: engine / bare Hypothesis, its own cases", ours, default, most=1.25)

@@ -1,13 +1,14 @@
 """What `import conformance` offers. docs/api.md describes each name."""
 
 from conformance.contracts.values import Capabilities, MalformedReply, Unavailable, Value
-from conformance.contracts.wire import optional
+from conformance.contracts.wire import Wire, optional
 from conformance.engine.calling import Raised, ask, call, expect
 from conformance.engine.check import Check, Violation, check
 from conformance.engine.display import show
 from conformance.engine.errors import UsageError
 from conformance.engine.mutant import mutant
 from conformance.engine.suite import REFUSED, Adapted, Suite, TextSuite
+from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
 
 __all__ = ["REFUSED", "Adapted", "Capabilities", "Check", "MalformedReply", "Raised", "Subject", "Suite", "TextSuite"]
@@ -16,10 +17,12 @@ __all__ += [
     "UsageError",
     "Value",
     "Violation",
+    "Wire",
     "ask",
     "call",
     "check",
     "expect",
+    "from_factory",
     "mutant",
     "optional",
     "show",

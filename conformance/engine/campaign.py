@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from conformance.contracts.values import Value
 from conformance.engine import codec
+from conformance.engine.causes import Shown
 from conformance.engine.check import ANY_KIND
-from conformance.engine.judge import HANG, Bench, Fault, Judgement
+from conformance.engine.judge import HANG, Fault, Judgement, Tester
 from conformance.engine.known import Entry, KnownFaults
 from conformance.engine.pace import Pace
 from conformance.engine.reduction import Reduction
@@ -28,7 +29,6 @@ MAX_LOSSES = 25
 _MOST_CLAIMS = 3
 # How often a known failure must stay away, each time in a fresh process, to count as gone.
 _STALE_TRIES = 3
-Shown = tuple[Value, Judgement]
 
 
 @dataclass(frozen=True)
@@ -47,17 +47,14 @@ class Limits:
 class Campaign:
     """Several supervisors may work on one campaign at once, each from its own thread."""
 
-    def __init__(self, bench: Bench, wanted: frozenset[str], limits: Limits) -> None:
-        self.bench, self.wanted, self.limits = bench, wanted, limits
-        self.tally, self.pace = Tally(), Pace(bench, limits.timeout)
+    def __init__(self, tester: Tester, wanted: frozenset[str], limits: Limits) -> None:
+        self.tester, self.wanted, self.limits = tester, wanted, limits
+        self.tally, self.pace = Tally(), Pace(tester, limits.timeout)
         self.known = KnownFaults()
         self.cases = self.losses = 0
         # The generated cases that were judged, and neither refused nor lost.
         self.generated = 0
-        # The judgement on each finding's case.
-        self.shown: dict[Fault, Judgement] = {}
-        # The checks that fail in its place when a finding's case is cut down further.
-        self.below: dict[Fault, set[str]] = {}
+        self.shown: dict[Fault, Shown] = {}
         # Told of each finding at once, and again when it has a smaller case.
         self.on_finding: Callable[[Fault, Finding], None] = lambda fault, finding: None
         # What the subject said when it would no longer take a case that it had taken before.
@@ -87,15 +84,17 @@ class Campaign:
         self, supervisor: Supervisor, case: Value, origin: str, *, observe: bool = False, name: str | None = None
     ) -> Judgement:
         """Judge one given case. A baseline knows it by its `name`, or else by its origin."""
-        limit = self.bench.limit(case, self.pace.case_timeout)
+        limit = self.tester.limit(case, self.pace.case_timeout)
         judgement = self.pace.judge(supervisor, case, limit, observe=observe)
         judgement = self.pace.explained(supervisor, case, limit, judgement)
         self._count(case, judgement)
         self.known.note(name or origin, case, judgement)
         for fault in (failure.fault for failure in judgement.failures):
             if self.known.passed_before(fault, case):
-                self._widen(fault, case, judgement, origin)
-        for fault in [each.fault for each in judgement.failures if self._claim(each.fault, case, judgement, origin)]:
+                self._widen(fault, Shown(case, judgement), origin)
+        for fault in [
+            each.fault for each in judgement.failures if self._claim(each.fault, Shown(case, judgement), origin)
+        ]:
             self._reduce(supervisor, fault, case)
         return judgement
 
@@ -106,13 +105,11 @@ class Campaign:
         for attempt in range(_STALE_TRIES):
             if attempt:
                 self._forget(supervisor)
-            judgement = self.pace.judge(supervisor, case, self.bench.limit(case, self.limits.timeout), observe=True)
+            judgement = self.pace.judge(supervisor, case, self.tester.limit(case, self.limits.timeout), observe=True)
             faults = (failure.fault for failure in judgement.failures if failure.check == fault[0])
             if found := next((each for each in faults if fault[1] in (each[1], ANY_KIND)), None):
                 self.known.entries[found] = entry
-                self._record(
-                    found, replace(self._finding(found, case, judgement, "baseline"), reason=entry.reason), judgement
-                )
+                self._record(found, Shown(case, judgement), "baseline", reason=entry.reason)
                 break
         self._count(case, judgement)
         return found, judgement
@@ -124,8 +121,8 @@ class Campaign:
                 losses = self.losses
                 generated, smallest = self._round(supervisor, seed, examples)
                 # All are claimed first, so that running out of time on one loses no other.
-                for fault in [fault for fault, found in smallest.items() if self._claim(fault, *found, "generated")]:
-                    self._reduce(supervisor, fault, smallest[fault][0])
+                for fault in [fault for fault, found in smallest.items() if self._claim(fault, found, "generated")]:
+                    self._reduce(supervisor, fault, smallest[fault].case)
                 if not smallest and losses == self.losses:
                     return
                 seed, examples = seed + 1, examples - generated
@@ -134,7 +131,7 @@ class Campaign:
         """Search up to a new fault. Gives the number of cases, and the smallest for each new fault."""
         with self._lock:
             found = frozenset(self.tally.findings) - self.reopened
-        name, limits, pace = self.bench.suite.name, self.limits, self.pace
+        name, limits, pace = self.tester.suite.name, self.limits, self.pace
         shrinks = bool(limits.shrink_seconds)
         order = Search(
             name, seed, examples, pace.case_timeout, self.wanted, found, limits.deadline, shrinks, pace.too_slow
@@ -148,21 +145,17 @@ class Campaign:
                 self._count(started.case, judgement, counts=started.generated)
                 with self._lock:
                     self.generated += started.generated and judgement.outcome == "judged"
-                last = judgement
-                for failure in judgement.failures:
-                    if failure.check in self.wanted and (fault := failure.fault) not in found:
-                        if fault not in smallest and not self.known.entry(fault):
-                            self.on_finding(
-                                fault, replace(self._finding(fault, started.case, judgement, "generated"), shrunk=False)
-                            )
-                        best = smallest.setdefault(fault, (started.case, judgement))
-                        if weight(started.case) < weight(best[0]):
-                            smallest[fault] = started.case, judgement
+                last, shown = judgement, Shown(started.case, judgement)
+                for fault in (each.fault for each in judgement.failures if each.check in self.wanted):
+                    if fault not in found and fault not in smallest and not self.known.entry(fault):
+                        self.on_finding(fault, replace(self._finding(fault, shown, "generated"), shrunk=False))
+                    if fault not in found and weight(shown.case) < weight(smallest.setdefault(fault, shown).case):
+                        smallest[fault] = shown
             if last and last.outcome in ("refused", "unavailable") and not smallest:
                 self._ask_again(supervisor)
         except Cancelled:
             for fault, shown in smallest.items():
-                self._claim(fault, *shown, "generated")
+                self._claim(fault, shown, "generated")
             raise
         return generated, smallest
 
@@ -170,7 +163,7 @@ class Campaign:
         """A timeout ends the search, and only then is the worker free to look into it."""
         late = []
         self.pace.warm(supervisor)
-        for started, judgement in supervisor.search(self.bench, order):
+        for started, judgement in supervisor.search(self.tester, order):
             if judgement.hung:
                 late.append((started, judgement))
             else:
@@ -182,7 +175,7 @@ class Campaign:
     def _ask_again(self, supervisor: Supervisor) -> None:
         """Whether the subject turned down the last case for what it was, or now turns down everything."""
         if case := self._taken:
-            answer = self.pace.judge(supervisor, case, self.bench.limit(case, self.limits.timeout))
+            answer = self.pace.judge(supervisor, case, self.tester.limit(case, self.limits.timeout))
             if answer.outcome in ("refused", "unavailable") and not answer.kit_fault:
                 self.gave_up = answer.unavailable or answer.refusal or "it refused"
 
@@ -197,32 +190,31 @@ class Campaign:
                 if judgement.outcome == "judged":
                     self._taken = case
 
-    def _claim(self, fault: Fault, case: Value, judgement: Judgement, origin: str) -> bool:
+    def _claim(self, fault: Fault, shown: Shown, origin: str) -> bool:
         """Record a new fault at once, so that no other thread shrinks it too. True if it is to be shrunk."""
         with self._lock:
             if fault[0] not in self.wanted or (fault in self.tally.findings and fault not in self.reopened):
                 return False
             self.reopened.discard(fault)
             self._claims[fault] += 1
-            entry, finding = self.known.entry(fault), self._finding(fault, case, judgement, origin)
-            finding = replace(
-                finding, reason=entry and entry.reason, shrunk=bool(entry) or not self.limits.shrink_seconds
-            )
-            self._record(fault, finding, judgement)
-        return not entry
+            entry = self.known.entry(fault)
+            shrinks = not entry and bool(self.limits.shrink_seconds)
+            self._record(fault, shown, origin, reason=entry and entry.reason, shrunk=not shrinks)
+        return shrinks
 
-    def _widen(self, fault: Fault, case: Value, judgement: Judgement, origin: str) -> None:
+    def _widen(self, fault: Fault, shown: Shown, origin: str) -> None:
         """The case is not shrunk: a smaller one might be just what the baseline knows."""
         with self._lock:
             if not (fault in self.tally.findings and self.tally.findings[fault].widens):
-                self._record(fault, replace(self._finding(fault, case, judgement, origin), widens=True), judgement)
+                self._record(fault, shown, origin, widens=True)
 
-    def _record(self, fault: Fault, finding: Finding, judgement: Judgement) -> None:
-        self.tally.findings[fault], self.shown[fault] = finding, judgement
+    def _record(self, fault: Fault, shown: Shown, origin: str, **more: object) -> None:
+        self.tally.findings[fault] = finding = replace(self._finding(fault, shown, origin), **more)
+        self.shown[fault] = shown
         self.on_finding(fault, finding)
 
     def _reduce(self, supervisor: Supervisor, fault: Fault, case: Value) -> None:
-        if not self.limits.shrink_seconds or self.limits.expired:
+        if self.limits.expired:
             return
         timeout, first, hangs = self.limits.timeout, self.tally.findings[fault], fault[1] == HANG
 
@@ -230,36 +222,33 @@ class Campaign:
         kinds = sum(check == fault[0] for check, _ in list(self._claims))
         seconds = self.limits.shrink_seconds / (1 if kinds <= 2 else 4)
         # Each attempt that hangs or dies costs a new process.
-        seconds += min(60, 20 * supervisor.load_seconds) * self.shown[fault].costly
+        seconds += min(60, 20 * supervisor.load_seconds) * self.shown[fault].judgement.costly
         # The attempts since the last one that showed the fault, and that failed in another way.
-        slipped: list[tuple[Value, Judgement]] = []
+        slipped: list[Shown] = []
 
         def attempt(candidate: Value) -> Judgement:
             short = self.pace.short_timeout
-            limit = self.bench.limit(candidate, short if hangs else min(timeout, 4 * short))
+            limit = self.tester.limit(candidate, short if hangs else min(timeout, 4 * short))
             if (judgement := self.pace.judge(supervisor, candidate, limit)).failure(fault):
                 slipped.clear()
             elif judgement.failures:
-                slipped.append((candidate, judgement))
+                slipped.append(Shown(candidate, judgement))
             return judgement
 
         def confirm(candidate: Value) -> Judgement:
             self._forget(supervisor)
-            return self.pace.judge(supervisor, candidate, self.bench.limit(candidate, timeout), observe=True)
+            return self.pace.judge(supervisor, candidate, self.tester.limit(candidate, timeout), observe=True)
 
         # A budget must leave time to confirm the small case. If it does not, the case stays as it was found.
         latest = (self.limits.deadline or float("inf")) - 1.5 * supervisor.load_seconds - self.pace.short_timeout
         with supervisor.until(self.limits.deadline):
-            small = Reduction(self.bench, fault, attempt, confirm, min(time.time() + seconds, latest)).reduce(case)
-            finding = self._finding(fault, small.case, small.judgement, first.origin) if small else first
-            reproduced = small is not None and small.reproduced
-            size = weight(small.case if small else case)[:2]
-            self.below[fault] = {
-                each.check for near, seen in slipped if weight(near)[:2] < size for each in seen.failures
-            }
+            small = Reduction(self.tester, fault, attempt, confirm, min(time.time() + seconds, latest)).reduce(case)
+            reproduced, shown = small is not None and small.reproduced, self.shown[fault]
+            if small:
+                below = tuple(near for near in slipped if weight(near.case)[:2] < weight(small.case)[:2])
+                shown = Shown(small.case, small.judgement, below)
             with self._lock:
-                finding = replace(finding, reproduced=reproduced, shrunk=not small or small.finished)
-                self._record(fault, finding, small.judgement if small else self.shown[fault])
+                self._record(fault, shown, first.origin, reproduced=reproduced, shrunk=not small or small.finished)
                 if not (reproduced or hangs) and self._claims[fault] < _MOST_CLAIMS:
                     self.reopened.add(fault)
 
@@ -267,10 +256,10 @@ class Campaign:
         """A case is only a reproduction if it fails without the help of the cases before it."""
         supervisor.stop()
 
-    def _finding(self, fault: Fault, case: Value, judgement: Judgement, origin: str) -> Finding:
-        failure = judgement.failure(fault)
+    def _finding(self, fault: Fault, shown: Shown, origin: str) -> Finding:
+        failure, seen = shown.judgement.failure(fault), shown.judgement
         assert failure
-        shown = tuple(self.bench.suite.show(case))
+        lines = tuple(self.tester.suite.show(shown.case))
         return Finding(
-            failure.kind, failure.message, codec.encode(case), shown, judgement.observed, origin, judgement.output
+            failure.kind, failure.message, codec.encode(shown.case), lines, seen.observed, origin, seen.output
         )

@@ -30,8 +30,8 @@ class Failure(Value):
         return self.check, self.kind
 
 
-class Errand(Value):
-    """One call in a conversation with a model. It is supervised like a case, but never repeated or shrunk."""
+class WorkerCall(Value):
+    """A function to run beside the subject. It is supervised like a case, but never repeated or shrunk."""
 
     suite: str
     # It is pickled, so it must be a module's function. Its first argument is the subject.
@@ -65,7 +65,7 @@ class Judgement(Value):
     cut_short: bool = False
     # It timed out in a process that had hardly been used, and so may only have been loading something.
     cold: bool = False
-    # What an errand returned.
+    # What a worker call returned.
     result: Any = None
 
     @property
@@ -88,7 +88,7 @@ class Judgement(Value):
 
 
 @dataclass(frozen=True)
-class Bench:
+class Tester:
     """A suite, set up for one subject."""
 
     suite: AnySuite
@@ -107,18 +107,18 @@ class Bench:
     def limit(self, case: Value, timeout: float) -> float:
         return self.suite.time_limit(case, self.caps, timeout)
 
-    def bulk(self, case: Value) -> float:
+    def scale(self, case: Value) -> float:
         """How many times the usual time limit this case is given."""
         return self.limit(case, 1.0)
 
     def must_refuse(self, case: Value) -> bool:
         return isinstance(self.suite, TextSuite) and self.suite.must_refuse(case, self.caps)
 
-    def answerable(self, case: Value) -> AnyCheck | None:
+    def hang_check(self, case: Value) -> AnyCheck | None:
         texts = isinstance(self.suite, TextSuite) and isinstance(case, self.suite.case_type) and self.suite
-        return texts.answerable(case, self.caps) if texts else None
+        return texts.hang_check(case, self.caps) if texts else None
 
-    def errand(self, order: Errand) -> Judgement:
+    def call_in_worker(self, order: WorkerCall) -> Judgement:
         def attempt() -> Judgement:
             with _alarm(order.limit):
                 return Judgement(result=order.function(self.subject, *order.args))
@@ -144,7 +144,7 @@ class Bench:
             return Judgement(kit_fault=f"{traceback.format_exc()}\n{self.suite.name} case: {case!r:.20000}\n")
 
     def hung(self, case: Value, message: str) -> Judgement:
-        check = self.answerable(case) or self.suite.terminates
+        check = self.hang_check(case) or self.suite.terminates
         return Judgement((Failure(check.id, HANG, message),), costly=True)
 
     def crashed(self, message: str, kind: str, *, costly: bool = True) -> Judgement:
@@ -181,6 +181,9 @@ class Bench:
             refusal=suite.refusal(case, trace, caps),
             unavailable=suite.unavailable(case, trace, caps) or next((reason for _, reason in skipped), None),
         )
+
+
+Bench = Tester  # its name in the first release
 
 
 @contextmanager

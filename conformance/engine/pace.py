@@ -3,7 +3,7 @@
 import threading
 
 from conformance.contracts.values import Value
-from conformance.engine.judge import HANG, Bench, Judgement
+from conformance.engine.judge import HANG, Judgement, Tester
 from conformance.engine.suite import TextSuite
 from conformance.engine.supervisor import WARM_CASES, Supervisor
 
@@ -15,8 +15,8 @@ TOO_SLOW = "some inputs were not judged, since the subject is very slow on them,
 
 
 class Pace:
-    def __init__(self, bench: Bench, timeout: float) -> None:
-        self.bench, self.timeout = bench, timeout
+    def __init__(self, tester: Tester, timeout: float) -> None:
+        self.tester, self.timeout = tester, timeout
         # The least scale at which the subject was too slow to be judged.
         self.too_slow: float | None = None
         # Timeouts that are not yet known to be slowness or a hang.
@@ -45,9 +45,9 @@ class Pace:
             self._hung |= self._timed_out(judgement)
 
     def warm(self, supervisor: Supervisor) -> None:
-        name = self.bench.suite.name
+        name = self.tester.suite.name
         while (cases := self._warm_up) and supervisor.judged[name] < WARM_CASES:
-            answers = (supervisor.judge(self.bench, case, 5 + 3 * self.timeout) for case in cases)
+            answers = (supervisor.judge(self.tester, case, 5 + 3 * self.timeout) for case in cases)
             if (lost := next((index for index, answer in enumerate(answers) if answer.costly), None)) is None:
                 supervisor.judged[name] = WARM_CASES
             else:
@@ -55,7 +55,7 @@ class Pace:
 
     def judge(self, supervisor: Supervisor, case: Value, limit: float, *, observe: bool = False) -> Judgement:
         self.warm(supervisor)
-        judgement = supervisor.judge(self.bench, case, limit, observe=observe)
+        judgement = supervisor.judge(self.tester, case, limit, observe=observe)
         return self._again_if_cold(supervisor, case, limit, judgement, observe)
 
     def explained(self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement) -> Judgement:
@@ -69,7 +69,7 @@ class Pace:
         with self._lock:
             self.unexplained -= 1
             if slow:
-                self.too_slow = min(self.too_slow or float("inf"), max(_LEAST_SPARED, self.bench.bulk(case)))
+                self.too_slow = min(self.too_slow or float("inf"), max(_LEAST_SPARED, self.tester.scale(case)))
         return Judgement(unavailable=TOO_SLOW, costly=True, cut_short=True) if slow else judgement
 
     def doubt(self, budget: float) -> str | None:
@@ -81,7 +81,7 @@ class Pace:
         return None
 
     def _timed_out(self, judgement: Judgement) -> bool:
-        return judgement.failure((self.bench.suite.terminates.id, HANG)) is not None
+        return judgement.failure((self.tester.suite.terminates.id, HANG)) is not None
 
     def _again_if_cold(
         self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement, observe: bool
@@ -89,14 +89,14 @@ class Pace:
         if not judgement.cold:
             return judgement
         if self._warm_up is None:
-            fixed = self.bench.suite.fixed(self.bench.caps, None).values()
-            self._warm_up = [each for each in fixed or [case] if not self.bench.must_refuse(each)][:WARM_CASES]
+            fixed = self.tester.suite.fixed(self.tester.caps, None).values()
+            self._warm_up = [each for each in fixed or [case] if not self.tester.must_refuse(each)][:WARM_CASES]
         self.warm(supervisor)
-        return supervisor.judge(self.bench, case, limit, observe=observe) if self._warm_up else judgement
+        return supervisor.judge(self.tester, case, limit, observe=observe) if self._warm_up else judgement
 
     def _grows_slow(self, supervisor: Supervisor, case: Value, limit: float) -> bool:
         quickest = float("inf")
-        for part in self.bench.suite.parts(case) if isinstance(self.bench.suite, TextSuite) else ():
+        for part in self.tester.suite.parts(case) if isinstance(self.tester.suite, TextSuite) else ():
             if self._timed_out(answer := self.judge(supervisor, part, limit)):
                 break
             # A slow first call, or a long way to the subject, is no growth.

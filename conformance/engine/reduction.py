@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from conformance.contracts.values import Value
-from conformance.engine.judge import HANG, Bench, Fault, Judgement
+from conformance.engine.judge import HANG, Fault, Judgement, Tester
 from conformance.engine.shrink import shrink
 
 # A case fails often if it does so this many times in twice as many runs.
@@ -24,7 +24,7 @@ class Reduced:
 
 @dataclass(frozen=True)
 class Reduction:
-    bench: Bench
+    tester: Tester
     fault: Fault
     # Judges a case with a short timeout, in the process that judged the one before.
     attempt: Callable[[Value], Judgement]
@@ -50,12 +50,12 @@ class Reduction:
         return Reduced(case, whole, True, finished)
 
     def _shrink(self, case: Value, failure: Callable[[Value], Judgement | None]) -> Value:
-        suite, caps = self.bench.suite, self.bench.caps
-        answerable = self.bench.answerable(case)
+        suite, caps = self.tester.suite, self.tester.caps
+        hang_check = self.tester.hang_check(case)
 
         def fails(candidate: Value) -> bool:
             # A subject may hang on a case that it should refuse, and each such attempt would cost a timeout.
-            return self.bench.answerable(candidate) in (None, answerable) and failure(candidate) is not None
+            return self.tester.hang_check(candidate) in (None, hang_check) and failure(candidate) is not None
 
         return shrink(case, fails, lambda best: suite.simpler(best, caps), self.deadline)
 

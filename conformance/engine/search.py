@@ -29,7 +29,7 @@ class Search(Value):
     # By `time.time()`, which both processes share.
     deadline: float | None = None
     shrink: bool = True
-    # The bulk from which the subject is known to need too long.
+    # The scale from which the subject is known to need too long.
     too_slow: float | None = None
 
 

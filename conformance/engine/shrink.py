@@ -35,6 +35,10 @@ def weight(case: Value) -> tuple[int, int, int]:
     return size, numbers, oddness
 
 
+def strings(case: Value) -> list[str]:
+    return [node for node in _walk(codec.encode(case)) if isinstance(node, str)]
+
+
 def shrink(
     case: Case, fails: Callable[[Case], bool], simpler: Callable[[Case], Iterable[Case]], deadline: float
 ) -> Case:

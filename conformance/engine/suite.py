@@ -169,7 +169,7 @@ class TextSuite(Suite[Case, Trace, Caps]):
     def must_refuse(self, case: Case, caps: Caps) -> bool:
         return False
 
-    def answerable(self, case: Case, caps: Caps) -> AnyCheck | None:
+    def hang_check(self, case: Case, caps: Caps) -> AnyCheck | None:
         """The check that a hang on this case fails, if that is not `terminates`."""
         return None
 

@@ -16,7 +16,7 @@ import msgspec
 
 from conformance.contracts.values import Value
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import Bench, Errand, Judgement
+from conformance.engine.judge import Judgement, Tester, WorkerCall
 from conformance.engine.passwords import masked
 from conformance.engine.processes import Child
 from conformance.engine.scratch import Scratch
@@ -131,23 +131,23 @@ class Supervisor:
         finally:
             self._cutoff = before
 
-    def judge(self, bench: Bench, case: Value, limit: float, *, observe: bool = False) -> Judgement:
-        [(_, judgement)] = self._follow(bench, Judge(bench.suite.name, case, limit, observe), case)
+    def judge(self, tester: Tester, case: Value, limit: float, *, observe: bool = False) -> Judgement:
+        [(_, judgement)] = self._follow(tester, Judge(tester.suite.name, case, limit, observe), case)
         return judgement
 
-    def errand(
-        self, bench: Bench, function: Callable[..., Any], args: tuple[Any, ...], limit: float, *, prepare: bool
+    def call_in_worker(
+        self, tester: Tester, function: Callable[..., Any], args: tuple[Any, ...], limit: float, *, prepare: bool
     ) -> Judgement:
-        order = Errand(bench.suite.name, function, args, limit, prepare)
-        [(_, judgement)] = self._follow(bench, order, order)
+        order = WorkerCall(tester.suite.name, function, args, limit, prepare)
+        [(_, judgement)] = self._follow(tester, order, order)
         return judgement
 
-    def search(self, bench: Bench, order: Search) -> Iterator[tuple[Started, Judgement]]:
+    def search(self, tester: Tester, order: Search) -> Iterator[tuple[Started, Judgement]]:
         """Each case with its judgement. It ends early on a new fault, and when the worker is lost."""
-        return self._follow(bench, order, None)
+        return self._follow(tester, order, None)
 
-    def _follow(self, bench: Bench, order: Value, case: Value | None) -> Iterator[tuple[Started, Judgement]]:
-        if self._interrupted and (not isinstance(order, Errand) or order.prepare):
+    def _follow(self, tester: Tester, order: Value, case: Value | None) -> Iterator[tuple[Started, Judgement]]:
+        if self._interrupted and (not isinstance(order, WorkerCall) or order.prepare):
             self.stop()
         fresh = self._child is None
         self.start()
@@ -165,23 +165,23 @@ class Supervisor:
                     started = Started(message.case or case, message.limit, message.generated)
                 else:
                     assert isinstance(message, Judgement)
-                    yield started, self._noted(bench, _with_output(message, child))
+                    yield started, self._noted(tester, _with_output(message, child))
         except _Lost as lost:
-            cold = self.judged[bench.suite.name] < WARM_CASES
+            cold = self.judged[tester.suite.name] < WARM_CASES
             self.stop()
             if not started.limit:
                 if fresh:
                     raise UsageError(f"the subject failed before any case: {lost}\n{child.tail()}".strip()) from None
-                yield from self._follow(bench, order, case)  # it died while idle
+                yield from self._follow(tester, order, case)  # it died while idle
             elif started.case and (running or case is None):
-                verdict = bench.hung(started.case, str(lost)) if lost.hung else bench.crashed(str(lost), "dies")
+                verdict = tester.hung(started.case, str(lost)) if lost.hung else tester.crashed(str(lost), "dies")
                 yield started, msgspec.structs.replace(_with_output(verdict, child), cold=cold and lost.hung)
 
-    def _noted(self, bench: Bench, judgement: Judgement) -> Judgement:
-        self.judged[bench.suite.name] += judgement.outcome == "judged"
+    def _noted(self, tester: Tester, judgement: Judgement) -> Judgement:
+        self.judged[tester.suite.name] += judgement.outcome == "judged"
         if not judgement.hung:
             return judgement
-        self._interrupted, cold = True, self.judged[bench.suite.name] < WARM_CASES
+        self._interrupted, cold = True, self.judged[tester.suite.name] < WARM_CASES
         self.judged.clear()
         return msgspec.structs.replace(judgement, cold=cold)
 

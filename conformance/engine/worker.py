@@ -16,7 +16,7 @@ from typing import BinaryIO, Protocol
 from conformance.contracts.values import SubjectDied, Unavailable, Value
 from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.errors import UsageError, disk_is_full
-from conformance.engine.judge import HANG, Bench, Errand, Judgement
+from conformance.engine.judge import HANG, Judgement, Tester, WorkerCall
 from conformance.engine.passwords import hide_remembered
 from conformance.engine.processes import claim_stdio
 from conformance.engine.search import Search, search
@@ -48,7 +48,7 @@ class Loaded(Protocol):
     @property
     def identity(self) -> Identity: ...
 
-    def bench(self, suite: str) -> Bench: ...
+    def tester(self, suite: str) -> Tester: ...
 
     def prepare(self) -> None:
         """Get ready for the next case, off its clock."""
@@ -89,37 +89,37 @@ class Worker:
         self.loaded, self.send = loaded, send
 
     def judge(self, order: Judge) -> None:
-        bench = self.loaded.bench(order.suite)
-        self._prepare(bench, order.case)
+        tester = self.loaded.tester(order.suite)
+        self._prepare(tester, order.case)
         self.send(Started(None, order.limit))
-        self.send(bench.judge(order.case, order.limit, observe=order.observe))
+        self.send(tester.judge(order.case, order.limit, observe=order.observe))
 
-    def errand(self, order: Errand) -> None:
+    def call_in_worker(self, order: WorkerCall) -> None:
         if order.prepare:
             self.loaded.prepare()
         self.send(Started(None, order.limit))
-        self.send(self.loaded.bench(order.suite).errand(order))
+        self.send(self.loaded.tester(order.suite).call_in_worker(order))
 
     def search(self, order: Search) -> None:
-        bench = self.loaded.bench(order.suite)
+        tester = self.loaded.tester(order.suite)
 
         def judge(case: Value, generated: bool) -> Judgement | None:
-            answerable = bench.answerable(case)
-            if answerable and ((answerable.id, HANG) in order.found or answerable.id not in order.wanted):
+            hang_check = tester.hang_check(case)
+            if hang_check and ((hang_check.id, HANG) in order.found or hang_check.id not in order.wanted):
                 return None  # it could only cost a timeout
-            if order.too_slow and bench.bulk(case) >= order.too_slow:
+            if order.too_slow and tester.scale(case) >= order.too_slow:
                 return None
-            self._prepare(bench, case)
-            limit = bench.limit(case, order.timeout)
+            self._prepare(tester, case)
+            limit = tester.limit(case, order.timeout)
             self.send(Started(case, limit, generated))
-            self.send(judgement := bench.judge(case, limit))
+            self.send(judgement := tester.judge(case, limit))
             return judgement
 
-        search(bench.suite.strategy(bench.caps), order, judge)
+        search(tester.suite.strategy(tester.caps), order, judge)
 
-    def _prepare(self, bench: Bench, case: Value) -> None:
+    def _prepare(self, tester: Tester, case: Value) -> None:
         self.loaded.prepare()
-        bench.suite.prepare(bench.subject, case)
+        tester.suite.prepare(tester.subject, case)
 
 
 class _Channel:
@@ -196,8 +196,8 @@ def main(scratch: list[str]) -> None:
                 match channel.orders.get():
                     case Judge() as order:
                         worker.judge(order)
-                    case Errand() as order:
-                        worker.errand(order)
+                    case WorkerCall() as order:
+                        worker.call_in_worker(order)
                     case Search() as order:
                         worker.search(order)
                 channel.send(Done())

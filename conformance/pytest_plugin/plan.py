@@ -68,7 +68,7 @@ def plan_checks(given: Mapping[str, object], root: Path) -> list[Planned]:
     return [
         Planned(plan, each.name, check.id)
         for each in runs
-        for check in each.campaign.bench.suite.checks
+        for check in each.campaign.tester.suite.checks
         if check.id in each.campaign.wanted
     ]
 

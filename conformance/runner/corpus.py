@@ -17,8 +17,8 @@ _JUDGED, _REFUSED, _NOT_REACHED, _UNJUDGED = "judged", "refused by the subject",
 
 class CorpusRun:
     def __init__(self, session: Session, run: SuiteRun, root: Path) -> None:
-        assert isinstance(run.campaign.bench.suite, TextSuite)
-        self.suite = run.campaign.bench.suite
+        assert isinstance(run.campaign.tester.suite, TextSuite)
+        self.suite = run.campaign.tester.suite
         self.run, self.root, self.windows = run, root, session.settings.windows
         self.fates = dict.fromkeys(corpus_files(root), _NOT_REACHED)
 
@@ -50,7 +50,7 @@ class CorpusRun:
         if campaign.over:
             return
         try:
-            cases = self.suite.from_text(corpus_text(path), campaign.bench.caps, self.windows)
+            cases = self.suite.from_text(corpus_text(path), campaign.tester.caps, self.windows)
         except LeftOut as reason:
             self.fates[path] = str(reason)
             return

@@ -12,14 +12,14 @@ from conformance.engine.campaign import Campaign
 from conformance.engine.causes import grouped
 from conformance.engine.errors import UsageError
 from conformance.engine.files import json_text, short_hash, write_text
-from conformance.engine.judge import HANG, Bench, Fault
+from conformance.engine.judge import HANG, Fault, Tester
 from conformance.engine.results import CheckResult, Finding, SavedCase
 from conformance.reports.bugs import bug_report
 from conformance.runner.saving import command
 from conformance.runner.settings import Settings
 
 # Adds to a finding what reproduces it without the kit, and gives the versions that it was found with.
-Reproducer = Callable[[Bench, str, Finding], tuple[Finding, Mapping[str, str]]]
+Reproducer = Callable[[Tester, str, Finding], tuple[Finding, Mapping[str, str]]]
 
 
 class FindingFiles:
@@ -31,38 +31,38 @@ class FindingFiles:
         self._final: set[Path] = set()
         self._lock = threading.Lock()
 
-    def draft(self, bench: Bench, versions: Mapping[str, str], fault: Fault, finding: Finding) -> None:
+    def draft(self, tester: Tester, versions: Mapping[str, str], fault: Fault, finding: Finding) -> None:
         """Save a finding the moment it is found, since the run may be killed."""
-        check = next(check for check in bench.suite.checks if check.id == fault[0])
+        check = next(check for check in tester.suite.checks if check.id == fault[0])
         result = CheckResult(check.id, check.level, "FAIL", check.rule)
         with self._lock:
-            path, old = self._path(bench, check.id, finding), self._drafts.get(fault)
+            path, old = self._path(tester, check.id, finding), self._drafts.get(fault)
             if not finding.reason and (path == old or not path.exists()):
-                self._save(bench, result, finding, versions)
+                self._save(tester, result, finding, versions)
                 self._drafts[fault] = path
                 if old and old != path and path.exists():
                     _remove(old)
 
     def conclude(self, campaign: Campaign, checks: Sequence[CheckResult], reproduce: Reproducer) -> list[CheckResult]:
         """Save the findings, with one bug report for each cause."""
-        bench, by_id = campaign.bench, {check.id: check for check in checks}
+        tester, by_id = campaign.tester, {check.id: check for check in checks}
         findings = {
             (check.id, each.kind): each for check in checks for each in check.findings if each.input is not None
         }
         new = {fault: campaign.shown[fault] for fault, finding in findings.items() if not finding.reason}
         for first, *rest in (
-            *grouped(bench.suite, new, campaign.below),
+            *grouped(tester.suite, new),
             *([fault] for fault in findings if fault not in new),
         ):
             also = tuple(check + f" ({kind})" * (len(by_id[check].findings) > 1) for check, kind in rest)
-            finding, versions = reproduce(bench, first[0], replace(findings[first], also_fails=also))
+            finding, versions = reproduce(tester, first[0], replace(findings[first], also_fails=also))
             for fault in rest:
                 # It needs a case file of its own only if the first one's does not show it.
                 other = findings[fault] = replace(findings[fault], part_of=first[0])
-                if not new[first].failure(fault):
-                    findings[fault] = self._save(bench, by_id[fault[0]], other, None)
+                if not new[first].judgement.failure(fault):
+                    findings[fault] = self._save(tester, by_id[fault[0]], other, None)
             findings[first] = saved = self._save(
-                bench, by_id[first[0]], finding, versions, {fault: findings[fault] for fault in rest}
+                tester, by_id[first[0]], finding, versions, {fault: findings[fault] for fault in rest}
             )
             for fault in rest:
                 if not findings[fault].case:
@@ -83,20 +83,20 @@ class FindingFiles:
         self._write(path, details)
         return path
 
-    def _path(self, bench: Bench, check: str, finding: Finding) -> Path:
-        content = [finding.input, finding.kind, self.settings.subject_name, codec.encode(bench.caps)]
+    def _path(self, tester: Tester, check: str, finding: Finding) -> Path:
+        content = [finding.input, finding.kind, self.settings.subject_name, codec.encode(tester.caps)]
         return Path(self.settings.out, f"{check}-{short_hash(content)}.json")
 
     def _save(
         self,
-        bench: Bench,
+        tester: Tester,
         check: CheckResult,
         finding: Finding,
         versions: Mapping[str, str] | None,
         others: Mapping[Fault, Finding] | None = None,
     ) -> Finding:
         """Without `versions`, it gets no bug report."""
-        settings, capabilities, path = self.settings, codec.encode(bench.caps), self._path(bench, check.id, finding)
+        settings, capabilities, path = self.settings, codec.encode(tester.caps), self._path(tester, check.id, finding)
         case = SavedCase(
             check.suite,
             finding.input or {},

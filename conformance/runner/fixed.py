@@ -19,8 +19,8 @@ from conformance.runner.snapshot_keys import snapshot_key
 
 class FixedRun:
     def __init__(self, session: Session, run: SuiteRun) -> None:
-        self.run, self.bench = run, run.campaign.bench
-        suite, caps, fixtures = self.bench.suite, self.bench.caps, session.settings.fixtures_folder
+        self.run, self.tester = run, run.campaign.tester
+        suite, caps, fixtures = self.tester.suite, self.tester.caps, session.settings.fixtures_folder
         listings = _listings(suite, fixtures) if fixtures else []
         self.reads_fixtures = bool(listings) or suite.reads_fixtures
         cases = suite.fixed(caps, fixtures)
@@ -36,7 +36,7 @@ class FixedRun:
             if not (judgement.unavailable or judgement.kit_fault):
                 failed = sorted(f"{failure.check} ({failure.kind})" for failure in judgement.failures)
                 self.run.fixed[name] = normalized({"observed": judgement.observed, "failed": failed})
-        self.run.metrics = self.bench.suite.summarize(measured)
+        self.run.metrics = self.tester.suite.summarize(measured)
 
     def update(self) -> list[Path]:
         """Rewrite the snapshots, and give the paths that were written."""
@@ -48,7 +48,7 @@ class FixedRun:
 
     def compare(self, *, without: Verdict = "NOT_CLAIMED") -> None:
         """Decide the snapshot check. `without` is its verdict if there are no snapshots yet."""
-        check = self.bench.suite.snapshot
+        check = self.tester.suite.snapshot
         if check.id in self.run.campaign.wanted:
             result = self.lock.result(check, self.run.fixed, without)
             snapshots = self.lock.current

@@ -5,17 +5,13 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, ParamSpec, TypeVar
+from typing import ParamSpec
 
 from conformance import __version__
 from conformance.engine.results import Report
 from conformance.runner.settings import Settings
 
-if TYPE_CHECKING:
-    from conformance.runner.session import Session
-
 P = ParamSpec("P")
-T = TypeVar("T")
 INTERRUPTED = "the run was interrupted"
 _SIGNALS = tuple(getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name))
 
@@ -44,16 +40,6 @@ def empty_report(settings: Settings) -> Report:
         partial=True,
         notes=(f"{INTERRUPTED} before it had a result",),
     )
-
-
-def unless_interrupted(session: "Session", work: Callable[[], T], instead: T) -> T:
-    """One piece of a command's work on the main thread. The pieces before it are kept, and those after it skipped."""
-    if not session.interrupted:
-        try:
-            return work()
-        except KeyboardInterrupt:
-            session.interrupted = True
-    return instead
 
 
 @contextmanager

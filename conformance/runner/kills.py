@@ -71,7 +71,7 @@ def hunt(mutant: Mutant, settings: Settings, *, shrink: bool = False) -> Kill:
     with Session(settings) as session:
         limits = replace(session.limits, first_only=True, shrink_seconds=session.limits.shrink_seconds * shrink)
         run = session.suite_run(mutant.suite, mutant.check.__eq__, limits)
-        if any(check.id == mutant.check and check.fixed_only for check in run.campaign.bench.suite.checks):
+        if any(check.id == mutant.check and check.fixed_only for check in run.campaign.tester.suite.checks):
             session.work([fixed := FixedRun(session, run)])
             fixed.compare()
         else:

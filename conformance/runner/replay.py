@@ -64,7 +64,7 @@ def shrink(path: Path, settings: Settings) -> Report:
             readers = [suite for suite in all_suites() if isinstance(suite, TextSuite)]
             suite = next((each for each in readers if each.name in session.suite_names()), readers[0])
             try:
-                made = suite.from_text(corpus_text(path), session.bench(suite.name).caps, settings.windows)
+                made = suite.from_text(corpus_text(path), session.tester(suite.name).caps, settings.windows)
             except LeftOut as reason:
                 raise UsageError(f"{path}: {reason}; give a case file or a text file") from None
             cases = [(path, SavedCase(suite.name, {}), case) for case in made]
@@ -136,13 +136,13 @@ def _doubt(
     session: Session, run: SuiteRun, saved: SavedCase, case: Value, judgement: Judgement, subject_named: bool
 ) -> str | None:
     """Why a case that fails no selected check is not shown to be fixed."""
-    bench, failed = run.campaign.bench, [failure.check for failure in judgement.failures]
+    tester, failed = run.campaign.tester, [failure.check for failure in judgement.failures]
     if saved.check in failed:
         return None
     if first := dict(judgement.silenced).get(saved.check or "") or (judgement.outcome == "crashed" and failed[0]):
         return None if first in run.campaign.wanted else f"was not judged: {first} failed first, and -k leaves it out"
     # A refusal proves nothing, unless it is the answer that the case calls for.
-    evaded = REFUSED in judgement.situations and not bench.must_refuse(case)
+    evaded = REFUSED in judgement.situations and not tester.must_refuse(case)
     if judgement.unavailable or evaded:
         return f"was not judged: {judgement.unavailable or REFUSED}"
     if not saved.reproduced:
@@ -154,7 +154,7 @@ def _doubt(
             else f"was found on {saved.subject}, not on the config's subject; name one with --subject"
         )
     if dropped := sorted(
-        saved.capabilities.keys() - codec.encode(bench.caps).keys() - session.identity.capabilities.keys()
+        saved.capabilities.keys() - codec.encode(tester.caps).keys() - session.identity.capabilities.keys()
     ):
         return (
             f"was found with --cap {' --cap '.join(promise(key, saved.capabilities[key]) for key in dropped)}; add that"
@@ -172,6 +172,6 @@ def _outcome(session: Session, run: SuiteRun, saved: SavedCase, judgement: Judge
         return f"fails {', '.join(failed)}" + (f", no longer {saved.check}" if saved.check in judgement.passed else "")
     if saved.subject and saved.subject != session.subject:
         return f"passes on {session.subject}; it was found on {saved.subject}, which --subject can name"
-    if saved.subject and saved.capabilities != codec.encode(run.campaign.bench.caps):
+    if saved.subject and saved.capabilities != codec.encode(run.campaign.tester.caps):
         return "passes, but it was found under other capabilities, which --cap can set"
     return "fixed" if saved.check else "passes"

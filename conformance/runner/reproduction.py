@@ -14,7 +14,7 @@ from typing import Any
 from conformance.contracts.values import Value
 from conformance.contracts.wire import required_methods
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import HANG, Bench, Failure, Judgement
+from conformance.engine.judge import HANG, Failure, Judgement, Tester
 from conformance.engine.supervisor import LOAD_SECONDS, Cancelled, Supervisor
 from conformance.engine.worker import Identity
 from conformance.subjects.scripts import libraries, recording, writing
@@ -33,21 +33,21 @@ class Reproduction:
 
 
 def reproduce(
-    supervisor: Supervisor | None, identity: Identity, bench: Bench, case: Value, check_id: str, limit: float
+    supervisor: Supervisor | None, identity: Identity, tester: Tester, case: Value, check_id: str, limit: float
 ) -> Reproduction:
     """Without a supervisor, nothing is run."""
-    if supervisor and (identity.stdio or bench.suite.name in identity.sources):
+    if supervisor and (identity.stdio or tester.suite.name in identity.sources):
         with suppress(Cancelled, UsageError, RuntimeError, OSError), tempfile.TemporaryDirectory() as folder:
-            return _Rerun(supervisor, identity, bench, case, check_id, limit, Path(folder)).reproduction()
-    return Reproduction(_stated(identity, bench, case, check_id, wrap=identity.users_code), (), identity.versions)
+            return _Rerun(supervisor, identity, tester, case, check_id, limit, Path(folder)).reproduction()
+    return Reproduction(_stated(identity, tester, case, check_id, wrap=identity.users_code), (), identity.versions)
 
 
-def _stated(identity: Identity, bench: Bench, case: Value, check_id: str, *, wrap: bool) -> str | None:
+def _stated(identity: Identity, tester: Tester, case: Value, check_id: str, *, wrap: bool) -> str | None:
     """The suite's own script, which states the rule. It needs `wrap` for replies that are not plain data."""
-    name = bench.suite.name
-    if not (source := identity.sources.get(name)) or not (script := bench.suite.script(case, check_id, bench.caps)):
+    name = tester.suite.name
+    if not (source := identity.sources.get(name)) or not (script := tester.suite.script(case, check_id, tester.caps)):
         return None
-    wrapped = "".join(f"\n{method} = Plainly({method})" for method in required_methods(bench.suite.contract) if wrap)
+    wrapped = "".join(f"\n{method} = Plainly({method})" for method in required_methods(tester.suite.contract) if wrap)
     program = f"{source.strip()}{wrapped}\n\n\n{script.strip()}\n"
     return writing.standalone(program).lstrip() if identity.users_code or "set_up(" in source else program
 
@@ -56,7 +56,7 @@ def _stated(identity: Identity, bench: Bench, case: Value, check_id: str, *, wra
 class _Rerun:
     supervisor: Supervisor
     identity: Identity
-    bench: Bench
+    tester: Tester
     case: Value
     check_id: str
     limit: float
@@ -80,18 +80,18 @@ class _Rerun:
         if any(event[0] == "fatal" and event[1] for event in log):
             sign = "raises"
         wrap = self.identity.users_code and any(event[0] in ("reply", "object") and event[-1] for event in log)
-        stated = _stated(self.identity, self.bench, self.case, self.check_id, wrap=wrap)
+        stated = _stated(self.identity, self.tester, self.case, self.check_id, wrap=wrap)
         if stated and sign != "hangs" and sign != "dies":
             wanted = kind.removeprefix("raises-") if sign == "raises" else "AssertionError"
             if not self.identity.users_code or wanted in (self._failure_of(stated) or ""):
                 return stated
-        check = next(check for check in self.bench.suite.checks if check.id == self.check_id)
+        check = next(check for check in self.tester.suite.checks if check.id == self.check_id)
         got = [failure.message] if failure else [event[1] for event in log if event[0] == "violation"]
-        if not got and check != self.bench.suite.snapshot:
+        if not got and check != self.tester.suite.snapshot:
             sign, got = "none", ["the case did not fail when it was recorded"]
         fault = "\n".join([f"FAIL {check.id}: {check.rule}", *(f"got: {words}" for words in got)])
         again = self._record()[0] if sign in ("replies", "raises") else []
-        source = self.identity.sources[self.bench.suite.name]
+        source = self.identity.sources[self.tester.suite.name]
         # A loop that fills memory was stopped before its time was up, and must be again.
         limit = min(self.limit, max(1.0, seconds))
         script = writing.program(source, log, again, sign, fault, limit, repr(self.case))
@@ -100,10 +100,10 @@ class _Rerun:
         return script
 
     def _record(self) -> tuple[list[recording.Event], Failure | None, float]:
-        name, path = self.bench.suite.name, self.folder / "log"
+        name, path = self.tester.suite.name, self.folder / "log"
         path.unlink(missing_ok=True)
         self._in_worker(recording.restart, (name, self.case), LOAD_SECONDS, prepare=True)
-        began, args = time.monotonic(), (name, self.bench.caps, self.case, self.check_id, str(path))
+        began, args = time.monotonic(), (name, self.tester.caps, self.case, self.check_id, str(path))
         judgement = self._in_worker(recording.record, args, self.limit)
         return recording.read(path), next(iter(judgement.failures), None), time.monotonic() - began
 
@@ -117,7 +117,7 @@ class _Rerun:
     def _in_worker(
         self, function: Callable[..., Any], args: tuple[Any, ...], limit: float, *, prepare: bool = False
     ) -> Judgement:
-        judgement = self.supervisor.errand(self.bench, function, args, limit, prepare=prepare)
+        judgement = self.supervisor.call_in_worker(self.tester, function, args, limit, prepare=prepare)
         if judgement.costly:
             self.supervisor.stop()
         return judgement

@@ -93,14 +93,14 @@ def snapshot(settings: Settings, *, update: bool = False, fixtures_read: bool = 
             written = [path for each in fixed for path in each.update()]
             session.notes.append(f"{plural(len(written), 'snapshot')} written under {settings.snapshots}")
         for cases in fixed:
-            cases.run.campaign.wanted = frozenset([cases.bench.suite.snapshot.id])
+            cases.run.campaign.wanted = frozenset([cases.tester.suite.snapshot.id])
             cases.compare(without="UNPROVEN")
         return session.report(runs, more=unserved_snapshots(session))
 
 
 def selected_runs(session: Session) -> list[SuiteRun]:
     runs = [session.suite_run(name, session.settings.selects) for name in session.suite_names()]
-    ids = [check.id for each in runs for check in each.campaign.bench.suite.checks]
+    ids = [check.id for each in runs for check in each.campaign.tester.suite.checks]
     if session.settings.k:
         session.settings.check_k(ids, (check.id for suite in all_suites() for check in suite.checks))
     if not any(each.campaign.wanted for each in runs):
@@ -117,7 +117,7 @@ def chosen_seed(settings: Settings) -> int:
 
 
 def planned(each: SuiteRun, settings: Settings) -> int:
-    return math.ceil(each.campaign.bench.suite.examples * PROFILES[settings.profile][0])
+    return math.ceil(each.campaign.tester.suite.examples * PROFILES[settings.profile][0])
 
 
 def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Task]:
@@ -129,7 +129,7 @@ def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Ta
         if not (left := [each for each in left if not each.campaign.over]):
             return
         for each in left:
-            examples = math.ceil(each.campaign.bench.suite.examples * _SLICE_SHARE)
+            examples = math.ceil(each.campaign.tester.suite.examples * _SLICE_SHARE)
             if not settings.budget:
                 examples = min(examples, planned(each, settings) - given[each.name])
             given[each.name] += examples
@@ -137,7 +137,7 @@ def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Ta
 
 
 def _searched(runs: list[SuiteRun]) -> list[SuiteRun]:
-    return [each for each in runs if each.campaign.wanted - {each.campaign.bench.suite.snapshot.id}]
+    return [each for each in runs if each.campaign.wanted - {each.campaign.tester.suite.snapshot.id}]
 
 
 def _why_none_generated(campaign: Campaign) -> list[str]:
@@ -173,7 +173,7 @@ def _keeping_findings(runs: list[SuiteRun]) -> Iterator[None]:
 
 
 def _for_snapshot(session: Session, update: bool, check_id: str) -> bool:
-    checks = session.bench(check_id.partition(".")[0]).suite.checks
+    checks = session.tester(check_id.partition(".")[0]).suite.checks
     return update and any(check.id == check_id and check.level == "must" for check in checks)
 
 

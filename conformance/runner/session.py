@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from msgspec.structs import replace
 
@@ -18,7 +18,7 @@ from conformance.engine import codec
 from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import HANG, Bench, Fault
+from conformance.engine.judge import HANG, Fault, Tester
 from conformance.engine.pace import TOO_SLOW
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult, overall
 from conformance.engine.suite import TextSuite
@@ -29,6 +29,7 @@ from conformance.runner.settings import PROFILES, Settings
 from conformance.subjects import LoadedSubject
 from conformance.suites import broken_suites, capabilities, get_suite, suite_names
 
+T = TypeVar("T")
 Task = Callable[[Supervisor], None]
 
 
@@ -48,16 +49,16 @@ class SuiteRun:
 
     @property
     def name(self) -> str:
-        return self.campaign.bench.suite.name
+        return self.campaign.tester.suite.name
 
     @property
     def reads_files(self) -> bool:
-        return isinstance(self.campaign.bench.suite, TextSuite)
+        return isinstance(self.campaign.tester.suite, TextSuite)
 
     def checks(self) -> list[CheckResult]:
-        bench, tally = self.campaign.bench, self.campaign.tally
-        wanted = (check for check in bench.suite.checks if check.id in self.campaign.wanted)
-        return [self._with_stale(self.decided.get(check.id) or tally.result(check, bench.caps)) for check in wanted]
+        tester, tally = self.campaign.tester, self.campaign.tally
+        wanted = (check for check in tester.suite.checks if check.id in self.campaign.wanted)
+        return [self._with_stale(self.decided.get(check.id) or tally.result(check, tester.caps)) for check in wanted]
 
     def _with_stale(self, result: CheckResult) -> CheckResult:
         if not (kinds := tuple(sorted(kind for check, kind in self.stale if check == result.id))):
@@ -105,23 +106,23 @@ class Session:
         self.notes += [note for note in broken_suites().values() if note not in self.notes]
         return [name for name in suite_names() if name in self.identity.contracts]
 
-    def bench(self, name: str) -> Bench:
+    def tester(self, name: str) -> Tester:
         suite = get_suite(name)
         if name not in self.identity.contracts:
             raise UsageError(
                 f"{self.subject} does not serve {name}, which needs {', '.join(required_methods(suite.contract))}; "
                 f"it serves {', '.join(self.identity.contracts)}"
             )
-        return Bench(suite, capabilities(suite, self.identity.capabilities))
+        return Tester(suite, capabilities(suite, self.identity.capabilities))
 
     def suite_run(self, name: str, wanted: Callable[[str], bool], limits: Limits | None = None) -> SuiteRun:
-        bench = self.bench(name)
-        ids = frozenset(check.id for check in bench.suite.checks if wanted(check.id))
-        return SuiteRun(Campaign(bench, ids, limits or self.limits))
+        tester = self.tester(name)
+        ids = frozenset(check.id for check in tester.suite.checks if wanted(check.id))
+        return SuiteRun(Campaign(tester, ids, limits or self.limits))
 
     def save_as_found(self, runs: Iterable[SuiteRun]) -> None:
         for run in runs:
-            run.campaign.on_finding = partial(self.files.draft, run.campaign.bench, self.versions)
+            run.campaign.on_finding = partial(self.files.draft, run.campaign.tester, self.versions)
 
     def work(self, tasks: Iterable[Task]) -> None:
         """Share the tasks among the workers. Ctrl-C ends them all, and keeps what they have found."""
@@ -158,6 +159,14 @@ class Session:
                 self._cancel()
         if errors:
             raise errors[0]
+
+    def unless_interrupted(self, work: Callable[[], T], instead: T) -> T:
+        """One piece of a command's work on the main thread. Ctrl-C keeps the pieces before it, and skips the rest."""
+        try:
+            return instead if self.interrupted else work()
+        except KeyboardInterrupt:
+            self.interrupted = True
+            return instead
 
     def report(self, runs: list[SuiteRun], seed: int | None = None, more: Iterable[CheckResult] = ()) -> Report:
         """Also saves each finding's case and bug report. `more` has results that belong to none of the runs."""
@@ -202,14 +211,14 @@ class Session:
         verdict = overall(checks, strict=False, incomplete=self.interrupted)
         return replace(self.report([]), verdict=verdict, checks=checks, details=details)
 
-    def _reproduced(self, bench: Bench, check: str, finding: Finding) -> tuple[Finding, Mapping[str, str]]:
+    def _reproduced(self, tester: Tester, check: str, finding: Finding) -> tuple[Finding, Mapping[str, str]]:
         from conformance.runner.reproduction import reproduce
 
-        case = codec.decode(finding.input, bench.suite.case_type, "case")
+        case = codec.decode(finding.input, tester.suite.case_type, "case")
         supervisor = None if finding.reason or self.supervisors[0].cancelled.is_set() else self.supervisors[0]
         # The calls that lead to a hang are known long before its timeout.
-        limit = bench.limit(case, min(self.limits.timeout, 1.0) if finding.kind == HANG else self.limits.timeout)
-        made = reproduce(supervisor, self.identity, bench, case, check, limit)
+        limit = tester.limit(case, min(self.limits.timeout, 1.0) if finding.kind == HANG else self.limits.timeout)
+        made = reproduce(supervisor, self.identity, tester, case, check, limit)
         return replace(finding, snippet=made.snippet, messages=made.messages), self.versions | dict(made.versions)
 
     def _suite_result(self, run: SuiteRun) -> SuiteResult:
@@ -217,7 +226,7 @@ class Session:
         abandoned = sum(waited > 0 for waited in campaign.pace.silences)
         return SuiteResult(
             name=run.name,
-            capabilities=codec.encode(campaign.bench.caps),
+            capabilities=codec.encode(campaign.tester.caps),
             cases=campaign.cases + abandoned,
             refused=tally.outcomes["refused"],
             seconds=round(campaign.seconds, 3),
@@ -235,7 +244,7 @@ class Session:
             yield f"the search ended early, since the subject timed out, died or broke the protocol {MAX_LOSSES} times"
         if campaign.gave_up:
             yield f"the subject stopped answering, and now turns down a case that it took before: {campaign.gave_up}"
-        suite, listed = campaign.bench.suite, campaign.known.listed
+        suite, listed = campaign.tester.suite, campaign.known.listed
         for check in sorted({suite.no_crash.id, suite.terminates.id} - campaign.wanted):
             failures = campaign.tally.failures.items()
             lost = sum(count for fault, count in failures if fault[0] == check and fault not in listed)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.engine.worker import Identity
 from conformance.subjects.subject import Subject, no_teardown
-from conformance.suites import capabilities, get_suite
+from conformance.suites import capabilities, get_suite, overridden
 
 
 def resolve(spec: str, overrides: Mapping[str, object], suites: Sequence[str] = ()) -> Subject:
@@ -49,7 +49,7 @@ class LoadedSubject:
     def __init__(self, spec: str, overrides: Mapping[str, object], suites: Sequence[str] = ()) -> None:
         self.subject = subject = resolve(spec, overrides, suites)
         self.prepare, self.close = subject.prepare, subject.close
-        declared = {**subject.capabilities, **overrides}
+        declared = overridden(subject.capabilities, overrides)
         self.identity = Identity(
             tuple(subject.parts),
             declared,
@@ -60,11 +60,11 @@ class LoadedSubject:
             stdio=spec.startswith(("cmd:", "dsh-core:")),
             has_teardown=subject.close is not no_teardown,
         )
-        self._benches: dict[str, Bench] = {}
+        self._testers: dict[str, Tester] = {}
 
-    def bench(self, suite: str) -> Bench:
-        if suite not in self._benches:
+    def tester(self, suite: str) -> Tester:
+        if suite not in self._testers:
             caps = capabilities(get_suite(suite), self.identity.capabilities)
             get_suite(suite).set_up(self.subject.parts[suite], caps)
-            self._benches[suite] = Bench(get_suite(suite), caps, self.subject.parts[suite])
-        return self._benches[suite]
+            self._testers[suite] = Tester(get_suite(suite), caps, self.subject.parts[suite])
+        return self._testers[suite]

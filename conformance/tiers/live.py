@@ -7,7 +7,7 @@ from pathlib import Path
 
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
-from conformance.runner.interruption import INTERRUPTED, interruptible, unless_interrupted
+from conformance.runner.interruption import INTERRUPTED, interruptible
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.tiers import registered
@@ -41,7 +41,7 @@ def run_live(settings: Settings, names: Sequence[str], options: Options, emit: C
         results = {}
         for name, mode in planned.items():
             work = partial(TIERS[name].run, session, mode, options) if mode else partial(_unrecorded, name)
-            results[name] = result = unless_interrupted(session, work, _UNFINISHED)
+            results[name] = result = session.unless_interrupted(work, _UNFINISHED)
             if result.record:
                 emit(result.record)
             if isinstance(mode, Record | Scripted) and mode.path and mode.path.exists():

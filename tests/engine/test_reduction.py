@@ -1,7 +1,7 @@
 import itertools
 import time
 
-from conformance.engine.judge import Bench, Failure, Judgement
+from conformance.engine.judge import Failure, Judgement, Tester
 from conformance.engine.reduction import Reduction
 from conformance.suites import get_suite
 from conformance.suites.chunking.case import Split
@@ -11,8 +11,8 @@ FAILS, PASSES = Judgement((Failure("chunking.order", "violation", ""),)), Judgem
 
 
 def reduce(attempt, confirm):
-    bench = Bench(SUITE, SUITE.capabilities({}))
-    return Reduction(bench, FAILS.failures[0].fault, attempt, confirm, time.time() + 60).reduce(Split("a!b c d", 3, 0))
+    tester = Tester(SUITE, SUITE.capabilities({}))
+    return Reduction(tester, FAILS.failures[0].fault, attempt, confirm, time.time() + 60).reduce(Split("a!b c d", 3, 0))
 
 
 def sound(case):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.contracts.values import SubjectDied, Unavailable
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.engine.tally import Tally
 from conformance.subjects import LoadedSubject
 
@@ -36,8 +36,8 @@ class Evasive:
 
 @cache
 def bare(subject, suite):
-    bench = LoadedSubject(subject, {}).bench(suite)
-    return bench, [(case, bench.judge(case, 10)) for case in bench.suite.fixed(bench.caps, None).values()]
+    tester = LoadedSubject(subject, {}).tester(suite)
+    return tester, [(case, tester.judge(case, 10)) for case in tester.suite.fixed(tester.caps, None).values()]
 
 
 runs = st.tuples(st.sampled_from([None, None, *EVASIONS]), st.sampled_from([1, 2, 5, 20, 100, 1000]))
@@ -55,18 +55,18 @@ scripts = st.lists(runs, min_size=1, max_size=5).map(lambda runs: [what for what
 @settings(max_examples=60, deadline=None, database=None, derandomize=True)
 @given(script=scripts)
 def test_no_check_passes_on_cases_that_were_evaded(subject, suite, script):
-    bench, cases = bare(subject, suite)
+    tester, cases = bare(subject, suite)
     tally, calls, shown = Tally(), itertools.cycle(script), set()
     for case, honest in cases:
         answered = []
-        judgement = Bench(bench.suite, bench.caps, Evasive(bench.subject, calls, answered)).judge(case, 10)
+        judgement = Tester(tester.suite, tester.caps, Evasive(tester.subject, calls, answered)).judge(case, 10)
         tally.add(judgement)
         # What a case can show is known from the bare subject. A refusal of bad options is an answer too.
         if answered or honest.outcome == "refused":
             shown |= honest.situations | {None}
     assert tally.outcomes.total() == len(cases)
     failed = {check for check, _ in tally.failures}
-    for check in bench.suite.checks:
-        if check.id not in failed and tally.result(check, bench.caps).verdict == "PASS":
-            assert shown >= {None, *check.needed(bench.caps)}, check.id
+    for check in tester.suite.checks:
+        if check.id not in failed and tally.result(check, tester.caps).verdict == "PASS":
+            assert shown >= {None, *check.needed(tester.caps)}, check.id
             assert tally.outcomes["unavailable"] <= len(cases) / 10

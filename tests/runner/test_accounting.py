@@ -5,7 +5,7 @@ import errno
 import pytest
 
 from conformance.contracts.chunking import ChunkerCaps
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.suites.chunking import SUITE
 from conformance.suites.chunking.case import Split
 
@@ -63,7 +63,9 @@ def test_a_slow_import_in_the_first_call_is_not_interrupted_and_then_reused(kit)
 
 
 def judged(split):
-    return Bench(SUITE, ChunkerCaps(), type("Subject", (), {"split": staticmethod(split)})).judge(Split("abc", 2, 0), 5)
+    return Tester(SUITE, ChunkerCaps(), type("Subject", (), {"split": staticmethod(split)})).judge(
+        Split("abc", 2, 0), 5
+    )
 
 
 def test_an_array_of_spans_is_a_list_of_spans():

@@ -8,7 +8,7 @@ from importlib import metadata
 import pytest
 
 from conformance.engine import codec
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.engine.supervisor import Supervisor
 from conformance.runner.reproduction import reproduce
 from conformance.subjects import LoadedSubject
@@ -82,8 +82,8 @@ def reproduced(tmp_path):
         case = codec.decode(case, suite.case_type, "case")
         with Supervisor(partial(LoadedSubject, spec, {}), tmp_path) as supervisor:
             identity = supervisor.start()
-            bench = Bench(suite, capabilities(suite, identity.capabilities))
-            return reproduce(supervisor if run else None, identity, bench, case, check, limit)
+            tester = Tester(suite, capabilities(suite, identity.capabilities))
+            return reproduce(supervisor if run else None, identity, tester, case, check, limit)
 
     return reproduced
 

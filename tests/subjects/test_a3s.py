@@ -10,7 +10,7 @@ import pytest
 
 from conformance.contracts.values import Unavailable
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.engine.supervisor import Supervisor
 from conformance.runner.reproduction import reproduce
 from conformance.subjects import LoadedSubject, resolve
@@ -137,9 +137,9 @@ def test_a_script_holds_the_adapter_and_needs_only_the_sdk(fake, kit, name, word
     suite = get_suite(name)
     with Supervisor(partial(LoadedSubject, "a3s", {}), env=kit.env) as supervisor:
         identity = supervisor.start()
-        bench = Bench(suite, capabilities(suite, identity.capabilities))
-        case = next(iter(suite.fixed(bench.caps, None).values()))
-        script = reproduce(supervisor, identity, bench, case, suite.no_crash.id, 20).snippet
+        tester = Tester(suite, capabilities(suite, identity.capabilities))
+        case = next(iter(suite.fixed(tester.caps, None).values()))
+        script = reproduce(supervisor, identity, tester, case, suite.no_crash.id, 20).snippet
     assert "from conformance" not in script  # the stand-in itself needs the kit
     path = kit.write("script.py", script)
     done = subprocess.run([sys.executable, path], capture_output=True, text=True, env=kit.env)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.contracts.chunking import ChunkerCaps
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.subjects.stdio.peer import RemoteError
 from conformance.suites.chunking import SUITE
 from conformance.suites.chunking.case import Split
@@ -68,7 +68,7 @@ def test_a_correct_chunker_raises_no_false_alarm(kit, name):
 
 
 def faults(split, case, **declared):
-    judgement = Bench(SUITE, SUITE.capabilities(declared), SimpleNamespace(split=split)).judge(case, 60)
+    judgement = Tester(SUITE, SUITE.capabilities(declared), SimpleNamespace(split=split)).judge(case, 60)
     assert judgement.passed, judgement
     return {failure.check for failure in judgement.failures}
 
@@ -145,7 +145,7 @@ def test_any_languages_slip_is_told_from_a_refusal(name, words, slip):
     def split(text, size, overlap):
         raise RemoteError(words, name)
 
-    judgement = Bench(SUITE, ChunkerCaps(), SimpleNamespace(split=split)).judge(Split("a", 4, 0), 30)
+    judgement = Tester(SUITE, ChunkerCaps(), SimpleNamespace(split=split)).judge(Split("a", 4, 0), 30)
     assert [failure.check for failure in judgement.failures] == ["chunking.no-crash"] * slip
 
 

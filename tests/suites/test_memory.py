@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from conformance.contracts.memory import MemoryCaps
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.reference.memory import Memory
 from conformance.subjects import LoadedSubject
 from conformance.suites import get_suite
@@ -101,7 +101,7 @@ def test_a_store_may_answer_a_known_text_with_its_item(kit):
 
 def test_a_word_that_two_texts_share_is_no_outdated_index():
     steps = Put("a", 0, "k", text="{} b"), Put("a", 1, "k", text="{} b"), Search("a", 0)
-    assert LoadedSubject("reference", {}).bench("memory").judge(Steps(steps), 60).failures == ()
+    assert LoadedSubject("reference", {}).tester("memory").judge(Steps(steps), 60).failures == ()
 
 
 class Paged(Memory):
@@ -125,8 +125,8 @@ class Paged(Memory):
     ids=["leading space", "beyond the page"],
 )
 def test_what_is_declared_is_excused(steps):
-    bench = Bench(get_suite("memory"), MemoryCaps(ids="trimmed", page_limit=10), SimpleNamespace(open_memory=Paged))
-    judgement = bench.judge(Steps(steps), 60)
+    tester = Tester(get_suite("memory"), MemoryCaps(ids="trimmed", page_limit=10), SimpleNamespace(open_memory=Paged))
+    judgement = tester.judge(Steps(steps), 60)
     assert (judgement.failures, "memory.keeps" in judgement.passed) == ((), True)
 
 
@@ -141,7 +141,7 @@ class Nested(Memory):
 
 
 def test_a_grandchilds_equal_item_does_not_stand_for_the_childs():
-    bench = Bench(get_suite("memory"), MemoryCaps(scope="hierarchical"), SimpleNamespace(open_memory=Nested))
+    tester = Tester(get_suite("memory"), MemoryCaps(scope="hierarchical"), SimpleNamespace(open_memory=Nested))
     steps = Put("a/b", 0, "k"), Put("a/b/c", 1, "k", like=0), Delete("a", 0), Clear("a/b/c")
-    judgement = bench.judge(Steps(steps), 60)
+    judgement = tester.judge(Steps(steps), 60)
     assert (judgement.failures, "memory.keeps" in judgement.passed) == ((), True)

@@ -9,7 +9,7 @@ import pytest
 from conformance.contracts.values import Capabilities
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.engine.shrink import shrink
 from conformance.reference import pool as reference
 from conformance.suites.pool import SUITE
@@ -73,7 +73,7 @@ def test_a_correct_pool_raises_no_false_alarm(kit, source, unclaimed):
 
 
 def test_the_fixed_cases_alone_prove_every_check():
-    judgements = [Bench(SUITE, CAPS, reference).judge(case, 30) for case in CASES.values()]
+    judgements = [Tester(SUITE, CAPS, reference).judge(case, 30) for case in CASES.values()]
     assert not [one for one in judgements if one.failures or one.kit_fault]
     assert {need for check in SUITE.rules for need in check.needs} <= {s for one in judgements for s in one.situations}
 
@@ -90,7 +90,7 @@ def test_a_leak_is_shrunk_and_replays_alone(kit):
 @pytest.mark.parametrize("name", ["padded-names", "url-with-password", "fill-and-drain"])
 def test_no_step_of_shrinking_blames_a_correct_pool(name):
     def fails(case):
-        judgement = Bench(SUITE, CAPS, reference).judge(case, 30)
+        judgement = Tester(SUITE, CAPS, reference).judge(case, 30)
         assert not (judgement.failures or judgement.kit_fault), case
         return True
 
@@ -104,7 +104,7 @@ def test_a_secret_late_in_a_long_refusal_is_found():
         def open_pool(self, route):
             raise ValueError("no " * 200 + route["api_key"])
 
-    judgement = Bench(SUITE, CAPS, Wordy()).judge(CASES["blank-name"], 30)
+    judgement = Tester(SUITE, CAPS, Wordy()).judge(CASES["blank-name"], 30)
     assert [failure.fault for failure in judgement.failures] == [("pool.discreet-refusal", "credential")]
 
 
@@ -174,7 +174,7 @@ def test_the_identity_of_upstreams_route_is_the_derived_one(kit, upstream):
     assert ran.status == 0, ran.out
     assert "pool.identity" in ran.having("PASS")
     case = SUITE.fixed(CAPS, upstream / "a3s")["idle"]
-    observed = Bench(SUITE, CAPS, reference).judge(case, 30, observe=True).observed
+    observed = Tester(SUITE, CAPS, reference).judge(case, 30, observe=True).observed
     assert observed["digest"] == "sha256:12436c25bf73045b69b6cab5c0c4ce048a7152d21bf66e88edad8b6ddfe3b1b6"
     fixture = json.loads((upstream / "a3s/model-generation-pool-health-v1.json").read_bytes())
     assert observed["aggregate"] == dict.fromkeys(fixture["aggregate_fields"], 0) | {"sampleCount": 8}

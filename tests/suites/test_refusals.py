@@ -12,7 +12,7 @@ from conformance.contracts.pool import PoolCaps
 from conformance.contracts.values import Unavailable
 from conformance.engine.calling import Raised
 from conformance.engine.check import ANY_KIND
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.engine.tally import Tally
 from conformance.reference import digest, learning, pool, retrieval
 from conformance.reference.memory import Memory
@@ -24,7 +24,7 @@ from conformance.suites.learning.store_checks import SELF_ADOPTING
 from conformance.suites.memory.case import Get, Put, Steps, Update
 from conformance.suites.retrieval.case import Link, Open, Provider, Search, Write
 from conformance.suites.retrieval.case import Steps as Searches
-from conformance.tiers.a3s import errands
+from conformance.tiers.a3s import in_worker
 
 
 def misspelt(*_, **__):
@@ -72,7 +72,7 @@ def engine_with(*change):
 
 def judge(name, subject, case):
     suite = get_suite(name)
-    judgement = Bench(suite, suite.capabilities({}), subject).judge(case, 60)
+    judgement = Tester(suite, suite.capabilities({}), subject).judge(case, 60)
     assert not judgement.kit_fault, judgement.kit_fault
     return judgement
 
@@ -82,7 +82,7 @@ def results(name, subject, **declared):
     suite, tally = get_suite(name), Tally()
     caps = suite.capabilities(declared)
     for case in suite.fixed(caps, None).values():
-        tally.add(Bench(suite, caps, subject).judge(case, 60))
+        tally.add(Tester(suite, caps, subject).judge(case, 60))
     assert not tally.kit_fault, tally.kit_fault
     failed = {check for check, _ in tally.failures}
     return {rule.id.partition(".")[2]: tally.result(rule, caps) for rule in suite.rules if rule.id not in failed}
@@ -181,11 +181,11 @@ def test_a_programming_error_is_a_crash_and_a_refusal_is_not(place):
 
 def test_a_programming_error_is_no_refusal_of_a_models_search(tmp_path):
     def search(error, **arguments):
-        errands.open_session(engine := engine_with("search", error), tmp_path, Open(), Provider())
+        in_worker.open_session(engine := engine_with("search", error), tmp_path, Open(), Provider())
         try:
-            return errands.tool(engine, "search", {"mode": "hybrid", "query": "a"} | arguments)
+            return in_worker.tool(engine, "search", {"mode": "hybrid", "query": "a"} | arguments)
         finally:
-            errands.close(engine)
+            in_worker.close(engine)
 
     assert "search refused: ValueError" in repr(search(declines))
     assert "search refused: KeyError" in repr(search(looks_up, mode="bm25"))

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from conformance.contracts.retrieval import RetrievalCaps
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.reference import retrieval as reference
 from conformance.reference.retrieval.admission import Source
 from conformance.suites.retrieval import SUITE, admission, record
@@ -13,7 +13,7 @@ from conformance.suites.retrieval.case import Close, Fault, Link, Open, Refresh,
 from conformance.suites.retrieval.embedder import Input, Request
 from conformance.suites.retrieval.replies import settled
 
-BENCH = Bench(SUITE, RetrievalCaps(ranking="a3s", accounting="a3s"), reference)
+BENCH = Tester(SUITE, RetrievalCaps(ranking="a3s", accounting="a3s"), reference)
 KEY = "-----BEGIN PRIVATE KEY-----\n{}\n-----END PRIVATE KEY-----\n"
 CONTENTS = ("", "word", "word \udce9", "\0word", "\0word \udce9", "\x1bword", KEY.format("A" * 64))
 CONTENTS += (KEY.format("A" * 64) + "\udce9", KEY.format("A" * 61), KEY.format("A" * 64).replace("\n", "\r\n"))
@@ -178,8 +178,8 @@ def test_a_cache_that_is_keyed_by_the_model_may_outlive_a_session():
 
         return reference.open(root, options, cached)
 
-    bench = replace(BENCH, subject=SimpleNamespace(open=open_cached))
-    assert "retrieval.coverage" in bench.judge(Steps((Write("a", "a"), Open(), Close(), Open())), 30).passed
+    tester = replace(BENCH, subject=SimpleNamespace(open=open_cached))
+    assert "retrieval.coverage" in tester.judge(Steps((Write("a", "a"), Open(), Close(), Open())), 30).passed
 
 
 def test_an_engine_may_recover_between_two_searches():

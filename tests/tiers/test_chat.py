@@ -20,7 +20,7 @@ def client(need):
     need(find_spec("openai"), "the live extra")
 
 
-class Bench:
+class Tester:
     def __init__(self, output="a hit"):
         self.output, self.calls = output, []
 
@@ -29,16 +29,16 @@ class Bench:
         return ToolResult(0, self.output)
 
 
-def turn_of(chat, bench):
-    return take_turn(chat, bench, "guidelines", "prompt", ("search",), 2, 60)
+def turn_of(chat, tester):
+    return take_turn(chat, tester, "guidelines", "prompt", ("search",), 2, 60)
 
 
 def test_a_turn_runs_only_allowed_tools_and_replays_only_for_the_same_outputs():
     calls = ToolCall("search", {"query": "é"}), ToolCall("edit", {}), ToolCall("search", "{broken")
-    replies, bench = [Reply("", calls, "thinking"), Reply("all done")], Bench()
+    replies, tester = [Reply("", calls, "thinking"), Reply("all done")], Tester()
     with ScriptedModel(lambda _: replies.pop(0)) as server:
-        turn = turn_of(http_chat(server.route), bench)
-    assert bench.calls == [("search", {"query": "é"})]
+        turn = turn_of(http_chat(server.route), tester)
+    assert tester.calls == [("search", {"query": "é"})]
     assert [(call.name, call.exit_code) for call in turn.calls] == [("search", 0), ("edit", 1), ("search", 1)]
     assert (turn.text, turn.model, turn.completion_tokens, turn.failure) == ("all done", MODEL, 5, None)
     sent = server.requests[1].body
@@ -46,14 +46,14 @@ def test_a_turn_runs_only_allowed_tools_and_replays_only_for_the_same_outputs():
     assert [message["tool_call_id"] for message in sent["messages"][3:]] == [
         request.id for request in turn.messages[0].tool_calls
     ]
-    assert turn_of(replaying(turn), Bench()).messages == turn.messages
-    diverged = turn_of(replaying(turn), Bench("a hit\nand another"))
+    assert turn_of(replaying(turn), Tester()).messages == turn.messages
+    diverged = turn_of(replaying(turn), Tester("a hit\nand another"))
     assert (diverged.failure, diverged.text, "and another" in diverged.cause) == ("ReplayDiverged", "", True)
 
 
 def test_a_model_that_never_stops_is_stopped():
     with ScriptedModel(lambda _: Reply("", (ToolCall("search", {}),))) as server:
-        turn = turn_of(http_chat(server.route), Bench())
+        turn = turn_of(http_chat(server.route), Tester())
     assert (turn.failure, len(turn.calls)) == ("ToolRoundsExceeded", 2)
 
 

@@ -19,7 +19,7 @@ from typing import Any
 from conformance.contracts.values import Value
 from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.check import Violation
-from conformance.engine.judge import Bench
+from conformance.engine.judge import Tester
 from conformance.engine.scratch import quick_folder
 from conformance.subjects.scripts import libraries
 from conformance.subjects.scripts.runtime import MOST_ITEMS, awaited, plain
@@ -47,7 +47,7 @@ def restart(subject: object, suite: str, case: Value) -> None:
 
 
 def record(subject: object, suite: str, caps: Any, case: Value, check_id: str, path: str) -> None:
-    bench = Bench(get_suite(suite), caps)
+    tester = Tester(get_suite(suite), caps)
     with Path(path).open("wb", buffering=0) as file:
 
         def log(*event: object) -> None:
@@ -57,14 +57,14 @@ def record(subject: object, suite: str, caps: Any, case: Value, check_id: str, p
         if isinstance(subject, Remote):
             TAPS.append(lambda line: log("sent", line))
             try:
-                bench.suite.run(subject, case, caps)
+                tester.suite.run(subject, case, caps)
             finally:
                 TAPS.pop()
             return
         recorder = _Recorder(log, {method.attribute for method in methods_of(suite).values() if method.opens})
         try:
             with libraries.watching(lambda name: log("library", name)):
-                trace = bench.suite.run(_Proxy(recorder, subject, ""), case, caps)
+                trace = tester.suite.run(_Proxy(recorder, subject, ""), case, caps)
         except Raised as error:
             log("fatal", recorder.errors.get(error))
             raise
@@ -73,7 +73,7 @@ def record(subject: object, suite: str, caps: Any, case: Value, check_id: str, p
                 log("importing")
             raise
         try:
-            for check in bench.suite.rules:
+            for check in tester.suite.rules:
                 if check.id == check_id and check.holds:
                     check.holds(case, trace, caps)
         except Violation as violation:

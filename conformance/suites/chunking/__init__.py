@@ -114,7 +114,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
                 rest = text[:start] + text[start + gone :]
                 yield replace(case, text=rest, size=size - less, overlap=max(0, overlap - shared))
 
-    def answerable(self, case: Split, caps: ChunkerCaps) -> AnyCheck | None:
+    def hang_check(self, case: Split, caps: ChunkerCaps) -> AnyCheck | None:
         if not case.bad_options(caps):
             return None
         return checks.a3s_refusals if caps.a3s else checks.bad_options

@@ -11,7 +11,7 @@ from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.suites.retrieval.record import size
 from conformance.suites.retrieval.replies import Status
-from conformance.tiers.a3s.errands import State
+from conformance.tiers.a3s.in_worker import State
 from conformance.tiers.outcome import SubjectFailed
 
 INDEX_FIGURES = ("eligibleFiles", "indexedFiles", "indexedChunks", "vectorRecords", "vectorBytes")

@@ -15,7 +15,7 @@ from conformance.engine.errors import UsageError
 from conformance.engine.results import Provenance
 from conformance.tiers.a3s.script import Script, load_script
 from conformance.tiers.a3s.turn import NOT_RECORDED, SUBJECT_FAILED, Turn, replaying, take_turn
-from conformance.tiers.a3s.workbench import Workbench
+from conformance.tiers.a3s.workspace import Workspace
 from conformance.tiers.chat import Chat, http_chat
 from conformance.tiers.ledger import Ledger, Recorder, recording
 from conformance.tiers.modes import Mode, Replay, Scripted
@@ -64,12 +64,12 @@ class Sampler:
         return "live" if self.route and not self.ledger.attempts else "recorded"
 
     def turn(
-        self, slot: str, bench: Workbench, guidelines: str, prompt: str, tools: tuple[str, ...], rounds: int
+        self, slot: str, workspace: Workspace, guidelines: str, prompt: str, tools: tuple[str, ...], rounds: int
     ) -> Turn:
-        """Raises SubjectFailed, as the bench does."""
+        """Raises SubjectFailed, as the workspace does."""
 
         def take(model: Chat) -> Turn:
-            return take_turn(model, bench, guidelines, prompt, tools, rounds, self.deadline)
+            return take_turn(model, workspace, guidelines, prompt, tools, rounds, self.deadline)
 
         earlier, route = self.ledger.results(slot), self.route
         if earlier and earlier[0]:
@@ -78,7 +78,7 @@ class Sampler:
             # An interrupted attempt counts too, so that killing the run gives no extra attempt.
             turn = Turn(failure=NOT_RECORDED, cause="its attempt was interrupted" if earlier else "it was never taken")
         elif self.recorder:
-            turn = self.recorder.attempt(slot, lambda: _without_paths(take(http_chat(route)), bench))
+            turn = self.recorder.attempt(slot, lambda: _without_paths(take(http_chat(route)), workspace))
         else:
             turn = take(http_chat(route))
         if turn.failure == SUBJECT_FAILED:
@@ -150,5 +150,5 @@ def _matching_ledger(path: Path, tier: str, slots: Sequence[str], setup: JsonObj
     return ledger
 
 
-def _without_paths(turn: Turn, bench: Workbench) -> Turn:
-    return replace(turn, cause=sanitize(turn.cause, {str(bench.root): "$WORKSPACE"} | local_paths()))
+def _without_paths(turn: Turn, workspace: Workspace) -> Turn:
+    return replace(turn, cause=sanitize(turn.cause, {str(workspace.root): "$WORKSPACE"} | local_paths()))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from conformance.contracts.values import JsonObject, Value
 from conformance.reference.retrieval.tools import EDIT_SCHEMA, SEARCH_SCHEMA, ToolResult
-from conformance.tiers.a3s.workbench import Workbench
+from conformance.tiers.a3s.workspace import Workspace
 from conformance.tiers.chat import DEADLINE_EXCEEDED, TRANSPORT_ERROR, Answer, Chat, ChatFailed, ToolRequest
 from conformance.tiers.outcome import SubjectFailed
 
@@ -60,9 +60,15 @@ class Turn(Value):
 
 
 def take_turn(
-    model: Chat, bench: Workbench, guidelines: str, prompt: str, tools: tuple[str, ...], rounds: int, deadline: float
+    model: Chat,
+    workspace: Workspace,
+    guidelines: str,
+    prompt: str,
+    tools: tuple[str, ...],
+    rounds: int,
+    deadline: float,
 ) -> Turn:
-    """At most `rounds` messages may call tools. After the failure SUBJECT_FAILED, the bench is of no more use."""
+    """At most `rounds` messages may call tools. After the failure SUBJECT_FAILED, the workspace is of no more use."""
     began = time.monotonic()
     conversation: list[JsonObject] = [{"role": "system", "content": guidelines}, {"role": "user", "content": prompt}]
     schemas = [_offered(name) for name in tools]
@@ -81,7 +87,7 @@ def take_turn(
                 return ended(ROUNDS_EXCEEDED, f"the model still called tools after {rounds} rounds")
             conversation.append(answer.message())
             for request in answer.tool_calls:
-                result = _run(bench, request, tools)
+                result = _run(workspace, request, tools)
                 calls.append(Call(request.name, request.arguments, result.exit_code, result.output, result.metadata))
                 conversation.append({"role": "tool", "tool_call_id": request.id, "content": result.output})
     except ChatFailed as error:
@@ -120,9 +126,9 @@ def _offered(name: str) -> JsonObject:
     return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
 
 
-def _run(bench: Workbench, request: ToolRequest, tools: tuple[str, ...]) -> ToolResult:
+def _run(workspace: Workspace, request: ToolRequest, tools: tuple[str, ...]) -> ToolResult:
     if request.name not in tools:
         return ToolResult(1, f"{request.name} refused: only {' and '.join(tools)} may be called")
     if isinstance(request.arguments, str):
         return ToolResult(1, f"{request.name} refused: the arguments must be a JSON object")
-    return bench.tool(request.name, request.arguments)
+    return workspace.tool(request.name, request.arguments)

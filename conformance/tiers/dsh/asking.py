@@ -24,12 +24,12 @@ class Asker:
     """Each question gets a fresh store. Any thread may ask."""
 
     def __init__(self, session: Session) -> None:
-        self.session, self._bench, self._lock = session, session.bench("learning"), threading.Lock()
+        self.session, self._tester, self._lock = session, session.tester("learning"), threading.Lock()
         self.cancelled = session.supervisors[0].cancelled
 
     def run(self, case: Steps) -> Answers:
         with self._lock:
-            judgement = self.session.supervisors[0].judge(self._bench, case, self.session.limits.timeout, observe=True)
+            judgement = self.session.supervisors[0].judge(self._tester, case, self.session.limits.timeout, observe=True)
         if judgement.kit_fault:
             raise RuntimeError(judgement.kit_fault)
         if judgement.measured is None:

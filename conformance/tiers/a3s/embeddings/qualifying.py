@@ -10,7 +10,7 @@ from conformance.contracts.values import JsonObject, Unavailable
 from conformance.engine import codec
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
-from conformance.runner.interruption import INTERRUPTED, unless_interrupted
+from conformance.runner.interruption import INTERRUPTED
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.suites.retrieval.fixture import load_fixtures
@@ -92,7 +92,7 @@ def run_model(settings: Settings, model: Model, rerank: Rerank, *, qualify: bool
 
 def _attempt(trial: Trial, model: Model, rerank: Rerank, case: Case | None) -> tuple[Outcome, JsonObject | None]:
     try:
-        report = unless_interrupted(trial.session, lambda: trial.run(model, rerank), None)
+        report = trial.session.unless_interrupted(lambda: trial.run(model, rerank), None)
     except Unavailable as error:
         way_out = f"; --substitute {case.name}=REVISION runs another" if case and model.revision in str(error) else ""
         return Outcome("UNPROVEN", f"{error}{way_out}"), None

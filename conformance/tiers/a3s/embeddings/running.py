@@ -11,7 +11,7 @@ from conformance.tiers.a3s import records
 from conformance.tiers.a3s.embeddings.assessment import recompute_case
 from conformance.tiers.a3s.embeddings.matrix import Rerank
 from conformance.tiers.a3s.encoders import PROVIDER, Model
-from conformance.tiers.a3s.workbench import Workbench, load_model, workbench
+from conformance.tiers.a3s.workspace import Workspace, load_model, scratch_workspace
 
 READY_SECONDS = 60.0
 
@@ -27,10 +27,10 @@ class Trial(Value):
         fixture = self.fixture
         dimension, load_ms, _ = load_model(self.session, model)
         options = Open(fixture.chunking, "rrf_only" if rerank == "rrf-only" else rerank)
-        with workbench(self.session, fixture.files(), READY_SECONDS) as bench:
-            opened, ready = bench.open(options, model), bench.settle()
-            runs = [_searches(bench, task) for task in fixture.tasks]
-            closed = bench.close()
+        with scratch_workspace(self.session, fixture.files(), READY_SECONDS) as workspace:
+            opened, ready = workspace.open(options, model), workspace.settle()
+            runs = [_searches(workspace, task) for task in fixture.tasks]
+            closed = workspace.close()
         status, counters = ready.status, records.counters(closed)
         # Another engine need not count as A3S does, so the bound comes from the kit's own record.
         fewest = record.reachable(ready.requests, (file.content for file in fixture.text_files()))
@@ -66,10 +66,10 @@ class Trial(Value):
         return report | found | {"summary": found["summary"] | report["summary"]}
 
 
-def _searches(bench: Workbench, task: Task) -> JsonObject:
+def _searches(workspace: Workspace, task: Task) -> JsonObject:
     run: JsonObject = {"task": task.name, "expectedPath": task.expected_path}
     for mode in ("semantic", "hybrid"):
-        result, reply, elapsed = bench.search(governed_search(task.query).request() | {"mode": mode})
+        result, reply, elapsed = workspace.search(governed_search(task.query).request() | {"mode": mode})
         run |= {
             f"{mode}Rank": search_checks.rank(result.hits, task.expected_path),
             f"{mode}Returned": len(result.hits),

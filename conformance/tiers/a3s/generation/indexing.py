@@ -4,7 +4,7 @@ from conformance.contracts.values import JsonObject
 from conformance.suites.retrieval.metrics import ratio
 from conformance.suites.retrieval.record import reachable, texts
 from conformance.suites.retrieval.replies import Status
-from conformance.tiers.a3s.errands import State
+from conformance.tiers.a3s.in_worker import State
 from conformance.tiers.a3s.records import INDEX_FIGURES, Stages, batching, counters, figures
 
 _WHOLE_BPS = 10_000

@@ -21,7 +21,7 @@ from conformance.tiers.a3s.generation.summary import FULL_REPETITIONS, RECORD, T
 from conformance.tiers.a3s.generation.trial import Trial, run_trial, slot_name
 from conformance.tiers.a3s.records import record_line
 from conformance.tiers.a3s.sampling import Sampler, sampling
-from conformance.tiers.a3s.workbench import load_model
+from conformance.tiers.a3s.workspace import load_model
 from conformance.tiers.ledger import digest
 from conformance.tiers.modes import Mode, Record, Replay
 from conformance.tiers.outcome import Layer, Outcome, SubjectFailed, TierResult, unproven
@@ -48,7 +48,7 @@ def run_generation(
     tasks: tuple[str, ...] = (),
     local_files_only: bool = False,
 ) -> TierResult:
-    session.bench("retrieval")  # a subject that does not serve it must not begin a ledger
+    session.tester("retrieval")  # a subject that does not serve it must not begin a ledger
     fixture = _fixture(fixtures)
     limits, chosen = fixture.evaluation, _chosen(fixture, tasks)
     repetitions = limits.default_repetitions if repetitions is None else repetitions

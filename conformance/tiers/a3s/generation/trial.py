@@ -18,7 +18,7 @@ from conformance.tiers.a3s.generation.summary import Batching
 from conformance.tiers.a3s.records import check_batching
 from conformance.tiers.a3s.sampling import Sampler
 from conformance.tiers.a3s.turn import DIVERGED, SUBJECT_FAILED, Turn
-from conformance.tiers.a3s.workbench import workbench
+from conformance.tiers.a3s.workspace import scratch_workspace
 from conformance.tiers.outcome import SubjectFailed
 
 MAX_TARGET_BYTES = 16_384
@@ -112,14 +112,16 @@ def damage(before: Mapping[str, bytes], after: Mapping[str, bytes], target: str)
 def _observe(
     session: Session, sampler: Sampler, fixture: Fixture, model: Model | Provider, task: Task, slot: str
 ) -> _Seen:
-    with workbench(session, fixture.files(task), fixture.evaluation.ready_timeout_seconds) as bench:
-        before = _contents(bench.root)
-        opened, ready = bench.open(Open(fixture.chunking, "rrf_only"), model), bench.settle()
+    with scratch_workspace(session, fixture.files(task), fixture.evaluation.ready_timeout_seconds) as workspace:
+        before = _contents(workspace.root)
+        opened, ready = workspace.open(Open(fixture.chunking, "rrf_only"), model), workspace.settle()
         check_batching(ready.status, Batching)
-        turn = sampler.turn(slot, bench, protocol.GUIDELINES, protocol.prompt(task), protocol.TOOLS, protocol.ROUNDS)
-        settled, closed = bench.settle(), bench.close()
+        turn = sampler.turn(
+            slot, workspace, protocol.GUIDELINES, protocol.prompt(task), protocol.TOOLS, protocol.ROUNDS
+        )
+        settled, closed = workspace.settle(), workspace.close()
         check_batching(settled.status, Batching)
-        after = _contents(bench.root)
+        after = _contents(workspace.root)
     target, texts = after.get(task.target_path), tuple(file.content for file in fixture.text_files(task))
     text = (target or b"").decode(errors="replace")
     indexing = Indexing(opened, ready, closed, settled, texts, text, edited=before != after)

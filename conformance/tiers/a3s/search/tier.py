@@ -7,7 +7,7 @@ from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.display import show
 from conformance.engine.files import shipped
-from conformance.runner.interruption import INTERRUPTED, unless_interrupted
+from conformance.runner.interruption import INTERRUPTED
 from conformance.runner.session import Session
 from conformance.suites.retrieval.fixture import Fixture, Task, load_fixture, load_fixtures
 from conformance.suites.retrieval.index_checks import MAX_AMPLIFICATION
@@ -157,7 +157,7 @@ def _details(rule: _Rule, record: JsonObject) -> JsonObject:
 
 def run_search(session: Session, mode: Mode, *, fixtures: Path | None) -> TierResult:
     """Each fixture in the folder has a record of its own."""
-    session.bench("retrieval")  # a subject that does not serve it must not begin a ledger
+    session.tester("retrieval")  # a subject that does not serve it must not begin a ledger
     chosen = load_fixtures(fixtures) if fixtures else [load_fixture(shipped("fixtures") / "retrieval-basic.json")]
     tasks = [task for fixture in chosen for task in fixture.tasks]
     slots = [slot(fixture, task) for fixture in chosen for task in fixture.tasks]
@@ -170,7 +170,7 @@ def run_search(session: Session, mode: Mode, *, fixtures: Path | None) -> TierRe
 
 def _trial(session: Session, sampler: Sampler, fixture: Fixture, task: Task) -> Trial:
     untried = Trial(fixture, task, Turn(failure=NOT_RECORDED, cause=INTERRUPTED))
-    return unless_interrupted(session, lambda: try_task(session, sampler, fixture, task), untried)
+    return session.unless_interrupted(lambda: try_task(session, sampler, fixture, task), untried)
 
 
 def _own_script(session: Session, tasks: Sequence[Task]) -> Script:

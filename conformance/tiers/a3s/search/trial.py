@@ -10,13 +10,13 @@ from conformance.suites.retrieval.case import Open
 from conformance.suites.retrieval.fixture import Fixture, Task
 from conformance.suites.retrieval.record import reachable
 from conformance.suites.retrieval.tasks import oracle
-from conformance.tiers.a3s.errands import State
+from conformance.tiers.a3s.in_worker import State
 from conformance.tiers.a3s.records import INDEX_FIGURES, Stages, batching, check_batching, counters, figures
 from conformance.tiers.a3s.sampling import Sampler
 from conformance.tiers.a3s.search import protocol
 from conformance.tiers.a3s.search.summary import Batching
 from conformance.tiers.a3s.turn import DIVERGED, SUBJECT_FAILED, Turn
-from conformance.tiers.a3s.workbench import workbench
+from conformance.tiers.a3s.workspace import scratch_workspace
 from conformance.tiers.outcome import SubjectFailed
 
 _READY_MS = 10_000
@@ -70,18 +70,18 @@ def slot(fixture: Fixture, task: Task) -> str:
 
 
 def try_task(session: Session, sampler: Sampler, fixture: Fixture, task: Task) -> Trial:
-    caps = session.bench("retrieval").caps
+    caps = session.tester("retrieval").caps
     assert isinstance(caps, RetrievalCaps)
     try:
-        with workbench(session, fixture.files(), session.limits.timeout) as bench:
-            opened = bench.open(Open(fixture.chunking, fixture.rerank.requested_mode), oracle(fixture))
-            ready = bench.settle()
+        with scratch_workspace(session, fixture.files(), session.limits.timeout) as workspace:
+            opened = workspace.open(Open(fixture.chunking, fixture.rerank.requested_mode), oracle(fixture))
+            ready = workspace.settle()
             check_batching(ready.status, Batching)
             prompt = protocol.prompt(task)
             turn = sampler.turn(
-                slot(fixture, task), bench, protocol.GUIDELINES, prompt, protocol.TOOLS, protocol.ROUNDS
+                slot(fixture, task), workspace, protocol.GUIDELINES, prompt, protocol.TOOLS, protocol.ROUNDS
             )
-            stages = Stages(opened, ready, bench.close())
+            stages = Stages(opened, ready, workspace.close())
     except SubjectFailed as error:
         return Trial(fixture, task, Turn(failure=SUBJECT_FAILED, cause="the subject failed"), None, (str(error),))
     compared = list(_of_index(fixture, ready, caps))

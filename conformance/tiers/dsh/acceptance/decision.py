@@ -13,7 +13,7 @@ from conformance.engine.display import plural, show
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Provenance, Report, Verdict
 from conformance.reports.snapshots import normalized, suite_folder
-from conformance.runner.interruption import INTERRUPTED, interruptible, unless_interrupted
+from conformance.runner.interruption import INTERRUPTED, interruptible
 from conformance.runner.locking import Lock
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
@@ -61,7 +61,7 @@ def acceptance(
         results = []
         for case in plan.manifest.cases:
             decide = transcripts.outcome if case.operation == "assembled_transcript" else partial(_outcome, operations)
-            results.append((case, unless_interrupted(session, partial(decide, case), Outcome("UNPROVEN", INTERRUPTED))))
+            results.append((case, session.unless_interrupted(partial(decide, case), Outcome("UNPROVEN", INTERRUPTED))))
         sample = replay(asker, evidence or find_sample(fixtures))
     checks = [*gates.gates(results), *gates.layers(results, sample)]
     cases = {case.id: {"status": outcome.verdict, "evidence": outcome.details} for case, outcome in results}

@@ -9,7 +9,7 @@ from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json, shipped
 from conformance.engine.fixtures import find_fixtures
-from conformance.runner.interruption import INTERRUPTED, unless_interrupted
+from conformance.runner.interruption import INTERRUPTED
 from conformance.tiers.dsh.asking import Asker
 from conformance.tiers.dsh.harness.hook import PreStep
 from conformance.tiers.dsh.learning import rules
@@ -77,7 +77,7 @@ def replay(asker: Asker, path: Path) -> Layers:
 
 def _serve(asker: Asker, plan: Plan, taken: Taken, session: str) -> tuple[Taken, list[str]]:
     unasked: tuple[Taken, list[str]] = replace(taken, withheld=INTERRUPTED), []
-    return unless_interrupted(asker.session, lambda: _ask(asker, plan, taken, session), unasked)
+    return asker.session.unless_interrupted(lambda: _ask(asker, plan, taken, session), unasked)
 
 
 def _ask(asker: Asker, plan: Plan, taken: Taken, session: str) -> tuple[Taken, list[str]]:

@@ -13,9 +13,9 @@ from conformance.runner.session import Session
 from conformance.suites.retrieval.case import Open, Provider
 from conformance.suites.retrieval.fixture import SourceFile
 from conformance.suites.retrieval.replies import Result
-from conformance.tiers.a3s import errands
+from conformance.tiers.a3s import in_worker
 from conformance.tiers.a3s.encoders import Model
-from conformance.tiers.a3s.errands import State
+from conformance.tiers.a3s.in_worker import State
 from conformance.tiers.outcome import SubjectFailed
 
 T = TypeVar("T")
@@ -25,10 +25,10 @@ _MODEL_SECONDS = 900.0
 
 def load_model(session: Session, model: Model) -> tuple[int, int, JsonObject]:
     """Its dimension, the milliseconds that loading took, and the runtime's versions. Raises Unavailable."""
-    return _errand(session, _MODEL_SECONDS, errands.load_model, model)
+    return _in_worker(session, _MODEL_SECONDS, in_worker.load_model, model)
 
 
-class Workbench:
+class Workspace:
     """Every method raises SubjectFailed if the subject crashes, hangs or gives a malformed reply."""
 
     def __init__(self, session: Session, root: Path, limit: float) -> None:
@@ -38,26 +38,26 @@ class Workbench:
         """`source` is a fixture's oracle, or a real model."""
         if isinstance(source, Model):
             load_model(self.session, source)
-        return _errand(self.session, self.limit, errands.open_session, self.root, options, source, fresh=True)
+        return _in_worker(self.session, self.limit, in_worker.open_session, self.root, options, source, fresh=True)
 
     def settle(self) -> State:
-        return _errand(self.session, self.limit, errands.settle)
+        return _in_worker(self.session, self.limit, in_worker.settle)
 
     def search(self, request: JsonObject) -> tuple[Result, JsonObject, int]:
         """The hits, the whole reply, and the milliseconds that it took."""
-        return _errand(self.session, self.limit, errands.search, request)
+        return _in_worker(self.session, self.limit, in_worker.search, request)
 
     def tool(self, name: str, arguments: JsonObject) -> ToolResult:
         """`search` or `edit`, as a model sees them."""
-        return _errand(self.session, self.limit, errands.tool, name, arguments)
+        return _in_worker(self.session, self.limit, in_worker.tool, name, arguments)
 
     def close(self) -> State:
-        return _errand(self.session, self.limit, errands.close)
+        return _in_worker(self.session, self.limit, in_worker.close)
 
 
 @contextmanager
-def workbench(session: Session, files: Iterable[SourceFile], limit: float) -> Iterator[Workbench]:
-    """`limit` is the seconds that any one call may take. After a SubjectFailed, the workbench is of no more use."""
+def scratch_workspace(session: Session, files: Iterable[SourceFile], limit: float) -> Iterator[Workspace]:
+    """`limit` is the seconds that any one call may take. After a SubjectFailed, the workspace is of no more use."""
     contents = {file.path: file.content.encode() for file in files}
     check_paths(list(contents))
     with tempfile.TemporaryDirectory(prefix="conformance-", ignore_cleanup_errors=True) as scratch:
@@ -65,12 +65,12 @@ def workbench(session: Session, files: Iterable[SourceFile], limit: float) -> It
         for path, data in contents.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_bytes(data)
-        yield Workbench(session, root, limit)
+        yield Workspace(session, root, limit)
 
 
-def _errand(session: Session, limit: float, function: Callable[..., T], *args: Any, fresh: bool = False) -> T:
+def _in_worker(session: Session, limit: float, function: Callable[..., T], *args: Any, fresh: bool = False) -> T:
     supervisor = session.supervisors[0]
-    judgement = supervisor.errand(session.bench("retrieval"), function, args, limit, prepare=fresh)
+    judgement = supervisor.call_in_worker(session.tester("retrieval"), function, args, limit, prepare=fresh)
     if judgement.kit_fault:
         raise RuntimeError(judgement.kit_fault)
     if judgement.unavailable:

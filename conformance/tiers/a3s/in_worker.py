@@ -1,4 +1,4 @@
-"""The worker's side of a workbench: one retrieval session, kept open from one errand to the next."""
+"""The worker's side of a workspace: one retrieval session, kept open from one call to the next."""
 
 import time
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ class State(Value):
     # The kit's own record of what the provider was sent, and how long each call took.
     requests: tuple[Request, ...]
     latency_ms: tuple[int, ...]
-    # How long this errand's call into the subject took.
+    # How long this call into the subject took.
     elapsed_ms: int
 
 
