@@ -32,7 +32,7 @@ def grouped(suite: AnySuite, shown: Mapping[Fault, Shown]) -> list[list[Fault]]:
         if one.fails(other[0]):
             # Two crashes of different kinds have nothing in common but their check.
             return two.fails(fault[0]) and fault[0] != suite.no_crash.id
-        # A check that it silences can fail only at the edge of the same fault, where a small cut turns one into the other.
+        # A check that it silences can fail only at the same fault's edge, where a cut turns one into the other.
         return other[0] in dict(one.judgement.silenced) and (
             any(near.fails(fault[0]) for near in (two, *two.below))
             or any(near.fails(other[0]) and strings(near.case) == strings(two.case) for near in one.below)

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
-from conformance.contracts.values import JsonObject, Value
+from conformance.contracts.values import JsonObject, Unavailable, Value
 from conformance.engine import codec
 from conformance.engine.check import AnyCheck, Caps, Case, Check, Trace
 from conformance.engine.display import show_fields
@@ -155,12 +155,28 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         return (self.no_crash, self.terminates, *self.rules, self.snapshot)
 
 
+class Piece(NamedTuple):
+    """A chunk, as the snapshot of a user's file holds it."""
+
+    text: str
+    start: int | None = None
+    end: int | None = None
+
+
 class TextSuite(Suite[Case, Trace, Caps]):
     """A suite whose case is a text with options, and so can be made of a user's file."""
 
     @abstractmethod
     def from_text(self, text: str, caps: Caps, windows: tuple[tuple[int, int], ...]) -> Iterable[Case]:
-        """The cases for one file of `--corpus`."""
+        """The cases for a text."""
+
+    def from_file(self, name: str, text: str, caps: Caps, windows: tuple[tuple[int, int], ...]) -> Iterable[Case]:
+        """The cases for one file of `--corpus`. It raises `LeftOut` for one that is not for this suite."""
+        return self.from_text(text, caps, windows)
+
+    def pieces(self, subject: Any, case: Case, caps: Caps) -> list[Piece]:
+        """One call and no checks, for the snapshot of a file."""
+        raise Unavailable(f"the {self.name} suite has no snapshots of files")
 
     def parts(self, case: Case) -> Iterable[Case]:
         """Parts of a large case, each √2 of the one before. Their times tell a slow subject from one that hangs."""

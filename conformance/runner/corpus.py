@@ -50,7 +50,7 @@ class CorpusRun:
         if campaign.over:
             return
         try:
-            cases = self.suite.from_text(corpus_text(path), campaign.tester.caps, self.windows)
+            cases = self.suite.from_file(path.name, corpus_text(path), campaign.tester.caps, self.windows)
         except LeftOut as reason:
             self.fates[path] = str(reason)
             return

@@ -64,7 +64,7 @@ def shrink(path: Path, settings: Settings) -> Report:
             readers = [suite for suite in all_suites() if isinstance(suite, TextSuite)]
             suite = next((each for each in readers if each.name in session.suite_names()), readers[0])
             try:
-                made = suite.from_text(corpus_text(path), session.tester(suite.name).caps, settings.windows)
+                made = suite.from_file(path.name, corpus_text(path), session.tester(suite.name).caps, settings.windows)
             except LeftOut as reason:
                 raise UsageError(f"{path}: {reason}; give a case file or a text file") from None
             cases = [(path, SavedCase(suite.name, {}), case) for case in made]
