@@ -28,7 +28,7 @@ _OPTIONS: Mapping[str, tuple[Any, str, str, str]] = {
     "budget": (str, "--budget", "TIME", "Work for this long, such as 30s, whatever the profile."),
     "jobs": (int, "--jobs", "N", "Worker processes. Default: one a core, at most 4."),
     "strict": (bool, "--strict/--no-strict", "", "A failed `should` check fails the run."),
-    "corpus": (str, "--corpus", "DIR", "Also chunk and judge each text file in this folder."),
+    "corpus": (str, "--corpus", "DIR", "Your own text files, to judge or to lock."),
     "window": (list[str], "--window", "SIZE/OVERLAP", "For real files. Default: 512/64. May be repeated."),
     "fixtures": (str, "--fixtures", "DIR", "Read fixtures from this folder or checkout."),
     "snapshots": (str, "--snapshots", "DIR", "Where snapshots are kept. Default: snapshots."),

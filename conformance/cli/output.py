@@ -57,12 +57,10 @@ def progress() -> Iterator["Watcher"]:
                     bars.add_task(run.name, total=planned)
                 found = len(run.campaign.tally.findings)
                 words = run.name + (f" ({found} found)" if found else "")
-                done = min(run.campaign.cases, planned or sys.maxsize)
+                done = min(run.done, planned or sys.maxsize)
                 bars.update(bars.task_ids[index], completed=done, description=words, refresh=True)
             if watched and not live:
-                print(
-                    "…", ", ".join(f"{run.name} {run.campaign.cases:,}" for run, _ in watched), "cases", file=sys.stderr
-                )
+                print("…", ", ".join(f"{run.name} {run.done:,}" for run, _ in watched), "cases", file=sys.stderr)
 
     poller = threading.Thread(target=poll, daemon=True)
     if live:

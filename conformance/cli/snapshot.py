@@ -3,10 +3,10 @@ from typing import Annotated
 import typer
 
 from conformance.cli import options as o
-from conformance.cli.output import finish
+from conformance.cli.output import finish, progress
 
 
-@o.takes(*o.SUBJECT, "jobs", "strict", "fixtures", "snapshots", "baseline", *o.REPORTS)
+@o.takes(*o.SUBJECT, "jobs", "strict", "corpus", "window", "fixtures", "snapshots", "baseline", *o.REPORTS)
 def snapshot(
     given: o.Given,
     suites: o.Suites = None,
@@ -16,4 +16,6 @@ def snapshot(
     from conformance.tiers.snapshot import snapshot
 
     settings = o.settings_from(given, suites)
-    finish(snapshot(settings, update=update), settings, verbose=verbose)
+    with progress() as watch:
+        report = snapshot(settings, update=update, watch=watch)
+    finish(report, settings, verbose=verbose)

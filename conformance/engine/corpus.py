@@ -1,7 +1,7 @@
 """Walk a user's folder for text files, and say why each other file was left out."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import webencodings
@@ -17,15 +17,21 @@ class LeftOut(Exception):
     """The reason why a file is not judged."""
 
 
-def corpus_files(root: Path) -> Iterator[Path]:
-    """In a fixed order. A linked folder is listed, not entered, so links cannot loop."""
+def corpus_files(root: Path, without: Iterable[Path] = ()) -> Iterator[Path]:
+    """In a fixed order. A linked folder is listed, not entered, so links cannot loop.
+
+    `without` are the kit's own folders, which a corpus such as `.` may hold.
+    """
+    own = {os.path.realpath(folder) for folder in without}
     if not root.exists():
         raise UsageError(f"--corpus {root}: no such file or folder")
     if not root.is_dir():
         yield root
     unreadable: list[OSError] = []
     for folder, folders, names in os.walk(root, onerror=unreadable.append) if root.is_dir() else ():
-        folders[:] = sorted(set(folders) - _VERSION_CONTROL)
+        folders[:] = sorted(
+            name for name in set(folders) - _VERSION_CONTROL if os.path.realpath(Path(folder, name)) not in own
+        )
         links = [name for name in folders if Path(folder, name).is_symlink()]
         yield from (Path(folder, name) for name in sorted(names + links))
     yield from (Path(error.filename) for error in unreadable)

@@ -79,10 +79,20 @@ class Snapshots:
 
         serialize = JSONSnapshotExtension().serialize
         texts = {self.path(name): str(serialize(stored_form(report))) for name, report in reports.items()}
-        changed = [path for path, text in texts.items() if _outdated(path, text)]
+        changed = [path for path, text in texts.items() if not self.holds(path, text)]
         for path in changed:
             write_text(path, texts[path])
         return changed
+
+    @staticmethod
+    def holds(path: Path, text: str) -> bool:
+        """A broken file is to be replaced, and a later release's is not. Git may have given it CRLF."""
+        try:
+            stored = read_json(path)
+        except UsageError:
+            return False
+        refuse_newer(stored, str(path))
+        return path.read_bytes().replace(b"\r\n", b"\n") == text.encode()
 
 
 def stored_form(report: JsonObject) -> JsonObject:
@@ -104,16 +114,6 @@ def _in_terms_of(stored: Json, report: Json) -> Json:
         return report
     pairs = ((now, f"{now.partition(' (')[0]} ({ANY_KIND})") for now in report["failed"])
     return report | {"failed": sorted(plain if plain in was else now for now, plain in pairs)}
-
-
-def _outdated(path: Path, text: str) -> bool:
-    """A broken one is replaced, and a later release's is not. Git may have given it CRLF."""
-    try:
-        stored = read_json(path)
-    except UsageError:
-        return True
-    refuse_newer(stored, str(path))
-    return path.read_bytes().replace(b"\r\n", b"\n") != text.encode()
 
 
 def differences(was: Json, now: Json) -> list[str]:

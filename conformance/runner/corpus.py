@@ -1,6 +1,6 @@
 """`--corpus`: the same checks on the user's own files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -16,36 +16,37 @@ _JUDGED, _REFUSED, _NOT_REACHED, _UNJUDGED = "judged", "refused by the subject",
 
 
 class CorpusRun:
-    def __init__(self, session: Session, run: SuiteRun, root: Path) -> None:
+    def __init__(self, session: Session, run: SuiteRun, root: Path, paths: list[Path]) -> None:
         assert isinstance(run.campaign.tester.suite, TextSuite)
         self.suite = run.campaign.tester.suite
         self.run, self.root, self.windows = run, root, session.settings.windows
-        self.fates = dict.fromkeys(corpus_files(root), _NOT_REACHED)
+        self.fates = dict.fromkeys(paths, _NOT_REACHED)
+
+    @property
+    def has_text(self) -> bool:
+        return any(fate in (_JUDGED, _REFUSED, _NOT_REACHED, _UNJUDGED) for fate in self.fates.values())
 
     def tasks(self) -> Iterator[Task]:
-        return (partial(self._examine, path) for path in list(self.fates))
+        return (partial(self.examine, path) for path in list(self.fates))
 
     def conclude(self) -> None:
         by_fate: defaultdict[str, list[str]] = defaultdict(list)
         for path, fate in self.fates.items():
-            by_fate[fate].append(self._name(path))
+            by_fate[fate].append(self.name(path))
         judged, refused, unreached = (len(by_fate.get(fate, ())) for fate in (_JUDGED, _REFUSED, _NOT_REACHED))
         left_out = {fate: tuple(paths) for fate, paths in sorted(by_fate.items()) if fate != _JUDGED}
-        if not (judged or refused or unreached or _UNJUDGED in by_fate):
-            found = ", ".join(f"{len(paths)} {fate}" for fate, paths in left_out.items()) or "it is empty"
-            raise UsageError(f"--corpus {self.root}: no text file to judge ({found})")
         self.run.corpus = CorpusResult(judged, refused, len(self.fates) - judged - refused, left_out)
         if unreached:
             self.run.unproven.append(f"{unreached:,} of the corpus's files were not reached")
         elif unjudged := by_fate.get(_UNJUDGED):
             self.run.unproven.append(f"{len(unjudged):,} of the corpus's files {_UNJUDGED}, first {unjudged[0]}")
-        elif not judged:
+        elif refused and not judged:
             self.run.unproven.append("the subject refused every file of the corpus")
 
-    def _name(self, path: Path) -> str:
-        return path.name if path == self.root else path.relative_to(self.root).as_posix()
+    def name(self, path: Path) -> str:
+        return path.as_posix().removeprefix(f"{self.root.as_posix()}/") if path != self.root else path.name
 
-    def _examine(self, path: Path, supervisor: Supervisor) -> None:
+    def examine(self, path: Path, supervisor: Supervisor) -> None:
         campaign = self.run.campaign
         if campaign.over:
             return
@@ -57,7 +58,7 @@ class CorpusRun:
         with supervisor.until(campaign.limits.deadline):
             judgements = [
                 campaign.examine(
-                    supervisor, case, f"file {path}", name=f"file {self._name(path)}" + f" #{index + 1}" * bool(index)
+                    supervisor, case, f"file {path}", name=f"file {self.name(path)}" + f" #{index + 1}" * bool(index)
                 )
                 for index, case in enumerate(cases)
             ]
@@ -65,3 +66,23 @@ class CorpusRun:
                 self.fates[path] = _UNJUDGED
             else:
                 self.fates[path] = _REFUSED if any(REFUSED in each.situations for each in judgements) else _JUDGED
+
+
+def corpus_runs(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
+    settings = session.settings
+    if not settings.corpus:
+        if settings.window:
+            session.notes.append("--window was not used: it sets the sizes for the files of --corpus")
+        return []
+    readers, root = [each for each in runs if each.reads_files], Path(settings.corpus)
+    if not readers and not settings.shard:
+        raise UsageError("--corpus is for the suites that split text, and this run includes none")
+    paths = list(corpus_files(root, without=(Path(settings.snapshots), Path(settings.out))))
+    return [CorpusRun(session, each, root, paths) for each in readers]
+
+
+def require_text(corpora: list[CorpusRun]) -> None:
+    """One suite that reads the files is enough: another may be for other formats."""
+    if corpora and not any(corpus.has_text for corpus in corpora):
+        found = ", ".join(f"{count} {fate}" for fate, count in sorted(Counter(corpora[0].fates.values()).items()))
+        raise UsageError(f"--corpus {corpora[0].root}: no text file to judge ({found or 'it is empty'})")

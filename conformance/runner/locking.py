@@ -23,7 +23,7 @@ LEFT_OUT = "snapshots were left out"
 class Lock:
     def __init__(self, session: Session, name: str, key: Key) -> None:
         self.session, self.name, self.key = session, name, key
-        self.folder = _folder(session)
+        self.folder, self.command = _folder(session), _update_command(session.settings)
         # The user's snapshots: the only ones that are ever written.
         self.own = Snapshots(self.folder / key.folder)
 
@@ -39,20 +39,13 @@ class Lock:
 
     def result(self, check: AnyCheck, reports: Mapping[str, Json], without: Verdict) -> CheckResult:
         """`without` is the verdict if there are no snapshots yet."""
-        snapshots, notes = self.current, self.session.notes
-        update = _update_command(self.session.settings)
-        siblings = [folder for folder in _stored(self.folder, self.name) if folder != snapshots.folder]
+        snapshots, notes, update = self.current, self.session.notes, self.command
         if not snapshots.exist:
-            if unused := siblings or self._of_other_subjects():
-                cause = "other capabilities or fixtures" if siblings else "another subject, or another spelling of it"
-                way_out = f"they were written for {cause}; run as they were written, or lock this too: {update}"
-                return _left_out(self.session, check, unused, way_out, without)
-            message = f"no snapshots yet for these capabilities and fixtures; to lock them: {update}"
-            if without == "NOT_CLAIMED" and message not in notes:
-                notes.append(message)
-            return CheckResult(check.id, check.level, without, check.rule, message=message)
-        if siblings:
-            notes.append(f"not compared, being for other capabilities or fixtures: {', '.join(map(str, siblings))}")
+            return self.absent(check, without)
+        if siblings := [str(folder) for folder in _stored(self.folder, self.name) if folder != snapshots.folder]:
+            notes.append(f"not compared, being for other capabilities or fixtures: {', '.join(siblings)}")
+        if not self.session.settings.corpus and (files := _stored(self.folder, f"{self.name}-corpus")):
+            notes.append(f"not compared, since there is no --corpus: {', '.join(map(str, files))}")
         locked = self.key.cases | snapshots.remembered
         if new := [name for name in reports if name not in locked and not snapshots.path(name).exists()]:
             notes.append(f"{self.name}: no snapshot yet of {plural(len(new), 'new fixed case')}; to add: {update}")
@@ -66,6 +59,17 @@ class Lock:
         verdict: Verdict = "FAIL" if findings else "PASS" if compared else "UNPROVEN"
         message = message or ("" if compared else "no fixed case that has a snapshot was judged")
         return CheckResult(check.id, check.level, verdict, check.rule, compared, message=message, findings=findings)
+
+    def absent(self, check: AnyCheck, without: Verdict) -> CheckResult:
+        siblings = _stored(self.folder, self.name)
+        if unused := siblings or self._of_other_subjects():
+            cause = "other capabilities or inputs" if siblings else "another subject, or another spelling of it"
+            way_out = f"they were written for {cause}; run as they were written, or lock this too: {self.command}"
+            return _left_out(self.session, check, unused, way_out, without)
+        message = f"no snapshots yet for these capabilities and inputs; to lock them: {self.command}"
+        if without == "NOT_CLAIMED" and message not in self.session.notes:
+            self.session.notes.append(message)
+        return CheckResult(check.id, check.level, without, check.rule, message=message)
 
     def _of_other_subjects(self) -> list[Path]:
         # The kit's own subjects are no other spelling of a user's.
@@ -110,6 +114,8 @@ def _stored(subject: Path, suite: str) -> list[Path]:
 
 def _update_command(settings: Settings) -> str:
     """With each option that decides what is locked, or where."""
-    given = ((name, getattr(settings, name)) for name in ("baseline", "fixtures", "snapshots"))
+    given = ((name, getattr(settings, name)) for name in ("baseline", "corpus", "fixtures", "snapshots"))
     words = (word for name, value in given if value != getattr(Settings(), name) for word in (f"--{name}", value))
-    return command(settings, "snapshot", "--update", *words)
+    return command(
+        settings, "snapshot", "--update", *words, *(word for each in settings.window for word in ("--window", each))
+    )

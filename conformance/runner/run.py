@@ -15,7 +15,8 @@ from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
 from conformance.runner.baseline import Baseline
-from conformance.runner.corpus import CorpusRun
+from conformance.runner.corpus import corpus_runs, require_text
+from conformance.runner.corpus_lock import CorpusLock
 from conformance.runner.fixed import FixedRun
 from conformance.runner.interruption import finishing, interruptible
 from conformance.runner.locking import unserved_snapshots
@@ -42,7 +43,8 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         runs = selected_runs(session)
         fixed = [FixedRun(session, each) for each in runs]
         _check_fixtures(session, fixed)
-        corpora = _corpora(session, runs)
+        corpora = corpus_runs(session, runs)
+        locks = [CorpusLock(session, each) for each in corpora if each.suite.snapshot.id in each.run.campaign.wanted]
         session.save_as_found(runs)
         baseline = Baseline(session, runs, update=update_baseline)
         if watch:
@@ -51,11 +53,16 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         files = (task for corpus in corpora for task in corpus.tasks())
         with _keeping_findings(runs):
             session.work(baseline.tasks())
-            # A budget cuts all but the fixed cases short: without them, a check might meet none of its situations.
-            session.work(itertools.chain(fixed, files, searches(runs, settings, seed)))
+            # A budget cuts all but the snapshots short: without fixed cases, a check might meet none of its situations.
+            session.work(
+                itertools.chain(fixed, *(lock.tasks() for lock in locks), files, searches(runs, settings, seed))
+            )
         ending.enter_context(finishing())
+        require_text(corpora)
         for each in fixed:
             each.compare()
+        for lock in locks:
+            lock.compare()
         for corpus in corpora:
             corpus.conclude()
         for searched in () if session.interrupted else _searched(runs):
@@ -67,8 +74,10 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
     return report
 
 
-def snapshot(settings: Settings, *, update: bool = False, fixtures_read: bool = False) -> Report:
-    """Compare the fixed cases' reports with the snapshots, or rewrite those. A `must` failure is never locked.
+def snapshot(
+    settings: Settings, *, update: bool = False, fixtures_read: bool = False, watch: Watcher | None = None
+) -> Report:
+    """Compare the fixed cases and the corpus with their snapshots, or rewrite those. A `must` failure is never locked.
 
     `fixtures_read` says that the caller has a use for the fixtures, whether or not a suite has.
     """
@@ -81,7 +90,12 @@ def snapshot(settings: Settings, *, update: bool = False, fixtures_read: bool = 
             _check_fixtures(session, fixed)
         session.save_as_found(runs)
         session.work(Baseline(session, runs).tasks())
-        session.work(fixed)
+        corpora = corpus_runs(session, runs)
+        locks = [CorpusLock(session, each) for each in corpora]
+        if watch:
+            watch([(each.run, len(each.fates) + len(fixed[runs.index(each.run)].cases)) for each in corpora])
+        session.work(itertools.chain(fixed, *(lock.tasks(update=update) for lock in locks)))
+        require_text(corpora)
         for each in runs:
             each.stale.clear()  # that is for `run` to judge
         if update and any(not finding.reason for each in runs for finding in each.campaign.tally.findings.values()):
@@ -89,10 +103,11 @@ def snapshot(settings: Settings, *, update: bool = False, fixtures_read: bool = 
             for each in runs:
                 each.campaign.wanted = frozenset(check for check, _ in each.campaign.tally.findings)
             return session.report(runs)
+        lockers: list[FixedRun | CorpusLock] = [*fixed, *locks]
         if update and not session.interrupted:
-            written = [path for each in fixed for path in each.update()]
+            written = [path for each in lockers for path in each.update()]
             session.notes.append(f"{plural(len(written), 'snapshot')} written under {settings.snapshots}")
-        for cases in fixed:
+        for cases in lockers:
             cases.run.campaign.wanted = frozenset([cases.tester.suite.snapshot.id])
             cases.compare(without="UNPROVEN")
         return session.report(runs, more=unserved_snapshots(session))
@@ -175,14 +190,3 @@ def _keeping_findings(runs: list[SuiteRun]) -> Iterator[None]:
 def _for_snapshot(session: Session, update: bool, check_id: str) -> bool:
     checks = session.tester(check_id.partition(".")[0]).suite.checks
     return update and any(check.id == check_id and check.level == "must" for check in checks)
-
-
-def _corpora(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
-    if not (root := session.settings.corpus):
-        if session.settings.window:
-            session.notes.append("--window was not used: it sets the sizes for the files of --corpus")
-        return []
-    readers = [each for each in runs if each.reads_files]
-    if not readers and not session.settings.shard:
-        raise UsageError("--corpus is for the suites that split text, and this run includes none")
-    return [CorpusRun(session, each, Path(root)) for each in readers]

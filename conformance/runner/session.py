@@ -41,6 +41,8 @@ class SuiteRun:
     fixed: dict[str, Json] = field(default_factory=dict)
     metrics: dict[str, Json] = field(default_factory=dict)
     corpus: CorpusResult | None = None
+    # How many files have been chunked for their snapshot.
+    files_done: int = 0
     unproven: list[str] = field(default_factory=list)
     # The baseline's entries that no longer fail.
     stale: list[Fault] = field(default_factory=list)
@@ -50,6 +52,10 @@ class SuiteRun:
     @property
     def name(self) -> str:
         return self.campaign.tester.suite.name
+
+    @property
+    def done(self) -> int:
+        return self.campaign.cases + self.files_done
 
     @property
     def reads_files(self) -> bool:

@@ -9,6 +9,7 @@ import msgspec
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.results import Report, SavedCase
+from conformance.reports.cuts import CorpusSnapshot
 from conformance.reports.merge import Comparison
 from conformance.runner.baseline import BaselineFile
 from conformance.schemas.protocol import protocol_schema
@@ -24,6 +25,7 @@ def schemas() -> dict[str, JsonObject]:
         "case": SavedCase,
         "baseline": BaselineFile,
         "comparison": Comparison,
+        "corpus-snapshot": CorpusSnapshot,
         "retrieval-fixture": retrieval.Fixture,
         "pool-fixture": pool.Fixture,
     }

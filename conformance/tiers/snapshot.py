@@ -14,7 +14,7 @@ from conformance.tiers.outcome import Snapshot
 
 
 @interruptible
-def snapshot(settings: Settings, *, update: bool = False) -> Report:
+def snapshot(settings: Settings, *, update: bool = False, watch: run.Watcher | None = None) -> Report:
     added: dict[str, Snapshot] = registered("snapshots")
     known = [*suite_names(), *added]
     if unknown := next((name for name in settings.suites if name not in known), None):
@@ -23,7 +23,9 @@ def snapshot(settings: Settings, *, update: bool = False) -> Report:
     chosen, reports = [name for name in added if name in settings.suites], []
     if suites or not chosen:
         reports.append(
-            report := run.snapshot(replace(settings, suites=suites), update=update, fixtures_read=bool(chosen))
+            report := run.snapshot(
+                replace(settings, suites=suites), update=update, fixtures_read=bool(chosen), watch=watch
+            )
         )
         if report.partial or (update and report.verdict == "FAIL"):
             chosen = []

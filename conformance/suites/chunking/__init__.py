@@ -13,9 +13,10 @@ from conformance.engine import codec
 from conformance.engine.check import AnyCheck
 from conformance.engine.files import shipped
 from conformance.engine.results import Finding
-from conformance.engine.suite import REFUSED, Adapted, TextSuite
+from conformance.engine.suite import REFUSED, Adapted, Piece, TextSuite
 from conformance.suites.chunking import a3s, adapting, checks, languages, running
 from conformance.suites.chunking.case import Split
+from conformance.suites.chunking.pieces import pieces
 from conformance.suites.chunking.ruler import without_blanks
 from conformance.suites.chunking.script import script
 from conformance.suites.chunking.trace import Chunks
@@ -64,6 +65,9 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     def from_text(self, text: str, caps: ChunkerCaps, windows: tuple[tuple[int, int], ...]) -> list[Split]:
         usual = (100, 12) if caps.size_unit in ("word", "spaced") else (512, 64)
         return [_within(Split(text, size, overlap), caps) for size, overlap in windows or (usual,)]
+
+    def pieces(self, subject: Chunker, case: Split, caps: ChunkerCaps) -> list[Piece]:
+        return pieces(subject, case, caps)
 
     def situations(self, case: Split, trace: Chunks, caps: ChunkerCaps) -> Iterator[str]:
         if case.bad_options(caps):
