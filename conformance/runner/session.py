@@ -93,8 +93,12 @@ class Session:
     def __enter__(self) -> Self:
         try:
             self.identity = self.supervisors[0].start()
-        except BaseException:
+        except BaseException as error:
             self.__exit__()
+            if isinstance(error, UsageError) and (
+                broken := [note for note in broken_suites().values() if note not in str(error)]
+            ):
+                raise UsageError("\n".join([str(error), *broken])) from None
             raise
         return self
 

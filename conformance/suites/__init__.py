@@ -35,6 +35,8 @@ def _load(name: str) -> AnySuite | str:
         if suite.name != name or any(not check.id.startswith(f"{name}.") for check in suite.checks):
             raise ValueError(f'its name must be "{name}", and each check\'s id must start with "{name}."')
     except (Exception, SystemExit) as error:
+        if point.dist is None:  # one of the kit's own, which a run must not pass without
+            raise
         return f'the suite "{name}" ({point.value}) cannot be loaded: {type(error).__name__}: {error}'
     return suite
 
