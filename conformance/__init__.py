@@ -1,9 +1,8 @@
 """Conformance tests for what an AI agent gets to see. The names here are the public API for suites and presets."""
 
-from typing import TYPE_CHECKING
-
 __version__ = "0.1.0"
 
+TYPE_CHECKING = False  # importing `typing` would slow `--help`
 if TYPE_CHECKING:
     from conformance.api import *  # noqa: F403
 else:

@@ -6,7 +6,7 @@ from importlib import import_module
 from conformance.engine.errors import UsageError
 from conformance.engine.mutant import REGISTER, Mutant
 from conformance.engine.suite import AnySuite
-from conformance.suites import all_suites
+from conformance.suites import all_suites, get_suite, suite_names
 
 __all__ = ["Mutant", "all_mutants", "find_mutant", "mutants_of"]
 
@@ -23,7 +23,7 @@ def mutants_of(suite: AnySuite) -> list[Mutant]:
 
 def find_mutant(name: str) -> Mutant | None:
     """Imports no more than it must: a worker starts for each mutant."""
-    likely_first = sorted(all_suites(), key=lambda suite: not name.startswith(suite.name))
+    likely_first = map(get_suite, sorted(suite_names(), key=lambda suite: not name.startswith(suite)))
     return next((mutant for suite in likely_first for mutant in mutants_of(suite) if mutant.name == name), None)
 
 

@@ -27,7 +27,7 @@ from conformance.engine.worker import Identity
 from conformance.runner.findings import FindingFiles
 from conformance.runner.settings import PROFILES, Settings
 from conformance.subjects import LoadedSubject
-from conformance.suites import broken_suites, capabilities, get_suite, suite_names
+from conformance.suites import broken_suites, capabilities, get_suite, suite_names, summaries
 
 T = TypeVar("T")
 Task = Callable[[Supervisor], None]
@@ -86,7 +86,8 @@ class Session:
         self.limits = Limits(settings.timeout_seconds, PROFILES[settings.profile][1], budget and self.began + budget)
         if settings.cwd and not Path(settings.cwd).is_dir():
             raise UsageError(f"cwd is {settings.cwd}: no such folder")
-        load = partial(LoadedSubject, settings.subject or self.subject, settings.cap, settings.suites)
+        known = None if self.subject.startswith(("cmd:", "dsh-core:")) else summaries()  # those name their contracts
+        load = partial(LoadedSubject, settings.subject or self.subject, settings.cap, settings.suites, known)
         cwd = Path(settings.cwd) if settings.cwd else None
         self.supervisors = [Supervisor(load, cwd, env) for _ in range(settings.workers)]
 

@@ -6,7 +6,7 @@ from conformance.engine.errors import UsageError, suggest
 from conformance.engine.judge import Tester
 from conformance.engine.worker import Identity
 from conformance.subjects.subject import Subject, no_teardown
-from conformance.suites import capabilities, get_suite, overridden
+from conformance.suites import GIVEN_SUMMARIES, Summary, capabilities, get_suite, overridden
 
 
 def resolve(spec: str, overrides: Mapping[str, object], suites: Sequence[str] = ()) -> Subject:
@@ -46,7 +46,14 @@ def resolve(spec: str, overrides: Mapping[str, object], suites: Sequence[str] = 
 class LoadedSubject:
     """A subject with its final capabilities: its own, overridden by the user's."""
 
-    def __init__(self, spec: str, overrides: Mapping[str, object], suites: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        spec: str,
+        overrides: Mapping[str, object],
+        suites: Sequence[str] = (),
+        summaries: Mapping[str, Summary] | None = None,
+    ) -> None:
+        GIVEN_SUMMARIES.update(summaries or {})
         self.subject = subject = resolve(spec, overrides, suites)
         self.prepare, self.close = subject.prepare, subject.close
         declared = overridden(subject.capabilities, overrides)

@@ -5,43 +5,38 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.suite import AnySuite
 from conformance.subjects.python import adapt
 from conformance.subjects.subject import Subject
-from conformance.suites import all_suites, capabilities, get_suite, overridden
+from conformance.suites import capabilities, get_suite, overridden, summaries
 
 
 def reference(variant: str, overrides: Mapping[str, object]) -> Subject:
     """It follows the capabilities, so that `--cap max_chunks=N` sets the chunker's cap."""
-    suites = [
-        each for each in all_suites() if each.reference and (not variant or variant in each.reference_capabilities)
-    ]
-    if not suites:
-        variants = [name for each in all_suites() for name in each.reference_capabilities if name]
+    own = {name: suite.references[variant] for name, suite in summaries().items() if variant in suite.references}
+    if not own:
+        variants = [name for suite in summaries().values() for name in suite.references if name]
         raise UsageError(f'the reference has no variant "{variant}"; {suggest(variant, variants)}')
-    declared = {
-        _key(suite, key): value
-        for suite in suites
-        for key, value in suite.reference_capabilities.get(variant, {}).items()
-    }
-    return Subject(_Parts({suite.name: suite for suite in suites}, overridden(declared, overrides)), declared)
+    declared = {_key(suite, key): value for suite in own for key, value in own[suite].items()}
+    return Subject(_Parts(list(own), overridden(declared, overrides)), declared)
 
 
-def _key(suite: AnySuite, key: str) -> str:
-    shared = any(other is not suite and key in other.caps_type.__struct_fields__ for other in all_suites())
-    return f"{suite.name}.{key}" if shared else key
+def _key(suite: str, key: str) -> str:
+    shared = any(name != suite and key in other.capability_names for name, other in summaries().items())
+    return f"{suite}.{key}" if shared else key
 
 
 class _Parts(Mapping[str, object]):
     """Each is imported when it is first needed, which keeps a worker's start short."""
 
-    def __init__(self, suites: Mapping[str, AnySuite], declared: Mapping[str, object]) -> None:
+    def __init__(self, suites: list[str], declared: Mapping[str, object]) -> None:
         self.suites, self.declared = suites, declared
         self.made: dict[str, object] = {}
 
     def __getitem__(self, name: str) -> object:
+        if name not in self.suites:
+            raise KeyError(name)
         if name not in self.made:
-            found = pkgutil.resolve_name(str((suite := self.suites[name]).reference))
+            found = pkgutil.resolve_name(str((suite := get_suite(name)).reference))
             try:
                 self.made[name] = found(capabilities(suite, self.declared)) if callable(found) else found
             except ValueError as error:

@@ -18,7 +18,7 @@ from conformance.engine.errors import UsageError, suggest
 from conformance.engine.suite import Adapted, AnySuite
 from conformance.subjects.lifecycle import has_life_cycle, started
 from conformance.subjects.subject import Subject
-from conformance.suites import all_suites
+from conformance.suites import get_suite, suite_names, summaries
 
 
 def load(spec: str) -> Subject:
@@ -60,7 +60,7 @@ def _is_factory(target: object) -> bool:
     if not inspect.isclass(target) and (_contracts(target) or not takes(target, 0)):
         return False
     # It may be a contract's own method, if that takes nothing but `self`.
-    if any(takes(getattr(suite.contract, _methods(suite)[0]), 1) for suite in _named(target)):
+    if any(takes(getattr(suite.contract, required_methods(suite.contract)[0]), 1) for suite in _named(target)):
         return False
     return inspect.isclass(target) or not _offer(target)[0]
 
@@ -74,7 +74,7 @@ def _subject(target: object, label: str, source: str | None, declared: dict[str,
         raise UsageError(f"{label}: {error}") from None
     served, hints = (served, []) if served else _offer(target)
     if not served:
-        firsts = ", ".join(_methods(suite)[0] for suite in all_suites())
+        firsts = ", ".join(suite.methods[0] for suite in summaries().values())
         way_out = "; ".join(hints) or f"give a function, or an object with a method, named one of {firsts}"
         raise UsageError(f"{label} serves no contract; {way_out}")
     implied = {key: value for each in served.values() for key, value in each.capabilities.items()}
@@ -87,7 +87,7 @@ def _subject(target: object, label: str, source: str | None, declared: dict[str,
 
 def _serving(suite: AnySuite, target: object) -> Adapted:
     """For a target that has a method of the suite's contract, or is named as its only method."""
-    methods, lone = _methods(suite), _named(target)
+    methods, lone = required_methods(suite.contract), _named(target)
     if not lone and (missing := [method for method in methods if not callable(getattr(target, method, None))]):
         raise UsageError(f"it serves only part of the {suite.name} contract; it lacks {', '.join(missing)}")
     part = SimpleNamespace(**{methods[0]: target}) if lone else target
@@ -98,7 +98,7 @@ def _serving(suite: AnySuite, target: object) -> Adapted:
 def _offer(target: object) -> tuple[dict[str, Adapted], list[str]]:
     """The first suite that can adapt the target, or else the suites' hints."""
     hints = []
-    for suite in all_suites():
+    for suite in map(get_suite, suite_names()):
         try:
             if adapted := suite.adapt(target):
                 return {suite.name: adapted}, []
@@ -110,7 +110,7 @@ def _offer(target: object) -> tuple[dict[str, Adapted], list[str]]:
 def _named(target: object) -> list[AnySuite]:
     """The suite whose contract has one method, if the target is a function of that name."""
     name = getattr(target, "__name__", None) if callable(target) else None
-    return [suite for suite in all_suites() if _methods(suite) == (name,)][:1]
+    return [get_suite(each) for each, suite in summaries().items() if suite.methods == (name,)][:1]
 
 
 def _import_source(location: str, module: ModuleType, name: str) -> str:
@@ -158,11 +158,11 @@ def _import(location: str) -> ModuleType:
 def _contracts(target: object) -> list[AnySuite]:
     if isinstance(target, str | bytes):  # they have a `split` of their own
         return []
-    return [suite for suite in all_suites() if any(callable(getattr(target, m, None)) for m in _methods(suite))]
-
-
-def _methods(suite: AnySuite) -> tuple[str, ...]:
-    return required_methods(suite.contract)
+    return [
+        get_suite(name)
+        for name, suite in summaries().items()
+        if any(callable(getattr(target, method, None)) for method in suite.methods)
+    ]
 
 
 def _capabilities(target: object, label: str) -> dict[str, object]:

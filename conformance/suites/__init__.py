@@ -3,7 +3,6 @@
 import pkgutil
 from collections.abc import Mapping
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
 
 from conformance.contracts.values import Capabilities, Value
 from conformance.contracts.wire import required_methods
@@ -13,19 +12,33 @@ from conformance.engine.suite import AnySuite, Suite
 ENTRY_POINT_GROUP = "conformance.suites"
 
 
+class Summary(Value):
+    """What a worker must know of a suite to tell whether it needs to import it."""
+
+    methods: tuple[str, ...]
+    capability_names: tuple[str, ...]
+    # What each variant of its reference declares. Empty if it has no reference.
+    references: Mapping[str, Mapping[str, object]]
+
+
+# In a worker: the summaries that the command made, so that each start need not import every suite again.
+GIVEN_SUMMARIES: dict[str, Summary] = {}
+_BUILT_IN = {each.name: f"{__name__}.{each.name}:SUITE" for each in pkgutil.iter_modules(__path__) if each.ispkg}
+
+
 @cache
-def _entry_points() -> dict[str, EntryPoint]:
-    folders = (module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
-    own = {name: EntryPoint(name, f"{__name__}.{name}:SUITE", ENTRY_POINT_GROUP) for name in folders}
-    return own | {point.name: point for point in entry_points(group=ENTRY_POINT_GROUP) if point.name not in own}
+def _places() -> dict[str, str]:
+    from importlib.metadata import entry_points  # slow, and a worker seldom needs it
+
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)} | _BUILT_IN
 
 
 @cache
 def _load(name: str) -> AnySuite | str:
     """The suite, or why it cannot be used."""
-    point = _entry_points()[name]
+    place = _BUILT_IN.get(name) or _places()[name]
     try:
-        found = point.load()
+        found = pkgutil.resolve_name("".join(place.partition("[")[0].split()))  # an entry point may name extras
         found = getattr(found, "SUITE", found)
         suite = found() if isinstance(found, type) else found
         if not isinstance(suite, Suite):
@@ -35,14 +48,14 @@ def _load(name: str) -> AnySuite | str:
         if suite.name != name or any(not check.id.startswith(f"{name}.") for check in suite.checks):
             raise ValueError(f'its name must be "{name}", and each check\'s id must start with "{name}."')
     except (Exception, SystemExit) as error:
-        if point.dist is None:  # one of the kit's own, which a run must not pass without
+        if name in _BUILT_IN:  # a run must not pass without it
             raise
-        return f'the suite "{name}" ({point.value}) cannot be loaded: {type(error).__name__}: {error}'
+        return f'the suite "{name}" ({place}) cannot be loaded: {type(error).__name__}: {error}'
     return suite
 
 
 def get_suite(name: str) -> AnySuite:
-    if name not in _entry_points():
+    if name not in _BUILT_IN and name not in _places():
         raise UsageError(f'there is no suite "{name}"; {suggest(name, suite_names())}')
     if isinstance(suite := _load(name), str):
         raise UsageError(f"{suite}; mend or uninstall its package")
@@ -51,16 +64,27 @@ def get_suite(name: str) -> AnySuite:
 
 def all_suites() -> list[AnySuite]:
     """Without those that cannot be loaded."""
-    loaded = (suite for name in _entry_points() if not isinstance(suite := _load(name), str))
+    loaded = (suite for name in _places() if not isinstance(suite := _load(name), str))
     return sorted(loaded, key=lambda suite: (suite.order, suite.name))
 
 
+def summaries() -> dict[str, Summary]:
+    return GIVEN_SUMMARIES or {
+        suite.name: Summary(
+            required_methods(suite.contract),
+            suite.caps_type.__struct_fields__,
+            {"": {}, **suite.reference_capabilities} if suite.reference else {},
+        )
+        for suite in all_suites()
+    }
+
+
 def suite_names() -> list[str]:
-    return [suite.name for suite in all_suites()]
+    return list(summaries())
 
 
 def broken_suites() -> dict[str, str]:
-    return {name: f"{cause}; it is skipped" for name in _entry_points() if isinstance(cause := _load(name), str)}
+    return {name: f"{cause}; it is skipped" for name in _places() if isinstance(cause := _load(name), str)}
 
 
 def capabilities(suite: AnySuite, declared: Mapping[str, object]) -> Capabilities:
@@ -72,7 +96,7 @@ def capabilities(suite: AnySuite, declared: Mapping[str, object]) -> Capabilitie
             named[field] = value
         elif not owner and _takes(suite, field, value):
             bare[field] = value
-        else:
+        elif not GIVEN_SUMMARIES:  # the command checks them, and a worker would import other suites for it
             _check_elsewhere(key, value)
     caps: Capabilities = suite.capabilities(bare | named)
     return caps
@@ -110,4 +134,4 @@ def _check_elsewhere(key: str, value: object) -> None:
 def __getattr__(name: str) -> dict[str, tuple[str, ...]]:
     if name != "METHODS":
         raise AttributeError(name)
-    return {suite.name: required_methods(suite.contract) for suite in all_suites()}
+    return {name: suite.methods for name, suite in summaries().items()}

@@ -69,6 +69,12 @@ def test_a_broken_plug_in_is_named_and_skipped_unless_it_is_asked_for(kit):
         assert 'the suite "broken" (not_there:SUITE) cannot be loaded: ModuleNotFoundError' in words
 
 
+def test_a_worker_imports_only_the_suite_that_its_subject_serves(kit):
+    others = "[name for name in sys.modules if name.startswith('conformance.suites.memory')]"
+    kit.write("mine.py", f"import sys\ndef digest(files):\n    assert not {others}\n    return 64 * '0'")
+    assert kit.quick("-k", "digest.no-crash", "--subject", "py:mine.py:digest", "--cap", "ids=folded").status == 0
+
+
 def test_a_capability_may_name_its_suite(tmp_path):
     (tmp_path / "conformance.toml").write_text('[cap]\nmemory.ids = "folded"\nids = "trimmed"\nsize_unit = "byte"')
     declared = load_settings(start=tmp_path).cap
