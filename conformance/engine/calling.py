@@ -33,9 +33,11 @@ class Raised(Exception):
         self.name: str = getattr(error, "remote_name", type(error).__name__)
         # A suite never takes such an error for a refusal.
         self.programming_error = is_programming_error(error, self.name)
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        own = hasattr(error, "remote_name") or frame.filename == __file__
-        super().__init__(f"{self.name}: {str(error)[:300]}" + ("" if own else _place(frame)))
+        # `extract_tb` takes so long over a RecursionError's frames that the case could pass for a hang.
+        *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+        file = frame.f_code.co_filename
+        place = "" if hasattr(error, "remote_name") or file == __file__ else f" ({Path(file).name}:{line})"
+        super().__init__(f"{self.name}: {str(error)[:300]}{place}")
 
 
 def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -87,10 +89,6 @@ def expect(reply: object, kind: type[T], source: str) -> T:
         return msgspec.convert(reply, kind, from_attributes=True)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise MalformedReply(f"{source} returned {show(reply, 120)}: {error}") from None
-
-
-def _place(frame: traceback.FrameSummary) -> str:
-    return f" ({Path(frame.filename).name}:{frame.lineno})"
 
 
 async def _awaited(result: Awaitable[T]) -> T:

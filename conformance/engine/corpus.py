@@ -48,7 +48,7 @@ def corpus_text(path: Path) -> str:
             wide = webencodings.decode(head, "utf-8")[1].name != "utf-8"
             if b"\0" in head and not wide:
                 raise LeftOut("binary")
-            data = head + file.read(MAX_CORPUS_FILE_BYTES)
+            data = head + file.read(min(os.fstat(file.fileno()).st_size, MAX_CORPUS_FILE_BYTES))
     except OSError:
         raise LeftOut("unreadable") from None
     if len(data) > MAX_CORPUS_FILE_BYTES:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic
 
 from conformance.contracts.values import JsonObject, Unavailable, Value
 from conformance.engine import codec
@@ -155,7 +155,7 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         return (self.no_crash, self.terminates, *self.rules, self.snapshot)
 
 
-class Piece(NamedTuple):
+class Piece(Value):
     """A chunk, as the snapshot of a user's file holds it."""
 
     text: str

@@ -39,11 +39,11 @@ class Cut(NamedTuple):
 
 
 def cuts_of(pieces: Iterable[Piece]) -> str:
-    return " ".join(
-        f"{'?' if start is None or end is None else f'{start}-{end}'}:{len(text)}:"
-        f"{zlib.crc32(text.encode(errors='surrogatepass')):08x}"
-        for text, start, end in pieces
-    )
+    cuts = []
+    for piece in pieces:
+        place = "?" if piece.start is None or piece.end is None else f"{piece.start}-{piece.end}"
+        cuts.append(f"{place}:{len(piece.text)}:{zlib.crc32(piece.text.encode('utf-8', 'surrogatepass')):08x}")
+    return " ".join(cuts)
 
 
 def snapshot_text(files: Mapping[str, FileCuts]) -> str:

@@ -75,6 +75,13 @@ async def _gather(reply: AsyncIterable[object], most: int) -> list[object]:
 
 
 def _chunk(item: Any) -> Chunk:
+    # The usual forms come first and are known by their exact types, since a corpus has millions of chunks.
+    if (kind := type(item)) is str:
+        return Chunk(item)
+    if kind is Chunk or kind is dict:
+        plain = item if kind is Chunk else Chunk(item.get("text"), item.get("start"), item.get("end"))
+        if type(plain.text) is str and type(plain.start) is int and (plain.end is None or type(plain.end) is int):
+            return plain
     if hasattr(item, "tolist"):  # a row of an array
         item = item.tolist()
     if isinstance(item, str | bytes):
