@@ -91,7 +91,7 @@ def size_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
             excuse = "" if caps.size == "hard" else ", and it holds a separator"
             raise Violation(
                 f"chunk {index} has {plural(size, UNIT_NAMES[caps.size_unit])}; the limit is {case.size}{excuse}",
-                "too-long" if _splittable(text, trace) else "unsplit-run",
+                "too-long" if len(text.split()) > 1 else "unsplit-run",
             )
 
 
