@@ -42,8 +42,9 @@ def make_json_split() -> Callable[[str, str, int], object]:
 
 def build(variant: str) -> Subject:
     if variant == "json":
-        # It documents a maximum, and that a long string is not cut.
-        return from_factory("documents", {"formats": ["json"], "document_size": "soft"}, make_json_split)
+        # It documents a maximum, that long strings and lists are not cut, and that it takes only an object.
+        capabilities = {"formats": ["json"], "document_size": "soft", "json_root": "object"}
+        return from_factory("documents", capabilities, make_json_split)
     html = variant == "html"
     formats = ["html" if html else "markdown"]
     return from_factory("documents", {"formats": formats}, make_header_split, VARIANTS[variant], html)
