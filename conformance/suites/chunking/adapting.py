@@ -7,6 +7,7 @@ from typing import Any
 from conformance.engine.calling import takes
 from conformance.engine.errors import UsageError
 from conformance.engine.suite import Adapted
+from conformance.suites.signatures import takes_a_format
 
 _WRAP = "wrap it in split(text, size, overlap)"
 
@@ -14,6 +15,8 @@ _WRAP = "wrap it in split(text, size, overlap)"
 def adapt(target: Any) -> Adapted | None:
     if inspect.isclass(target):
         raise UsageError(_WRAP)
+    if takes_a_format(target):
+        return None
     method = callable(getattr(target, "split", None)) and not isinstance(target, str | bytes)
     function, code = (target.split, "subject.split") if method else (target, "subject")
     if takes(function, 3) or _lacks_signature(function):

@@ -1,0 +1,144 @@
+"""The documents suite."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
+
+from conformance.contracts.documents import DocumentCaps, DocumentSplitter, Format
+from conformance.contracts.values import JsonObject
+from conformance.engine import codec
+from conformance.engine.corpus import LeftOut
+from conformance.engine.display import visible
+from conformance.engine.files import shipped
+from conformance.engine.suite import Adapted, Piece, TextSuite
+from conformance.suites.documents import adapting, checks, heading_checks, layout_checks, situations
+from conformance.suites.documents.case import Document
+from conformance.suites.documents.trace import Passages
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+_SUFFIXES: dict[str, Format] = {
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".html", ".htm"), "html"),
+    **dict.fromkeys((".py", ".pyi"), "python"),
+    ".json": "json",
+}
+_SHOWN_CHUNKS = 200
+_SHOWN_LINES = 30
+
+
+class Documents(TextSuite[Document, Passages, DocumentCaps]):
+    name = "documents"
+    contract = DocumentSplitter
+    case_type = Document
+    caps_type = DocumentCaps
+    rules = (
+        checks.isolation,
+        checks.deterministic,
+        checks.no_fused_words,
+        checks.no_loss,
+        checks.order,
+        checks.json_pairs,
+        heading_checks.real_headings,
+        heading_checks.heading_path,
+        layout_checks.size_bound,
+        layout_checks.code_layout,
+        layout_checks.whole_blocks,
+        heading_checks.empty_sections,
+    )
+    examples = 800
+    order = 7
+    listing = shipped("fixtures") / "documents.json"
+    reference = "conformance.reference.documents:for_capabilities"
+    reference_capabilities = {"": {"formats": list(situations.NAMES), "document_size": "hard", "heading_syntax": "any"}}
+    mutants = f"{__name__}.mutants"
+    presets = f"{__name__}.presets"
+
+    def adapt(self, target: object) -> Adapted | None:
+        return adapting.adapt(target)
+
+    def set_up(self, subject: DocumentSplitter, caps: DocumentCaps) -> None:
+        from conformance.suites.documents.running import measurer
+
+        measurer(subject, caps)
+
+    def strategy(self, caps: DocumentCaps) -> "SearchStrategy[Document]":
+        from conformance.suites.documents.strategies import documents
+
+        return documents(caps)
+
+    def fixed(self, caps: DocumentCaps, fixtures: Path | None) -> Mapping[str, Document]:
+        return {
+            name: case
+            for name, case in super().fixed(caps, fixtures).items()
+            if case.format in caps.formats and (caps.json_root == "any" or case.data.kind != "list")
+        }
+
+    def run(self, subject: DocumentSplitter, case: Document, caps: DocumentCaps) -> Passages:
+        from conformance.suites.documents.running import run
+
+        return run(subject, case, caps)
+
+    def from_text(self, text: str, caps: DocumentCaps, windows: tuple[tuple[int, int], ...]) -> list[Document]:
+        return _cases(text, caps.formats[0], caps, windows)
+
+    def from_file(
+        self, name: str, text: str, caps: DocumentCaps, windows: tuple[tuple[int, int], ...]
+    ) -> list[Document]:
+        if not (format := _SUFFIXES.get(PurePath(name).suffix.lower())):
+            raise LeftOut("not Markdown, HTML, JSON or Python")
+        if format not in caps.formats:
+            raise LeftOut(f"{situations.NAMES[format]}, which is not among the subject's formats")
+        return _cases(text, format, caps, windows)
+
+    def pieces(self, subject: DocumentSplitter, case: Document, caps: DocumentCaps) -> list[Piece]:
+        from conformance.suites.documents.running import passages
+
+        chunks = passages(subject, _text(case, caps), case.format, case.size)
+        return [Piece("".join(f"{title}\x1f" for title in chunk.headings) + chunk.text) for chunk in chunks]
+
+    def situations(self, case: Document, trace: Passages, caps: DocumentCaps) -> Iterator[str]:
+        return situations.arisen(trace)
+
+    def observe(self, case: Document, trace: Passages, caps: DocumentCaps) -> JsonObject:
+        if trace.refusal is not None:
+            return {"refused": True}
+        return {"count": len(trace.chunks), "chunks": codec.encode(trace.chunks[:_SHOWN_CHUNKS])}
+
+    def refusal(self, case: Document, trace: Passages, caps: DocumentCaps) -> str | None:
+        return trace.refusal
+
+    def simpler(self, case: Document, caps: DocumentCaps) -> Iterator[Document]:
+        from conformance.suites.documents.shrinking import simpler
+
+        return simpler(case)
+
+    def time_limit(self, case: Document, caps: DocumentCaps, timeout: float) -> float:
+        return timeout * (1 + len(case.text or "") / 100_000)
+
+    def show(self, case: Document) -> list[str]:
+        lines = _text(case, DocumentCaps()).split("\n")
+        more = [f"… and {len(lines) - _SHOWN_LINES:,} more lines"] * (len(lines) > _SHOWN_LINES)
+        shown = (f"| {visible(line[:200])}{'…' * (len(line) > 200)}".rstrip() for line in lines[:_SHOWN_LINES])
+        return [f"format={case.format}  size={case.size}", *shown, *more]
+
+
+def _text(case: Document, caps: DocumentCaps) -> str:
+    from conformance.suites.documents.rendering import outline_of
+
+    return outline_of(case, caps).text if case.text is None else case.text
+
+
+def _cases(text: str, format: Format, caps: DocumentCaps, windows: tuple[tuple[int, int], ...]) -> list[Document]:
+    text = text.removeprefix("\ufeff")
+    if format == "json" and not text.lstrip().startswith("{" if caps.json_root == "object" else ("{", "[")):
+        raise LeftOut("JSON that is not an object" + " or a list" * (caps.json_root == "any"))
+    usual = {"word": 200, "spaced": 200, "token": 256}.get(caps.size_unit, 1000)
+    try:
+        return [Document(format, size, text) for size in dict.fromkeys(size for size, _ in windows) or (usual,)]
+    except ValueError:
+        raise LeftOut(f"not valid {situations.NAMES[format]}") from None
+
+
+SUITE = Documents()

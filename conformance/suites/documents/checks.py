@@ -1,0 +1,153 @@
+"""The rules for what the chunks hold. Those for headings and for layout have modules of their own."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+from conformance.contracts.documents import DocumentCaps
+from conformance.engine.check import Violation, check
+from conformance.engine.display import show
+from conformance.suites.documents.case import Document
+from conformance.suites.documents.data import Pair
+from conformance.suites.documents.outline import Outline, Word
+from conformance.suites.documents.situations import CONTENT, FALSY, WORDS, for_each_format
+from conformance.suites.documents.trace import Passages, shown
+from conformance.suites.documents.words import WORD
+
+T = TypeVar("T")
+PLACES = {"text": "the text", "heading": "a heading", "code": "code", "unclosed-fence": "a fence that is not closed"}
+
+
+@for_each_format(CONTENT)
+@check("documents.isolation")
+def isolation(case: Document, trace: Passages, caps: DocumentCaps) -> None:
+    """No word of another document appears."""
+    for number, chunk in enumerate(trace.again):
+        for word in WORD.findall(" ".join((chunk.text, *chunk.headings))):
+            # A user's text may have the word itself, also as a piece of a longer one.
+            if word in trace.foreign and word not in trace.outline.text:
+                raise Violation(
+                    f"{show(word)} is from the document that was split before; chunk {number} is {shown(chunk)}",
+                    "text" if word in chunk.text else "headings",
+                )
+
+
+@for_each_format(CONTENT)
+@check("documents.deterministic", after=isolation)
+def deterministic(case: Document, trace: Passages, caps: DocumentCaps) -> None:
+    """The same call gives the same chunks."""
+    for number, (first, second) in enumerate(zip(trace.chunks, trace.again, strict=False)):
+        if first != second:
+            raise Violation(f"chunk {number} was {shown(first)}, and then {shown(second)}", "differs")
+    if len(trace.chunks) != len(trace.again):
+        raise Violation(f"there were {len(trace.chunks)} chunks, and then {len(trace.again)}", "differs")
+
+
+@for_each_format(WORDS)
+@check("documents.no-fused-words", after=deterministic)
+def no_fused_words(case: Document, trace: Passages, caps: DocumentCaps) -> None:
+    """Two words are not fused into one."""
+    for each in trace.found.fusions:
+        words = f"{show(each.first)} and {show(each.second)} became {show(each.text, 80)}"
+        raise Violation(f"{words}; {trace.chunk(each.chunk)}", each.gap)
+
+
+@for_each_format(WORDS)
+@check("documents.no-loss", after=no_fused_words)
+def no_loss(case: Document, trace: Passages, caps: DocumentCaps) -> None:
+    """Every word of the content is in some chunk's text or headings. A word may be cut where a chunk ends."""
+    if not trace.has_words:
+        return
+    outline, found = trace.outline, trace.found
+    given = Counter(word for word, _ in found.stream)
+    # Sections of one title may be joined, so a heading's words are not counted.
+    wanted = Counter(word.text for word in outline.words if word.place != "heading")
+    lost = [
+        index
+        for index, word in enumerate(outline.words)
+        if word.text not in found.in_headings and given[word.text] < max(1, wanted[word.text]) and _due(word, outline)
+    ]
+    if lost:
+        index = next((index for index in lost if not given[outline.words[index].text]), lost[0])
+        word = outline.words[index]
+        fate = f"is in the chunks {given[word.text]} of {wanted[word.text]} times" if given[word.text] else "is lost"
+        raise Violation(f"{named(index, outline)} {fate}; {trace.listed()}", word.place)
+
+
+@for_each_format(WORDS)
+@check("documents.order", after=no_loss)
+def order(case: Document, trace: Passages, caps: DocumentCaps) -> None:
+    """Words keep their order. A repeated heading or an overlap is no disorder."""
+    outline, found = trace.outline, trace.found
+    titles = Counter(title.words for title in outline.titles)
+    wanted = [
+        word.text
+        for word in outline.words
+        if word.text not in found.in_headings
+        and _due(word, outline)
+        and (word.heading is None or titles[outline.titles[word.heading].words] == 1)
+    ]
+    if not trace.has_words or (stray := first_stray(wanted, (word for word, _ in found.stream))) is None:
+        return
+    if outline.dealt is None:
+        if first_stray(wanted, outline.written) is not None:  # the parser itself moved words, as out of a table
+            return
+        # Where words repeat, the search goes astray before it fails. Unique words show the place.
+        for number, anchors in enumerate(found.anchors):
+            for early, late in pairwise(anchors):
+                if late < early:
+                    moved = f"{named(late, outline)} comes after {show(outline.words[early].text)}"
+                    raise Violation(f"{moved}; {trace.chunk(number)}", "moved")
+    number = next(number for word, number in found.stream if word == wanted[stray])
+    where = (
+        trace.chunk(number) if outline.dealt else f"the document has {show(' '.join(wanted[stray - 1 : stray + 5]))}"
+    )
+    raise Violation(f"{show(wanted[stray])} comes before {show(wanted[stray - 1])}, not after it; {where}", "moved")
+
+
+@for_each_format(FALSY)
+@check("documents.json-pairs", after=deterministic)
+def json_pairs(case: Document, trace: Passages, caps: DocumentCaps) -> None:
+    """Each chunk of JSON is JSON, and the chunks' (path, leaf) pairs are the document's. A list keeps its order."""
+    wanted, given = Counter(trace.wanted_pairs), list[Pair]()
+    for number, pairs in enumerate(trace.given_pairs):
+        if pairs is None:
+            raise Violation(f"a chunk is not JSON; {trace.chunk(number)}", "not-json")
+        for pair in pairs:
+            if pair not in wanted:
+                kind = "changed" if any(other.path == pair.path for other in wanted) else "wrong-path"
+                raise Violation(f"the document does not have {pair}; {trace.chunk(number)}", kind)
+        given += pairs
+    for pair in wanted - Counter(given):
+        kind = "lost" if pair.value else "lost-empty" if pair.kind.startswith("empty") else "lost-falsy"
+        raise Violation(f"{pair} is lost; {trace.listed()}", kind)
+    lists = _by_path(given)
+    for path, leaves in _by_path(trace.wanted_pairs).items():
+        if (stray := first_stray(leaves, lists[path])) is not None:
+            raise Violation(f"{leaves[stray]} comes before {leaves[stray - 1]}; {trace.listed()}", "list-order")
+
+
+def first_stray(wanted: Sequence[T], given: Iterable[T]) -> int | None:
+    """The first place in `wanted` that keeps it from being a subsequence."""
+    rest = iter(given)
+    return next((index for index, each in enumerate(wanted) if each not in rest), None)
+
+
+def named(index: int, outline: Outline) -> str:
+    """A word and its place. In a user's text, its neighbours help to find it."""
+    word = outline.words[index]
+    around = " ".join(each.text for each in outline.words[max(0, index - 3) : index + 4])
+    return f"{show(word.text, 60)}, from {PLACES[word.place]}{'' if outline.dealt else f' at {show(around, 80)}'},"
+
+
+def _due(word: Word, outline: Outline) -> bool:
+    """A heading with nothing under it has a rule of its own."""
+    return word.place != "heading" or word.heading in outline.filled
+
+
+def _by_path(pairs: Iterable[Pair]) -> dict[object, list[Pair]]:
+    groups: dict[object, list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        groups[pair.path].append(pair)
+    return groups

@@ -1,0 +1,43 @@
+"""A case as the text that the subject gets, with its outline."""
+
+from conformance.contracts.documents import DocumentCaps, Format
+from conformance.suites.documents import data, parsing, programs
+from conformance.suites.documents.case import Document, Heading, Node, Paragraph, Span, Statement
+from conformance.suites.documents.html import Html
+from conformance.suites.documents.markdown import Markdown
+from conformance.suites.documents.outline import Outline
+from conformance.suites.documents.words import Speller
+
+_READERS = {"markdown": parsing.read_markdown, "html": parsing.read_html, "python": programs.read}
+
+
+def outline_of(case: Document, caps: DocumentCaps, *, other: bool = False) -> Outline:
+    """With `other`, the same tree has other words. JSON has pairs instead, so its outline has no words."""
+    outline, speller = Outline(caps), Speller(other=other)
+    if case.text is not None:
+        outline.text = case.text
+        if case.format != "json":
+            _READERS[case.format](case.text, outline)
+        return outline
+    if case.format == "json":
+        text = data.render(case, speller)
+    elif case.format == "python":
+        programs.read(text := programs.render(case, speller), outline)
+    else:
+        text = (Markdown if case.format == "markdown" else Html)(outline, speller, tight=case.tight).render(case)
+    text += "\n" * case.last_newline
+    outline.text, outline.dealt = text.replace("\n", "\r\n") if case.crlf else text, frozenset(speller.dealt)
+    return outline
+
+
+def plain_document(format: Format, size: int, words: int) -> Document:
+    """One that no splitter could object to."""
+    text = Span(words)
+    return Document(
+        format,
+        size,
+        blocks=(Heading(), Paragraph((text,))),
+        statements=(Statement(text=text),),
+        data=Node(members=(Node("text", text=text),)),
+        last_newline=True,
+    )

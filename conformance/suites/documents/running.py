@@ -1,0 +1,98 @@
+"""Run a case on a splitter, and read its reply in any of the forms that the contract allows."""
+
+from collections.abc import AsyncIterable, Callable, Iterable, Mapping, Sized
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from conformance.contracts.documents import DocumentCaps, DocumentSplitter, Format, Passage
+from conformance.contracts.values import MalformedReply, Unavailable
+from conformance.engine.calling import Hang, Raised, call
+from conformance.engine.display import show
+from conformance.engine.refusals import is_refusal
+from conformance.suites.chunking.ruler import length
+from conformance.suites.documents.case import Document
+from conformance.suites.documents.rendering import outline_of, plain_document
+from conformance.suites.documents.trace import Passages
+from conformance.suites.tokens import token_counter
+
+
+def run(splitter: DocumentSplitter, case: Document, caps: DocumentCaps) -> Passages:
+    """The document, then another, then the first again."""
+    if case.format not in caps.formats:
+        raise Unavailable(
+            f"the subject does not claim {case.format}; if it reads that, pass --cap formats={case.format}"
+        )
+    outline, measure = outline_of(case, caps), measurer(splitter, caps)
+    if case.format == "json" and not outline.text.lstrip().startswith(
+        "{" if caps.json_root == "object" else ("{", "[")
+    ):
+        raise Unavailable("the subject does not claim JSON with such a root")
+    other = outline_of(case if case.text is None else plain_document(case.format, case.size, 3), caps, other=True)
+    try:
+        chunks = passages(splitter, outline.text, case.format, case.size)
+    except Raised as error:
+        if not is_refusal(error) or _takes_size(splitter, case, caps):
+            raise
+        return Passages(case, outline, measure, refusal=str(error))
+    passages(splitter, other.text, case.format, case.size)
+    again = passages(splitter, outline.text, case.format, case.size)
+    return Passages(case, outline, measure, chunks, again, other.dealt or frozenset())
+
+
+def measurer(splitter: object, caps: DocumentCaps) -> Callable[[str], int]:
+    if caps.size_unit == "token":
+        return token_counter(splitter, caps.tokenizer, special_tokens=caps.special_tokens)
+    return partial(length, unit=caps.size_unit)
+
+
+def _takes_size(splitter: DocumentSplitter, case: Document, caps: DocumentCaps) -> bool:
+    """A refusal does not depend on the document."""
+    for words in (1, 1 + min(case.size, 1000)):
+        text = outline_of(plain_document(case.format, case.size, words), caps).text
+        try:
+            passages(splitter, text, case.format, case.size)
+        except Raised:
+            continue
+        return True
+    return False
+
+
+def passages(splitter: DocumentSplitter, text: str, format: Format, size: int) -> tuple[Passage, ...]:
+    reply = call(splitter.split_document, text, format, size)
+    most = 4 * len(text) + 1000
+    if isinstance(reply, AsyncIterable):
+        items = call(_gather, reply, most)
+    elif isinstance(reply, Iterable) and not isinstance(reply, str | bytes | Mapping):
+        items = call(list, islice(reply, most))
+    else:
+        raise MalformedReply(f"split_document returned {show(reply, 80)}; it must return a list of chunks")
+    if len(items) == most and not isinstance(reply, Sized):
+        raise Hang(f"it was still giving chunks after {most:,} of them")
+    read: tuple[Passage, ...] = call(tuple, map(_passage, items))
+    return read
+
+
+async def _gather(reply: AsyncIterable[object], most: int) -> list[object]:
+    items = []
+    async for item in reply:
+        items.append(item)
+        if len(items) == most:
+            break
+    return items
+
+
+def _passage(item: Any) -> Passage:
+    if isinstance(item, str):
+        return Passage(str.__str__(item))
+    if isinstance(item, Mapping):
+        text, headings = item.get("text"), item.get("headings")
+    else:
+        text, headings = getattr(item, "text", None), getattr(item, "headings", None)
+    titles = () if headings is None else headings
+    if isinstance(text, str) and isinstance(titles, list | tuple) and all(isinstance(each, str) for each in titles):
+        return Passage(str.__str__(text), tuple(map(str.__str__, titles)))
+    raise MalformedReply(
+        f"split_document returned the item {show(item, 80)}; each must be a string, "
+        "or have `text` and perhaps `headings`, a list of strings"
+    )

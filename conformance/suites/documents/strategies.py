@@ -1,0 +1,154 @@
+"""Small documents of every shape that the case can hold, with sizes near those of the document and its parts."""
+
+from typing import Any
+
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from conformance.contracts.documents import DocumentCaps
+from conformance.suites.documents import case
+from conformance.suites.documents.case import Block, Document, Node, Span, Statement
+from conformance.suites.documents.rendering import outline_of
+from conformance.suites.drawing import one_in, pick, weighted
+
+# Each gives the names that one field of the case allows.
+_Names = st.SearchStrategy[Any]
+
+_FEW = weighted({1: 5, 2: 4, 3: 2, 4: 1})
+_MANY = weighted({1: 2, 2: 3, 3: 4, 4: 4, 6: 4, 9: 2, 16: 1, 0: 1})
+_WORDS = weighted({1: 20, 2: 10, 3: 6, 8: 3, 40: 1})
+_MARK: _Names = weighted(
+    {"none": 12, "bold": 3, "italic": 2, "code": 2, "link": 2, "ticks": 1, "hashtag": 1, "escaped": 1}
+)
+_GAP: _Names = weighted(
+    {"space": 8, "tab": 2, "newline": 3, "break": 2}
+    | dict.fromkeys(("spaces", "no-break-space", "comma", "stop", "ampersand", "less"), 1)
+)
+_SCRIPT: _Names = weighted({"latin": 16, "accented": 1, "cjk": 2, "emoji": 1, "long": 1})
+_KIND = weighted(
+    {
+        "paragraph": 12,
+        "heading": 11,
+        "code": 6,
+        "items": 2,
+        "table": 2,
+        "section": 2,
+        "quote": 1,
+        "rule": 1,
+        "hidden": 1,
+    }
+)
+_LEVEL = weighted({1: 5, 2: 6, 3: 3, 4: 1, 5: 1, 6: 1})
+_STYLE: _Names = weighted({"plain": 14, "underlined": 3, "closed": 1, "indented": 1, "tab": 1})
+_INDENT = weighted({0: 5, 1: 2, 2: 2, 4: 1})
+_LIKE: _Names = weighted(
+    {"code": 10, "heading": 4, "fence": 2, "other-fence": 1, "opening-fence": 1, "rule": 1, "blank": 2}
+)
+_FENCE: _Names = weighted({"backticks": 5, "tildes": 3, "indented": 1})
+_LENGTH = weighted({3: 6, 4: 2, 7: 1})
+_STATEMENT: _Names = weighted(
+    {"assign": 5, "comment": 2, "string": 1, "call": 1, "def": 5, "async def": 1, "class": 3, "if": 2, "try": 1}
+)
+_VALUE: _Names = weighted(
+    {"number": 3, "text": 4, "object": 6, "list": 4}
+    | dict.fromkeys(("zero", "false", "true", "null", "empty", "fraction"), 1)
+)
+_MEMBERS = weighted({0: 3, 1: 2, 2: 3, 3: 2, 5: 1})
+_KEY: _Names = weighted({"word": 12, "shared": 4, "digits": 1, "dotted": 1, "empty": 1})
+_DEEPEST = 3
+
+
+@st.composite
+def documents(draw: st.DrawFn, caps: DocumentCaps) -> Document:
+    format = pick(draw, caps.formats)
+    # Half of the documents have plain words only, so that a fault with odd ones does not hide the others.
+    trees = _Trees(draw, odd=draw(one_in(2)))
+    document = Document(
+        format,
+        1,
+        tight=draw(one_in(4)),
+        crlf=draw(one_in(8)),
+        last_newline=draw(one_in(2)),
+        page=format == "html" and draw(one_in(3)),
+        tabs=format in ("json", "python") and draw(one_in(5)),
+    )
+    count = draw(_MANY)
+    if format == "json":
+        members = tuple(trees.node(1) for _ in range(count))
+        document = replace(
+            document, data=Node("list" if caps.json_root == "any" and draw(one_in(5)) else "object", members)
+        )
+    elif format == "python":
+        document = replace(document, statements=tuple(trees.statement(0) for _ in range(min(count, 6))))
+    else:
+        document = replace(document, blocks=tuple(trees.block(0) for _ in range(count)))
+    return replace(document, size=_size(draw, outline_of(document, caps).text, caps))
+
+
+def _size(draw: st.DrawFn, text: str, caps: DocumentCaps) -> int:
+    scale = {"word": 5, "spaced": 5, "token": 2}.get(caps.size_unit, 1)
+    whole = len(text) // scale
+    near = pick(
+        draw, (1000, whole, whole * 2 // 3, whole // 2, whole // 3, whole // 6, 4, 16 // scale, 64 // scale, 200)
+    )
+    return max(1, near + pick(draw, (0, -1, 1, -2, 2, -3, 3)))
+
+
+class _Trees:
+    def __init__(self, draw: st.DrawFn, *, odd: bool) -> None:
+        self.draw, self.odd = draw, odd
+
+    def span(self, *, short: bool = False) -> Span:
+        draw = self.draw
+        words = min(draw(_WORDS), 3 if short else 40)
+        return Span(words, draw(_MARK), draw(_GAP), draw(_SCRIPT)) if self.odd else Span(words)
+
+    def text(self, *, short: bool = False) -> tuple[Span, ...]:
+        count = self.draw(_FEW) if self.odd and (not short or self.draw(one_in(3))) else 1
+        return tuple(self.span(short=short) for _ in range(count))
+
+    def blocks(self, depth: int) -> tuple[Block, ...]:
+        return tuple(self.block(depth) for _ in range(self.draw(_FEW)))
+
+    def block(self, depth: int) -> Block:
+        draw = self.draw
+        match draw(_KIND):
+            case "heading":
+                return case.Heading(draw(_LEVEL), self.text(short=True), draw(_STYLE), draw(one_in(8)))
+            case "code":
+                lines = tuple(case.Line(draw(_INDENT), draw(_LIKE), draw(_FEW)) for _ in range(draw(_FEW)))
+                return case.Code(lines, draw(_FENCE), draw(_LENGTH), draw(one_in(2)), draw(one_in(5)), draw(one_in(3)))
+            case "items" if depth < _DEEPEST:
+                return case.Items(tuple(self.item(depth) for _ in range(draw(_FEW))), pick(draw, ("-", "*", "1.")))
+            case "quote" if depth < _DEEPEST:
+                return case.Quote(self.blocks(depth + 1))
+            case "section" if depth < _DEEPEST:
+                return case.Section(self.blocks(depth + 1), pick(draw, ("div", "section", "article")))
+            case "table":
+                return case.Table(draw(_FEW), draw(_FEW), self.span(short=True))
+            case "rule":
+                return case.Rule()
+            case "hidden":
+                return case.Hidden(pick(draw, ("comment", "script", "style")))
+        return case.Paragraph(self.text())
+
+    def item(self, depth: int) -> tuple[Block, ...]:
+        first = case.Paragraph(self.text(short=True))
+        if depth + 1 < _DEEPEST and self.draw(one_in(5)):
+            return first, case.Items((self.item(depth + 1),))
+        return (first, *self.blocks(depth + 1)) if self.draw(one_in(5)) else (first,)
+
+    def statement(self, depth: int) -> Statement:
+        draw = self.draw
+        kind = draw(_STATEMENT)
+        if kind in ("assign", "comment", "string", "call"):
+            return Statement(kind, self.span())
+        body = tuple(self.statement(depth + 1) for _ in range(min(draw(_FEW), _DEEPEST - depth)))
+        return Statement(kind, self.span(short=True), body, draw(one_in(4)), draw(one_in(3)))
+
+    def node(self, depth: int) -> Node:
+        draw = self.draw
+        kind = draw(_VALUE)
+        count = draw(_MEMBERS) if kind in ("object", "list") and depth <= _DEEPEST else 0
+        members = tuple(self.node(depth + 1) for _ in range(count))
+        return Node(kind, members, self.span() if kind == "text" else Span(), draw(_KEY))

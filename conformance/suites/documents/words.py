@@ -1,0 +1,39 @@
+"""Words: how a text is read as words, and how generated ones are spelled."""
+
+import re
+
+from conformance.suites.documents.case import Script
+
+# The underscore is Markdown's, so it parts words.
+WORD = re.compile(r"[^\W_]+|[\U0001f300-\U0001faff]")
+_FIRST = [consonant + vowel for consonant in "bdfghjklmn" for vowel in "aeiou"]
+_LATER = [consonant + vowel for consonant in "prstv" for vowel in "aeiou"]
+_EMOJI = 120
+
+
+class Speller:
+    """Deals out `baz`, `bez`, `biz` and so on. No word is part of another, so pieces and fused words can be told."""
+
+    def __init__(self, *, other: bool = False) -> None:
+        # The words of the other document are none of these.
+        self.other = other
+        self.dealt: list[str] = []
+
+    def word(self, script: Script = "latin") -> str:
+        number, end = len(self.dealt), "q" if self.other else "z"
+        rest, first = divmod(number, len(_FIRST))
+        stem = _FIRST[first]
+        while rest:
+            rest, later = divmod(rest - 1, len(_LATER))
+            stem += _LATER[later]
+        if script == "emoji" and number < _EMOJI:
+            word = chr(0x1F400 + number + _EMOJI * self.other)
+        elif script == "cjk" and number < 10_000:
+            word = chr(0x4E00 + number) + ("語" if self.other else "話")
+        else:
+            word = stem + {"accented": "é", "long": "wy" * 15}.get(script, "") + end
+        self.dealt.append(word)
+        return word
+
+    def words(self, count: int, script: Script = "latin") -> str:
+        return " ".join(self.word(script) for _ in range(count))
