@@ -23,8 +23,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from conformance.contracts.values import JsonObject, Value
+from conformance.engine import codec
 from conformance.engine.campaign import Campaign
-from conformance.engine.judge import Fault
+from conformance.engine.judge import Fault, Tester
 from conformance.engine.pace import TOO_SLOW
 from conformance.engine.results import Finding
 from conformance.engine.supervisor import Supervisor
@@ -35,12 +36,15 @@ from conformance.runner.settings import Settings
 from conformance.subjects import LoadedSubject
 from conformance.suites import all_suites
 from conformance.suites.chunking.case import Split
+from conformance.suites.documents.case import Document
+from conformance.suites.documents.rendering import outline_of
 
 HERE = Path(__file__).resolve().parent
 RELEASES = {
     "current": ["-r", str(HERE.parent / "tools/libraries.txt")],
     "older": ["langgraph-checkpoint-sqlite==3.0.3", "orjson", "mem0ai==1.0.1"],
     "old": ["mem0ai==2.0.11"],
+    "langchain-1.1.1": ["langchain-text-splitters==1.1.1"],
 }
 # Each known fault: the releases that have it, the subject, and the check and kind of violation that it is.
 FIELD = json.loads((HERE / "field-faults.json").read_text(encoding="utf-8"))
@@ -102,9 +106,17 @@ def hunt(subject: str, check: str, kind: str | None, seeds: int, shrunk_seeds: i
                 task(session.supervisors[0])
             if found := campaign.caught:
                 cases.append(campaign.cases)
-                sizes += [sum(len(found.input.get(key, ())) for key in ("text", "steps", "files"))] * shrink
+                sizes += [size_of(found, campaign.tester)] * shrink
     quick = sum(count <= planned(each, Settings(profile="quick")) for count in cases)
     return {"found": len(cases), "quick": quick, "of": seeds, "cases": median(cases), "size": median(sizes)}
+
+
+def size_of(found: Finding, tester: Tester) -> int:
+    """In characters, steps or files."""
+    case = codec.decode(found.input, tester.suite.case_type, "case")
+    if isinstance(case, Document):
+        return len(outline_of(case, tester.caps).text)
+    return sum(len(found.input.get(key, ())) for key in ("text", "steps", "files"))
 
 
 def median(values: list[int] | list[float]) -> float | None:
