@@ -6,11 +6,11 @@ from typing import Annotated, Literal, Protocol
 from msgspec import Meta
 
 from conformance.contracts.values import Capabilities, Value
-from conformance.contracts.wire import Wire
+from conformance.contracts.wire import Wire, optional
 
 Unit = Literal["codepoint", "byte", "utf16", "word"]
 # `spaced` is for libraries whose words end at a space only. Each space ends one, so it may be otherwise empty.
-SizeUnit = Literal["codepoint", "byte", "utf16", "word", "spaced"]
+SizeUnit = Literal["codepoint", "byte", "utf16", "word", "spaced", "token"]
 
 A3S_SEPARATORS = ("\n\n", "\n", ". ", "。", " ")
 A3S_MAX_BYTES = 65_536
@@ -29,6 +29,11 @@ class Chunker(Protocol):
     def split(self, text: str, size: int, overlap: int) -> Iterable[object]:
         """Each item is a string, a `(start, end)` pair, or a mapping or object with `text` and perhaps `start`."""
 
+    @optional
+    @Wire("count_tokens")
+    def count_tokens(self, text: str) -> int:
+        """For sizes in tokens: how many this text has, as the embedding model would meet it."""
+
 
 class ChunkerCaps(Capabilities):
     size_unit: SizeUnit = "codepoint"
@@ -43,6 +48,14 @@ class ChunkerCaps(Capabilities):
     max_lines: Annotated[int, Meta(ge=1)] = 80
     max_chunks: Annotated[int, Meta(ge=0)] = 128
     min_size: Annotated[int, Meta(ge=1)] = 4
+    # A Hugging Face name or a tokenizer.json. For a subject that has `count_tokens`, it is only a label.
+    tokenizer: Annotated[str, Meta(min_length=1)] | None = None
+    # Whether that tokenizer's count includes the tokens that it adds, such as [CLS].
+    special_tokens: bool = True
+
+    @property
+    def tokens(self) -> bool:
+        return "token" in (self.size_unit, self.overlap_unit)
 
     @property
     def a3s(self) -> bool:
@@ -51,7 +64,7 @@ class ChunkerCaps(Capabilities):
     @staticmethod
     def implied(declared: dict[str, object]) -> dict[str, object]:
         ranges = declared.get("ranges", "any")
-        follows: dict[str, object] = {}
+        follows: dict[str, object] = {"size_unit": "token"} if declared.get("tokenizer") else {}
         if ranges != "any":
             follows = {"size_unit": "byte", "offset_unit": "byte", "whitespace": "preserved"}
         if ranges == "a3s-lines":

@@ -43,6 +43,8 @@ class Check(Generic[Case, Trace, Caps]):
     fixed_only: bool = False
     # For a situation in `needs`, the capability and value by which a subject says that it lacks that feature.
     unless: Mapping[str, tuple[str, object]] = field(default_factory=dict, compare=False)
+    # Advice for a subject that fails on most cases, and so may be meant for another contract.
+    hint: str = ""
 
     def needed(self, caps: object) -> tuple[str, ...]:
         waived = {situation for situation, (key, value) in self.unless.items() if getattr(caps, key) == value}
@@ -62,6 +64,7 @@ def check(
     claimed_by: str | None = None,
     fixed_only: bool = False,
     unless: Mapping[str, tuple[str, object]] | None = None,
+    hint: str = "",
 ) -> Callable[[Rule[Case, Trace, Caps]], Check[Case, Trace, Caps]]:
     """Make a check of a function. Its docstring is the rule that users read.
 
@@ -72,6 +75,6 @@ def check(
         rule = " ".join((inspect.getdoc(holds) or "").split())
         situations = (needs,) if isinstance(needs, str) else needs
         earlier = (after,) if isinstance(after, Check) else after
-        return Check(id, rule, level, holds, situations, earlier, claimed, claimed_by, fixed_only, unless or {})
+        return Check(id, rule, level, holds, situations, earlier, claimed, claimed_by, fixed_only, unless or {}, hint)
 
     return make

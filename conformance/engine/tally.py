@@ -13,6 +13,8 @@ from conformance.engine.suite import REFUSED
 
 # A subject may be unable to run an odd case now and then. Past this share, too much went untested.
 _MOST_UNAVAILABLE = 0.1
+# A check's hint is given once it has failed on at least this many cases, and this share of those that it judged.
+_HINT_CASES, _HINT_SHARE = 8, 0.6
 
 
 class Tally:
@@ -56,10 +58,18 @@ class Tally:
         arisen = {situation: self.count(check.id, situation) for situation in check.needed(caps)}
         verdict, message = self._unfailed(check, caps, arisen)
         if findings:
+            findings = (self._with_hint(check, findings[0]), *findings[1:])
             verdict, message = "FAIL", findings[0].message
         examples = 0 if verdict == "NOT_CLAIMED" else self.count(check.id)
         known = bool(findings) and all(finding.reason for finding in findings)
         return CheckResult(check.id, check.level, verdict, check.rule, examples, arisen, message, None, findings, known)
+
+    def _with_hint(self, check: AnyCheck, finding: Finding) -> Finding:
+        failed = sum(count for (id, _), count in self.failures.items() if id == check.id)
+        judged = self.count(check.id) - self.count(check.id, REFUSED)
+        if not check.hint or failed < max(_HINT_CASES, _HINT_SHARE * judged):
+            return finding
+        return replace(finding, message=f"{finding.message}; it fails on most cases, so {check.hint}")
 
     def _unfailed(self, check: AnyCheck, caps: Capabilities, arisen: dict[str, int]) -> tuple[Verdict, str]:
         if not check.claimed(caps):

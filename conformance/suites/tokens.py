@@ -3,6 +3,7 @@
 import operator
 import os
 import re
+import textwrap
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -28,7 +29,8 @@ def token_counter(subject: object, tokenizer: str | None, *, special_tokens: boo
         return lambda text: _count(call(own, _whole(text)))
     if not tokenizer:
         raise UsageError(
-            "sizes are in tokens, but nothing counts them; give the subject a count_tokens(text), "
+            "sizes are in tokens, but nothing counts them; give the subject a count_tokens(text) "
+            "(on stdio, list it in optionalMethods), "
             "or pass --cap tokenizer=NAME with a Hugging Face name or a tokenizer.json"
         )
     loaded = load_tokenizer(tokenizer)
@@ -81,17 +83,21 @@ def counter_source(tokenizer: str | None, *, special_tokens: bool = True) -> str
     """Python for a bug report's script. It defines `count_tokens`, unless the subject's source has done so."""
     if not tokenizer:
         return ""
-    file = tokenizer_file(tokenizer) if Path(tokenizer).expanduser().exists() else None
-    loading = f"from_file({str(file)!a})" if file else f"from_pretrained({tokenizer!a})"
-    return f"""\
-if "count_tokens" not in globals():
-    import json
-    from tokenizers import Tokenizer
+    counting = f"count_tokens = lambda text: len(tokenizer.encode(text, add_special_tokens={special_tokens}))\n"
+    return 'if "count_tokens" not in globals():\n' + textwrap.indent(tokenizer_source(tokenizer) + counting, "    ")
 
-    settings = json.loads(Tokenizer.{loading}.to_str())
-    counter = Tokenizer.from_str(json.dumps(settings | {{"truncation": None, "padding": None}}))
-    counter = counter.compile() if hasattr(counter, "compile") else counter
-    count_tokens = lambda text: len(counter.encode(text, add_special_tokens={special_tokens}))
+
+def tokenizer_source(name: str) -> str:
+    """Python that binds `tokenizer` to what `load_tokenizer` gives."""
+    local = os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111
+    loading = f"from_file({str(tokenizer_file(name))!a})" if local else f"from_pretrained({name!a})"
+    return f"""\
+import json
+from tokenizers import Tokenizer
+
+settings = json.loads(Tokenizer.{loading}.to_str())
+tokenizer = Tokenizer.from_str(json.dumps(settings | {{"truncation": None, "padding": None}}))
+tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 """
 
 

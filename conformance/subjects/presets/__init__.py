@@ -104,7 +104,7 @@ def load(
     def checked(subject: object) -> Subject:
         if not isinstance(subject, Subject):
             raise UsageError(f"{name}: build must return or yield a Subject, not {type(subject).__name__}")
-        return replace(subject, versions=versions)
+        return replace(subject, versions={**subject.versions, **versions})
 
     return started(made, name, checked) if has_life_cycle(made) else checked(made)
 

@@ -40,16 +40,21 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     examples = 2000
     order = 1
     listing = shipped("fixtures") / "chunking.json"
-    reference = "conformance.reference.chunking:for_capabilities"
+    reference = "conformance.subjects.tokens:reference_chunker"
     # Each variant has A3S's limits. The plain one lifts them, so that it takes any file and any saved case.
     reference_capabilities = {"": {"ranges": "a3s-recursive", "max_chunks": 0, "min_size": 1}} | {
         variant: {"ranges": f"a3s-{variant}"} for variant in ("lines", "fixed", "recursive")
     }
+    reference_capabilities["tokens"] = {"size_unit": "token", "whitespace": "preserved"}
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
 
     def adapt(self, target: object) -> Adapted | None:
         return adapting.adapt(target)
+
+    def set_up(self, subject: Chunker, caps: ChunkerCaps) -> None:
+        if caps.tokens:
+            running.counter(subject, caps)
 
     def strategy(self, caps: ChunkerCaps) -> "SearchStrategy[Split]":
         from conformance.suites.chunking.strategies import splits
@@ -60,7 +65,8 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
         return languages.reading(running.run(subject, case, caps))
 
     def fixed(self, caps: ChunkerCaps, fixtures: Path | None) -> Mapping[str, Split]:
-        return {name: _within(case, caps) for name, case in super().fixed(caps, fixtures).items()}
+        cases = super().fixed(caps, fixtures).items()
+        return {name: _within(_in_tokens(case) if caps.size_unit == "token" else case, caps) for name, case in cases}
 
     def from_text(self, text: str, caps: ChunkerCaps, windows: tuple[tuple[int, int], ...]) -> list[Split]:
         usual = (100, 12) if caps.size_unit in ("word", "spaced") else (512, 64)
@@ -96,7 +102,8 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
         chunks = codec.encode(trace.outcome.chunks[:_SHOWN_CHUNKS])
         for chunk, text in zip(chunks, trace.texts, strict=False):
             chunk["text"] = text
-        return {"count": len(trace.outcome.chunks), "chunks": chunks}
+        sizes = {"tokens": list(map(trace.size, trace.texts[:_SHOWN_CHUNKS]))} if caps.size_unit == "token" else {}
+        return {"count": len(trace.outcome.chunks), "chunks": chunks, **sizes}
 
     def simpler(self, case: Split, caps: ChunkerCaps) -> Iterator[Split]:
         text, size, overlap = case.text, case.size, case.overlap
@@ -155,6 +162,11 @@ def _within(case: Split, caps: ChunkerCaps) -> Split:
     if caps.overlap != "none":
         return case
     return replace(case, overlap=0, other=case.other and replace(case.other, overlap=0))
+
+
+def _in_tokens(case: Split) -> Split:
+    """A token is about four characters, and the fixed texts must still be split."""
+    return replace(case, size=case.size // 4, overlap=case.overlap // 4) if case.size >= 16 else case
 
 
 def _distinct(atoms: str | list[str], least: int = 2) -> bool:

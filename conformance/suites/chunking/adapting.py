@@ -1,15 +1,22 @@
-"""Takes a user's function as a chunker, whatever its name, if its arguments fit."""
+"""Takes a user's function as a chunker, whatever its name, if its arguments fit or it makes a library's splitter."""
 
 import inspect
+import sys
 from types import SimpleNamespace
 from typing import Any
 
-from conformance.engine.calling import takes
+from conformance.contracts.values import SubjectDied
+from conformance.engine.calling import Raised, call, takes
 from conformance.engine.errors import UsageError
 from conformance.engine.suite import Adapted
+from conformance.suites.chunking import splitters
 from conformance.suites.signatures import takes_a_format
 
 _WRAP = "wrap it in split(text, size, overlap)"
+_SPLITTERS = "a LangChain TextSplitter, a LlamaIndex node parser or a Chonkie chunker"
+_METHODS = ("create_documents", "get_nodes_from_documents", "chunk")
+# The options and the text with which a splitter is asked what it counts.
+_SIZE, _OVERLAP, _SAMPLE = 256, 32, "The harbour  office opens at six.\n\nnaïve 日本語 😀"
 
 
 def adapt(target: Any) -> Adapted | None:
@@ -19,18 +26,67 @@ def adapt(target: Any) -> Adapted | None:
         return None
     method = callable(getattr(target, "split", None)) and not isinstance(target, str | bytes)
     function, code = (target.split, "subject.split") if method else (target, "subject")
+    if not method and _takes_size_and_overlap(target):
+        return _counting(target, _from_factory(target))
     if takes(function, 3) or _lacks_signature(function):
-        return Adapted(SimpleNamespace(split=function), f"split = {code}\n")
+        return _counting(target, Adapted(SimpleNamespace(split=function), f"split = {code}\n"))
     if takes(function, 1, size=1, overlap=0):
-        return Adapted(
-            SimpleNamespace(split=lambda text, size, overlap: function(text, size=size, overlap=overlap)),
-            f"split = lambda text, size, overlap: {code}(text, size=size, overlap=overlap)\n",
-        )
+        part = SimpleNamespace(split=lambda text, size, overlap: function(text, size=size, overlap=overlap))
+        source = f"split = lambda text, size, overlap: {code}(text, size=size, overlap=overlap)\n"
+        return _counting(target, Adapted(part, source))
     if method or getattr(target, "__name__", None) == "split":
         raise UsageError("split must take three arguments: text, size and overlap")
     if inspect.isfunction(target) and not takes(target, 0):
         raise UsageError(f"it takes {inspect.signature(target)}; for a chunker, {_WRAP}")
     return None
+
+
+def _counting(target: Any, adapted: Adapted) -> Adapted:
+    """With the target's own `count_tokens`, or for a lone function, the one beside it in its module."""
+    owner, code = target, "subject"
+    if not hasattr(target, "count_tokens") and inspect.isfunction(target):
+        owner, code = sys.modules.get(target.__module__), "sys.modules[subject.__module__]"
+    if not callable(count := getattr(owner, "count_tokens", None)):
+        return adapted
+    part = SimpleNamespace(**vars(adapted.part) | {"count_tokens": count})
+    return Adapted(part, f"{adapted.source}count_tokens = {code}.count_tokens\n", adapted.capabilities)
+
+
+def _takes_size_and_overlap(target: Any) -> bool:
+    """It is told by its parameters' names, since calling a function that is meant for something else could do harm."""
+    names = list(inspect.signature(target).parameters) if takes(target, 2) else []
+    return len(names) >= 2 and "overlap" in names[1].lower() and names[0] not in ("text", "format")
+
+
+def _from_factory(make: Any) -> Adapted:
+    try:
+        splitter = call(make, _SIZE, _OVERLAP)
+        if not any(callable(getattr(splitter, name, None)) for name in _METHODS):
+            raise UsageError(
+                f"it returned a {type(splitter).__name__}; a function of size and overlap must return {_SPLITTERS}"
+            )
+        length = call(splitters.length_of, splitter)
+        tokens = length is not None and call(length, _SAMPLE) != len(_SAMPLE)
+    except (Raised, SubjectDied) as error:
+        raise UsageError(f"with size {_SIZE} and overlap {_OVERLAP}, it failed: {error}") from None
+    part = SimpleNamespace(split=lambda text, size, overlap: splitters.chunks_of(make(size, overlap), text))
+    source = inspect.getsource(splitters).split('"""', 2)[2]
+    source += "\n\nsplit = lambda text, size, overlap: chunks_of(subject(size, overlap), text)\n"
+    if tokens:
+        part.count_tokens = length
+        source += f"count_tokens = length_of(subject({_SIZE}, {_OVERLAP}))\n"
+    return Adapted(part, source, _documented(splitter) | ({"size_unit": "token"} if tokens else {}))
+
+
+def _documented(splitter: Any) -> dict[str, object]:
+    """Where its library promises less than the contract's defaults."""
+    kinds = {kind.__name__ for kind in type(splitter).__mro__}
+    if "CharacterTextSplitter" in kinds:
+        plain = splitter._separator and not splitter._is_separator_regex
+        return {"size": "soft", "separators": [splitter._separator] if plain else []}
+    if "BaseChunker" in kinds and not hasattr(splitter, "chunk_overlap"):
+        return {"overlap": "none"} | ({"size_unit": "byte"} if "FastChunker" in kinds else {})
+    return {}
 
 
 def _lacks_signature(function: Any) -> bool:

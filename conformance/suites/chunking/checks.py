@@ -9,8 +9,9 @@ from conformance.engine.check import Violation, check
 from conformance.engine.display import plural, show
 from conformance.suites.chunking import kinds
 from conformance.suites.chunking.case import Outcome, Split
+from conformance.suites.chunking.counts import is_indivisible
 from conformance.suites.chunking.placement import Constraints
-from conformance.suites.chunking.ruler import UNIT_NAMES, Ruler, length, without_blanks
+from conformance.suites.chunking.ruler import UNIT_NAMES, length, without_blanks
 from conformance.suites.chunking.trace import Chunks
 
 SPLIT = "text was split"
@@ -23,6 +24,7 @@ OTHER_CALL = "another call came between"
 BAD_OPTIONS = "the options were bad"
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff\ufffd]")
+_REWRITES = "if it rewrites text on purpose, as Markdown, HTML and JSON splitters do, test it with the documents suite"
 
 
 @check("chunking.deterministic", needs=SPLIT)
@@ -53,11 +55,11 @@ def whole_characters(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
                 raise Violation(
                     f"chunk {index}, {chunk.start} to {chunk.end}, begins or ends inside a character", "offset"
                 )
-        elif (half := _HALF_CHARACTER.search(chunk.text)) and half[0] not in case.text:
+        elif (half := _HALF_CHARACTER.search(chunk.text)) and (half[0] not in case.text or _decoded(chunk.text, trace)):
             raise Violation(f"chunk {index} holds part of a character: {show(chunk.text, 60)}", "text")
 
 
-@check("chunking.verbatim", needs=SPLIT, after=whole_characters)
+@check("chunking.verbatim", needs=SPLIT, after=whole_characters, hint=_REWRITES)
 def verbatim(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """Every chunk is a piece of the text, unchanged."""
     if not trace.sound and (index := trace.misfit(Constraints())) is not None and trace.texts[index] not in case.text:
@@ -84,10 +86,16 @@ def no_loss(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 
 @check("chunking.size-bound", needs=(SPLIT, REAL_SIZE), after=whole_characters)
 def size_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
-    """No chunk is longer than the requested size. With `size=soft` it may be, if it holds no separator."""
+    """No chunk is longer than the requested size. With `size=soft` it may be, if it holds no separator.
+
+    In tokens, one character that alone exceeds the size is excused.
+    """
     for index, text in enumerate(trace.texts):
-        size = length(text, caps.size_unit, trace.word)
-        if size > case.size and (caps.size == "hard" or _splittable(text, trace)):
+        if (size := trace.size(text)) <= case.size or (
+            caps.size_unit == "token" and is_indivisible(text, trace.counts)
+        ):
+            continue
+        if caps.size == "hard" or _splittable(text, trace):
             excuse = "" if caps.size == "hard" else ", and it holds a separator"
             raise Violation(
                 f"chunk {index} has {plural(size, UNIT_NAMES[caps.size_unit])}; the limit is {case.size}{excuse}",
@@ -106,7 +114,12 @@ def overlap_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
         )
 
 
-@check("chunking.overlap-exact", needs=OVERLAP, after=overlap_bound, claimed=lambda caps: caps.overlap == "exact")
+@check(
+    "chunking.overlap-exact",
+    needs=OVERLAP,
+    after=overlap_bound,
+    claimed=lambda caps: caps.overlap == "exact" and caps.overlap_unit != "token",
+)
 def overlap_exact(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """With `overlap=exact`, neighbours share all of the overlap that whole characters and the text's end allow."""
     if trace.accepted and (index := trace.misfit(trace.exact)) is not None:
@@ -152,7 +165,12 @@ def offsets_cover(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
             raise Violation(f"a chunk starts at character {start}, too early after {earlier} to {end}", "too-early")
 
 
-@check("chunking.count-lower-bound", needs=SPLIT, after=size_bound, claimed=lambda caps: caps.size == "hard")
+@check(
+    "chunking.count-lower-bound",
+    needs=SPLIT,
+    after=size_bound,
+    claimed=lambda caps: caps.size == "hard" and caps.size_unit != "token",
+)
 def count_lower_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """There are at least as many chunks as the text needs at this size."""
     if trace.accepted:
@@ -163,7 +181,12 @@ def count_lower_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
             raise Violation(f"it gave {plural(len(trace.chunks), 'chunk')}; the text needs at least {least}", "too-few")
 
 
-@check("chunking.count-upper-bound", needs=SPLIT, after=overlap_bound, claimed=lambda caps: caps.windows == "full")
+@check(
+    "chunking.count-upper-bound",
+    needs=SPLIT,
+    after=overlap_bound,
+    claimed=lambda caps: caps.windows == "full" and not caps.tokens,
+)
 def count_upper_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """With `windows=full`, there are no more chunks than full windows would make."""
     most = start = end = 0
@@ -227,9 +250,14 @@ def a3s_ranges(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
         raise Violation(f"a chunk is at characters {got_span}; A3S puts it at {span}", "offsets")
 
 
+def _decoded(chunk: str, trace: Chunks) -> bool:
+    """Tokens that end inside a character decode to U+FFFD. The text may have its own, but then the chunks fit it."""
+    return trace.caps.tokens and "\ufffd" in (chunk[0], chunk[-1]) and trace.uncovered
+
+
 def _splittable(text: str, trace: Chunks) -> bool:
     # What a chunk repeats of the one before may end in a separator.
-    new = text[Ruler(text, trace.caps.overlap_unit, trace.word).forward(0, trace.overlap) :].strip()
+    new = text[trace.repeated(text) :].strip()
     if not trace.caps.separators:
         return length(new, "word", trace.word) > 1
     return any(separator in new[1:-1] for separator in trace.caps.separators)

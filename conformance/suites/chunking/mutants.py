@@ -1,6 +1,7 @@
 """Chunkers with one fault each."""
 
 import os
+import re
 import unicodedata
 
 from conformance.contracts.chunking import Chunk
@@ -12,6 +13,7 @@ from conformance.reference.chunking import (
     boundary_after,
     boundary_before,
 )
+from conformance.reference.token_chunking import TokenChunker, toy_count
 
 BYTES = {"size_unit": "byte", "offset_unit": "byte", "whitespace": "preserved"}
 _REFERENCE = RecursiveChunker(max_chunks=0, min_size=1)
@@ -231,3 +233,47 @@ def packs_81_lines() -> LineChunker:
 def drifts() -> RecursiveChunker:
     """No longer prefers paragraph breaks."""
     return RecursiveChunker(max_chunks=0, min_size=1, separators=(" ",))
+
+
+@mutant("counts-words-as-tokens", "chunking.size-bound", size_unit="token")
+class CountsWordsAsTokens(TokenChunker):
+    """Takes each word for one token."""
+
+    def fits(self, chunk: str, size: int) -> bool:
+        return len(chunk.split()) <= size
+
+
+@mutant("adds-up-token-counts", "chunking.size-bound", size_unit="token")
+class AddsUpTokenCounts(TokenChunker):
+    """Adds up the counts of a chunk's pieces, and never counts the joined text."""
+
+    def fits(self, chunk: str, size: int) -> bool:
+        return sum(map(self.count_tokens, re.split(r"(\n\n)", chunk))) <= size
+
+
+@mutant("trims-after-counting", "chunking.size-bound", size_unit="token")
+class TrimsAfterCounting(TokenChunker):
+    """Trims a chunk once it is counted, though a word may have more tokens without its space."""
+
+    def split(self, text: str, size: int, overlap: int = 0) -> list[Chunk]:
+        trimmed = ((chunk.text or "").strip() for chunk in super().split(text, size, overlap))
+        return [Chunk(chunk) for chunk in trimmed if chunk]
+
+
+@mutant("forgets-special-tokens", "chunking.size-bound", size_unit="token")
+class ForgetsSpecialTokens:
+    """Leaves no room for the two tokens that the model adds to every text."""
+
+    def split(self, text: str, size: int, overlap: int) -> list[Chunk]:
+        return TokenChunker().split(text, size, overlap)
+
+    def count_tokens(self, text: str) -> int:
+        return toy_count(text) + 2
+
+
+@mutant("overlaps-a-token-more", "chunking.overlap-bound", size_unit="token")
+class OverlapsATokenMore(TokenChunker):
+    """Repeats one token more than the overlap, where there is one."""
+
+    def shared(self, chunk: str, overlap: int) -> int:
+        return super().shared(chunk, overlap and overlap + 1)

@@ -23,6 +23,7 @@ _EDGE = 8
 class _Observed(Value):
     count: int
     chunks: tuple[Chunk, ...]
+    tokens: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Row:
     index: int
     chunk: Chunk
     span: Span
+    tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ def drawing(finding: Finding, capabilities: JsonObject) -> Drawing | None:
         return None
     outcome = Outcome(seen.chunks)
     trace = Chunks(Split(case.text, case.size, max(0, case.overlap)), caps, outcome, outcome)
-    rows = [Row(index, seen.chunks[index], span) for index, span in enumerate(spans(trace))]
+    tokens = dict(enumerate(seen.tokens))
+    rows = [Row(index, seen.chunks[index], span, tokens.get(index)) for index, span in enumerate(spans(trace))]
     placed = [row.span for row in rows if row.span.start < row.span.end]
     known = len(case.text) if seen.count <= len(rows) else max((span.end for span in placed), default=0)
 

@@ -19,10 +19,18 @@ PYTHON_WORD = re.compile(r"\S+")
 RUST_WORD = re.compile(r"[\S\x1c-\x1f]+")
 JAVASCRIPT_WORD = re.compile(r"(?:[^\s\ufeff]|[\x1c-\x1f\x85])+")
 _SPACED_WORD = re.compile("[^ ]+ ?| ")
-UNIT_NAMES = {"codepoint": "character", "byte": "byte", "utf16": "UTF-16 unit", "word": "word", "spaced": "word"}
+UNIT_NAMES = {
+    "codepoint": "character",
+    "byte": "byte",
+    "utf16": "UTF-16 unit",
+    "word": "word",
+    "spaced": "word",
+    "token": "token",
+}
 
 
 def length(text: str, unit: SizeUnit, word: re.Pattern[str] = PYTHON_WORD) -> int:
+    assert unit != "token", "tokens are observed, and kept in the trace"
     if unit == "word":
         return len(word.findall(text))
     if unit == "spaced":

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import AsyncIterable, Iterable, Mapping, Sized
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -10,9 +11,11 @@ from conformance.contracts.values import MalformedReply, Unavailable
 from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.display import show
 from conformance.engine.refusals import BROKEN_CODE
+from conformance.suites.chunking import counts
 from conformance.suites.chunking.case import Call, Outcome, Split
 from conformance.suites.chunking.ruler import length
 from conformance.suites.chunking.trace import Chunks
+from conformance.suites.tokens import Counter, token_counter
 
 _PLAIN_TEXT = "Plain words in a row. More of them follow.\n\nThe next part is here.\n"
 
@@ -21,12 +24,21 @@ def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
     before = _outcome(chunker, case.other, caps) if case.other else None
     outcome, again = _outcome(chunker, case, caps), _outcome(chunker, case, caps)
     others = (before, _outcome(chunker, case.other, caps)) if before and case.other else None
-    return Chunks(case, caps, outcome, again, others)
+    trace = Chunks(case, caps, outcome, again, others)
+    if not caps.tokens:
+        return trace
+    overlap = trace.overlap if caps.overlap_unit == "token" and caps.overlap != "none" else None
+    return replace(trace, counts=counts.observe(counter(chunker, caps), trace.texts, overlap))
+
+
+def counter(chunker: Chunker, caps: ChunkerCaps) -> Counter:
+    return token_counter(chunker, caps.tokenizer, special_tokens=caps.special_tokens)
 
 
 def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
     bad = request.bad_options(caps)
-    if not bad and request.size < 4 and length(max(request.text, default=""), caps.size_unit) > request.size:
+    narrow = not bad and request.size < 4 and caps.size_unit != "token"
+    if narrow and length(max(request.text, default=""), caps.size_unit) > request.size:
         raise Unavailable("a character is wider than the size, so no chunker can keep the contract")
     try:
         return Outcome(split_chunks(chunker, request.text, request.size, request.overlap))
@@ -35,9 +47,16 @@ def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
         if (error.name in BROKEN_CODE) if bad else error.programming_error:
             raise
         # Where A3S refuses is itself checked. For other chunkers, a refusal does not depend on the text.
-        if bad or caps.a3s or not _takes_options(chunker, request):
+        if bad or caps.a3s or _cannot_fit(chunker, request, caps) or not _takes_options(chunker, request):
             return Outcome(refusal=error.name, reason=str(error))
         raise
+
+
+def _cannot_fit(chunker: Chunker, request: Call, caps: ChunkerCaps) -> bool:
+    """A character that alone has too many tokens may be given as a chunk, or be refused."""
+    if caps.size_unit != "token":
+        return False
+    return any(count > request.size for count in map(counter(chunker, caps), dict.fromkeys(request.text)))
 
 
 def _takes_options(chunker: Chunker, request: Call) -> bool:

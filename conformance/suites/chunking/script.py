@@ -5,6 +5,7 @@ It follows a `split` that returns a list of strings, bytes, `(start, end)` pairs
 
 from conformance.contracts.chunking import ChunkerCaps
 from conformance.suites.chunking.case import Split
+from conformance.suites.tokens import counter_source
 
 _LENGTHS = {
     "codepoint": "len({0})",
@@ -12,6 +13,7 @@ _LENGTHS = {
     "utf16": 'len({0}.encode("utf-16-le")) // 2',
     "word": "len({0}.split())",
     "spaced": '{0}[:-1].count(" ") + bool({0})',
+    "token": "count_tokens({0})",
 }
 _SLICES = {
     "codepoint": 'text[chunk["start"] : chunk["end"]]',
@@ -25,6 +27,17 @@ def read(chunk):
         chunk = {{"text": chunk}} if isinstance(chunk, (str, bytes)) else {{"start": chunk[0], "end": chunk[1]}}
     piece = {piece}
     return {{**chunk, "text": piece if isinstance(piece, str) else piece.decode(errors="surrogateescape")}}
+
+"""
+_SHARED = """\
+
+def shared(before, start, end):
+    # The fewest tokens that it can be said to have: alone, after a space, or where it stood in the chunk.
+    counts = [count_tokens(text[start:end]) - count_tokens("")]
+    if overlap and start < end:
+        counts.append(count_tokens(" " + text[start:end]) - count_tokens(""))
+        counts.append(count_tokens(text[before:end]) - count_tokens(text[before:start]))
+    return min(counts)
 
 """
 _CHUNKS = "[read(chunk) for chunk in split(text, size, overlap)]"
@@ -68,10 +81,13 @@ def script(case: Split, check: str, caps: ChunkerCaps) -> str | None:
     """None where the rule takes more than a few lines to state, or the case more than one call."""
     if case.other or not (lines := _lines(check.removeprefix("chunking."), case, caps)):
         return None
+    counting = [_SHARED] if any("shared(" in line for line in lines) else []
+    if caps.tokenizer and (counting or any("count_tokens(" in line for line in lines)):
+        counting.insert(0, counter_source(caps.tokenizer, special_tokens=caps.special_tokens))
     if _CALL in lines[0]:
         cut = _SLICES.get(caps.offset_unit)
         piece = f'{cut} if chunk.get("text") is None else chunk["text"]' if cut else 'chunk["text"]'
-        lines = ("", _READ.format(piece=piece), *lines)
+        lines = ("", *counting, _READ.format(piece=piece), *lines)
     return "\n".join((f"text, size, overlap = {case.text!a}, {case.size}, {case.overlap}", *lines))
 
 
@@ -80,6 +96,8 @@ def _lines(rule: str, case: Split, caps: ChunkerCaps) -> tuple[str, ...]:
         return (_REFUSAL,) if rule == "bad-options" else ()
     trim = ".strip()" if caps.whitespace == "trimmed" else ""
     within = f"{_LENGTHS[caps.overlap_unit].format('text[start:end]')} <= overlap"
+    if caps.overlap_unit == "token":
+        within = "end <= start" if caps.overlap == "none" else "shared(before, start, end) <= overlap"
     follows = f"before <= start and not text[end:start]{trim}"
     match rule:
         case "no-crash":
@@ -115,6 +133,8 @@ def _placed(fits: str, trim: str, message: str) -> tuple[str, ...]:
 
 def _fits_size(caps: ChunkerCaps) -> str:
     fits = f"{_LENGTHS[caps.size_unit].format('piece')} <= size"
+    if caps.size_unit == "token":
+        fits += " or len(piece) <= 1"
     if caps.size == "hard":
         return fits
     new = "piece[overlap:].strip()"

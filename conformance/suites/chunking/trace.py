@@ -1,13 +1,14 @@
 """What a chunker returned for a case, read against the text. The checks share these readings."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
 from conformance.contracts.chunking import Chunk, ChunkerCaps, SizeUnit
 from conformance.suites.chunking import a3s
 from conformance.suites.chunking.case import Outcome, Split
+from conformance.suites.chunking.counts import Counts
 from conformance.suites.chunking.placement import Constraints, misfit
 from conformance.suites.chunking.ruler import PYTHON_WORD, Blanks, Ruler, length
 
@@ -22,6 +23,7 @@ class Chunks:
     others: tuple[Outcome, Outcome] | None = None
     # What the chunker is taken to mean by a word.
     word: re.Pattern[str] = PYTHON_WORD
+    counts: Counts = field(default_factory=Counts)
 
     @cached_property
     def accepted(self) -> bool:
@@ -71,6 +73,16 @@ class Chunks:
             self._rulers[unit] = Ruler(self.case.text, unit, self.word)
         return self._rulers[unit]
 
+    def size(self, chunk: str) -> int:
+        unit = self.caps.size_unit
+        return self.counts.tokens[chunk] if unit == "token" else length(chunk, unit, self.word)
+
+    def repeated(self, chunk: str) -> int:
+        """How many characters of its start may be overlap."""
+        if self.caps.overlap_unit == "token":
+            return self.counts.repeats[chunk]
+        return Ruler(chunk, self.caps.overlap_unit, self.word).forward(0, self.overlap)
+
     def covered(self, end: int) -> int:
         """How far the text is accounted for once a chunk has ended here."""
         return self._blanks.skip(end) if self.caps.whitespace == "trimmed" else end
@@ -81,6 +93,8 @@ class Chunks:
 
     @cached_property
     def bounded(self) -> Constraints:
+        if self.caps.overlap_unit == "token":
+            return replace(self.covering, earliest=lambda start, end: end - self._reach(self.case.text[start:end]))
         ruler = self.ruler(self.caps.overlap_unit)
         return replace(self.covering, earliest=lambda _, end: ruler.back(end, self.overlap))
 
@@ -102,6 +116,10 @@ class Chunks:
         """The usual case, in which one placement answers every check."""
         return not self.accepted or self._misfit(replace(self.bounded, ends_advance=True)) is None
 
+    @cached_property
+    def uncovered(self) -> bool:
+        return not self.sound and self.misfit(self.covering) is not None
+
     def misfit(self, rules: Constraints) -> int | None:
         """The index of a chunk that no placement under these rules can hold."""
         if (index := self._misfit(rules)) is None or rules.latest is None or rules.ends_advance:
@@ -112,7 +130,13 @@ class Chunks:
 
     def _nested(self, text: str, before: str) -> bool:
         found = before.rfind(text, 0, -1)
+        if self.caps.overlap_unit == "token":
+            return found >= 0 and len(before) - found <= self._reach(before)
         return found >= 0 and length(before[found:], self.caps.overlap_unit, self.word) <= self.overlap
+
+    def _reach(self, chunk: str) -> int:
+        # A report's picture has no counts.
+        return self.counts.reach.get(chunk, len(chunk) if self.overlap else 0)
 
     def _trimmed(self, text: str) -> str:
         words = list(self.word.finditer(text))

@@ -1,9 +1,11 @@
-"""Chonkie's chunkers, with its built-in tokenizers."""
+"""Chonkie's chunkers, with its built-in tokenizers or a Hugging Face one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
+from conformance.subjects.tokens import refuse_tokenizer, with_tokenizer
 
 PACKAGES = ("chonkie",)
 # Only the token chunker takes an overlap.
@@ -15,10 +17,13 @@ VARIANTS: dict[str, dict[str, object]] = {
     "fast": {"overlap": "none", "size_unit": "byte"},
     # The word tokenizer splits at spaces only.
     "words": {"overlap": "none", "size_unit": "spaced"},
+    "recursive-hf": {"overlap": "none"},
+    "token-hf": {},
 }
+VARIANT_PACKAGES = {"recursive-hf": ("tokenizers",), "token-hf": ("tokenizers",)}
 
 
-def make_split(kind: str, options: dict[str, str]) -> Callable[[str, int, int], object]:
+def make_split(kind: str, options: dict[str, Any]) -> Callable[[str, int, int], object]:
     import chonkie
 
     def split(text: str, size: int, overlap: int) -> object:
@@ -29,7 +34,14 @@ def make_split(kind: str, options: dict[str, str]) -> Callable[[str, int, int], 
     return split
 
 
-def build(variant: str) -> Subject:
-    kind = {"token": "TokenChunker", "fast": "FastChunker"}.get(variant, "RecursiveChunker")
+def make_token_split(tokenizer: Any, kind: str) -> Callable[[str, int, int], object]:
+    return make_split(kind, {"tokenizer": tokenizer})
+
+
+def build(variant: str, *, overrides: Mapping[str, object] = {}) -> Subject:
+    kind = {"token": "TokenChunker", "fast": "FastChunker"}.get(variant.removesuffix("-hf"), "RecursiveChunker")
+    if variant.endswith("-hf"):
+        return with_tokenizer(overrides, VARIANTS[variant], make_token_split, kind)
+    refuse_tokenizer(overrides, "chonkie:recursive-hf or chonkie:token-hf")
     options = {} if variant == "fast" else {"tokenizer": "word" if variant == "words" else "character"}
     return from_factory("chunking", VARIANTS[variant], make_split, kind, options)

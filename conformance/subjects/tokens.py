@@ -1,0 +1,55 @@
+"""The built-in chunkers that take a real tokenizer: the reference, and what the libraries' presets share."""
+
+import sys
+from collections.abc import Callable, Mapping
+from types import SimpleNamespace
+from typing import Any
+
+from conformance.contracts.chunking import ChunkerCaps
+from conformance.engine.errors import UsageError
+from conformance.reference import chunking, token_chunking
+from conformance.subjects.scripts.excerpts import with_definitions
+from conformance.subjects.subject import Subject
+from conformance.suites.tokens import load_tokenizer, token_counter, tokenizer_source
+
+
+def reference_chunker(caps: ChunkerCaps) -> object:
+    if caps.a3s or caps.size_unit != "token":
+        return chunking.for_capabilities(caps)
+    if not caps.tokenizer:
+        return token_chunking.TokenChunker()
+    return token_chunking.TokenChunker(token_counter(None, caps.tokenizer, special_tokens=caps.special_tokens))
+
+
+def chosen_tokenizer(overrides: Mapping[str, object], default: str = "gpt2") -> str:
+    return str(overrides.get("chunking.tokenizer") or overrides.get("tokenizer") or default)
+
+
+def refuse_tokenizer(overrides: Mapping[str, object], instead: str) -> None:
+    """A variant that does not count with it would be held to a size that it was never given."""
+    if chosen_tokenizer(overrides, ""):
+        raise UsageError(f"this preset takes no --cap tokenizer; use --subject {instead}")
+
+
+def with_tokenizer(
+    overrides: Mapping[str, object], capabilities: Mapping[str, object], factory: Callable[..., Any], *args: str
+) -> Subject:
+    """`factory(tokenizer, *args)` returns `split`. No library here counts special tokens, so the kit does not."""
+    name = chosen_tokenizer(overrides)
+    program = f"{tokenizer_source(name)}split = {factory.__name__}({', '.join(['tokenizer', *map(ascii, args)])})"
+    return Subject(
+        {"chunking": SimpleNamespace(split=factory(load_tokenizer(name), *args))},
+        {"size_unit": "token", "tokenizer": name, "special_tokens": False, **capabilities},
+        sources={"chunking": with_definitions(sys.modules[factory.__module__], program)},
+    )
+
+
+def with_own_counter(tokenizer: str, factory: Callable[..., Any], *args: str) -> Subject:
+    """`factory(*args)` returns `split` and `count_tokens`. `tokenizer` is the name that cases record."""
+    split, count_tokens = factory(*args)
+    program = f"split, count_tokens = {factory.__name__}({', '.join(map(ascii, args))})"
+    return Subject(
+        {"chunking": SimpleNamespace(split=split, count_tokens=count_tokens)},
+        {"size_unit": "token", "tokenizer": tokenizer},
+        sources={"chunking": with_definitions(sys.modules[factory.__module__], program)},
+    )
