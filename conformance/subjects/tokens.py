@@ -10,7 +10,7 @@ from conformance.engine.errors import UsageError
 from conformance.reference import chunking, token_chunking
 from conformance.subjects.scripts.excerpts import with_definitions
 from conformance.subjects.subject import Subject
-from conformance.suites.tokens import load_tokenizer, token_counter, tokenizer_source
+from conformance.suites.tokens import is_local, load_tokenizer, token_counter, tokenizer_file, tokenizer_source
 
 
 def reference_chunker(caps: ChunkerCaps) -> object:
@@ -32,13 +32,22 @@ def refuse_tokenizer(overrides: Mapping[str, object], instead: str) -> None:
 
 
 def with_tokenizer(
-    overrides: Mapping[str, object], capabilities: Mapping[str, object], factory: Callable[..., Any], *args: str
+    overrides: Mapping[str, object],
+    capabilities: Mapping[str, object],
+    factory: Callable[..., Any],
+    *args: str,
+    as_file: bool = False,
 ) -> Subject:
     """`factory(tokenizer, *args)` returns `split`. No library here counts special tokens, so the kit does not."""
     name = chosen_tokenizer(overrides)
-    program = f"{tokenizer_source(name)}split = {factory.__name__}({', '.join(['tokenizer', *map(ascii, args)])})"
+    tokenizer, source = load_tokenizer(name), tokenizer_source(name)
+    if as_file:
+        tokenizer = str(tokenizer_file(name))
+        source = f"import huggingface_hub\n\ntokenizer = huggingface_hub.hf_hub_download({name!a}, 'tokenizer.json')\n"
+        source = f"tokenizer = {tokenizer!a}\n" if is_local(name) else source
+    program = f"{source}split = {factory.__name__}({', '.join(['tokenizer', *map(ascii, args)])})"
     return Subject(
-        {"chunking": SimpleNamespace(split=factory(load_tokenizer(name), *args))},
+        {"chunking": SimpleNamespace(split=factory(tokenizer, *args))},
         {"size_unit": "token", "tokenizer": name, "special_tokens": False, **capabilities},
         sources={"chunking": with_definitions(sys.modules[factory.__module__], program)},
     )

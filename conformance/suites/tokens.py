@@ -60,10 +60,8 @@ def load_tokenizer(name: str) -> Any:
 @cache
 def tokenizer_file(name: str) -> Path:
     """A file, a folder's tokenizer.json, or that of a model on the Hugging Face Hub, which is downloaded once."""
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (that of `Path` raises for an unknown user)
-    for file in (path, path / "tokenizer.json"):
-        if os.path.isfile(file):  # noqa: PTH113 (that of `Path` raises for a name that is too long)
-            return file
+    if is_local(name):
+        return path if (path := Path(name).expanduser()).is_file() else path / "tokenizer.json"
     if name.endswith(".json") or name.startswith((".", "/", "~")):
         raise UsageError(f'the tokenizer "{name}" cannot be loaded (no such file); {_WAY_OUT}')
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -89,8 +87,7 @@ def counter_source(tokenizer: str | None, *, special_tokens: bool = True) -> str
 
 def tokenizer_source(name: str) -> str:
     """Python that binds `tokenizer` to what `load_tokenizer` gives."""
-    local = os.path.exists(os.path.expanduser(name))  # noqa: PTH110, PTH111
-    loading = f"from_file({str(tokenizer_file(name))!a})" if local else f"from_pretrained({name!a})"
+    loading = f"from_file({str(tokenizer_file(name))!a})" if is_local(name) else f"from_pretrained({name!a})"
     return f"""\
 import json
 from tokenizers import Tokenizer
@@ -99,6 +96,11 @@ settings = json.loads(Tokenizer.{loading}.to_str())
 tokenizer = Tokenizer.from_str(json.dumps(settings | {{"truncation": None, "padding": None}}))
 tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 """
+
+
+def is_local(name: str) -> bool:
+    path = os.path.expanduser(name)  # noqa: PTH111 (`Path` raises for an unknown user, and for a name that is too long)
+    return os.path.isfile(path) or os.path.isfile(f"{path}/tokenizer.json")  # noqa: PTH113
 
 
 def _whole(text: str) -> str:

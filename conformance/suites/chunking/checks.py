@@ -99,7 +99,7 @@ def size_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
             excuse = "" if caps.size == "hard" else ", and it holds a separator"
             raise Violation(
                 f"chunk {index} has {plural(size, UNIT_NAMES[caps.size_unit])}; the limit is {case.size}{excuse}",
-                "too-long" if len(text.split()) > 1 else "unsplit-run",
+                _excess(text, trace),
             )
 
 
@@ -253,6 +253,13 @@ def a3s_ranges(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 def _decoded(chunk: str, trace: Chunks) -> bool:
     """Tokens that end inside a character decode to U+FFFD. The text may have its own, but then the chunks fit it."""
     return trace.caps.tokens and "\ufffd" in (chunk[0], chunk[-1]) and trace.uncovered
+
+
+def _excess(chunk: str, trace: Chunks) -> str:
+    if trace.caps.size_unit != "token":
+        return "too-long" if len(chunk.split()) > 1 else "unsplit-run"
+    # A baseline that excuses the few tokens of a word that was trimmed must not excuse half as many again.
+    return "far-too-long" if trace.size(chunk) > 1.5 * trace.case.size + 8 else "too-long"
 
 
 def _splittable(text: str, trace: Chunks) -> bool:

@@ -1,7 +1,6 @@
 """Chunkers with one fault each."""
 
 import os
-import re
 import unicodedata
 
 from conformance.contracts.chunking import Chunk
@@ -245,10 +244,10 @@ class CountsWordsAsTokens(TokenChunker):
 
 @mutant("adds-up-token-counts", "chunking.size-bound", size_unit="token")
 class AddsUpTokenCounts(TokenChunker):
-    """Adds up the counts of a chunk's pieces, and never counts the joined text."""
+    """Adds up the counts of a chunk's words, and never counts the joined text."""
 
     def fits(self, chunk: str, size: int) -> bool:
-        return sum(map(self.count_tokens, re.split(r"(\n\n)", chunk))) <= size
+        return sum(map(self.count_tokens, chunk.split())) <= size
 
 
 @mutant("trims-after-counting", "chunking.size-bound", size_unit="token")

@@ -34,14 +34,16 @@ def make_split(kind: str, options: dict[str, Any]) -> Callable[[str, int, int], 
     return split
 
 
-def make_token_split(tokenizer: Any, kind: str) -> Callable[[str, int, int], object]:
-    return make_split(kind, {"tokenizer": tokenizer})
+def make_token_split(file: str, kind: str) -> Callable[[str, int, int], object]:
+    import tokie  # what Chonkie loads a tokenizer's name with
+
+    return make_split(kind, {"tokenizer": tokie.Tokenizer.from_json(file)})
 
 
 def build(variant: str, *, overrides: Mapping[str, object] = {}) -> Subject:
     kind = {"token": "TokenChunker", "fast": "FastChunker"}.get(variant.removesuffix("-hf"), "RecursiveChunker")
     if variant.endswith("-hf"):
-        return with_tokenizer(overrides, VARIANTS[variant], make_token_split, kind)
+        return with_tokenizer(overrides, VARIANTS[variant], make_token_split, kind, as_file=True)
     refuse_tokenizer(overrides, "chonkie:recursive-hf or chonkie:token-hf")
     options = {} if variant == "fast" else {"tokenizer": "word" if variant == "words" else "character"}
     return from_factory("chunking", VARIANTS[variant], make_split, kind, options)
