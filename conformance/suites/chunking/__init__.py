@@ -113,6 +113,8 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
             yield from (replace(case, size=small, overlap=shared) for shared in range(min(small, overlap) + 1))
         if size < 2:
             return
+        if caps.tokens:
+            yield from _few_words(case)
         # Whole windows can go without moving any later cut.
         stride = max(1, size - overlap)
         for power in reversed(range((len(text) // stride).bit_length())):
@@ -167,6 +169,15 @@ def _within(case: Split, caps: ChunkerCaps) -> Split:
 def _in_tokens(case: Split) -> Split:
     """A token is about four characters, and the fixed texts must still be split."""
     return replace(case, size=case.size // 4, overlap=case.overlap // 4) if case.size >= 16 else case
+
+
+def _few_words(case: Split) -> Iterator[Split]:
+    """Dropping a letter changes a word's tokens, so a fault that hangs on one word is kept by taking it whole."""
+    words = re.findall(r"\s*\S+", case.text)
+    for count in (2, 3) if len(words) <= 24 else ():
+        for start in range(len(words) - count + 1):
+            text = "".join(words[start : start + count])
+            yield from (Split(text, size, min(case.overlap, size - 1)) for size in range(1, min(case.size, 5)))
 
 
 def _distinct(atoms: str | list[str], least: int = 2) -> bool:

@@ -251,8 +251,8 @@ def a3s_ranges(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 
 
 def _decoded(chunk: str, trace: Chunks) -> bool:
-    """Tokens that end inside a character decode to U+FFFD. The text may have its own, but then the chunks fit it."""
-    return trace.caps.tokens and "\ufffd" in (chunk[0], chunk[-1]) and trace.uncovered
+    """Tokens that end inside a character decode to U+FFFD. The text's own do not keep the chunks from fitting it."""
+    return trace.caps.tokens and "\ufffd" in (chunk[0], chunk[-1]) and trace.gains_replacements
 
 
 def _excess(chunk: str, trace: Chunks) -> str:

@@ -77,4 +77,6 @@ def _excess(count: Counter, overlap: int, chunk: str, at: int) -> int:
     alone = count(chunk[at:]) - count("")
     if alone <= overlap or not overlap:
         return alone - overlap
-    return min(alone, count(f" {chunk[at:]}") - count(""), count(chunk) - count(chunk[:at])) - overlap
+    # A space belongs to the token that follows it, and would be one more if it were left at the end.
+    in_place = count(chunk) - count(chunk[:at].removesuffix(" "))
+    return min(alone, count(f" {chunk[at:]}") - count(""), in_place) - overlap

@@ -36,7 +36,7 @@ def shared(before, start, end):
     counts = [count_tokens(text[start:end]) - count_tokens("")]
     if overlap and start < end:
         counts.append(count_tokens(" " + text[start:end]) - count_tokens(""))
-        counts.append(count_tokens(text[before:end]) - count_tokens(text[before:start]))
+        counts.append(count_tokens(text[before:end]) - count_tokens(text[before:start].removesuffix(" ")))
     return min(counts)
 
 """

@@ -72,7 +72,7 @@ def _atom(rng: random.Random, kind: str) -> str:
         case "compound":
             return rng.choice((stem.upper(), stem.title(), stem + rng.choice(_STEMS).title(), f"{stem}_{stem}"))
         case "number":
-            return rng.choice(("{}", "{:,}", "0.{}", "{:#x}")).format(rng.randrange(10 ** rng.randint(1, 9)))
+            return format(rng.randrange(10 ** rng.randint(1, 9)), rng.choice(("d", ",", ".2f", "#x")))
         case "marks":
             return rng.choice(_MARKS) * (2 ** rng.randint(1, 5) + rng.randint(-1, 1))
         case "wide":

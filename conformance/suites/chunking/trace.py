@@ -117,8 +117,10 @@ class Chunks:
         return not self.accepted or self._misfit(replace(self.bounded, ends_advance=True)) is None
 
     @cached_property
-    def uncovered(self) -> bool:
-        return not self.sound and self.misfit(self.covering) is not None
+    def gains_replacements(self) -> bool:
+        """The chunks hold more U+FFFD than the text, and an overlap does not explain that."""
+        gains = sum(text.count("\ufffd") for text in self.texts) > self.case.text.count("\ufffd")
+        return gains and not self.sound and self.misfit(self.covering) is not None
 
     def misfit(self, rules: Constraints) -> int | None:
         """The index of a chunk that no placement under these rules can hold."""
