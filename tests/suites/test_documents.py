@@ -1,0 +1,268 @@
+import html
+import json
+import re
+import textwrap
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from conformance.contracts.documents import DocumentCaps, Passage
+from conformance.engine.backend import BACKEND
+from conformance.engine.calling import Raised
+from conformance.engine.check import Violation
+from conformance.engine.corpus import LeftOut
+from conformance.engine.suite import REFUSED
+from conformance.reference.documents import split_document
+from conformance.suites.documents import SUITE
+from conformance.suites.documents.case import Document
+from conformance.suites.documents.rendering import outline_of
+from conformance.suites.documents.strategies import documents
+
+MARKUP = ("markdown", "html")
+TEXTS = (*MARKUP, "python")
+few = settings(
+    max_examples=25,
+    backend=BACKEND,
+    database=None,
+    deadline=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
+
+
+def faults(split, case, **capabilities):
+    """Each rule that fails, with its kind and message. As in a run, one that follows from another stays quiet."""
+    caps = SUITE.capabilities({"formats": [case.format], **capabilities})
+    trace, found, quiet = SUITE.run(SimpleNamespace(split_document=split), case, caps), {}, set()
+    for check in SUITE.rules:
+        if quiet.intersection(earlier.id for earlier in check.after):
+            quiet.add(check.id)
+        elif check.claimed(caps):
+            try:
+                check.holds(case, trace, caps)
+            except Violation as violation:
+                found[check.id.removeprefix("documents."), violation.kind] = str(violation)
+                quiet.add(check.id)
+    return found
+
+
+def as_text(case):
+    return Document(case.format, case.size, outline_of(case, DocumentCaps()).text)
+
+
+@pytest.mark.parametrize("syntax", ["atx", "any"])
+@few
+@given(documents(DocumentCaps(formats=MARKUP)))
+def test_real_parsers_read_a_document_as_its_tree_says(syntax, case):
+    caps = DocumentCaps(heading_syntax=syntax)
+    tree, parsed = outline_of(case, caps), outline_of(as_text(case), caps)
+
+    def reading(outline):
+        words = [(word.text, word.place, word.above, word.heading, word.piece) for word in outline.words]
+        return words, outline.titles, outline.lines, outline.filled, [unit[:2] for unit in outline.units]
+
+    assert reading(tree) == reading(parsed), tree.text
+    assert len(tree.dealt) >= len(tree.content)
+
+
+def rewriting(change):
+    return lambda text, format, size: [change(chunk) for chunk in split_document(text, format, size)]
+
+
+def windows(overlap, title=""):
+    def split(text, format, size):
+        step = max(1, size - overlap)
+        return [title + text[start : start + size] for start in range(0, len(text), step)]
+
+    return split
+
+
+def in_metadata(text, format, size):
+    chunks = split_document(text, format, 10**6)
+    if format == "html":
+        return [
+            Passage(chunk.text.partition("\n\n")[2] if chunk.headings else chunk.text, chunk.headings)
+            for chunk in chunks
+        ]
+    return [{"text": re.sub(r"\A *#+\s.*", "", chunk.text), "headings": list(chunk.headings)} for chunk in chunks]
+
+
+def overlapping(text, format, size):
+    chunks = split_document(text, format, size)
+    tails = ["", *(" ".join(chunk.text.split()[-2:]) + "\n" for chunk in chunks)]
+    return [Passage(tail + chunk.text, chunk.headings) for tail, chunk in zip(tails, chunks, strict=False)]
+
+
+def without_tags(text, format, size):
+    text = re.sub(r"(?s)<(script|style|head)>.*?</\1>|<!--.*?-->", " ", text)
+    return [html.unescape(re.sub("<[^>]*>", " ", text))]
+
+
+def indexed(value):
+    members = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else None
+    return value if members is None else {str(key): indexed(member) for key, member in members}
+
+
+CUTS, LAYOUT = {"whole-blocks"}, {"code-layout"}
+# Each habit with its formats, its capabilities and the `should` rules that it may break.
+HABITS = {
+    "reference": (split_document, (*TEXTS, "json"), {"document_size": "hard", "heading_syntax": "any"}, set()),
+    "soft": (split_document, (*TEXTS, "json"), {"document_size": "soft"}, set()),
+    "title": (
+        rewriting(lambda chunk: Passage(f"Notes.txt\n{chunk.text}", ("Notes", *chunk.headings))),
+        TEXTS,
+        {},
+        set(),
+    ),
+    "path": (rewriting(lambda chunk: f"{' > '.join(chunk.headings)}\n\n{chunk.text}"), TEXTS, {}, set()),
+    "in text": (rewriting(lambda chunk: {"text": chunk.text, "headings": []}), TEXTS, {}, set()),
+    "in metadata": (in_metadata, MARKUP, {}, set()),
+    "two levels": (
+        rewriting(lambda chunk: Passage(chunk.text, chunk.headings[:2])),
+        MARKUP,
+        {"heading_levels": 2},
+        set(),
+    ),
+    "overlap": (overlapping, TEXTS, {}, LAYOUT),
+    "squeezed": (rewriting(lambda chunk: Passage(" ".join(chunk.text.split()), chunk.headings)), TEXTS, {}, LAYOUT),
+    "decoded": (lambda text, format, size: [html.unescape(text)], MARKUP, {}, set()),
+    "no markup": (without_tags, ("html",), {}, set()),
+    "no marks": (lambda text, *_: [re.sub(r"\]\(.*?\)|[*_`#\[\\]", "", text)], ("markdown",), {}, LAYOUT),
+    "whole": (lambda text, format, size: [text], (*TEXTS, "json"), {}, set()),
+    "windows": (windows(0), TEXTS, {"document_size": "hard"}, CUTS),
+    "titled windows": (windows(2, "Title: notes\n"), TEXTS, {}, CUTS),
+    "sorted": (lambda text, *_: [json.dumps(json.loads(text), sort_keys=True, indent=1)], ("json",), {}, set()),
+    "indexed": (lambda text, *_: [json.dumps(indexed(json.loads(text)))], ("json",), {"json_lists": "indexed"}, set()),
+}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+@few
+@given(st.data())
+def test_a_lawful_habit_passes_on_a_tree_and_on_a_text(habit, data):
+    split, formats, capabilities, warned = HABITS[habit]
+    case = data.draw(documents(DocumentCaps(formats=formats)))
+    for each in (case, as_text(case)):
+        found = faults(split, each, **capabilities)
+        assert {rule for rule, _ in found} <= warned, (found, each.size, as_text(case).text)
+
+
+REAL_TEXTS = {
+    "markdown": """\
+        ---
+        title: the notes
+        ---
+        the caf&eacute; and the café, **un**able [to](http://to.example "the") ![the end](x.png) <http://the.example>
+
+        # the end
+        <h2>in the block</h2>
+
+        there in, therein; the the the
+
+        [ref]: http://the.example
+        # the end
+        - the list
+
+              the code
+                the code
+        """,
+    "html": """\
+        <title>the notes</title><nav><h2>the menu</h2></nav><h1>the <i>e</i>nd<a href="#the-end">¶</a></h1>
+        <p title="the p">the caf&eacute; and<br>the <b>un</b>able<p>there in, therein<div><h2>the end</h2></div>the rest
+        <table><tr><td>the cell</td>stray words</tr></table><pre>if the:\n<span>    </span>code one two three</pre>
+        """,
+    "python": '''\
+        class the_end:  # the end
+            def the(the): return "there in\\ntherein"
+            # the comment
+            @the
+            def end(
+                the,
+            ):
+                """The end."""
+        ''',
+}
+
+
+@pytest.mark.parametrize("format", REAL_TEXTS)
+@pytest.mark.parametrize("size", [3, 11, 40, 1000])
+def test_a_text_whose_words_repeat_raises_no_false_alarm(format, size):
+    case = Document(format, size, textwrap.dedent(REAL_TEXTS[format]))
+    assert not faults(split_document, case, document_size="hard", heading_syntax="any")
+    assert not faults(windows(0), case)
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "chunks", "fault"),
+    [
+        ("json", '{"a":1,"b":{}}', ['{"a":1}'], ("json-pairs", "lost-empty")),
+        ("json", '{"a":{"b":1}}', ['{"b":1}'], ("json-pairs", "wrong-path")),
+        ("json", '{"a":[1]}', ['{"a":{"0":1}}'], ("json-pairs", "wrong-path")),
+        ("json", '{"a":1}', ['{"a"', ":1}"], ("json-pairs", "not-json")),
+        ("markdown", "```\na", [], ("no-loss", "unclosed-fence")),
+        ("markdown", "a b a", ["a b"], ("no-loss", "text")),
+        ("markdown", "c\td", ["cd"], ("no-fused-words", "tab")),
+        ("markdown", "```\nx y z\n  b c d\n```", ["```\nx y z\nb c d\n```"], ("code-layout", "indentation")),
+        ("html", "<p>do <b>not</b> delete</p>", ["do delete not"], ("order", "moved")),
+        ("markdown", "```\n# a\n```", ["```", Passage("", ("a",))], ("real-headings", "code")),
+        ("markdown", "# a\n# b\nc d e", [Passage("a b c d e", ("a",))], ("heading-path", "not-above")),
+    ],
+)
+def test_a_fault_in_a_users_text_is_named(format, text, chunks, fault):
+    found = faults(lambda *_: chunks, Document(format, 100, text))
+    assert list(found) == [fault]
+    assert not faults(split_document, Document(format, 100, text))
+
+
+def raising(error, when=lambda text: True):
+    def split(text, format, size):
+        if when(text):
+            raise error
+        return [text]
+
+    return SimpleNamespace(split_document=split)
+
+
+def test_a_size_may_be_refused_but_not_a_document():
+    case, caps = Document("markdown", 5, "> a"), DocumentCaps()
+    trace = SUITE.run(raising(ValueError("too small")), case, caps)
+    assert list(SUITE.situations(case, trace, caps)) == [REFUSED]
+    assert "too small" in SUITE.refusal(case, trace, caps)
+    for subject in (raising(ValueError("no quotes"), lambda text: ">" in text), raising(IndexError())):
+        with pytest.raises(Raised):
+            SUITE.run(subject, case, caps)
+
+
+def test_a_size_in_tokens_is_counted_by_the_subject():
+    subject = SimpleNamespace(split_document=lambda text, *_: [text], count_tokens=lambda text: 2 * len(text.split()))
+    case, caps = Document("markdown", 5, "a b c"), DocumentCaps(document_size="hard", size_unit="token")
+    bound = next(check for check in SUITE.rules if check.id == "documents.size-bound")
+    with pytest.raises(Violation, match="6 tokens; the limit is 5"):
+        bound.holds(case, SUITE.run(subject, case, caps), caps)
+
+
+@pytest.mark.parametrize("value", ["markdown, html", ["markdown", "html"]])
+def test_formats_are_a_list_or_parted_by_commas(value):
+    assert SUITE.capabilities({"formats": value}).formats == MARKUP
+
+
+def test_a_files_suffix_gives_its_format():
+    caps = DocumentCaps(formats=("markdown", "json", "python"), json_root="object")
+    [case] = SUITE.from_file("docs/A.MD", "\ufeff# a\nb", caps, ((50, 5), (50, 0)))
+    assert case == Document("markdown", 50, "# a\nb")
+    assert [piece.text for piece in SUITE.pieces(SimpleNamespace(split_document=split_document), case, caps)] == [
+        "a\x1f# a\nb"
+    ]
+    for name, text in (("a.txt", "a"), ("a.html", "a"), ("a.py", "def"), ("a.json", "[]"), ("a.json", '{"a":1,"a":2}')):
+        with pytest.raises(LeftOut):
+            SUITE.from_file(name, text, caps, ())
+
+
+def test_a_function_of_any_name_gets_a_finding_with_its_document(kit):
+    kit.write("mine.py", "def cut(text, fmt, size):\n    return [text.replace('\\t', '')]\n")
+    ran = kit.quick("--subject", "py:mine.py:cut", "-k", "no-fused-words")
+    assert ran.having("FAIL") == {"documents.no-fused-words"}
+    assert "| baz\\tbez" in ran.out
+    assert '"baz" and "bez" became "bazbez"' in ran.out
