@@ -17,7 +17,7 @@ from conformance.engine.suite import REFUSED
 from conformance.reference.documents import split_document
 from conformance.suites.documents import SUITE
 from conformance.suites.documents.case import Document
-from conformance.suites.documents.rendering import outline_of
+from conformance.suites.documents.rendering import outline_of, text_of
 from conformance.suites.documents.strategies import documents
 
 MARKUP = ("markdown", "html")
@@ -49,7 +49,7 @@ def faults(split, case, **capabilities):
 
 
 def as_text(case):
-    return Document(case.format, case.size, outline_of(case, DocumentCaps()).text)
+    return Document(case.format, case.size, text_of(case))
 
 
 @pytest.mark.parametrize("syntax", ["atx", "any"])
@@ -159,7 +159,7 @@ REAL_TEXTS = {
         # the end
         <h2>in the block</h2>
 
-        there in, therein; the the the
+        there in, therein; the the the `word`s
 
         [ref]: http://the.example
         # the end

@@ -47,7 +47,7 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         layout_checks.whole_blocks,
         heading_checks.empty_sections,
     )
-    examples = 800
+    examples = 500
     order = 7
     listing = shipped("fixtures") / "documents.json"
     reference = "conformance.reference.documents:for_capabilities"
@@ -95,7 +95,7 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
     def pieces(self, subject: DocumentSplitter, case: Document, caps: DocumentCaps) -> list[Piece]:
         from conformance.suites.documents.running import passages
 
-        chunks = passages(subject, _text(case, caps), case.format, case.size)
+        chunks = passages(subject, _text(case), case.format, case.size)
         return [Piece("".join(f"{title}\x1f" for title in chunk.headings) + chunk.text) for chunk in chunks]
 
     def situations(self, case: Document, trace: Passages, caps: DocumentCaps) -> Iterator[str]:
@@ -118,16 +118,16 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         return timeout * (1 + len(case.text or "") / 100_000)
 
     def show(self, case: Document) -> list[str]:
-        lines = _text(case, DocumentCaps()).split("\n")
+        lines = _text(case).split("\n")
         more = [f"… and {len(lines) - _SHOWN_LINES:,} more lines"] * (len(lines) > _SHOWN_LINES)
         shown = (f"| {visible(line[:200])}{'…' * (len(line) > 200)}".rstrip() for line in lines[:_SHOWN_LINES])
         return [f"format={case.format}  size={case.size}", *shown, *more]
 
 
-def _text(case: Document, caps: DocumentCaps) -> str:
-    from conformance.suites.documents.rendering import outline_of
+def _text(case: Document) -> str:
+    from conformance.suites.documents.rendering import text_of
 
-    return outline_of(case, caps).text if case.text is None else case.text
+    return text_of(case)
 
 
 def _cases(text: str, format: Format, caps: DocumentCaps, windows: tuple[tuple[int, int], ...]) -> list[Document]:

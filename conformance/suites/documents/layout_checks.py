@@ -7,13 +7,13 @@ from itertools import takewhile
 from conformance.contracts.documents import DocumentCaps
 from conformance.engine.check import Violation, check
 from conformance.engine.display import plural, show
-from conformance.suites.chunking.ruler import UNIT_NAMES
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.checks import deterministic, no_loss, order
 from conformance.suites.documents.outline import CodeLine, Unit
 from conformance.suites.documents.situations import FITTING, INDENTED, LARGE, for_each_format
 from conformance.suites.documents.trace import Passages
 
+_UNITS = {"codepoint": "character", "utf16": "UTF-16 unit", "spaced": "word"}
 # The marks of a quote may stand before a line's indentation.
 _LEAD = re.compile(r"[ \t\xa0>]*")
 _FENCE = re.compile(r"[\s>]*(```|~~~)")
@@ -35,7 +35,7 @@ def size_bound(case: Document, trace: Passages, caps: DocumentCaps) -> None:
             pieces = {trace.outline.words[index].piece for index in trace.found.fresh[number]} - {None}
             excused = caps.document_size == "soft" and len(pieces) < 2
         if not excused:
-            has = plural(size, UNIT_NAMES.get(caps.size_unit, caps.size_unit))
+            has = plural(size, _UNITS.get(caps.size_unit, caps.size_unit))
             divisible = ", and it holds several blocks" * (caps.document_size == "soft")
             raise Violation(f"a chunk has {has}; the limit is {case.size}{divisible}; {trace.chunk(number)}", "over")
 

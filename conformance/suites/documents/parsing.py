@@ -131,8 +131,10 @@ def _text(parent: "LexborNode", outline: Outline) -> str:
 def _inline(token: "Token") -> str:
     parts, hidden = [], False
     for child in token.children or ():
-        if child.type in ("text", "code_inline"):
+        if child.type == "text":
             parts.append(_SEAM if hidden else child.content)
+        elif child.type == "code_inline":
+            parts += [_SEAM, child.content, _SEAM]
         else:
             parts.append("\n" if child.type.endswith("break") else _SEAM)
             # An address in angle brackets may be dropped like any other.

@@ -9,6 +9,7 @@ from conformance.suites.documents.outline import Outline, Path, Title, Unit
 from conformance.suites.documents.words import Speller
 
 _DEFINITIONS = ("def", "async def", "class")
+_ESCAPES = {"newline": r"\n", "tab": r"\t", "comma": r"\"", "break": r"\\"}
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -28,16 +29,22 @@ def render(document: Document, speller: Speller) -> str:
         def words() -> str:
             return speller.words(each.text.words, each.text.script)
 
+        def string() -> str:
+            first, *rest = words().split(" ")
+            escape = [_ESCAPES[each.text.gap]] if each.text.gap in _ESCAPES else []
+            field = [f"{{{name()}}}"] if each.text.mark in ("code", "link") else []
+            return f'{"f" * len(field)}"{" ".join([first, *escape, *rest, *field])}"'
+
         inner = indent + step
         match each.kind:
             case "assign":
-                yield f'{indent}{name()} = "{words()}"'
+                yield f"{indent}{name()} = {string()}"
             case "comment":
                 yield f"{indent}# {words()}"
             case "string":
                 yield from (f'{indent}{name()} = """', f"def {name()}():", "", f"# {words()}", '"""')
             case "call":
-                yield from (f"{indent}{name()}(", f'{inner}"{words()}",  # {name()}', f"{indent})")
+                yield from (f"{indent}{name()}(", f"{inner}{string()},  # {name()}", f"{indent})")
             case _:
                 if each.kind in _DEFINITIONS:
                     yield from (f"{indent}@{name()}" for _ in range(each.decorated))

@@ -11,23 +11,32 @@ from conformance.suites.documents.words import Speller
 _READERS = {"markdown": parsing.read_markdown, "html": parsing.read_html, "python": programs.read}
 
 
-def outline_of(case: Document, caps: DocumentCaps, *, other: bool = False) -> Outline:
-    """With `other`, the same tree has other words. JSON has pairs instead, so its outline has no words."""
-    outline, speller = Outline(caps), Speller(other=other)
+def outline_of(case: Document, caps: DocumentCaps) -> Outline:
+    """JSON has pairs instead, so its outline has no words."""
+    outline, speller = Outline(caps), Speller()
+    outline.text = _render(case, outline, speller)
+    if case.text is None:
+        outline.dealt = frozenset(speller.dealt)
+    if case.format == "python" or (case.text is not None and case.format != "json"):
+        _READERS[case.format](outline.text, outline)
+    return outline
+
+
+def text_of(case: Document, speller: Speller | None = None) -> str:
+    return _render(case, Outline(DocumentCaps()), speller or Speller())
+
+
+def _render(case: Document, outline: Outline, speller: Speller) -> str:
     if case.text is not None:
-        outline.text = case.text
-        if case.format != "json":
-            _READERS[case.format](case.text, outline)
-        return outline
+        return case.text
     if case.format == "json":
         text = data.render(case, speller)
     elif case.format == "python":
-        programs.read(text := programs.render(case, speller), outline)
+        text = programs.render(case, speller)
     else:
         text = (Markdown if case.format == "markdown" else Html)(outline, speller, tight=case.tight).render(case)
     text += "\n" * case.last_newline
-    outline.text, outline.dealt = text.replace("\n", "\r\n") if case.crlf else text, frozenset(speller.dealt)
-    return outline
+    return text.replace("\n", "\r\n") if case.crlf else text
 
 
 def plain_document(format: Format, size: int, words: int) -> Document:

@@ -12,13 +12,14 @@ from conformance.engine.display import show
 from conformance.engine.refusals import is_refusal
 from conformance.suites.chunking.ruler import length
 from conformance.suites.documents.case import Document
-from conformance.suites.documents.rendering import outline_of, plain_document
+from conformance.suites.documents.rendering import outline_of, plain_document, text_of
 from conformance.suites.documents.trace import Passages
+from conformance.suites.documents.words import Speller
 from conformance.suites.tokens import token_counter
 
 
 def run(splitter: DocumentSplitter, case: Document, caps: DocumentCaps) -> Passages:
-    """The document, then another, then the first again."""
+    """The document, then one of other words, then the first again."""
     if case.format not in caps.formats:
         raise Unavailable(
             f"the subject does not claim {case.format}; if it reads that, pass --cap formats={case.format}"
@@ -28,16 +29,16 @@ def run(splitter: DocumentSplitter, case: Document, caps: DocumentCaps) -> Passa
         "{" if caps.json_root == "object" else ("{", "[")
     ):
         raise Unavailable("the subject does not claim JSON with such a root")
-    other = outline_of(case if case.text is None else plain_document(case.format, case.size, 3), caps, other=True)
     try:
         chunks = passages(splitter, outline.text, case.format, case.size)
     except Raised as error:
         if not is_refusal(error) or _takes_size(splitter, case, caps):
             raise
         return Passages(case, outline, measure, refusal=str(error))
-    passages(splitter, other.text, case.format, case.size)
+    other, speller = case if case.text is None else plain_document(case.format, case.size, 3), Speller(other=True)
+    passages(splitter, text_of(other, speller), case.format, case.size)
     again = passages(splitter, outline.text, case.format, case.size)
-    return Passages(case, outline, measure, chunks, again, other.dealt or frozenset())
+    return Passages(case, outline, measure, chunks, again, frozenset(speller.dealt))
 
 
 def measurer(splitter: object, caps: DocumentCaps) -> Callable[[str], int]:
@@ -49,7 +50,7 @@ def measurer(splitter: object, caps: DocumentCaps) -> Callable[[str], int]:
 def _takes_size(splitter: DocumentSplitter, case: Document, caps: DocumentCaps) -> bool:
     """A refusal does not depend on the document."""
     for words in (1, 1 + min(case.size, 1000)):
-        text = outline_of(plain_document(case.format, case.size, words), caps).text
+        text = text_of(plain_document(case.format, case.size, words))
         try:
             passages(splitter, text, case.format, case.size)
         except Raised:

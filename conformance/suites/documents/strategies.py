@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from conformance.contracts.documents import DocumentCaps
 from conformance.suites.documents import case
 from conformance.suites.documents.case import Block, Document, Node, Span, Statement
-from conformance.suites.documents.rendering import outline_of
+from conformance.suites.documents.rendering import text_of
 from conformance.suites.drawing import one_in, pick, weighted
 
 # Each gives the names that one field of the case allows.
@@ -82,7 +82,7 @@ def documents(draw: st.DrawFn, caps: DocumentCaps) -> Document:
         document = replace(document, statements=tuple(trees.statement(0) for _ in range(min(count, 6))))
     else:
         document = replace(document, blocks=tuple(trees.block(0) for _ in range(count)))
-    return replace(document, size=_size(draw, outline_of(document, caps).text, caps))
+    return replace(document, size=_size(draw, text_of(document), caps))
 
 
 def _size(draw: st.DrawFn, text: str, caps: DocumentCaps) -> int:
