@@ -7,7 +7,7 @@ from io import BytesIO
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
 
-PACKAGES = ("docling-core", "docling-slim", "marko", "semchunk", "transformers", "tree-sitter")
+PACKAGES = ("docling-core", "docling-slim", "beautifulsoup4", "marko", "semchunk", "transformers", "tree-sitter")
 VARIANTS = ("hybrid",)
 
 
