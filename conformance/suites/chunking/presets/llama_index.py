@@ -1,5 +1,6 @@
 """LlamaIndex's node parsers. In the plain variants each character is a token, so that no tokenizer is downloaded."""
 
+import logging
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -27,6 +28,8 @@ def make_split(kind: str) -> Callable[[str, int, int], object]:
 def make_token_split(tokenizer: Any, kind: str) -> Callable[[str, int, int], object]:
     from llama_index.core import node_parser
 
+    logging.getLogger("llama_index").setLevel(logging.ERROR)  # its warning of a wide character cannot be formatted
+
     def encode(text: str) -> object:
         return tokenizer.encode(text, add_special_tokens=False).ids
 
@@ -40,6 +43,7 @@ def make_default_split() -> tuple[Callable[[str, int, int], object], Callable[[s
     from llama_index.core.node_parser import TokenTextSplitter
     from llama_index.core.utils import get_tokenizer
 
+    logging.getLogger("llama_index").setLevel(logging.ERROR)
     encode = get_tokenizer()  # it comes with the package
 
     def split(text: str, size: int, overlap: int) -> object:
