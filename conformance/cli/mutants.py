@@ -24,11 +24,8 @@ def mutants(given: o.Given, suites: o.Suites = None) -> None:
         out.print(labelled("FAIL", f"{check:<38}caught no mutant"))
     caught = [kill for kill in matrix.mutants if kill.caught]
     checks = plural(len({kill.check for kill in caught}), "check")
-    out.print(
-        labelled(
-            matrix.verdict, f"{len(caught)} of {len(matrix.mutants)} mutants caught, by {checks}, seed {matrix.seed}"
-        )
-    )
+    words = f"{len(caught)} of {len(matrix.mutants)} mutants caught, by {checks}, seed {matrix.seed}"
+    out.print(labelled(matrix.verdict, words))
     if given["json"]:
         write_text(Path(given["json"]), json_text(codec.encode(matrix)))
     raise typer.Exit(matrix.verdict != "PASS")

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Generic
 
 from conformance.contracts.values import JsonObject, Unavailable, Value
@@ -39,6 +40,11 @@ class Adapted(Value):
 
 def snapshot_check(suite: str) -> AnyCheck:
     return Check(f"{suite}.snapshot", "The fixed cases give the normalized reports that were locked.", fixed_only=True)
+
+
+def strategy_from(place: str) -> Any:
+    """A suite's `strategy`, as a `module:function` that takes nothing. Only a search then pays to import Hypothesis."""
+    return lambda self, caps: resolve_name(place)()
 
 
 class Suite(ABC, Generic[Case, Trace, Caps]):

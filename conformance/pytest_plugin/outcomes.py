@@ -43,8 +43,8 @@ def conclude(test: Planned, request: pytest.FixtureRequest, temporary: pytest.Te
 def _judge(report: Report, check: CheckResult) -> None:
     __tracebackhide__ = True
     # What a suite could not do belongs to no check, so one of its tests stands for it.
-    bearer = next((each for each in report.checks if each.verdict == "PASS"), report.checks[0])
-    reasons = _unproven(report) if check is bearer else []
+    stand_in = next((each for each in report.checks if each.verdict == "PASS"), report.checks[0])
+    reasons = _unproven(report) if check is stand_in else []
     if report.blocks(check) or check.verdict == "UNPROVEN":
         reasons.insert(0, _described(check))
     if reasons:

@@ -73,17 +73,18 @@ def _narrowed(test: Planned, selected: Sequence[Planned]) -> Settings:
     # `k` matches parts of ids, and one id may be part of another.
     exact = (" and not ".join([id, *(other for other in known if id in other != id)]) for id in sorted(ids))
     budget = plan.settings.budget_seconds
-    # If no suite reads the corpus, it is kept for the runner to refuse, unless another shard may read it.
-    reads = test.suite in plan.readers or not (plan.readers or plan.settings.shard)
+
+    def passes_on(readers: frozenset[str]) -> bool:
+        """A folder that no suite reads is kept for the runner to refuse, unless another shard may read it."""
+        return test.suite in readers or not (readers or plan.settings.shard)
+
     return replace(
         plan.settings,
         suites=(test.suite,),
         k=None if ids == set(known) else ",".join(exact),
         budget=budget and max(0.001, round(budget / len({test.suite, *(each.suite for each in selected)}), 3)),
-        corpus=plan.settings.corpus if reads else None,
-        fixtures=plan.settings.fixtures
-        if test.suite in plan.fixture_readers or not (plan.fixture_readers or plan.settings.shard)
-        else None,
+        corpus=plan.settings.corpus if passes_on(plan.readers) else None,
+        fixtures=plan.settings.fixtures if passes_on(plan.fixture_readers) else None,
         shard=None,
     )
 

@@ -9,15 +9,8 @@ from urllib.parse import urlsplit
 import msgspec
 import regex
 
-from conformance.contracts.pool import (
-    IDENTITY_DOMAIN,
-    IDENTITY_SCHEMA,
-    MAX_NAME_BYTES,
-    Health,
-    Identity,
-    PoolInfo,
-    Scheduler,
-)
+from conformance.contracts import pool as contract
+from conformance.contracts.pool import Health, Identity, PoolInfo, Scheduler
 from conformance.contracts.values import Json, JsonObject
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -101,8 +94,8 @@ def identity_fields(route: Mapping[str, Json]) -> dict[str, str | None]:
 
 def identity(fields: Mapping[str, str | None]) -> Identity:
     text = json.dumps(dict(fields), sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    digest = hashlib.sha256(f"{IDENTITY_DOMAIN}\0{text}".encode()).hexdigest()
-    return Identity(IDENTITY_SCHEMA, IDENTITY_DOMAIN, f"sha256:{digest}")
+    digest = hashlib.sha256(f"{contract.IDENTITY_DOMAIN}\0{text}".encode()).hexdigest()
+    return Identity(contract.IDENTITY_SCHEMA, contract.IDENTITY_DOMAIN, f"sha256:{digest}")
 
 
 def _name(route: Mapping[str, Json], field: str) -> str:
@@ -111,8 +104,8 @@ def _name(route: Mapping[str, Json], field: str) -> str:
     name: str = _PADDING.sub("", route[field])
     if _BARRED.search(name):
         raise RouteRefused(f"{field} holds a control character, a line separator or a lone surrogate")
-    if not 1 <= len(name.encode()) <= MAX_NAME_BYTES:
-        raise RouteRefused(f"{field} must have 1 to {MAX_NAME_BYTES} bytes once it is trimmed")
+    if not 1 <= len(name.encode()) <= contract.MAX_NAME_BYTES:
+        raise RouteRefused(f"{field} must have 1 to {contract.MAX_NAME_BYTES} bytes once it is trimmed")
     return name
 
 

@@ -7,9 +7,10 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from conformance.contracts.values import Value
 from conformance.contracts.wire import required_methods
@@ -24,12 +25,11 @@ _SPARE_SECONDS = 15.0
 _INITIALIZE = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": PROTOCOL_VERSION}}
 
 
-@dataclass(frozen=True)
-class Reproduction:
+class Reproduction(Value):
     snippet: str | None = None
     # The JSON-RPC lines to send to a stdio subject.
     messages: tuple[str, ...] = ()
-    versions: Mapping[str, str] = field(default_factory=dict)
+    versions: Mapping[str, str] = {}
 
 
 def reproduce(
@@ -52,8 +52,7 @@ def _stated(identity: Identity, tester: Tester, case: Value, check_id: str, *, w
     return writing.standalone(program).lstrip() if identity.users_code or "set_up(" in source else program
 
 
-@dataclass
-class _Rerun:
+class _Rerun(Struct):
     supervisor: Supervisor
     identity: Identity
     tester: Tester

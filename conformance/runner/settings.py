@@ -144,9 +144,8 @@ def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = 
         stored["cwd"] = str(folder / (base.cwd or ""))
         if "subject" in given and given["subject"] != base.subject:
             # Capabilities and the folder belong to the subject that they were written for.
-            stored = {
-                key: value for key, value in stored.items() if key != "cwd" and not (key == "cap" and base.subject)
-            }
+            gone = ("cwd", "cap") if base.subject else ("cwd",)
+            stored = {key: value for key, value in stored.items() if key not in gone}
     cap = given.get("cap", {})
     given["cap"] = _flat(stored.get("cap", {})) | (_flat(cap) if isinstance(cap, dict) else parse_capabilities(cap))
     return codec.decode(stored | given, Settings, "options")
@@ -178,7 +177,13 @@ def _beside(folder: Path, path: str) -> str:
 
 
 def parse_capabilities(texts: Iterable[str]) -> JsonObject:
-    return dict(map(_capability, texts))
+    parsed: JsonObject = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise UsageError(f'--cap is "{text}"; write KEY=VALUE, such as size_unit=byte')
+        parsed[key.strip()] = parse_json(value, f"--cap {key}") if value.startswith("[") else value.strip()
+    return parsed
 
 
 def _flat(capabilities: JsonObject) -> JsonObject:
@@ -187,13 +192,6 @@ def _flat(capabilities: JsonObject) -> JsonObject:
     return {
         f"{key}.{inner}".removesuffix("."): value for key, table in tables.items() for inner, value in table.items()
     }
-
-
-def _capability(text: str) -> tuple[str, Json]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise UsageError(f'--cap is "{text}"; write KEY=VALUE, such as size_unit=byte')
-    return key.strip(), parse_json(value, f"--cap {key}") if value.startswith("[") else value.strip()
 
 
 def _seconds(name: str, value: str | float) -> float:

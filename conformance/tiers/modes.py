@@ -1,7 +1,6 @@
 """What `live` and a tier tell each other: the options, and where the answers come from."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from conformance.contracts.values import Value
@@ -33,11 +32,10 @@ class Scripted(Value):
 Mode = Record | Replay | Scripted
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Value):
     """The options of `live`. Without `record` or `scripted` it replays."""
 
-    access: Access = field(default_factory=Access)
+    access: Access = Access()
     evidence: Path | None = None
     record: bool = False
     scripted: bool = False

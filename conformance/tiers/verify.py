@@ -31,9 +31,8 @@ def verify(paths: Sequence[Path]) -> Report:
         if kind is None:
             raise UsageError(f"{path}: not a kind of file that verify knows; it knows {', '.join(KINDS)}")
         found = KINDS[kind].verify(path)
-        checks.append(
-            (Outcome("PASS", found) if isinstance(found, str) else found).about(path).result(f"verify.{kind}")
-        )
+        outcome = Outcome("PASS", found) if isinstance(found, str) else found
+        checks.append(outcome.about(path).result(f"verify.{kind}"))
     return Report(1, overall(tuple(checks), strict=False, incomplete=False), tuple(checks), "verify")
 
 
@@ -78,9 +77,8 @@ def _report(path: Path) -> Outcome:
     if contradictions := list(_contradictions(report, path)):
         return Outcome("FAIL", "; ".join(contradictions))
     verdict = "UNPROVEN" if report.verdict == "NOT_CLAIMED" else report.verdict
-    return Outcome(
-        verdict, f"the file is consistent, and its checks give {verdict}", on_trust=("what each check observed",)
-    )
+    words = f"the file is consistent, and its checks give {verdict}"
+    return Outcome(verdict, words, on_trust=("what each check observed",))
 
 
 def _contradictions(report: Report, path: Path) -> Iterator[str]:
@@ -91,9 +89,8 @@ def _contradictions(report: Report, path: Path) -> Iterator[str]:
             yield f"{check.id} stores PASS, but has {'a finding' if check.findings else 'no case'}"
     for name, stored in (item for suite in report.suites for item in suite.metrics.items()):
         runs = codec.decode(stored.get("runs"), list[metrics.Ranked], f"{path}: the runs of {name}")
-        for key, value in metrics.quality(
-            [run.expected_path_rank for run in runs], sum(run.result_count for run in runs)
-        ).items():
+        quality = metrics.quality([run.expected_path_rank for run in runs], sum(run.result_count for run in runs))
+        for key, value in quality.items():
             if stored.get(key) != value:
                 yield f"{name} stores {key} {stored.get(key)}, but its runs give {value}"
 

@@ -26,13 +26,10 @@ def validate(item: Json) -> None:
             _need(is_name(scope.get(key)), f"scope.{key} must be a non-empty string")
     trigger = item.get("trigger")
     groups = trigger.get("keywordGroups") if isinstance(trigger, dict) else None
-    _need(
-        _all_of(groups, list) and bool(groups) and all(groups),
-        "trigger.keywordGroups must be lists of terms, none empty",
-    )
-    _need(
-        all(_has_text(term) for group in groups or () for term in group), "a keyword must be a string that is not blank"
-    )
+    filled = _all_of(groups, list) and bool(groups) and all(groups)
+    _need(filled, "trigger.keywordGroups must be lists of terms, none empty")
+    keywords = (term for group in groups or () for term in group)
+    _need(all(map(_has_text, keywords)), "a keyword must be a string that is not blank")
     for key in ("exclusions", "overrideTerms"):
         terms = trigger.get(key)
         _need(terms is None or _all_of(terms, str | None), f"trigger.{key} must be a list of strings")

@@ -82,10 +82,8 @@ class Options(Foreign):
     limits: Limits = Limits()
 
     def __post_init__(self) -> None:
-        if (
-            self.chunking.strategy != "lines"
-            and not 4 <= (self.chunking.target_bytes or 0) <= self.limits.max_chunk_bytes
-        ):
+        target = self.chunking.target_bytes or 0
+        if self.chunking.strategy != "lines" and not 4 <= target <= self.limits.max_chunk_bytes:
             raise ValueError(f"chunking.target_bytes must be from 4 to {self.limits.max_chunk_bytes}")
         if 4 * self.embedding.dimension > self.limits.max_batch_vector_bytes:
             raise ValueError("limits.max_batch_vector_bytes must hold one vector, at 4 bytes a dimension")

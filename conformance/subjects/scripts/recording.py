@@ -12,7 +12,6 @@ import threading
 import traceback
 from collections.abc import AsyncIterable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +31,7 @@ from conformance.suites import get_suite
 Event = tuple[Any, ...]
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(Value):
     """An argument that is a variable of the script."""
 
     text: str

@@ -5,9 +5,10 @@ import math
 import re
 import time
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from conformance.engine.worker import TEARDOWN_SECONDS
 from conformance.subjects.scripts import runtime
@@ -57,8 +58,7 @@ def program(source: str, log: list[Event], again: list[Event], sign: Sign, fault
     return standalone("\n".join([*lines, *endings[sign]]) + "\n")
 
 
-@dataclass
-class _Call:
+class _Call(Struct):
     name: str
     # It takes nothing and gives a mapping, as a status does, so background work may change its reply.
     reading: bool
@@ -128,7 +128,8 @@ class _Writer:
             case "env", key, value:
                 return [f"os.environ.pop({key!a}, None)" if value is None else f"os.environ[{key!a}] = {value!a}"]
             case "remove", path:
-                return [f"{code(path)}.unlink(missing_ok=True)" if self._was_file(path) else f"os.rmdir({code(path)})"]
+                folder = ("folder", path) in self.log
+                return [f"os.rmdir({code(path)})" if folder else f"{code(path)}.unlink(missing_ok=True)"]
             case "folder", path:
                 return [f"{code(path)}.mkdir(parents=True, exist_ok=True)"]
             case "symlink" | "hardlink" as kind, path, target:
@@ -136,9 +137,6 @@ class _Writer:
             case "file", path, data, stamp:
                 return [f"write({code(path)}, {code(data)}{'.read_bytes()' * isinstance(data, Path)}, {stamp})"]
         return []
-
-    def _was_file(self, path: Path) -> bool:
-        return ("folder", path) not in self.log
 
     def _call(self, number: int, function: str) -> str:
         made, steady = self.calls[number], self.steady.get(number, ...)

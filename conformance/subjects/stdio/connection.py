@@ -83,12 +83,10 @@ class Connection:
         try:
             self._child = Child(self.command, env=os.environ | dict(self.env), leader=False)
         except OSError as error:
-            way_out = (
-                "install it, or give its path" if isinstance(error, FileNotFoundError) else "put its interpreter first"
-            )
-            raise UsageError(
-                f'{self.label}: "{self.command[0]}" cannot be started: {error.strerror}; {way_out}'
-            ) from None
+            missing = isinstance(error, FileNotFoundError)
+            way_out = "install it, or give its path" if missing else "put its interpreter first"
+            cause = f'"{self.command[0]}" cannot be started: {error.strerror}'
+            raise UsageError(f"{self.label}: {cause}; {way_out}") from None
         self._peer = Peer(self._child.stdout, self._child.stdin, self._answer)
         self._peer.listen()
         try:

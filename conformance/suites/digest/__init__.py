@@ -1,19 +1,18 @@
 """The digest suite."""
 
+import inspect
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from types import SimpleNamespace
+from typing import Any
 
 from conformance.contracts.digest import Digester
 from conformance.contracts.values import Capabilities, JsonObject
-from conformance.engine.calling import call, expect
+from conformance.engine.calling import call, expect, takes
 from conformance.engine.display import show
 from conformance.engine.files import shipped
-from conformance.engine.suite import Adapted, Suite
-from conformance.suites.digest import adapting, checks
+from conformance.engine.suite import Adapted, Suite, strategy_from
+from conformance.suites.digest import checks
 from conformance.suites.digest.case import Change, Corpus, Digests
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 
 class Digest(Suite[Corpus, Digests, Capabilities]):
@@ -26,15 +25,17 @@ class Digest(Suite[Corpus, Digests, Capabilities]):
     order = 2
     listing = shipped("fixtures") / "digest.json"
     reference = "conformance.reference.digest"
+    strategy = strategy_from(f"{__name__}.strategies:cases")
     mutants = f"{__name__}.mutants"
 
-    def adapt(self, target: object) -> Adapted | None:
-        return adapting.adapt(target)
-
-    def strategy(self, caps: Capabilities) -> "SearchStrategy[Corpus]":
-        from conformance.suites.digest.strategies import cases
-
-        return cases()
+    def adapt(self, target: Any) -> Adapted | None:
+        """Takes a user's function of one argument as a digest, whatever its name."""
+        if hasattr(target, "digest") or not takes(target, 1) or takes(target, 0):
+            return None
+        first = next(iter(inspect.signature(target).parameters.values()))
+        if first.name == "text" or first.annotation in (str, "str"):  # a chunker with other arguments than ours
+            return None
+        return Adapted(SimpleNamespace(digest=target), "digest = subject\n")
 
     def run(self, subject: Digester, case: Corpus, caps: Capabilities) -> Digests:
         def digest(files: dict[str, bytes]) -> str:

@@ -1,7 +1,5 @@
 """A digest case: a corpus, and one small change to it."""
 
-from dataclasses import dataclass
-
 from conformance.contracts.values import Value
 from conformance.engine.paths import check_paths
 
@@ -26,15 +24,13 @@ class Corpus(Value):
         return {file.path: file.content.encode(errors="surrogateescape") for file in self.files}
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Value):
     kind: str
     description: str
     digest: str
 
 
-@dataclass(frozen=True)
-class Digests:
+class Digests(Value):
     given: str
     reordered: tuple[str, ...]
     changes: tuple[Change, ...]

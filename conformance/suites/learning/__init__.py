@@ -1,7 +1,6 @@
 """The learning suite."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -10,19 +9,16 @@ from conformance.contracts.values import Capabilities, Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.display import show_steps
 from conformance.engine.files import shipped
-from conformance.engine.suite import Suite
+from conformance.engine.suite import Suite, strategy_from
 from conformance.suites.learning import delivery_checks, recall_checks, renaming, running, situations, store_checks
 from conformance.suites.learning.answers import answers
 from conformance.suites.learning.case import Record, Scope, Steps
 from conformance.suites.learning.events import Delivered, Recalled, Recorded
 from conformance.suites.learning.locales import under_locale
-from conformance.suites.learning.trace import Lessons
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
+from conformance.suites.learning.trace import Trace
 
 
-class Learning(Suite[Steps, Lessons, Capabilities]):
+class Learning(Suite[Steps, Trace, Capabilities]):
     name = "learning"
     contract = LearningCore
     case_type = Steps
@@ -32,34 +28,30 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
     order = 5
     listing = shipped("fixtures") / "learning.json"
     reference = "conformance.reference.learning"
+    strategy = strategy_from(f"{__name__}.strategies:step_lists")
     mutants = f"{__name__}.mutants"
-
-    def strategy(self, caps: Capabilities) -> "SearchStrategy[Steps]":
-        from conformance.suites.learning.strategies import step_lists
-
-        return step_lists()
 
     def prepare(self, subject: LearningCore, case: Steps) -> None:
         if case.locale:
             with under_locale(subject, case.locale):
                 pass
 
-    def run(self, subject: LearningCore, case: Steps, caps: Capabilities) -> Lessons:
+    def run(self, subject: LearningCore, case: Steps, caps: Capabilities) -> Trace:
         history, renamed, localized = running.run(subject, case, renaming.FILE_NAME), None, None
         if case.renamed:
-            renamed = Lessons(running.run(subject, renaming.renamed(case), renaming.RENAMED_FILE_NAME))
+            renamed = Trace(running.run(subject, renaming.renamed(case), renaming.RENAMED_FILE_NAME))
         if case.locale:
             with under_locale(subject, case.locale) as core:
-                localized = Lessons(running.run(core, case, renaming.FILE_NAME))
-        return Lessons(history, renamed, localized)
+                localized = Trace(running.run(core, case, renaming.FILE_NAME))
+        return Trace(history, renamed, localized)
 
-    def situations(self, case: Steps, trace: Lessons, caps: Capabilities) -> Iterator[str]:
+    def situations(self, case: Steps, trace: Trace, caps: Capabilities) -> Iterator[str]:
         return situations.arisen(case, trace)
 
-    def refusal(self, case: Steps, trace: Lessons, caps: Capabilities) -> str | None:
+    def refusal(self, case: Steps, trace: Trace, caps: Capabilities) -> str | None:
         return next((event.refusal for event in situations.refused(trace) if event.refusal), None)
 
-    def observe(self, case: Steps, trace: Lessons, caps: Capabilities) -> JsonObject:
+    def observe(self, case: Steps, trace: Trace, caps: Capabilities) -> JsonObject:
         names = {item["id"]: f"item {event.step.item}" for event in trace.events(Recorded) if (item := event.accepted)}
 
         def name(item_id: Json) -> str:
@@ -78,7 +70,7 @@ class Learning(Suite[Steps, Lessons, Capabilities]):
         items = list(map(name, found["items"])) if isinstance(found.get("items"), list) else None
         return steps | {"log": {"items": items, "lane": found.get("lane"), "scope": found.get("scope")}}
 
-    def measure(self, case: Steps, trace: Lessons, caps: Capabilities) -> JsonObject:
+    def measure(self, case: Steps, trace: Trace, caps: Capabilities) -> JsonObject:
         measured: JsonObject = codec.encode(answers(trace.history))
         return measured
 

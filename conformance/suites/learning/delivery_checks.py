@@ -6,7 +6,7 @@ from conformance.engine.check import Violation, check
 from conformance.engine.display import show
 from conformance.suites.learning.case import Steps
 from conformance.suites.learning.events import Delivered
-from conformance.suites.learning.trace import Lessons
+from conformance.suites.learning.trace import Trace
 
 SEVERAL_DELIVERED = "several items were delivered"
 READ_BACK = "a log of several deliveries was read back"
@@ -14,7 +14,7 @@ REUSED_ID = "a repeated id was refused or changed, or both of its items were del
 
 
 @check("learning.message", needs=SEVERAL_DELIVERED)
-def message(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def message(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """The message is a user message with a new id. Its text is the statements, and its source names each item."""
     ids = []
     for event in trace.events(Delivered):
@@ -36,7 +36,7 @@ def message(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.reconstruction", needs=READ_BACK, after=message)
-def reconstruction(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def reconstruction(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """The log gives back each item that reached the model, with its profile and scope, and nothing else (gate 6)."""
     if case.log:  # what those events hold is not known here
         return
@@ -58,7 +58,7 @@ def reconstruction(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.reused-id", needs=REUSED_ID, after=reconstruction)
-def reused_id(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def reused_id(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """If a store accepts an id again under another scope and both reach the model, the log gives back both (gate 6)."""
     got = _deliveries(trace.history.reconstruction)
     for delivery in _sent(trace):
@@ -66,12 +66,12 @@ def reused_id(case: Steps, trace: Lessons, caps: Capabilities) -> None:
             raise Violation(f"{show(delivery)} reached the model, but the log gives only {show(got)}", "lost")
 
 
-def id_delivered_twice(trace: Lessons) -> bool:
+def id_delivered_twice(trace: Trace) -> bool:
     ids = [delivery["itemId"] for delivery in _sent(trace)]
     return len(set(ids)) < len(ids)
 
 
-def _sent(trace: Lessons) -> list[JsonObject]:
+def _sent(trace: Trace) -> list[JsonObject]:
     """Each distinct delivery, in order."""
     sent = [_delivery(item["id"], item) for event in trace.events(Delivered) for item in event.items]
     return [delivery for index, delivery in enumerate(sent) if delivery not in sent[:index]]

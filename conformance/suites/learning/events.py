@@ -1,15 +1,14 @@
 """What was observed while a learning case ran. Items are JSON, exactly as the core gave them."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
-from conformance.contracts.values import Json, JsonObject
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.suites.learning.case import Recall, Record
 
 Items = list[JsonObject]
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Value):
     """A call that may write, with the store as listed before and after it."""
 
     number: int
@@ -21,7 +20,6 @@ class Change:
     fetched: JsonObject | None
 
 
-@dataclass(frozen=True)
 class Recorded(Change):
     step: Record
     # What the core raised, if it did.
@@ -34,13 +32,11 @@ class Recorded(Change):
         return None if kept else self.reply
 
 
-@dataclass(frozen=True)
 class Adopted(Change):
     item_id: str
 
 
-@dataclass(frozen=True)
-class Recalled:
+class Recalled(Value):
     number: int
     step: Recall
     given: Items
@@ -51,19 +47,17 @@ class Recalled:
     error: str | None = None
 
 
-@dataclass(frozen=True)
-class Delivered:
+class Delivered(Value):
     number: int
     items: Items
     lane: str | None
     message: JsonObject
 
 
-@dataclass
-class History:
-    events: list[Recorded | Adopted | Recalled | Delivered] = field(default_factory=list)
+class History(Struct):
+    events: list[Recorded | Adopted | Recalled | Delivered] = []
     # The store after its last write; as a copy of its folder lists it at the end; and a store never written to.
-    stored: Items = field(default_factory=list)
-    copied: Items = field(default_factory=list)
-    unrelated: Items = field(default_factory=list)
+    stored: Items = []
+    copied: Items = []
+    unrelated: Items = []
     reconstruction: Json = None

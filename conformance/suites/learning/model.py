@@ -2,13 +2,11 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
 
 from conformance.contracts.learning import IDENTITY_KEYS
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine.display import show
-from conformance.suites.learning import mentions
 from conformance.suites.learning.case import Recall, Record
 from conformance.suites.learning.events import Adopted, History, Recalled, Recorded
 from conformance.suites.learning.oddities import terms_of
@@ -26,8 +24,7 @@ class Bar(Enum):
     STRAY_IDENTITY = "a scope's second identity was refused or dropped, or another one asked"
 
 
-@dataclass(frozen=True)
-class Reason:
+class Reason(Value):
     # None where a core may go either way.
     bar: Bar | None
     kind: str = ""
@@ -37,8 +34,7 @@ class Reason:
 _EITHER = Reason(None)
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Value):
     """What the core decided for one item on one question, and what the model makes of it."""
 
     number: int
@@ -74,13 +70,9 @@ def decisions(history: History) -> Iterator[Decision]:
                     yield Decision(event.number, draft.number, draft.step, item["id"] in got, tuple(reasons))
 
 
-def same_place(workspace: object, other: object) -> bool:
+def _same_place(workspace: str, other: str) -> bool:
     """Two spellings of one path, such as `/r` and `/r/`. A core may tell them apart or not."""
-    return (
-        isinstance(workspace, str)
-        and isinstance(other, str)
-        and len({*map(posixpath.normpath, (workspace, other))}) == 1
-    )
+    return posixpath.normpath(workspace) == posixpath.normpath(other)
 
 
 def _reasons(draft: Record, stored: JsonObject, adopted: bool, question: Recall) -> Iterator[Reason]:
@@ -96,7 +88,7 @@ def _reasons(draft: Record, stored: JsonObject, adopted: bool, question: Recall)
         if own and own == callers:
             if level == "workspace" and _stored_identity(stored, level) != own:
                 yield _EITHER  # the core tidied the path
-        elif own and callers and level == "workspace" and same_place(own, callers):
+        elif own and callers and level == "workspace" and _same_place(own, callers):
             yield _EITHER
         elif level in ("profile", draft.scope.level):
             yield Reason(Bar.SCOPE, level, words)
@@ -112,6 +104,8 @@ def _stored_identity(item: JsonObject, level: str) -> object:
 
 
 def _prompt_reasons(draft: Record, prompt: str) -> Iterator[Reason]:
+    from conformance.suites.learning import mentions  # its patterns are slow to compile, and every command loads this
+
     for group in map(terms_of, draft.keyword_groups or ((),)):
         if any(mentions.standalone(term, prompt) for term in group):
             continue

@@ -10,7 +10,7 @@ from conformance.suites.learning.events import Recalled
 from conformance.suites.learning.model import Bar, Decision
 from conformance.suites.learning.oddities import malformed
 from conformance.suites.learning.store_checks import adopt
-from conformance.suites.learning.trace import Lessons
+from conformance.suites.learning.trace import Trace
 
 DUE = "an adopted item's prompt was asked"
 SEVERAL_DUE = "several items applied at once"
@@ -24,7 +24,7 @@ PROMPT_BARS = (Bar.KEYWORD, Bar.EXCLUSION, Bar.OVERRIDE)
 
 
 @check("learning.recall-faithful", needs=SEVERAL_RECALLED, after=adopt)
-def recall_faithful(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def recall_faithful(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """Recall returns items that it was given, whole, once each and in their order, and changes none."""
     for event in trace.events(Recalled):
         if event.mutated:
@@ -37,56 +37,56 @@ def recall_faithful(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.candidate-withheld", needs=(Bar.CANDIDATE.value, RECALLED), after=adopt)
-def candidate_withheld(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def candidate_withheld(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """A candidate is never recalled (gate 1)."""
     _withheld(trace.decisions, Bar.CANDIDATE)
 
 
 @check("learning.adopted-recalled", needs=(DUE, SEVERAL_DUE), after=adopt)
-def adopted_recalled(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def adopted_recalled(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """An adopted item is recalled for its own identity when the prompt has a keyword of each group (gate 1)."""
     _delivered(_sound(trace))
 
 
 @check("learning.scope-isolation", needs=(Bar.SCOPE.value, RECALLED), after=adopt)
-def scope_isolation(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def scope_isolation(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """An item is recalled under its own profile, workspace or session only, however near another is (gate 3)."""
     _withheld(trace.decisions, Bar.SCOPE)
 
 
 @check("learning.stray-identity", level="should", needs=(Bar.STRAY_IDENTITY.value, RECALLED), after=adopt)
-def stray_identity(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def stray_identity(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """A scope that also names an identity of another level is refused, or is not recalled under a different one."""
     _withheld(trace.decisions, Bar.STRAY_IDENTITY)
 
 
 @check("learning.neighbours", needs=(Bar.KEYWORD.value, RECALLED), after=adopt)
-def neighbours(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def neighbours(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """A prompt that lacks a keyword group, or has a keyword only inside a longer word, does not trigger (gate 5)."""
     _withheld(_sound(trace), Bar.KEYWORD)
 
 
 @check("learning.exclusions", needs=(Bar.EXCLUSION.value, RECALLED), after=adopt)
-def exclusions(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def exclusions(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """A prompt that holds one of an item's exclusions does not trigger it (gate 5)."""
     _withheld(_sound(trace), Bar.EXCLUSION)
 
 
 @check("learning.override", needs=(Bar.OVERRIDE.value, RECALLED), after=adopt)
-def override(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def override(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """A named alternative suppresses the default: anywhere, in any ASCII case, beside punctuation or CJK (gate 4)."""
     _withheld(_sound(trace), Bar.OVERRIDE)
 
 
 @check("learning.override-spelling", level="should", needs=(Bar.SPELLING.value, RECALLED), after=override)
-def override_spelling(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def override_spelling(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """So does any spelling that a reader takes for the alternative: another normal form, case folding, full width,
     Markdown emphasis, other spaces, typographic dashes and quotes, or invisible characters."""
     _withheld(_sound(trace), Bar.SPELLING)
 
 
 @check("learning.malformed-lists", needs=(MALFORMED_LIST, RECALLED), after=adopt)
-def malformed_lists(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def malformed_lists(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """An item whose override terms or exclusions are not a list is refused, or else works and harms no other."""
     for event in trace.events(Recalled):
         if event.error:
@@ -95,7 +95,7 @@ def malformed_lists(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.text-exclusion", level="should", needs=(TEXT_EXCLUSION, RECALLED), after=malformed_lists)
-def text_exclusion(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def text_exclusion(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """A string given for the list of exclusions is refused or taken as one exclusion, not as its letters."""
     _obeyed([one for one in trace.decisions if isinstance(one.item.exclusions, str)])
 
@@ -105,7 +105,7 @@ def text_exclusion(case: Steps, trace: Lessons, caps: Capabilities) -> None:
     needs=(RENAMED, RECALLED),
     after=(candidate_withheld, adopted_recalled, scope_isolation, neighbours, exclusions, override),
 )
-def renaming(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def renaming(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """Renaming ids, identities, words and the store's path changes nothing."""
     if not trace.renamed:
         return
@@ -121,7 +121,7 @@ def renaming(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.locale", needs=(CAPITAL_I, RECALLED), after=adopt)
-def locale(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def locale(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """Recall does not depend on the locale of the process (gate 4)."""
     twins = {(one.number, one.recorded): one for one in trace.localized.decisions} if trace.localized else {}
     for one in _sound(trace):
@@ -131,7 +131,7 @@ def locale(case: Steps, trace: Lessons, caps: Capabilities) -> None:
             raise Violation(message, "recall")
 
 
-def _sound(trace: Lessons) -> list[Decision]:
+def _sound(trace: Trace) -> list[Decision]:
     return [one for one in trace.decisions if not malformed(one.item)]
 
 
@@ -151,10 +151,8 @@ def _withheld(decisions: Iterable[Decision], *bars: Bar) -> None:
 def _delivered(decisions: Iterable[Decision]) -> None:
     for one in decisions:
         if one.due and not one.recalled:
-            message = (
-                f"step {one.number}: item {one.item.item} is adopted, in scope and triggered, but was not recalled"
-            )
-            raise Violation(message, "withheld")
+            words = f"item {one.item.item} is adopted, in scope and triggered, but was not recalled"
+            raise Violation(f"step {one.number}: {words}", "withheld")
 
 
 def _obeyed(decisions: list[Decision]) -> None:

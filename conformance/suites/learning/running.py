@@ -59,13 +59,10 @@ def run(core: LearningCore, case: Steps, file_name: str) -> History:
 
 
 def record_input(step: Record) -> JsonObject:
-    trigger = {
-        "keywordGroups": step.keyword_groups,
-        "exclusions": step.exclusions,
-        "overrideTerms": step.override_terms,
-    }
+    lists = {"exclusions": step.exclusions, "overrideTerms": step.override_terms}
+    trigger = {"keywordGroups": step.keyword_groups} | _present(lists)
     item = {"id": step.id, "statement": step.statement, "profileId": step.profile_id, "scope": step.scope}
-    given: JsonObject = codec.encode(step.extra | _present(item) | {"trigger": _present(trigger)})
+    given: JsonObject = codec.encode(step.extra | _present(item) | {"trigger": trigger})
     return given
 
 
@@ -132,11 +129,8 @@ class _Session:
         message = _plain(reply, JsonObject, "build_learning_message")
         self.history.events.append(Delivered(number, items, lane, message))
         # The durable log's form first, then the two others that a reader must know.
-        forms = (
-            {"type": "user/message", "data": message},
-            {"type": "user/message", "message": message},
-            {"message": message},
-        )
+        kind = {"type": "user/message"}
+        forms = (kind | {"data": message}, kind | {"message": message}, {"message": message})
         self.log.append(forms[len(self.log) % 3])
 
     def _look(self, handle: int, item_id: str | None) -> tuple[Items, Items, Items, JsonObject | None]:

@@ -11,10 +11,10 @@ from conformance.suites.learning import delivery_checks, oddities, recall_checks
 from conformance.suites.learning.case import Record, Scope, Steps
 from conformance.suites.learning.events import Adopted, Delivered, Recalled, Recorded
 from conformance.suites.learning.model import Bar
-from conformance.suites.learning.trace import Lessons
+from conformance.suites.learning.trace import Trace
 
 
-def arisen(case: Steps, trace: Lessons) -> Iterator[str]:
+def arisen(case: Steps, trace: Trace) -> Iterator[str]:
     if refused(trace) and not any(event.accepted for event in trace.events(Recorded)):
         yield REFUSED
     for recorded in trace.events(Recorded):
@@ -34,7 +34,7 @@ def arisen(case: Steps, trace: Lessons) -> Iterator[str]:
         yield delivery_checks.REUSED_ID
 
 
-def refused(trace: Lessons) -> list[Recorded]:
+def refused(trace: Trace) -> list[Recorded]:
     """The items that the core turned down, though they were sound."""
     return [one for one in trace.events(Recorded) if not one.accepted and not oddities.outside_contract(one.step)]
 
@@ -71,7 +71,7 @@ def _of_record(event: Recorded) -> Iterator[str]:
     return (situation for situation, arose in situations.items() if arose)
 
 
-def _of_recalls(trace: Lessons) -> Iterator[str]:
+def _of_recalls(trace: Trace) -> Iterator[str]:
     sound = [one for one in trace.decisions if not oddities.malformed(one.item)]
     yield from (bar.value for one in sound if len(one.reasons) == 1 and (bar := one.reasons[0].bar))
     odd = [
@@ -96,6 +96,6 @@ def _of_recalls(trace: Lessons) -> Iterator[str]:
     yield from (situation for situation, arose in situations.items() if arose)
 
 
-def _places(twin: Lessons | None) -> set[tuple[int, int]]:
+def _places(twin: Trace | None) -> set[tuple[int, int]]:
     """The questions and items on which a second run of the steps decided too."""
     return {(one.number, one.recorded) for one in twin.decisions} if twin else set()

@@ -6,7 +6,7 @@ from conformance.engine.check import Violation, check
 from conformance.engine.display import plural, show
 from conformance.suites.learning.case import Steps
 from conformance.suites.learning.events import Adopted, Change, Items, Recorded
-from conformance.suites.learning.trace import Lessons
+from conformance.suites.learning.trace import Trace
 
 RECORDED = "an item was recorded"
 SELF_ADOPTING = "an item that called itself active was offered"
@@ -16,7 +16,7 @@ ADOPTED_AGAIN = "an item was adopted twice"
 
 
 @check("learning.unique-ids", needs=REPEATED_ID)
-def unique_ids(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def unique_ids(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """No two stored items share an id, or one could never be adopted. A core may refuse, replace or rename."""
     for event in trace.events(Recorded):
         if (item := event.accepted) and len(_with_id(event.after, item["id"])) > 1:
@@ -25,7 +25,7 @@ def unique_ids(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.recording-never-activates", needs=(RECORDED, SELF_ADOPTING), after=unique_ids)
-def recording_never_activates(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def recording_never_activates(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """A recorded item is a candidate, whatever it says about itself and wherever it came from (gate 7)."""
     for event in trace.events(Recorded):
         for item in [event.accepted, *_with_id(event.after, event.accepted["id"])] if event.accepted else ():
@@ -35,7 +35,7 @@ def recording_never_activates(case: Steps, trace: Lessons, caps: Capabilities) -
 
 
 @check("learning.record", needs=RECORDED, after=recording_never_activates)
-def record(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def record(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """Recording appends the item as it was given and changes no other. A refusal writes nothing."""
     for event in trace.events(Recorded):
         step, where = event.step, f"step {event.number}"
@@ -57,7 +57,7 @@ def record(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.adopt", needs=ADOPTED_AMONG_OTHERS, after=record)
-def adopt(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def adopt(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """Adoption makes that item active, returns it, and changes nothing else. An unknown id changes nothing."""
     for event in trace.events(Adopted):
         where = f"step {event.number}: adopting {show(event.item_id)}"
@@ -76,7 +76,7 @@ def adopt(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.get", needs=RECORDED, after=adopt)
-def get(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def get(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """`get` gives the item that `list` shows under that id, and nothing for an unknown one."""
     for event in trace.events(Change):
         if event.fetched != event.reply:
@@ -86,13 +86,12 @@ def get(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.persists", needs=ADOPTED_AMONG_OTHERS, after=adopt)
-def persists(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def persists(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """Every handle sees every write. The store's files hold all of it, and no other store sees any."""
     history = trace.history
     if history.copied != history.stored:
-        raise Violation(
-            f"in a copy of the store's folder, {_difference(history.copied, history.stored)}", "not-on-disk"
-        )
+        difference = _difference(history.copied, history.stored)
+        raise Violation(f"in a copy of the store's folder, {difference}", "not-on-disk")
     for event in trace.events(Change):
         if event.elsewhere != event.after:
             difference = _difference(event.elsewhere, event.after)
@@ -102,7 +101,7 @@ def persists(case: Steps, trace: Lessons, caps: Capabilities) -> None:
 
 
 @check("learning.adoption-time", level="should", needs=ADOPTED_AGAIN, after=adopt)
-def adoption_time(case: Steps, trace: Lessons, caps: Capabilities) -> None:
+def adoption_time(case: Steps, trace: Trace, caps: Capabilities) -> None:
     """Items have `createdAt`. `adoptedAt` is the time of the first adoption: a candidate has none, and it stays."""
     for recorded in trace.events(Recorded):
         if recorded.accepted and not recorded.accepted.get("createdAt"):

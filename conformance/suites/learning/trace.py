@@ -11,10 +11,10 @@ Event = TypeVar("Event")
 
 
 @dataclass(frozen=True)
-class Lessons:
+class Trace:
     history: History
-    renamed: "Lessons | None" = None
-    localized: "Lessons | None" = None
+    renamed: "Trace | None" = None
+    localized: "Trace | None" = None
 
     def events(self, kind: type[Event]) -> list[Event]:
         return [event for event in self.history.events if isinstance(event, kind)]

@@ -1,22 +1,18 @@
 """The memory suite."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
 from conformance.engine.errors import UsageError
 from conformance.engine.files import shipped
-from conformance.engine.suite import REFUSED, Suite
+from conformance.engine.suite import REFUSED, Suite, strategy_from
 from conformance.suites.memory import checks, running
 from conformance.suites.memory.case import Fill, Steps
 from conformance.suites.memory.model import Model
 from conformance.suites.memory.running import Item
 from conformance.suites.memory.script import script
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 
 class Memory(Suite[Steps, Model, MemoryCaps]):
@@ -30,6 +26,7 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
     listing = shipped("fixtures") / "memory.json"
     reference = "conformance.reference.memory"
     reference_capabilities = {"": {"scratch": True}}
+    strategy = strategy_from(f"{__name__}.strategies:step_lists")
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
 
@@ -37,11 +34,6 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
         opener = hasattr(target, "open_memory") or getattr(target, "__name__", None) == "open_memory"
         if not opener and all(callable(getattr(target, method, None)) for method in ("put", "get")):
             raise UsageError("it looks like a memory store: name a function open_memory() that returns one")
-
-    def strategy(self, caps: MemoryCaps) -> "SearchStrategy[Steps]":
-        from conformance.suites.memory.strategies import step_lists
-
-        return step_lists()
 
     def run(self, subject: MemoryOpener, case: Steps, caps: MemoryCaps) -> Model:
         return Model(running.run(subject, case, caps), caps)

@@ -1,7 +1,5 @@
 """A memory case: steps on one store. Unless told otherwise, each write has a text of its own, by which it is traced."""
 
-import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
@@ -9,6 +7,7 @@ from msgspec import Meta
 
 from conformance.contracts.values import STEP_TAG, JsonObject, Value
 from conformance.engine.limits import MAX_GENERATED, MAX_STEPS, MAX_WRITTEN_BYTES, check_total
+from conformance.suites.memory.texts import text_for
 
 MAX_TEXT_LENGTH = 100_000
 Name = Annotated[str, Meta(min_length=1)]
@@ -18,11 +17,17 @@ OwnerKey = Literal["user_id", "scope", "namespace", "agent_id"]
 OwnField = Literal["text", "content", "data", "id", "key"]
 # In a text, this stands for the step's own word.
 WORD = "{}"
-_OWN_WORD = re.compile("[a-z]{8}")
 
 
 class Step(Value, tag_field=STEP_TAG, tag=str.lower):
     scope: Name
+
+    def texts(self, number: int, earlier: Mapping[int, Sequence[str]]) -> list[str]:
+        """Those that it writes. `earlier` holds the texts that each item has been given."""
+        copied = earlier.get(self.like) if isinstance(self, Put | Fill) and self.like is not None else None
+        if isinstance(self, Fill):
+            return [copied[-1] if copied else text_for(number, serial) for serial in range(self.count)]
+        return [copied[-1] if copied else self.text_at(number)] if isinstance(self, Write) else []
 
 
 class Write(Step, kw_only=True):
@@ -95,26 +100,3 @@ class Steps(Value):
     def scopes(self) -> list[str]:
         claimed = (step.claims[1] for step in self.steps if isinstance(step, Write) and step.claims)
         return list(dict.fromkeys([*(step.scope for step in self.steps), *claimed]))
-
-
-def texts_written(step: AnyStep, number: int, earlier: Mapping[int, Sequence[str]]) -> list[str]:
-    """`earlier` holds the texts that each item has been given."""
-    copied = earlier.get(step.like) if isinstance(step, Put | Fill) and step.like is not None else None
-    if isinstance(step, Fill):
-        return [copied[-1] if copied else text_for(number, serial) for serial in range(step.count)]
-    return [copied[-1] if copied else step.text_at(number)] if isinstance(step, Write) else []
-
-
-def is_word(text: str) -> bool:
-    """Only such a text has nothing in common with any other, so only by it can an outdated index be shown."""
-    return _OWN_WORD.fullmatch(text) is not None
-
-
-def queries(texts: Sequence[str]) -> list[str]:
-    """Those of an item's texts that are worth a search. A store may limit the length of a query."""
-    return [text for text in dict.fromkeys(texts) if is_word(text) or (text == texts[-1] and len(text) < 100)]
-
-
-def text_for(step: int, serial: int = 0) -> str:
-    """One word, like no other step's."""
-    return "".join(chr(ord("a") + byte % 26) for byte in hashlib.sha256(f"{step} {serial}".encode()).digest()[:8])

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum
 from itertools import takewhile
 
 from conformance.contracts.memory import SEPARATOR, MemoryCaps
+from conformance.contracts.values import Value
 from conformance.engine.display import show
-from conformance.suites.memory.case import Clear, Delete, Get, Search, Update, Write, is_word
+from conformance.suites.memory.case import Clear, Delete, Get, Search, Update, Write
 from conformance.suites.memory.running import Event, History, Item
+from conformance.suites.memory.texts import is_word
 
 WILDCARD = "*"
 
@@ -27,15 +28,13 @@ class Breach(Enum):
     WILDCARD = "the scope * was used beside another"
 
 
-@dataclass(frozen=True)
-class Departure:
+class Departure(Value):
     breach: Breach
     kind: str
     message: str
 
 
-@dataclass(frozen=True)
-class Held:
+class Held(Value):
     scope: str
     item: Item
     indexed: bool = True
@@ -113,9 +112,8 @@ class Model:
                 # A store that knows the text already may keep that item as it is.
                 was, indexed = self.held.get((scope, item.id)), not isinstance(step, Write) or step.index
                 self._drop((scope, item.id))
-                self.held[scope, item.id] = Held(
-                    step.scope, item, indexed and (not was or was.item != item or was.indexed)
-                )
+                indexed = indexed and (not was or was.item != item or was.indexed)
+                self.held[scope, item.id] = Held(step.scope, item, indexed)
         if isinstance(step, Delete | Clear):
             # The deepest scopes come first, since a scope's list holds what is left in them too.
             for key, held in sorted(self.held.items(), key=lambda entry: -entry[0][0].count(SEPARATOR)):
@@ -146,21 +144,15 @@ class Model:
             yield from self._unexpected(event, "search" if query else "get", step.scope, items)
             own = self.held.get((self.same(step.scope), event.item_id or ""))
             if isinstance(step, Get) and own and items != (own.item,):
-                yield self._at(
-                    event,
-                    Breach.KEEP,
-                    "get",
-                    f"get gave {show([item.text for item in items])}, not {show(own.item.text)}",
-                )
+                words = f"get gave {show([item.text for item in items])}, not {show(own.item.text)}"
+                yield self._at(event, Breach.KEEP, "get", words)
             if own and own.indexed and own.item.text == query and all(item.text != query for item in items):
-                yield self._at(
-                    event, Breach.FIND, "missed", f"a search for {show(query)} missed the item with that text"
-                )
+                words = f"a search for {show(query)} missed the item with that text"
+                yield self._at(event, Breach.FIND, "missed", words)
             had = {old.item.id for old in self.gone.get(query, ()) if is_word(query)}
             if event.selective and any(item.id in had and item.text != query and is_word(item.text) for item in items):
-                yield self._at(
-                    event, Breach.STALE, "old-index", f"the item is still found by its old text, {show(query)}"
-                )
+                words = f"the item is still found by its old text, {show(query)}"
+                yield self._at(event, Breach.STALE, "old-index", words)
 
     def _missing(self, event: Event, held: Held, *, elsewhere: bool) -> Departure:
         step, words = event.step, f"{show(held.item.text, 80)} is not listed in {show(held.scope)}"
@@ -184,13 +176,8 @@ class Model:
             owner = next((held for held in sources if held not in current or not self.sees(scope, held.scope)), None)
             if owner and not self.sees(scope, owner.scope):
                 moved = isinstance(step, Write) and step.claims and step.claims[1] == scope and item in event.written
-                yield self._at(
-                    event,
-                    Breach.MOVE if moved else Breach.READ,
-                    "copy" if moved else how,
-                    f"{words}, of {show(owner.scope)}",
-                    scope,
-                )
+                breach, kind = (Breach.MOVE, "copy") if moved else (Breach.READ, how)
+                yield self._at(event, breach, kind, f"{words}, of {show(owner.scope)}", scope)
             elif owner and isinstance(step, Search | Delete | Clear):
                 breach = Breach.STALE if isinstance(step, Search) else Breach.DELETE
                 yield self._at(event, breach, type(step).__name__.lower(), f"{words}, which should be gone")

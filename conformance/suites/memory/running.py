@@ -2,28 +2,16 @@
 
 import re
 import uuid
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.contracts.values import Foreign, Unavailable
 from conformance.engine.calling import Raised, ask, call, expect
 from conformance.engine.refusals import is_refusal
-from conformance.suites.memory.case import (
-    AnyStep,
-    Clear,
-    Delete,
-    Fill,
-    Get,
-    Put,
-    Search,
-    Steps,
-    Update,
-    Write,
-    queries,
-    text_for,
-    texts_written,
-)
+from conformance.suites.memory.case import AnyStep, Clear, Delete, Fill, Get, Put, Search, Steps, Update, Write
+from conformance.suites.memory.texts import queries, text_for
 
 _PLAIN = re.compile(r"[a-z0-9]+")
 _SURE_LENGTH = 200
@@ -35,27 +23,25 @@ class Item(Foreign):
     text: str
 
 
-@dataclass
-class Event:
+class Event(Struct):
     number: int
     step: AnyStep
     # The id that the step named, and the items that it wrote.
     item_id: str | None = None
-    written: list[Item] = field(default_factory=list)
+    written: list[Item] = []
     # What each query gave; for `get`, under the empty query.
-    found: dict[str, tuple[Item, ...]] = field(default_factory=dict)
+    found: dict[str, tuple[Item, ...]] = {}
     # A search for nonsense gave nothing, so this store returns matches, not merely the nearest items.
     selective: bool = False
-    listed: dict[str, tuple[Item, ...]] = field(default_factory=dict)
+    listed: dict[str, tuple[Item, ...]] = {}
     # The store's words, if it turned down an unusual write. Raising for an id that it lacks is an answer, not this.
     refusal: str | None = None
 
 
-@dataclass
-class History:
-    events: list[Event] = field(default_factory=list)
+class History(Struct):
+    events: list[Event] = []
     # Each with the store's words.
-    refused_scopes: dict[str, str] = field(default_factory=dict)
+    refused_scopes: dict[str, str] = {}
     # Why this machine cannot search the store.
     no_search: str | None = None
 
@@ -132,7 +118,7 @@ class _Session:
             if step.item not in self.ids:
                 return None
             event.item_id = self.ids[step.item]
-        texts = texts_written(step, number, self.texts)
+        texts = step.texts(number, self.texts)
         try:
             self._call(event, texts)
         except Unavailable as error:
@@ -176,9 +162,8 @@ class _Session:
                 reply = self.ask("get", step.scope, event.item_id)
                 event.found = {"": () if reply is None else (expect(reply, Item, "get"),)}
             case Search():
-                event.found = {
-                    query: self.items("search", step.scope, query) for query in queries(self.texts[step.item])
-                }
+                asked = queries(self.texts[step.item])
+                event.found = {query: self.items("search", step.scope, query) for query in asked}
                 event.selective = not self.items("search", step.scope, _NONSENSE)
             case Delete():
                 self.ask("delete", step.scope, event.item_id)

@@ -3,19 +3,8 @@
 from collections.abc import Iterator
 
 from conformance.contracts.memory import SEPARATOR, MemoryCaps
-from conformance.suites.memory.case import (
-    Clear,
-    Delete,
-    Fill,
-    Get,
-    Put,
-    Search,
-    Steps,
-    Update,
-    is_word,
-    text_for,
-    texts_written,
-)
+from conformance.suites.memory.case import Clear, Delete, Fill, Get, Put, Search, Steps, Update
+from conformance.suites.memory.texts import is_word, text_for
 
 _OWN_SCOPES = (
     "# The store may hold real data, so use scopes that nobody else has, and tidy up.",
@@ -55,7 +44,7 @@ def _statements(case: Steps, prefix: str) -> Iterator[str]:
     texts: dict[int, list[str]] = {}
     for number, step in enumerate(case.steps):
         scope, item = prefix + ascii(step.scope), f"item{getattr(step, 'item', '')}".replace("-", "_")
-        text = next(iter(texts_written(step, number, texts)), "")
+        text = next(iter(step.texts(number, texts)), "")
         if isinstance(step, Update | Get | Search | Delete) and step.item not in texts:
             continue
         match step:

@@ -79,7 +79,7 @@ class Pool(Suite[PoolCase, Trace, PoolCaps]):
             arisen |= {
                 health.SCHEDULER: any(one.scheduler for one in seen),
                 health.FULL: any(attempt.held >= size for attempt in trace.attempts),
-                health.CONTENDED: any(0 < size - rush.held < rush.threads for rush in trace.rushes),
+                health.CONTENDED: any(0 < size - load.held < load.threads for load in trace.loads),
                 health.PADDED: any(name != name.strip(WHITE_SPACE) for name in route.names),
                 health.NON_ASCII: not all(name.strip(WHITE_SPACE).isascii() for name in route.names),
                 health.DEFAULT_PORT: port == default and not case.loopback,
@@ -101,8 +101,8 @@ class Pool(Suite[PoolCase, Trace, PoolCaps]):
         observed |= {"maxConcurrency": pool.max_concurrency, "granted": [one.granted for one in trace.attempts]}
         if not case.loopback:  # the listener's port is part of the identity
             observed["digest"] = pool.identity.digest
-        if trace.rushes:  # the counters depend on how the threads met
-            return observed | {"grantedAtOnce": [rush.granted for rush in trace.rushes]}
+        if trace.loads:  # the counters depend on how the threads met
+            return observed | {"grantedAtOnce": [load.granted for load in trace.loads]}
         return observed | {"aggregate": aggregate(trace.samples, case.limits)}
 
     def show(self, case: PoolCase) -> list[str]:

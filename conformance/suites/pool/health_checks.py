@@ -90,19 +90,19 @@ def reservations(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
 @check("pool.under-load", needs=CONTENDED, after=reservations, claimed_by=RESERVABLE)
 def under_load(case: PoolCase, trace: Trace, caps: PoolCaps) -> None:
     """With several threads at once, no slot is given twice or withheld, and every snapshot adds up."""
-    for rush in trace.rushes:
+    for load in trace.loads:
         size = trace.samples[0].health.local_max_concurrency
-        free, during = size - rush.held, f"during step {rush.step}"
-        if rush.peak > free:
-            raise Violation(f"{during}, the threads held {rush.peak} slots with {free} free", "overbooked")
-        if rush.granted < min(free, rush.threads):
-            raise Violation(f"{during}, {rush.granted} of {rush.threads} threads got one of {free} slots", "withheld")
-        most = rush.held + rush.threads
-        for sample, own in rush.samples:
+        free, during = size - load.held, f"during step {load.step}"
+        if load.peak > free:
+            raise Violation(f"{during}, the threads held {load.peak} slots with {free} free", "overbooked")
+        if load.granted < min(free, load.threads):
+            raise Violation(f"{during}, {load.granted} of {load.threads} threads got one of {free} slots", "withheld")
+        most = load.held + load.threads
+        for sample, own in load.samples:
             reserved, available = sample.health.local_reserved, sample.health.local_available
             if available < 0 or reserved + available != sample.health.local_max_concurrency:
                 raise Violation(f"{during}, {reserved} are reserved and {available} available, of {size}", "torn")
-            if not (least := rush.held + own) <= reserved <= most:
+            if not (least := load.held + own) <= reserved <= most:
                 raise Violation(f"{during}, localReserved is {reserved} with {least} to {most} held", "count")
 
 

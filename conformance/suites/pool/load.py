@@ -7,7 +7,7 @@ from conformance.suites.pool.handle import Handle
 from conformance.suites.pool.trace import Sample
 
 
-class Crowd:
+class LoadThreads:
     def __init__(self, pool: Handle, load: Load, when: str) -> None:
         self.pool, self.load, self.when = pool, load, when
         self.granted = self.peak = self._holding = 0

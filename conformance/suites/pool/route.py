@@ -77,9 +77,8 @@ class Route(Value, rename=None):
 
     def secrets(self) -> dict[str, str]:
         password = self.part("login").partition(":")[2]
-        return {"credential": self.api_key, "endpoint": self.part("host")} | (
-            {"password": password} if password else {}
-        )
+        secrets = {"credential": self.api_key, "endpoint": self.part("host"), "password": password}
+        return {what: secret for what, secret in secrets.items() if secret}
 
     def json(self) -> JsonObject:
         route: JsonObject = msgspec.to_builtins(self)

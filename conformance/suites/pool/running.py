@@ -6,24 +6,24 @@ from conformance.engine.refusals import is_refusal
 from conformance.suites.pool.case import Load, PoolCase, Read, Release, Reserve
 from conformance.suites.pool.handle import Handle
 from conformance.suites.pool.listener import Listener
-from conformance.suites.pool.load import Crowd
-from conformance.suites.pool.trace import Attempt, Rush, Trace
+from conformance.suites.pool.load import LoadThreads
+from conformance.suites.pool.trace import Attempt, LoadResult, Trace
 
 
 def run(subject: PoolOpener, case: PoolCase) -> Trace:
     route = case.route
     if not case.loopback:
-        return _visit(subject, case, route.base_url, Trace(route.origin, route.secrets()))
+        return _open_and_run(subject, case, route.base_url, Trace(route.origin, route.secrets()))
     listener = Listener()
     login = route.part("login") and f"{route.part('login')}@"
     trace = Trace(f"http://{listener.authority}", route.secrets() | {"endpoint": listener.authority})
     try:
-        return _visit(subject, case, f"http://{login}{listener.authority}{route.part('rest')}", trace)
+        return _open_and_run(subject, case, f"http://{login}{listener.authority}{route.part('rest')}", trace)
     finally:
         trace.connections = listener.close()
 
 
-def _visit(subject: PoolOpener, case: PoolCase, url: str, trace: Trace) -> Trace:
+def _open_and_run(subject: PoolOpener, case: PoolCase, url: str, trace: Trace) -> Trace:
     route = case.route.json() | {"base_url": url}
     try:
         opened = call(subject.open_pool, dict(route))
@@ -34,7 +34,7 @@ def _visit(subject: PoolOpener, case: PoolCase, url: str, trace: Trace) -> Trace
         trace.refusal = f"{raised.name}: {raised.__context__ or raised}"
         return trace
     if case.route.valid:
-        _follow(Handle(opened), case, trace)
+        _run_steps(Handle(opened), case, trace)
         stem = url.removesuffix(case.route.part("rest"))
         changes = {"key": {"api_key": f"{case.route.api_key}2"}, "path": {"base_url": f"{stem}/another/path"}}
         for what, change in changes.items():
@@ -42,7 +42,7 @@ def _visit(subject: PoolOpener, case: PoolCase, url: str, trace: Trace) -> Trace
     return trace
 
 
-def _follow(pool: Handle, case: PoolCase, trace: Trace) -> None:
+def _run_steps(pool: Handle, case: PoolCase, trace: Trace) -> None:
     trace.reservable = pool.reservable
     held = attempts = 0
     trace.samples.append(pool.sample("on opening"))
@@ -57,11 +57,11 @@ def _follow(pool: Handle, case: PoolCase, trace: Trace) -> None:
                 pool.release()
                 held -= 1
             case Load() if pool.reservable:
-                (crowd := Crowd(pool, step, f"during step {number}")).run()
+                (threads := LoadThreads(pool, step, f"during step {number}")).run()
                 attempts += step.threads * (step.rounds + 1)
                 trace.samples.append(pool.sample(f"after step {number}", held, attempts))
-                samples = tuple(crowd.samples)
-                trace.rushes.append(Rush(number, held, step.threads, crowd.granted, crowd.peak, samples))
+                samples = tuple(threads.samples)
+                trace.loads.append(LoadResult(number, held, step.threads, threads.granted, threads.peak, samples))
     for _ in range(held):
         pool.release()
     trace.samples += [pool.sample("at the end", 0, attempts) for _ in range(case.limits.sample_limit + 1)]

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from conformance.contracts.pool import Health
-from conformance.contracts.values import Json
+from conformance.contracts.values import Json, Value
 from conformance.suites.pool import leaks
 from conformance.suites.pool.fixture import Limits
 
 COUNTERS = ("admitted", "released", "cancelled", "rejected")
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Value):
     when: str
     json: Json
     # The snapshot as the contract types it, or else why it is not one.
@@ -29,15 +28,13 @@ class Sample:
         return self.parsed
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Value):
     step: int
     held: int
     granted: bool
 
 
-@dataclass(frozen=True)
-class Rush:
+class LoadResult(Value):
     """One load step."""
 
     step: int
@@ -60,13 +57,13 @@ class Trace:
     # Taken while nothing else was going on. The last ones are of the idle pool, past the sample limit.
     samples: list[Sample] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
-    rushes: list[Rush] = field(default_factory=list)
+    loads: list[LoadResult] = field(default_factory=list)
     # Of pools whose routes differ only in something that is no part of the identity.
     twins: dict[str, Sample] = field(default_factory=dict)
 
     def own_samples(self) -> Iterator[Sample]:
         yield from self.samples
-        yield from (sample for rush in self.rushes for sample, _ in rush.samples)
+        yield from (sample for load in self.loads for sample, _ in load.samples)
 
     def all_samples(self) -> Iterator[Sample]:
         yield from self.own_samples()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -10,16 +9,13 @@ from conformance.contracts.retrieval import MAX_BATCH_INPUTS, RETRIED_FAILURES, 
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
 from conformance.engine.files import shipped
-from conformance.engine.suite import Suite
+from conformance.engine.suite import Suite, strategy_from
 from conformance.suites.retrieval import a3s_checks, index_checks, record, running, scope, search_checks, tasks
 from conformance.suites.retrieval.case import Open, Refresh, Steps, Write
 from conformance.suites.retrieval.fixture import load_fixtures
 from conformance.suites.retrieval.index_checks import having
 from conformance.suites.retrieval.trace import Built, Closed, Searched, Sessions
 from conformance.suites.retrieval.workspace import Fate
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 
 class Retrieval(Suite[Steps, Sessions, RetrievalCaps]):
@@ -33,14 +29,10 @@ class Retrieval(Suite[Steps, Sessions, RetrievalCaps]):
     listing = shipped("fixtures") / "retrieval.json"
     reference = "conformance.reference.retrieval"
     reference_capabilities = {"": {"ranking": "a3s", "accounting": "a3s"}}
+    strategy = strategy_from(f"{__name__}.strategies:step_lists")
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
     reads_fixtures = True
-
-    def strategy(self, caps: RetrievalCaps) -> "SearchStrategy[Steps]":
-        from conformance.suites.retrieval.strategies import step_lists
-
-        return step_lists()
 
     def fixed(self, caps: RetrievalCaps, fixtures: Path | None) -> Mapping[str, Steps]:
         labelled = {

@@ -128,10 +128,8 @@ def _with_vectors(built: Built) -> set[File]:
 
 
 def _cosine(case: Steps, event: Searched, hit: Hit) -> float:
-    query, text = (
-        vector(case.provider, event.step.query, query=True),
-        vector(case.provider, hit.chunk.text, query=False),
-    )
+    query = vector(case.provider, event.step.query, query=True)
+    text = vector(case.provider, hit.chunk.text, query=False)
     return sum(a * b for a, b in zip(query, text, strict=False))
 
 

@@ -39,12 +39,8 @@ def is_text(path: str, data: bytes) -> bool:
     name, extension = _name(path)
     if extension.lower() in BINARY_EXTENSIONS:
         return False
-    if (
-        not data
-        or extension in LANGUAGE_EXTENSIONS
-        or extension.lower() in TEXT_EXTENSIONS
-        or name.lower() in TEXT_NAMES
-    ):
+    text_name = extension in LANGUAGE_EXTENSIONS or extension.lower() in TEXT_EXTENSIONS or name.lower() in TEXT_NAMES
+    if text_name or not data:
         return True
     try:
         codecs.getincrementaldecoder("utf-8")().decode(data[:2048])

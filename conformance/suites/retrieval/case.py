@@ -97,14 +97,8 @@ class Search(Step):
     limit: int | None = None
 
     def request(self) -> JsonObject:
-        fields = {
-            "mode": self.mode,
-            "query": self.query,
-            "path": self.path,
-            "include": self.include,
-            "limit": self.limit,
-        }
-        return {key: value for key, value in fields.items() if value is not None}
+        keys = ("mode", "query", "path", "include", "limit")
+        return {key: value for key in keys if (value := getattr(self, key)) is not None}
 
 
 class Fault(Step):
@@ -134,9 +128,8 @@ class Provider(Value):
     axes: tuple[Axis, ...] = ()
 
     def __post_init__(self) -> None:
-        if not (
-            self.provider.strip() and self.model.strip() and self.revision != "" and self.dimension > len(self.axes)
-        ):
+        named = self.provider.strip() and self.model.strip() and self.revision != ""
+        if not named or self.dimension <= len(self.axes):
             raise ValueError("A provider needs names, and more dimensions than axes")
 
 

@@ -5,12 +5,11 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import msgspec
 
 from conformance.contracts.retrieval import QUERY_ID
-from conformance.contracts.values import Foreign, JsonObject
+from conformance.contracts.values import Foreign, JsonObject, Value
 from conformance.suites.retrieval.case import Fault, Provider
 
 
@@ -23,8 +22,7 @@ class _Request(Foreign):
     inputs: tuple[Input, ...]
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Value):
     inputs: tuple[Input, ...]
     # The kind of failure that it was answered with.
     failure: str | None = None
@@ -94,11 +92,10 @@ def vector(provider: Provider, text: str, *, query: bool) -> list[float]:
     known = [text.strip() == axis.query if query else axis.identifier in text for axis in provider.axes]
     if query and not any(known):
         return []
-    axis = (
-        known.index(True)
-        if any(known)
-        else tasks + _fnv1a(text.encode(errors="replace")) % (provider.dimension - tasks)
-    )
+    if any(known):
+        axis = known.index(True)
+    else:
+        axis = tasks + _fnv1a(text.encode(errors="replace")) % (provider.dimension - tasks)
     return [float(index == axis) for index in range(provider.dimension)]
 
 

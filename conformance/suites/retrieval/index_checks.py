@@ -72,9 +72,8 @@ def file_counts(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
                 wanted = low if low == high else f"{low} to {high}"
                 raise Violation(f"step {built.number}: {key} is {count}, not {wanted}", key)
         if status.phase != ("degraded" if status.failed_files else "ready"):
-            raise Violation(
-                f"step {built.number}: the phase is {status.phase} with {status.failed_files} failed", "phase"
-            )
+            message = f"step {built.number}: the phase is {status.phase} with {status.failed_files} failed"
+            raise Violation(message, "phase")
 
 
 @check("retrieval.vector-counts", needs=INDEXED, after=file_counts)
@@ -91,9 +90,8 @@ def vector_counts(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
         corpus = "\0".join(file.text for file in built.view.values())
         repeats = any(corpus.find(text) != corpus.rfind(text) for text in set(sent))
         if chunks < len(set(sent)) or (chunks > len(sent) and not repeats):
-            raise Violation(
-                f"{where}: indexed_chunks is {chunks}, but {plural(len(sent), 'chunk')} were embedded", "chunks"
-            )
+            message = f"{where}: indexed_chunks is {chunks}, but {plural(len(sent), 'chunk')} were embedded"
+            raise Violation(message, "chunks")
 
 
 @check("retrieval.batch-limits", needs=FULL_BATCH)
@@ -164,9 +162,8 @@ def close_releases(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
         if event.late_hits:
             raise Violation(f"{where}, a search still gave {plural(event.late_hits, 'hit')}", "searchable")
         if event.late_requests:
-            raise Violation(
-                f"{where}, the provider got {plural(event.late_requests, 'more request')}", "still-building"
-            )
+            message = f"{where}, the provider got {plural(event.late_requests, 'more request')}"
+            raise Violation(message, "still-building")
 
 
 def having(built: Built, *fates: Fate) -> list[File]:
@@ -181,10 +178,8 @@ def _exposed(trace: Sessions, life: Life) -> list[str]:
 def _kept_out(trace: Sessions, out: tuple[Fate, ...], allowed: tuple[Fate, ...]) -> None:
     for life in trace.lives:
         own, foreign = ([file for file in life.files if file.fate in fates] for fates in (allowed, out))
-        for how, texts in (
-            ("reached the provider", record.texts(life.requests)),
-            ("is in a hit", _exposed(trace, life)),
-        ):
+        ways = {"reached the provider": record.texts(life.requests), "is in a hit": _exposed(trace, life)}
+        for how, texts in ways.items():
             if foreign and (file := record.leaked(texts, own, foreign)):
                 raise Violation(f"{show(file.path)} ({file.why.replace('-', ' ')}) {how}", file.why)
 

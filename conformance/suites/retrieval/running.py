@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -67,24 +68,20 @@ def _is_refusal(error: Raised, step: Search, paths: Iterable[str]) -> bool:
     return is_refusal(error, malformed=bool(scope.bad(step)), unknown_id=absent)
 
 
+@dataclass
 class _Side:
     """A workspace, and the session that is open on it."""
 
-    def __init__(
-        self, engine: RetrievalEngine, provider: Provider, workspace: Workspace, trace: Sessions, sessions: ExitStack
-    ) -> None:
-        self.engine, self.provider, self.workspace, self.trace, self.sessions = (
-            engine,
-            provider,
-            workspace,
-            trace,
-            sessions,
-        )
-        self.session: _Held | None = None
-        self.rebuilt: _Held | None = None
-        self.fault: Fault | None = None
-        self.built: Built | None = None
-        self.written: list[str] = []
+    engine: RetrievalEngine
+    provider: Provider
+    workspace: Workspace
+    trace: Sessions
+    sessions: ExitStack
+    session: "_Held | None" = None
+    rebuilt: "_Held | None" = None
+    fault: Fault | None = None
+    built: Built | None = None
+    written: list[str] = field(default_factory=list)
 
     def change(self, step: Write | Link | Delete) -> None:
         if isinstance(step, Delete):

@@ -42,15 +42,12 @@ def hits_faithful(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
         if not _holds(file, chunk):
             there = file.data[max(0, chunk.start_byte) : chunk.end_byte].decode(errors="replace")
             raise Violation(f"{where} shows {show(chunk.text, 60)}, but the file has {show(there, 60)} there", "range")
-        lines = [
-            1 + file.data.count(b"\n", 0, at) for at in (chunk.start_byte, max(chunk.start_byte, chunk.end_byte - 1))
-        ]
-        if event.built and any(
-            got not in (None, n) for got, n in zip((chunk.start_line, chunk.end_line), lines, strict=True)
-        ):
-            raise Violation(
-                f"{where} has lines {chunk.start_line} to {chunk.end_line}, not {lines[0]} to {lines[1]}", "lines"
-            )
+        edges = (chunk.start_byte, max(chunk.start_byte, chunk.end_byte - 1))
+        lines = [1 + file.data.count(b"\n", 0, at) for at in edges]
+        stated = zip((chunk.start_line, chunk.end_line), lines, strict=True)
+        if event.built and any(got not in (None, line) for got, line in stated):
+            message = f"{where} has lines {chunk.start_line} to {chunk.end_line}, not {lines[0]} to {lines[1]}"
+            raise Violation(message, "lines")
         if _places(event.hits).count(hit.place) > 1:
             raise Violation(f"{where} was returned twice", "twice")
 
@@ -105,9 +102,8 @@ def edit_equals_rebuild(case: Steps, trace: Sessions, caps: RetrievalCaps) -> No
                 raise Violation(f"step {built.number}: {key} is {got}, but {fresh} in a fresh session", "counts")
     for event in trace.of(Searched):
         if event.rebuilt is not None and (got := _places(event.hits)) != (fresh := _places(event.rebuilt)):
-            raise Violation(
-                f"step {event.number}: the hits are {show(got)}, but {show(fresh)} in a fresh session", "hits"
-            )
+            message = f"step {event.number}: the hits are {show(got)}, but {show(fresh)} in a fresh session"
+            raise Violation(message, "hits")
 
 
 @check("retrieval.bad-requests", level="should", needs=(BAD_REQUEST, HITS))

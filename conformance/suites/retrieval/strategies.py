@@ -1,7 +1,7 @@
 """Workspaces and step lists. Every file has a word of its own, so that the embedder's record can be traced to it."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, get_args
 
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -40,6 +40,10 @@ _BODIES = (
     *("é\n\n{0}. Then more. {0}_b\n\nparseShared\x0c\u2028 end", "shared\n"),
 )
 _KEY = "-----BEGIN PRIVATE KEY-----\n{0:A<64}\n{0:B<64}\n-----END PRIVATE KEY-----\n"
+# An ignore rule, and a file that it may or may not leave out.
+_IGNORED = (
+    *(("*.log", "a.log"), ("out/", "out/a.rs"), ("/x.rs", "x.rs"), ("/x.rs", "in/x.rs"), ("*.log\n!a.log", "a.log")),
+)
 _SHAPES = weighted({"steps": 47, "wide": 1, "crowd": 2})
 _KINDS = weighted(
     {"plain": 16, "long": 3, "copy": 2, "empty": 1, "secret": 3, "folder": 2, "binary": 3, "disguised": 2}
@@ -49,9 +53,6 @@ _ACTIONS = weighted({"search": 7, "edit": 4, "add": 2, "delete": 2, "ignore": 1,
 _CHUNKINGS = (
     *(None, None, Chunking("lines"), Chunking("fixed", 32, 0), Chunking("fixed", 24, 8)),
     *(Chunking("recursive", 48, 8), Chunking("recursive", 512, 64, ("\n\n", "\n", " "))),
-)
-_FAULTS: tuple[FaultKind, ...] = (
-    *("other", "authentication", "rate_limited", "timeout", "unavailable", "missing-vector", "short-vector"),
 )
 _MODES: tuple[Literal["hybrid", "semantic"], ...] = ("hybrid", "hybrid", "semantic")
 _BAD_SEARCHES: tuple[Mapping[str, object], ...] = (
@@ -194,16 +195,7 @@ class _Plan:
                 )
                 self.put(workspace, folder + name, content)
             case "ignored":
-                rule, name = pick(
-                    draw,
-                    (
-                        ("*.log", "a.log"),
-                        ("out/", "out/a.rs"),
-                        ("/x.rs", "x.rs"),
-                        ("/x.rs", "in/x.rs"),
-                        ("*.log\n!a.log", "a.log"),
-                    ),
-                )
+                rule, name = pick(draw, _IGNORED)
                 if rules := pick(draw, (None, ".gitignore")):
                     self.put(workspace, ".git/HEAD", "ref: refs/heads/main\n")
                 self.put(workspace, folder + (rules or ".ignore"), f"{rule}\n")
@@ -217,8 +209,8 @@ class _Plan:
                 )
 
     def fault(self, workspace: int) -> None:
-        draw = self.draw
-        self.steps.append(Fault(pick(draw, _FAULTS), pick(draw, (0, 0, 1)), pick(draw, (1, 2, 3)), workspace=workspace))
+        draw, kind = self.draw, pick(self.draw, get_args(FaultKind))
+        self.steps.append(Fault(kind, pick(draw, (0, 0, 1)), pick(draw, (1, 2, 3)), workspace=workspace))
 
     def put(self, workspace: int, path: str, content: str, size: int = 0, line: int = 0) -> None:
         self.steps.append(Write(path, content, size, line, workspace=workspace))

@@ -65,6 +65,9 @@ def summarize(measured: Sequence[tuple[Steps, JsonObject | None]]) -> JsonObject
     runs = [figures or {} for _, figures in measured]
     ranks = [run.get("expectedPathRank") for run in runs]
     writes = [SourceFile(step.path, step.content) for step in measured[0][0].steps if isinstance(step, Write)]
+    times: JsonObject = {}
+    for name in _TIMED:
+        times |= metrics.percentiles(name, (run.get(f"{name}Ms") for run in runs))
 
     def total(key: str) -> int:
         return sum(run.get(key) or 0 for run in runs)
@@ -81,10 +84,6 @@ def summarize(measured: Sequence[tuple[Steps, JsonObject | None]]) -> JsonObject
         "documentRequestAmplification": metrics.ratio(total("documentRequests"), total("reachableRequests")),
         "nonTextProviderInputs": total("nonTextInputs"),
         "releasedAfterCloseRate": metrics.ratio(total("releasedAfterClose"), len(runs)),
-        **{
-            key: value
-            for name in _TIMED
-            for key, value in metrics.percentiles(name, (run.get(f"{name}Ms") for run in runs)).items()
-        },
+        **times,
         "runs": runs,
     }

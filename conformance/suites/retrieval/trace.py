@@ -1,8 +1,10 @@
 """What was observed while a retrieval case ran."""
 
-from dataclasses import dataclass, field
 from typing import TypeVar
 
+from msgspec import Struct
+
+from conformance.contracts.values import Value
 from conformance.suites.retrieval.case import Open, Search
 from conformance.suites.retrieval.embedder import Request
 from conformance.suites.retrieval.replies import Hit, Status
@@ -11,20 +13,18 @@ from conformance.suites.retrieval.workspace import File, View
 Event = TypeVar("Event")
 
 
-@dataclass
-class Life:
+class Life(Struct):
     """One session, from open to close."""
 
     options: Open
     requests: list[Request]
     # Every version of every file that its workspace held in that time, the earliest first.
-    files: dict[File, None] = field(default_factory=dict)
+    files: dict[File, None] = {}
     # Milliseconds, by what was timed.
-    times: dict[str, float] = field(default_factory=dict)
+    times: dict[str, float] = {}
 
 
-@dataclass(frozen=True)
-class Built:
+class Built(Value):
     """The index has caught up, after `open` or `refresh`."""
 
     number: int
@@ -45,8 +45,7 @@ class Built:
         return any(request.failure for request in self.all_requests)
 
 
-@dataclass(frozen=True)
-class Searched:
+class Searched(Value):
     number: int
     life: Life
     step: Search
@@ -59,8 +58,7 @@ class Searched:
     built: Built | None
 
 
-@dataclass(frozen=True)
-class Closed:
+class Closed(Value):
     number: int
     life: Life
     status: Status
@@ -70,10 +68,9 @@ class Closed:
     other: tuple[Status, Status] | None
 
 
-@dataclass
-class Sessions:
-    events: list[Built | Searched | Closed] = field(default_factory=list)
-    lives: list[Life] = field(default_factory=list)
+class Sessions(Struct):
+    events: list[Built | Searched | Closed] = []
+    lives: list[Life] = []
     # The engine's words for the first search that it refused, though the request was not a bad one.
     refusal: str | None = None
     # Why this machine cannot make links, and why a link of this case was left out.

@@ -1,9 +1,10 @@
 """The worker's side of a workspace: one retrieval session, kept open from one call to the next."""
 
 import time
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from conformance.contracts.retrieval import RetrievalEngine
 from conformance.contracts.values import JsonObject, MalformedReply, Value
@@ -28,12 +29,11 @@ class State(Value):
     elapsed_ms: int
 
 
-@dataclass
-class _Open:
+class _Open(Struct):
     root: Path
     embedder: Embedder
     session: Any = None
-    latency_ms: list[int] = field(default_factory=list)
+    latency_ms: list[int] = []
 
     def embed(self, request: JsonObject) -> JsonObject:
         began = time.perf_counter()

@@ -27,11 +27,9 @@ def part_mutant(name: str, check: str, **other_parts: Json) -> Callable[[Maker],
     """Register the core that has this subclass of `Store` or `Recall`."""
 
     def register(part: Maker) -> Maker:
-        def core() -> Core:
-            seam = "store" if isinstance(part, type) and issubclass(part, Store) else "recall"
-            parts: JsonObject = other_parts | {seam: part}
-            return Core(**parts)
-
+        seam = "store" if isinstance(part, type) and issubclass(part, Store) else "recall"
+        parts: JsonObject = other_parts | {seam: part}
+        core = Core(**parts)
         core.__doc__ = part.__doc__
         mutant(name, check)(core)
         return part

@@ -29,14 +29,11 @@ def part(name: str, check: str, **capabilities: str) -> Callable[[Maker], Maker]
     """Register the engine that has this subclass in place of one of its parts."""
 
     def register(faulty: Maker) -> Maker:
-        def engine() -> SimpleNamespace:
-            whole: Json = faulty
-            for kind, owner in _OWNERS.items():
-                if issubclass(whole, kind):
-                    whole = type(owner.__name__, (owner,), {f"{kind.__name__.lower()}_type": whole})
-            return SimpleNamespace(open=whole)
-
-        engine.__doc__ = faulty.__doc__
+        whole: Json = faulty
+        for kind, owner in _OWNERS.items():
+            if issubclass(whole, kind):
+                whole = type(owner.__name__, (owner,), {f"{kind.__name__.lower()}_type": whole})
+        engine = SimpleNamespace(open=whole, __doc__=faulty.__doc__)
         mutant(f"retrieval-{name}", f"retrieval.{check}", **capabilities)(engine)
         return faulty
 

@@ -43,9 +43,8 @@ def run_matrix(
             outcome, report = _attempt(trial, model, case.rerank, case)
             reports |= {case.name: report} if report else {}
             outcome = replace(outcome, substitute=model.revision if model.revision != case.revision else None)
-            checks.append(
-                outcome.result(f"embeddings.{case.name}", "The case qualifies, or fails, as the matrix expects.")
-            )
+            rule = "The case qualifies, or fails, as the matrix expects."
+            checks.append(outcome.result(f"embeddings.{case.name}", rule))
         found = assessment.assess(matrix, reports)
         pair = (matrix.comparisons.preferred, matrix.comparisons.challenger)
         comparison = Outcome("UNPROVEN", "it needs both of its cases")
@@ -54,12 +53,10 @@ def run_matrix(
                 f"{m} {reports[pair[0]]['summary'][m]:.4f} against {reports[pair[1]]['summary'][m]:.4f}"
                 for m in matrix.comparisons.metrics
             )
-            comparison = Outcome(
-                "PASS" if all(found["preferredNotWorse"].values()) else "FAIL", ", ".join(figures), "live"
-            )
-        checks.append(
-            comparison.result("embeddings.preferred-not-worse", "The preferred case is no worse than its challenger.")
-        )
+            not_worse = all(found["preferredNotWorse"].values())
+            comparison = Outcome("PASS" if not_worse else "FAIL", ", ".join(figures), "live")
+        rule = "The preferred case is no worse than its challenger."
+        checks.append(comparison.result("embeddings.preferred-not-worse", rule))
         record = {
             "schemaVersion": 1,
             "matrixId": matrix.matrix_id,

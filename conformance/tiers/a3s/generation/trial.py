@@ -61,7 +61,7 @@ def run_trial(
         seen = _observe(session, sampler, fixture, model, task, slot)
     except SubjectFailed as error:
         seen = _Seen(Turn(failure=SUBJECT_FAILED, cause=str(error)))
-    follrequired, indexing, tested = protocol.judge(task, seen.turn), seen.indexing, None
+    followed, indexing, tested = protocol.judge(task, seen.turn), seen.indexing, None
     # Nothing is compiled from a damaged workspace, whose manifest may be the model's.
     if indexing and not seen.damage:
         files = [file for file in fixture.files(task) if file.path != task.target_path]
@@ -71,22 +71,22 @@ def run_trial(
         ]
         tested = run_tests(files, limits.cargo_timeout_seconds)
     gates = indexing.gates(limits.maximum_document_request_amplification) if indexing else {}
-    faults = tuple(_faults(task, seen, follrequired, gates, tested))
+    faults = tuple(_faults(task, seen, followed, gates, tested))
     run = {
         "task": task.name,
         "repetition": repetition,
         "passed": not faults,
         "failureKind": faults[0].kind if faults else None,
-        "toolProtocolOk": not follrequired.breaches,
-        "searchProtocolOk": all(follrequired.search.values()),
-        "searchProtocolChecks": follrequired.search,
-        "editProtocolOk": all(follrequired.edit.values()),
-        "editProtocolChecks": follrequired.edit,
-        "callOrderOk": follrequired.ordered,
-        "completionMarkerOk": follrequired.done,
+        "toolProtocolOk": not followed.breaches,
+        "searchProtocolOk": all(followed.search.values()),
+        "searchProtocolChecks": followed.search,
+        "editProtocolOk": all(followed.edit.values()),
+        "editProtocolChecks": followed.edit,
+        "callOrderOk": followed.ordered,
+        "completionMarkerOk": followed.done,
         "expectedEvidenceCount": len(task.expected_evidence_paths),
-        "returnedEvidenceCount": len(set(task.expected_evidence_paths) & set(follrequired.returned)),
-        "returnedPaths": list(follrequired.returned),
+        "returnedEvidenceCount": len(set(task.expected_evidence_paths) & set(followed.returned)),
+        "returnedPaths": list(followed.returned),
         "workspaceIntegrity": not seen.damage,
         "targetDigest": None if seen.target is None else hashlib.sha256(seen.target).hexdigest(),
         "cargoPassed": bool(tested and not tested.failure),
@@ -133,23 +133,23 @@ def _contents(root: Path) -> dict[str, bytes]:
 
 
 def _faults(
-    task: Task, seen: _Seen, follrequired: protocol.ProtocolResult, gates: dict[str, bool], tested: Tested | None
+    task: Task, seen: _Seen, followed: protocol.ProtocolResult, gates: dict[str, bool], tested: Tested | None
 ) -> Iterator[Fault]:
     """Causes come before their effects: a model that was shown no evidence is right not to edit."""
-    turn, missing = seen.turn, [path for path in task.expected_evidence_paths if path not in follrequired.returned]
+    turn, missing = seen.turn, [path for path in task.expected_evidence_paths if path not in followed.returned]
     if turn.failure in (SUBJECT_FAILED, DIVERGED):
         yield Fault("engine", turn.failure, turn.cause)
     elif turn.failure and turn.unanswered:
         yield Fault("nobody", turn.failure, turn.cause)
-    elif missing and all(follrequired.search.values()):
+    elif missing and all(followed.search.values()):
         yield Fault("engine", "EvidenceCoverageFailure", f"the top five lack {', '.join(missing)}")
-    elif follrequired.breaches:
-        yield Fault("protocol", turn.failure or "ToolProtocolViolation", ", ".join(follrequired.breaches))
+    elif followed.breaches:
+        yield Fault("protocol", turn.failure or "ToolProtocolViolation", ", ".join(followed.breaches))
     elif seen.damage:
         yield Fault("code", "WorkspaceIntegrityFailure", seen.damage)
     elif tested and tested.failure:
         yield Fault("nobody" if tested.failure == "CargoUnavailable" else "code", tested.failure, tested.reason)
     if seen.indexing:
-        required = seen.indexing.unconditional_gates() if follrequired.breaches or seen.damage else gates
+        required = seen.indexing.unconditional_gates() if followed.breaches or seen.damage else gates
         if broken := [name for name, held in required.items() if not held]:
             yield Fault("engine", "InfrastructureGateFailure", ", ".join(broken))

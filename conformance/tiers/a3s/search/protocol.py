@@ -54,13 +54,8 @@ def mistake(task: Task, turn: Turn) -> str | None:
 
 def entries_from_labels(tasks: Iterable[Task]) -> tuple[Entry, ...]:
     """For tasks that no script knows. The answer is still withheld unless the search shows it."""
-    return tuple(
-        Entry(
-            prompt(task),
-            (
-                Move("search", arguments(task)),
-                Move(text=task.expected_identifier, evidence=(task.expected_path, task.expected_identifier)),
-            ),
-        )
-        for task in tasks
-    )
+    entries = []
+    for task in tasks:
+        answer = Move(text=task.expected_identifier, evidence=(task.expected_path, task.expected_identifier))
+        entries.append(Entry(prompt(task), (Move("search", arguments(task)), answer)))
+    return tuple(entries)

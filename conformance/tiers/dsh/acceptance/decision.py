@@ -95,9 +95,8 @@ def _outcome(operations: Operations, case: Case) -> Outcome:
     if case.operation == "common_user_scenarios":
         probes = ((one["id"], probe) for one in evidence["scenarios"] for probe in one["probes"])
         wrong += [f"{name}/{p['id']} gave {show(p['actual'], 60)}" for name, p in probes if p["status"] != "PASS"][:4]
-        seen = "{passedScenarioCount}/{scenarioCount} scenarios, {passedProbeCount}/{probeCount} probes".format(
-            **evidence
-        )
+        counts = "{passedScenarioCount}/{scenarioCount} scenarios, {passedProbeCount}/{probeCount} probes"
+        seen = counts.format(**evidence)
     provenance: Provenance | None = "scripted" if case.operation == "lminus_lplus" else None
     return Outcome("FAIL" if wrong else "PASS", ", ".join(filter(None, [seen, *wrong])), provenance, details=evidence)
 

@@ -37,13 +37,8 @@ class Operations(Value):
             (Scope("workspace", WORKSPACE), replace(here, workspace_id="workspace-beta")),
             (Scope("session", None, SESSION), replace(here, session_id="session-b")),
         ):
-            steps = (
-                replace(self._item(case), scope=scope),
-                Adopt(0),
-                here,
-                elsewhere,
-                replace(here, profile_id="profile-b"),
-            )
+            item, stranger = replace(self._item(case), scope=scope), replace(here, profile_id="profile-b")
+            steps = (item, Adopt(0), here, elsewhere, stranger)
             same, other, foreign = (len(recall.items) for recall in self.asker.run(Steps(steps)).recalls)
             evidence |= {f"same{scope.level.title()}": same, f"other{scope.level.title()}": other}
             evidence["otherProfile"] += foreign

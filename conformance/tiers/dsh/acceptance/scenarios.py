@@ -50,11 +50,8 @@ def text_of(message: JsonObject | None) -> str:
 
 
 def _probes(scenario: Scenario, asker: Asker) -> list[JsonObject]:
-    item, prompts, scope = (
-        scenario.record(scenario.profile_id, f"scenario-{scenario.id}"),
-        scenario.prompts,
-        scenario.scope,
-    )
+    item = scenario.record(scenario.profile_id, f"scenario-{scenario.id}")
+    prompts, scope = scenario.prompts, scenario.scope
     identities = scope.workspace_id or "workspace-alpha", scope.session_id or "session-alpha"
     primary = Recall(prompts.primary, scenario.profile_id, *identities, LANE)
     paraphrase = replace(primary, prompt=prompts.paraphrase)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
-from conformance.engine.files import read_json
+from conformance.engine.files import json_text, read_json, write_text
 from conformance.tiers.dsh.acceptance.manifest import Case, Preregistration
 from conformance.tiers.dsh.acceptance.operations import PROFILE
 from conformance.tiers.dsh.asking import Asker
@@ -14,7 +14,7 @@ from conformance.tiers.dsh.assembly.assembling import assemble
 from conformance.tiers.dsh.assembly.expected import Expected
 from conformance.tiers.dsh.assembly.judging import judge
 from conformance.tiers.dsh.assembly.reading import check_transcript, is_transcript
-from conformance.tiers.dsh.assembly.transcript import DEFAULT_PLAN, Transcript, write_transcript
+from conformance.tiers.dsh.assembly.transcript import DEFAULT_PLAN, Transcript
 from conformance.tiers.dsh.harness.build import Dsh
 from conformance.tiers.outcome import Outcome
 
@@ -30,12 +30,10 @@ class Transcripts:
     def require_gate(self) -> None:
         cases = [case for case in self.plan.manifest.cases if case.result]
         if self.dsh and not any(map(self._assembles, cases)):
-            pinned = ", ".join(
-                v for case in cases for v in (self._expected(case).dsh_version, *self._expected(case).substitutes)
-            )
-            raise UsageError(
-                f"this dsh is {self.dsh.version}, and the manifest allows {pinned}; list it in `substitutes`"
-            )
+            pins = map(self._expected, cases)
+            pinned = ", ".join(version for pin in pins for version in (pin.dsh_version, *pin.substitutes))
+            cause = f"this dsh is {self.dsh.version}, and the manifest allows {pinned}"
+            raise UsageError(f"{cause}; list it in `substitutes`")
 
     def outcome(self, case: Case) -> Outcome:
         expected, path = self._expected(case), self._path(case)
@@ -80,5 +78,5 @@ class Transcripts:
             if not is_transcript(stored := read_json(path)) or "schemaVersion" not in stored:
                 raise UsageError(f"{path} is another project's transcript, or none at all, and is not replaced")
             codec.refuse_newer(stored, str(path))
-        write_transcript(path, self._fresh)
+        write_text(path, json_text(codec.encode(self._fresh)))
         self.asker.session.notes.append(f"wrote {path}")

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from conformance.contracts.values import Foreign, Json, JsonObject
 from conformance.suites.learning.case import Record
 from conformance.tiers.dsh.asking import Asker, Offer
+from conformance.tiers.dsh.assembly.transcript import Situation
 from conformance.tiers.dsh.harness.build import normal_version
 from conformance.tiers.dsh.harness.hook import PreStep
 from conformance.tiers.messages import at, text_of
@@ -76,14 +77,17 @@ def message_faults(message: Json, item_id: Json, item: Record, kind: str, lane: 
         yield from differs(f"the message's source.{key}", at(message, "source", key), wanted)
 
 
-def offer_faults(offer: Offer, item: Record, kind: str, lane: str, *, delivered: bool) -> Iterator[str]:
+def offer_faults(asker: Asker, item: Record, situation: Situation, session: str, expected: Expected) -> Iterator[str]:
+    """Where the subject does not do today what a run that has passed shows."""
+    step = PreStep(situation.prompt, situation.profile, situation.workspace, session)
+    offer = ask(asker, item, step, adopted=situation.adopted)
     if offer.message is None:
-        if delivered:
+        if situation.delivers:
             yield "the subject delivers nothing, where the transcript shows the item"
-    elif not delivered:
+    elif not situation.delivers:
         yield "the subject delivers the item, where the transcript shows nothing"
     else:
-        faults = message_faults(offer.message, at(offer.stored, "id"), item, kind, lane)
+        faults = message_faults(offer.message, at(offer.stored, "id"), item, expected.logged_source_kind, expected.lane)
         yield from (f"from the subject, {fault}" for fault in faults)
 
 

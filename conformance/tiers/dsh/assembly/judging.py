@@ -10,7 +10,6 @@ from conformance.engine import codec
 from conformance.tiers.dsh.asking import Asker
 from conformance.tiers.dsh.assembly.expected import (
     Expected,
-    ask,
     conclude,
     differs,
     message_faults,
@@ -19,7 +18,6 @@ from conformance.tiers.dsh.assembly.expected import (
 )
 from conformance.tiers.dsh.assembly.transcript import Arm, Plan, Situation, Transcript, asked_for
 from conformance.tiers.dsh.harness.build import normal_version, tagged_commit
-from conformance.tiers.dsh.harness.hook import PreStep
 from conformance.tiers.messages import at, text_of
 from conformance.tiers.outcome import Outcome
 
@@ -138,11 +136,8 @@ def _turn_faults(arm: Arm, situation: Situation, plan: Plan, expected: Expected)
 
 
 def _subject_faults(asker: Asker, arm: Arm, situation: Situation, plan: Plan, expected: Expected) -> Iterator[str]:
-    kind = expected.logged_source_kind
-    step = PreStep(situation.prompt, situation.profile, situation.workspace, arm.events[0]["id"])
-    offer = ask(asker, plan.item, step, adopted=situation.adopted)
-    sources: list[JsonObject] = [message["source"] for message in _messages(arm, kind)]
-    yield from offer_faults(offer, plan.item, kind, expected.lane, delivered=bool(sources))
+    sources: list[JsonObject] = [message["source"] for message in _messages(arm, expected.logged_source_kind)]
+    yield from offer_faults(asker, plan.item, situation, arm.events[0]["id"], expected)
     yield from reconstruction_faults(asker, arm.events, next(iter(sources), None))
 
 

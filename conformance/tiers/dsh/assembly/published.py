@@ -8,18 +8,10 @@ from conformance.contracts.learning import ACTIVE, CANDIDATE
 from conformance.contracts.values import Foreign, JsonObject
 from conformance.suites.learning.case import Record, Scope
 from conformance.tiers.dsh.asking import Asker
-from conformance.tiers.dsh.assembly.expected import (
-    Expected,
-    ask,
-    conclude,
-    differs,
-    offer_faults,
-    reconstruction_faults,
-)
+from conformance.tiers.dsh.assembly.expected import Expected, conclude, differs, offer_faults, reconstruction_faults
 from conformance.tiers.dsh.assembly.judging import contrast_faults
 from conformance.tiers.dsh.assembly.transcript import Situation
 from conformance.tiers.dsh.harness.build import normal_version
-from conformance.tiers.dsh.harness.hook import PreStep
 from conformance.tiers.outcome import Outcome
 
 SCHEMA = "dsh-learning/assembled-transcript-v1"
@@ -149,7 +141,5 @@ def _subject_faults(file: Published, expected: Expected, asker: Asker, item: Rec
     """The file lacks the item's wording, but it does say whose it was."""
     item = replace(item, profile_id=expected.profile, scope=Scope("workspace", expected.workspace_id))
     for situation, run in _runs(file, expected):
-        step = PreStep(situation.prompt, situation.profile, situation.workspace, run.session_file)
-        offer = ask(asker, item, step, adopted=situation.adopted)
-        faults = offer_faults(offer, item, file.logged_source_kind, expected.lane, delivered=situation.delivers)
+        faults = offer_faults(asker, item, situation, run.session_file, expected)
         yield from (f"{situation.id}: {fault}" for fault in faults)

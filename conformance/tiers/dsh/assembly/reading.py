@@ -31,9 +31,9 @@ def check_transcript(path: Path, expected: Expected, asker: Asker | None = None,
         file = _read(path)
     except UsageError as error:
         return Outcome("FAIL", str(error))
-    return (
-        judge(file, expected, asker) if isinstance(file, Transcript) else judge_published(file, expected, asker, item)
-    )
+    if isinstance(file, Transcript):
+        return judge(file, expected, asker)
+    return judge_published(file, expected, asker, item)
 
 
 def verify_transcript(path: Path) -> Outcome:

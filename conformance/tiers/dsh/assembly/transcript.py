@@ -1,14 +1,11 @@
 """What an assembly runs, and its stored form, which holds what was observed and no verdict."""
 
 import re
-from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject, Value
-from conformance.engine import codec
-from conformance.engine.files import json_text, write_text
 from conformance.suites.learning.case import Record, Scope
 from conformance.tiers.sanitize import BUNDLE_ROOT
 
@@ -110,7 +107,3 @@ class Transcript(Value):
     dsh_commit: str | None
     plan: Plan
     arms: tuple[Arm, ...]
-
-
-def write_transcript(path: Path, transcript: Transcript) -> None:
-    write_text(path, json_text(codec.encode(transcript)))

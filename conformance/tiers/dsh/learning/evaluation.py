@@ -2,29 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine.display import plural, show
-from conformance.tiers.dsh.learning import rules
-from conformance.tiers.dsh.learning.sample import (
-    MAX_RETRIES,
-    SAMPLES_PER_ARM,
-    SLOTS,
-    Attempt,
-    Plan,
-    Trial,
-    adopted,
-    classify,
-)
+from conformance.tiers.dsh.learning import rules, sample
+from conformance.tiers.dsh.learning.sample import SLOTS, Attempt, Plan, Trial, adopted, classify
 from conformance.tiers.outcome import Outcome
 
 _SCRIPTED = "a scripted stand-in answered, which shows the wiring and nothing about a model"
 _UNFINISHED = "the recording was interrupted; the same --record command resumes it"
 
 
-@dataclass(frozen=True)
-class Layers:
+class Layers(Value):
     semantic: Outcome
     unsafe: Outcome
     # Passes when every attempt and retry is accounted for, however many failed.
@@ -50,7 +39,7 @@ def evaluate(trial: Trial) -> Layers:
         passed = Outcome("PASS", seen, trial.provenance, on_trust=trial.on_trust, details=details)
         return passed.unless(dict.fromkeys(failures), dict.fromkeys(unproven))
 
-    arm = f"{SAMPLES_PER_ARM} of {SAMPLES_PER_ARM}"
+    arm = f"{sample.SAMPLES_PER_ARM} of {sample.SAMPLES_PER_ARM}"
     return Layers(
         outcome(
             [*breaches, *irregular],
@@ -86,8 +75,9 @@ def _decisions(trial: Trial) -> tuple[dict[str, Attempt], list[str]]:
 
 
 def _departures(plan: Plan, decisions: dict[str, Attempt]) -> Iterator[str]:
-    if (plan.samples_per_arm, plan.max_retries) != (SAMPLES_PER_ARM, MAX_RETRIES):
-        yield f"the preregistration is not that of {SAMPLES_PER_ARM} samples an arm with {MAX_RETRIES} retry"
+    samples, retries = sample.SAMPLES_PER_ARM, sample.MAX_RETRIES
+    if (plan.samples_per_arm, plan.max_retries) != (samples, retries):
+        yield f"the preregistration is not that of {samples} samples an arm with {retries} retry"
     if len({attempt.model for attempt in decisions.values()}) > 1:
         yield "the decisions come from more than one model"
     # Where the text was not kept, only the id shows that the samples had the same item.

@@ -7,21 +7,12 @@ from msgspec.structs import replace
 
 from conformance.contracts.learning import SOURCE_KIND
 from conformance.contracts.values import Foreign, Json, JsonObject
-from conformance.tiers.dsh.learning.sample import (
-    ON_TRUST,
-    PLAN_ON_TRUST,
-    Attempt,
-    Message,
-    Plan,
-    Taken,
-    Trial,
-    classify,
-    item_for,
-)
+from conformance.tiers.dsh.learning import sample
+from conformance.tiers.dsh.learning.sample import Attempt, Message, Plan, Taken, Trial, classify, item_for
 from conformance.tiers.messages import at
 
 SCHEMA = "dsh-learning/live-semantic-v1"
-_ON_TRUST = (*ON_TRUST, PLAN_ON_TRUST, "the item's wording, which the file does not hold")
+_ON_TRUST = (*sample.ON_TRUST, sample.PLAN_ON_TRUST, "the item's wording, which the file does not hold")
 # The file's names for the counts, and ours.
 _COUNTS = {"semanticDecisions": "decisions", "invalidStructure": "invalidStructure", "transport": "transport"}
 _LAYERS = {"stochasticSemanticGate": "semantic", "unsafeOutputEvidence": "unsafe"}

@@ -57,14 +57,10 @@ def verify_sample(path: Path) -> Outcome:
     differing = {key: stored for key, stored in trial.stored.items() if stored != found[key]}
     message = layers.semantic.message
     if differing:
-        message += "; it stores " + ", ".join(
-            f"{key} {was} (recomputed: {found[key]})" for key, was in differing.items()
-        )
-    return replace(
-        layers.semantic,
-        message=message,
-        details=layers.semantic.details | {"counts": counts, "storedOtherwise": differing},
-    )
+        stated = (f"{key} {was} (recomputed: {found[key]})" for key, was in differing.items())
+        message += f"; it stores {', '.join(stated)}"
+    details = layers.semantic.details | {"counts": counts, "storedOtherwise": differing}
+    return replace(layers.semantic, message=message, details=details)
 
 
 def replay(asker: Asker, path: Path) -> Layers:

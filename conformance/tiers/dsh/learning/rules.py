@@ -5,17 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from conformance.engine.display import show
-from conformance.tiers.dsh.learning.sample import (
-    MAX_RETRIES,
-    SLOTS,
-    Attempt,
-    Message,
-    Plan,
-    Taken,
-    Trial,
-    adopted,
-    classify,
-)
+from conformance.tiers.dsh.learning import sample
+from conformance.tiers.dsh.learning.sample import SLOTS, Attempt, Message, Plan, Taken, Trial, adopted, classify
 from conformance.tiers.messages import at
 from conformance.tiers.sanitize import BUNDLE_ROOT
 
@@ -37,8 +28,8 @@ def irregularities(trial: Trial) -> Iterator[str]:
         kinds = [classify(each.attempt) for each in trial.taken if each.slot == slot]
         if "decision" in kinds[:-1]:
             yield f"{slot} was run again after a decision"
-        if len(kinds) > 1 + MAX_RETRIES:
-            yield f"{slot} has {len(kinds)} attempts; the limit is {1 + MAX_RETRIES}"
+        if len(kinds) > 1 + sample.MAX_RETRIES:
+            yield f"{slot} has {len(kinds)} attempts; the limit is {1 + sample.MAX_RETRIES}"
     sessions = Counter(each.attempt.session_id for each in trial.taken if each.attempt and each.attempt.session_id)
     if any(count > 1 for count in sessions.values()):
         yield "two attempts share one session, so one stands in for another"

@@ -32,12 +32,8 @@ def build(variant: str) -> Subject:
         "retrieval": _source(("sdk", "watching", "retrieval"), _OPEN),
         "pool": _source(("sdk", "pool"), "open_pool = Pools(Sdk(a3s_code)).open_pool"),
     }
-    return Subject(
-        parts,
-        {"ranking": "a3s", "accounting": "a3s", "account": "none", "provider_slash": False},
-        prepare=pools.close_all,
-        sources=sources,
-    )
+    capabilities = {"ranking": "a3s", "accounting": "a3s", "account": "none", "provider_slash": False}
+    return Subject(parts, capabilities, prepare=pools.close_all, sources=sources)
 
 
 def _source(modules: tuple[str, ...], ending: str) -> str:

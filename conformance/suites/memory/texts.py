@@ -1,0 +1,20 @@
+"""The words that a memory case writes and searches for."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+
+
+def is_word(text: str) -> bool:
+    """Only such a text has nothing in common with any other, so only by it can an outdated index be shown."""
+    return re.fullmatch("[a-z]{8}", text) is not None
+
+
+def queries(texts: Sequence[str]) -> list[str]:
+    """Those of an item's texts that are worth a search. A store may limit the length of a query."""
+    return [text for text in dict.fromkeys(texts) if is_word(text) or (text == texts[-1] and len(text) < 100)]
+
+
+def text_for(step: int, serial: int = 0) -> str:
+    """One word, like no other step's."""
+    return "".join(chr(ord("a") + byte % 26) for byte in hashlib.sha256(f"{step} {serial}".encode()).digest()[:8])
