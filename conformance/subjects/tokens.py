@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from conformance.contracts.chunking import ChunkerCaps
+from conformance.contracts.documents import DocumentCaps
 from conformance.engine.errors import UsageError
 from conformance.reference import chunking, token_chunking
 from conformance.subjects.scripts.excerpts import with_definitions
@@ -19,6 +20,16 @@ def reference_chunker(caps: ChunkerCaps) -> object:
     if not caps.tokenizer:
         return token_chunking.TokenChunker()
     return token_chunking.TokenChunker(token_counter(None, caps.tokenizer, special_tokens=caps.special_tokens))
+
+
+def reference_splitter(caps: DocumentCaps) -> object:
+    from conformance.reference.documents import StructureSplitter
+    from conformance.suites.documents.running import measurer
+
+    if caps.size_unit == "token" and not caps.tokenizer:
+        count = token_chunking.toy_count
+        return SimpleNamespace(split_document=StructureSplitter(count).split_document, count_tokens=count)
+    return StructureSplitter(measurer(None, caps))
 
 
 def chosen_tokenizer(overrides: Mapping[str, object], default: str = "gpt2") -> str:

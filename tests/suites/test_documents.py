@@ -7,16 +7,19 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from conformance.contracts.documents import DocumentCaps, Passage
+from conformance.engine import codec
 from conformance.engine.backend import BACKEND
 from conformance.engine.calling import Raised
 from conformance.engine.check import Violation
 from conformance.engine.corpus import LeftOut
 from conformance.engine.suite import REFUSED
+from conformance.mutants import find_mutant
 from conformance.reference.documents import split_document
 from conformance.suites.documents import SUITE
-from conformance.suites.documents.case import Document
+from conformance.suites.documents.case import Document, Heading, Paragraph, Span
 from conformance.suites.documents.rendering import outline_of, text_of
 from conformance.suites.documents.strategies import documents
 
@@ -200,6 +203,7 @@ def test_a_text_whose_words_repeat_raises_no_false_alarm(format, size):
         ("json", '{"a":1,"b":{}}', ['{"a":1}'], ("json-pairs", "lost-empty")),
         ("json", '{"a":{"b":1}}', ['{"b":1}'], ("json-pairs", "wrong-path")),
         ("json", '{"a":[1]}', ['{"a":{"0":1}}'], ("json-pairs", "wrong-path")),
+        ("json", '[{"a":1},{"b":2}]', ['[{"a":1,"b":2}]'], ("json-pairs", "merged")),
         ("json", '{"a":1}', ['{"a"', ":1}"], ("json-pairs", "not-json")),
         ("markdown", "```\na", [], ("no-loss", "unclosed-fence")),
         ("markdown", "a b a", ["a b"], ("no-loss", "text")),
@@ -261,8 +265,40 @@ def test_a_files_suffix_gives_its_format():
 
 
 def test_a_function_of_any_name_gets_a_finding_with_its_document(kit):
-    kit.write("mine.py", "def cut(text, fmt, size):\n    return [text.replace('\\t', '')]\n")
+    kit.write("mine.py", "def cut(text, fmt, size):\n    return [text.replace('\\n', '')]\n")
     ran = kit.quick("--subject", "py:mine.py:cut", "-k", "no-fused-words")
     assert ran.having("FAIL") == {"documents.no-fused-words"}
-    assert "| baz\\tbez" in ran.out
+    assert re.search(r"\| baz\n[ |\n]+bez\n", ran.out)
     assert '"baz" and "bez" became "bazbez"' in ran.out
+
+
+TITLED = Document("markdown", 100, blocks=(Paragraph((Span(), Span(gap="tab"))), Heading(), Paragraph(), Heading()))
+LINKED = Document("html", 100, blocks=(Heading(text=(Span(2),)), Paragraph((Span(mark="link"), Span()))))
+
+
+@pytest.mark.parametrize(
+    ("name", "case"),
+    [
+        ("drops-the-preamble", TITLED),
+        ("drops-unprintables", TITLED),
+        ("drops-empty-sections", TITLED),
+        ("title-after-measuring", replace(TITLED, size=8)),
+        ("children-last", LINKED),
+        ("first-word-of-a-title", LINKED),
+        ("drops-falsy-values", Document("json", 100, '{"a":1,"b":{}}')),
+    ],
+)
+def test_a_bug_reports_script_fails_until_the_fault_is_mended(name, case):
+    mutant = find_mutant(f"documents-{name}")
+    script = SUITE.script(case, mutant.check, SUITE.capabilities(dict(mutant.capabilities)))
+    with pytest.raises(AssertionError):
+        exec(script, {"split_document": lambda *args: codec.encode(mutant.target(*args))})
+    exec(script, {"split_document": lambda *args: codec.encode(split_document(*args))})
+
+
+def test_the_examples_in_the_docs_run(root):
+    blocks = re.findall(r"(?s)```python\n(.*?)```", (root / "docs/documents.md").read_text("utf-8"))
+    for block in blocks:
+        exec(block, names := {})
+        assert not faults(names["split_document"], TITLED)
+    assert blocks

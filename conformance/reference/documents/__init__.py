@@ -2,20 +2,13 @@
 
 from collections.abc import Callable
 
-from conformance.contracts.documents import DocumentCaps, Format, Passage
+from conformance.contracts.documents import Format, Passage
 from conformance.reference.documents import data, layouts
 from conformance.reference.documents.packing import Layout, pack
 
-__all__ = ["StructureSplitter", "for_capabilities", "split_document"]
+__all__ = ["StructureSplitter", "split_document"]
 
 _LAYOUTS = {"markdown": layouts.markdown, "html": layouts.html, "python": layouts.python}
-_LENGTHS: dict[str, Callable[[str], int]] = {
-    "codepoint": len,
-    "byte": lambda text: len(text.encode("utf-8", "surrogatepass")),
-    "utf16": lambda text: len(text.encode("utf-16-le", "surrogatepass")) // 2,
-    "word": lambda text: len(text.split()),
-    "spaced": lambda text: text[:-1].count(" ") + bool(text),
-}
 
 
 class StructureSplitter:
@@ -43,7 +36,3 @@ class StructureSplitter:
 
 
 split_document = StructureSplitter().split_document
-
-
-def for_capabilities(caps: DocumentCaps) -> StructureSplitter:
-    return StructureSplitter(_LENGTHS[caps.size_unit])

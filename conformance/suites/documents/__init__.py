@@ -11,7 +11,7 @@ from conformance.engine.corpus import LeftOut
 from conformance.engine.display import visible
 from conformance.engine.files import shipped
 from conformance.engine.suite import Adapted, Piece, TextSuite
-from conformance.suites.documents import adapting, checks, heading_checks, layout_checks, situations
+from conformance.suites.documents import adapting, checks, heading_checks, json_checks, layout_checks, situations
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.trace import Passages
 
@@ -39,7 +39,7 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         checks.no_fused_words,
         checks.no_loss,
         checks.order,
-        checks.json_pairs,
+        json_checks.json_pairs,
         heading_checks.real_headings,
         heading_checks.heading_path,
         layout_checks.size_bound,
@@ -50,7 +50,7 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
     examples = 500
     order = 7
     listing = shipped("fixtures") / "documents.json"
-    reference = "conformance.reference.documents:for_capabilities"
+    reference = "conformance.subjects.tokens:reference_splitter"
     reference_capabilities = {"": {"formats": list(situations.NAMES), "document_size": "hard", "heading_syntax": "any"}}
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
@@ -113,6 +113,11 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         from conformance.suites.documents.shrinking import simpler
 
         return simpler(case)
+
+    def script(self, case: Document, check: str, caps: DocumentCaps) -> str | None:
+        from conformance.suites.documents.script import script
+
+        return script(case, check, caps)
 
     def time_limit(self, case: Document, caps: DocumentCaps, timeout: float) -> float:
         return timeout * (1 + len(case.text or "") / 100_000)

@@ -1,6 +1,6 @@
-"""The rules for what the chunks hold. Those for headings and for layout have modules of their own."""
+"""The rules for what the chunks hold. Those for headings, layout and JSON have modules of their own."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import TypeVar
@@ -9,9 +9,8 @@ from conformance.contracts.documents import DocumentCaps
 from conformance.engine.check import Violation, check
 from conformance.engine.display import show
 from conformance.suites.documents.case import Document
-from conformance.suites.documents.data import Pair
 from conformance.suites.documents.outline import Outline, Word
-from conformance.suites.documents.situations import CONTENT, FALSY, WORDS, for_each_format
+from conformance.suites.documents.situations import CONTENT, WORDS, for_each_format
 from conformance.suites.documents.trace import Passages, shown
 from conformance.suites.documents.words import WORD
 
@@ -106,28 +105,6 @@ def order(case: Document, trace: Passages, caps: DocumentCaps) -> None:
     raise Violation(f"{show(wanted[stray])} comes before {show(wanted[stray - 1])}, not after it; {where}", "moved")
 
 
-@for_each_format(FALSY)
-@check("documents.json-pairs", after=deterministic)
-def json_pairs(case: Document, trace: Passages, caps: DocumentCaps) -> None:
-    """Each chunk of JSON is JSON, and the chunks' (path, leaf) pairs are the document's. A list keeps its order."""
-    wanted, given = Counter(trace.wanted_pairs), list[Pair]()
-    for number, pairs in enumerate(trace.given_pairs):
-        if pairs is None:
-            raise Violation(f"a chunk is not JSON; {trace.chunk(number)}", "not-json")
-        for pair in pairs:
-            if pair not in wanted:
-                kind = "changed" if any(other.path == pair.path for other in wanted) else "wrong-path"
-                raise Violation(f"the document does not have {pair}; {trace.chunk(number)}", kind)
-        given += pairs
-    for pair in wanted - Counter(given):
-        kind = "lost" if pair.value else "lost-empty" if pair.kind.startswith("empty") else "lost-falsy"
-        raise Violation(f"{pair} is lost; {trace.listed()}", kind)
-    lists = _by_path(given)
-    for path, leaves in _by_path(trace.wanted_pairs).items():
-        if (stray := first_stray(leaves, lists[path])) is not None:
-            raise Violation(f"{leaves[stray]} comes before {leaves[stray - 1]}; {trace.listed()}", "list-order")
-
-
 def first_stray(wanted: Sequence[T], given: Iterable[T]) -> int | None:
     """The first place in `wanted` that keeps it from being a subsequence."""
     rest = iter(given)
@@ -144,10 +121,3 @@ def named(index: int, outline: Outline) -> str:
 def _due(word: Word, outline: Outline) -> bool:
     """A heading with nothing under it has a rule of its own."""
     return word.place != "heading" or word.heading in outline.filled
-
-
-def _by_path(pairs: Iterable[Pair]) -> dict[object, list[Pair]]:
-    groups: dict[object, list[Pair]] = defaultdict(list)
-    for pair in pairs:
-        groups[pair.path].append(pair)
-    return groups

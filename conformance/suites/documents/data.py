@@ -12,10 +12,14 @@ from conformance.suites.documents.case import Document, Node
 from conformance.suites.documents.words import Speller
 
 _CONSTANTS = {"zero": 0, "false": False, "true": True, "null": None, "empty": ""}
+_KINDS = {str: "string", bool: "boolean", type(None): "null", dict: "empty-object", list: "empty-list"}
+
+# The keys and indexes that lead to a value.
+Place = tuple[str | int, ...]
 
 
 class Pair(NamedTuple):
-    # None is a place in a list. Which one is not compared, since a list may be cut; the order is.
+    # None is a place in a list. Which one is not compared, since a list may be cut; order and grouping are.
     path: tuple[str | None, ...]
     # It keeps `true` apart from 1. An empty object or list is a leaf too.
     kind: str
@@ -52,19 +56,18 @@ def render(document: Document, speller: Speller) -> str:
     return json.dumps(root, ensure_ascii=False, indent="\t" if document.tabs else 2 if document.last_newline else None)
 
 
-def pairs(root: Json, caps: DocumentCaps) -> Iterator[Pair]:
+def leaves(root: Json, caps: DocumentCaps) -> Iterator[tuple[Pair, Place]]:
     """In the document's order. An empty document has none."""
     indexed = caps.json_lists == "indexed"
-    waiting: list[tuple[tuple[str | None, ...], Json]] = [((), root)]
+    waiting: list[tuple[Place, Json]] = [((), root)]
     while waiting:
-        path, value = waiting.pop()
+        place, value = waiting.pop()
         if isinstance(value, list) and indexed:
             value = {str(index): member for index, member in enumerate(value)}
-        if not isinstance(value, dict | list):
-            kind = {str: "string", bool: "boolean", type(None): "null"}.get(type(value), "number")
-            yield Pair(path, kind, value)
-        elif value:
-            members = value.items() if isinstance(value, dict) else ((None, member) for member in value)
-            waiting += reversed([((*path, key), member) for key, member in members])
-        elif path:
-            yield Pair(path, "empty-object" if isinstance(value, dict) else "empty-list", None)
+        if value and isinstance(value, dict | list):
+            members = value.items() if isinstance(value, dict) else enumerate(value)
+            waiting += reversed([((*place, key), member) for key, member in members])
+        elif place or not isinstance(value, dict | list):
+            path = tuple(key if isinstance(key, str) else None for key in place)
+            leaf = None if isinstance(value, dict | list) else value
+            yield Pair(path, _KINDS.get(type(value), "number"), leaf), place

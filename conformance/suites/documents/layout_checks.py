@@ -27,7 +27,7 @@ def size_bound(case: Document, trace: Passages, caps: DocumentCaps) -> None:
         if (size := trace.measure(chunk.text)) <= case.size or len(chunk.text) < 2:
             continue
         if case.format == "json":
-            paths = [pair.path for pair in trace.given_pairs[number] or ()]
+            paths = [pair.path for pair, _ in trace.given_leaves[number] or ()]
             # A soft size lets a list stay whole.
             lists = {path[: path.index(None)] if None in path else index for index, path in enumerate(paths)}
             excused = len(paths if caps.document_size == "hard" else lists) < 2

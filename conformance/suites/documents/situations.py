@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 from typing import Any
 
-from conformance.contracts.documents import DocumentCaps
 from conformance.engine.check import AnyCheck, Check
 from conformance.engine.suite import REFUSED
 from conformance.suites.documents.trace import Passages
@@ -41,7 +40,7 @@ def for_each_format(situations: dict[str, str]) -> Callable[[AnyCheck], AnyCheck
     """Decorates a check. It is claimed if one of these formats is, and needs the situation in each that is."""
 
     def decorate(check: AnyCheck) -> AnyCheck:
-        def claimed(caps: DocumentCaps) -> bool:
+        def claimed(caps: Any) -> bool:
             return check.claimed(caps) and not situations.keys().isdisjoint(caps.formats)
 
         settings = {field.name: getattr(check, field.name) for field in fields(check)}
@@ -59,7 +58,7 @@ def arisen(trace: Passages) -> Iterator[str]:
     outline, size = trace.outline, trace.case.size
     large = trace.measure(outline.text) > size
     for situations, holds in (
-        (CONTENT, len(outline.words) + len(trace.wanted_pairs) > 1),
+        (CONTENT, len(outline.words) + len(trace.wanted_leaves) > 1),
         (WORDS, len({word.piece for word in outline.words}) > 1),
         (LARGE, large),
         (NESTED, any(len(word.above or ()) > 1 for word in outline.words)),
@@ -69,7 +68,7 @@ def arisen(trace: Passages) -> Iterator[str]:
             FITTING,
             large and any(len(unit.words) > 1 and 2 * trace.measure(unit.source) <= size for unit in outline.units),
         ),
-        (FALSY, any(not pair.value for pair in trace.wanted_pairs)),
+        (FALSY, any(not pair.value for pair, _ in trace.wanted_leaves)),
     ):
         if holds and trace.case.format in situations:
             yield situations[trace.case.format]

@@ -18,10 +18,10 @@ _FEW = weighted({1: 5, 2: 4, 3: 2, 4: 1})
 _MANY = weighted({1: 2, 2: 3, 3: 4, 4: 4, 6: 4, 9: 2, 16: 1, 0: 1})
 _WORDS = weighted({1: 20, 2: 10, 3: 6, 8: 3, 40: 1})
 _MARK: _Names = weighted(
-    {"none": 12, "bold": 3, "italic": 2, "code": 2, "link": 2, "ticks": 1, "hashtag": 1, "escaped": 1}
+    {"none": 18, "bold": 3, "italic": 2, "code": 2, "link": 2, "ticks": 1, "hashtag": 1, "escaped": 1}
 )
 _GAP: _Names = weighted(
-    {"space": 8, "tab": 2, "newline": 3, "break": 2}
+    {"space": 8, "tab": 4, "newline": 3, "break": 2}
     | dict.fromkeys(("spaces", "no-break-space", "comma", "stop", "ampersand", "less"), 1)
 )
 _SCRIPT: _Names = weighted({"latin": 16, "accented": 1, "cjk": 2, "emoji": 1, "long": 1})

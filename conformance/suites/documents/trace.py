@@ -8,7 +8,7 @@ from functools import cached_property
 from conformance.contracts.documents import Passage
 from conformance.engine.display import show
 from conformance.suites.documents.case import Document
-from conformance.suites.documents.data import Pair, pairs
+from conformance.suites.documents.data import Pair, Place, leaves
 from conformance.suites.documents.finding import Found
 from conformance.suites.documents.outline import Outline
 
@@ -37,17 +37,17 @@ class Passages:
         return Found(self.outline, self.chunks if self.has_words else ())
 
     @cached_property
-    def wanted_pairs(self) -> list[Pair]:
-        return list(pairs(json.loads(self.outline.text), self.outline.caps)) if self.has_pairs else []
+    def wanted_leaves(self) -> list[tuple[Pair, Place]]:
+        return list(leaves(json.loads(self.outline.text), self.outline.caps)) if self.has_pairs else []
 
     @cached_property
-    def given_pairs(self) -> list[list[Pair] | None]:
+    def given_leaves(self) -> list[list[tuple[Pair, Place]] | None]:
         """For each chunk; None for one that is not JSON."""
-        return [self._pairs(chunk.text) for chunk in self.chunks] if self.has_pairs else []
+        return [self._leaves(chunk.text) for chunk in self.chunks] if self.has_pairs else []
 
-    def _pairs(self, text: str) -> list[Pair] | None:
+    def _leaves(self, text: str) -> list[tuple[Pair, Place]] | None:
         try:
-            return list(pairs(json.loads(text), self.outline.caps))
+            return list(leaves(json.loads(text), self.outline.caps))
         except (ValueError, RecursionError):
             return None
 
