@@ -86,10 +86,7 @@ def no_loss(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 
 @check("chunking.size-bound", needs=(SPLIT, REAL_SIZE), after=whole_characters)
 def size_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
-    """No chunk is longer than the requested size. With `size=soft` it may be, if it holds no separator.
-
-    In tokens, one character that alone exceeds the size is excused.
-    """
+    """No chunk is longer than the requested size. With `size=soft` it may be, if it holds no separator."""
     for index, text in enumerate(trace.texts):
         if (size := trace.size(text)) <= case.size or (
             caps.size_unit == "token" and is_indivisible(text, trace.counts)
