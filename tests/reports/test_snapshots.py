@@ -10,7 +10,7 @@ from conformance.suites import METHODS
 from conformance.tiers.snapshot import snapshot
 
 LOCKED = [("reference", suite) for suite in METHODS] + [
-    (f"reference:{v}", "chunking") for v in ("lines", "fixed", "recursive")
+    (f"reference:{v}", "chunking") for v in ("lines", "fixed", "recursive", "tokens")
 ]
 CHUNKER = """
     def split(text, size, overlap):

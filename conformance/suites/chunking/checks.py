@@ -249,7 +249,9 @@ def a3s_ranges(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 
 def _decoded(chunk: str, trace: Chunks) -> bool:
     """Tokens that end inside a character decode to U+FFFD. The text's own do not keep the chunks from fitting it."""
-    return trace.caps.tokens and "\ufffd" in (chunk[0], chunk[-1]) and trace.gains_replacements
+    if not trace.caps.tokens or "\ufffd" not in (chunk[0], chunk[-1]):
+        return False
+    return trace.gains_replacements or (chunk not in trace.case.text and chunk.strip("\ufffd") in trace.case.text)
 
 
 def _excess(chunk: str, trace: Chunks) -> str:

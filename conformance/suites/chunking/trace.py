@@ -119,7 +119,8 @@ class Chunks:
     @cached_property
     def gains_replacements(self) -> bool:
         """The chunks hold more U+FFFD than the text, and an overlap does not explain that."""
-        gains = sum(text.count("\ufffd") for text in self.texts) > self.case.text.count("\ufffd")
+        copies = -(-self.case.size // (self.case.size - self.overlap))
+        gains = sum(text.count("\ufffd") for text in self.texts) > copies * self.case.text.count("\ufffd")
         return gains and not self.sound and self.misfit(self.covering) is not None
 
     def misfit(self, rules: Constraints) -> int | None:
