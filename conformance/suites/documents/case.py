@@ -62,6 +62,10 @@ class Code(_Block):
     tabs: bool = False
     # It counts only at the end of the document, since an open fence takes in all that follows.
     unclosed: bool = False
+    # The closing fence has one mark more than the opening one.
+    longer_end: bool = False
+    # The spaces before the fences, and before each line between them.
+    margin: Annotated[int, Meta(ge=0, le=3)] = 0
 
 
 class Items(_Block):

@@ -95,7 +95,8 @@ class Markdown(Markup):
         if indented:
             lines = [line and f"    {line}" for line in body]
         else:
-            lines = [fence + "python" * code.language, *body, *[fence] * (not unclosed)]
+            lines = [fence + "python" * code.language, *body, *[fence + mark * code.longer_end] * (not unclosed)]
+            lines = [line and " " * code.margin * indents + line for line in lines]
         # Each line may get the marks of the quotes and lists around it.
         source = "\n".join(" " * 12 * nested + line for line in lines)
         self.outline.code("\n".join(body), source, closed=indented or not unclosed)

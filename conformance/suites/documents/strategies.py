@@ -45,6 +45,7 @@ _LIKE: _Names = weighted(
     {"code": 10, "heading": 4, "fence": 2, "other-fence": 1, "opening-fence": 1, "rule": 1, "blank": 2}
 )
 _FENCE: _Names = weighted({"backticks": 5, "tildes": 3, "indented": 1})
+_MARGIN = weighted({0: 18, 1: 1, 2: 1, 3: 1})
 _LENGTH = weighted({3: 6, 4: 2, 7: 1})
 _STATEMENT: _Names = weighted(
     {"assign": 5, "comment": 2, "string": 1, "call": 1, "def": 5, "async def": 1, "class": 3, "if": 2, "try": 1}
@@ -117,7 +118,8 @@ class _Trees:
                 return case.Heading(draw(_LEVEL), self.text(short=True), draw(_STYLE), draw(one_in(8)))
             case "code":
                 lines = tuple(case.Line(draw(_INDENT), draw(_LIKE), draw(_FEW)) for _ in range(draw(_FEW)))
-                return case.Code(lines, draw(_FENCE), draw(_LENGTH), draw(one_in(2)), draw(one_in(5)), draw(one_in(3)))
+                code = case.Code(lines, draw(_FENCE), draw(_LENGTH), draw(one_in(2)), draw(one_in(5)), draw(one_in(3)))
+                return replace(code, longer_end=draw(one_in(8)), margin=draw(_MARGIN))
             case "items" if depth < _DEEPEST:
                 return case.Items(tuple(self.item(depth) for _ in range(draw(_FEW))), pick(draw, ("-", "*", "1.")))
             case "quote" if depth < _DEEPEST:
