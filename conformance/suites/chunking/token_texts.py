@@ -74,7 +74,7 @@ def _atom(rng: random.Random, kind: str) -> str:
         case "number":
             return format(rng.randrange(10 ** rng.randint(1, 9)), rng.choice(("d", ",", ".2f", "#x")))
         case "marks":
-            return rng.choice(_MARKS) * (2 ** rng.randint(1, 5) + rng.randint(-1, 1))
+            return rng.choice(_MARKS) * ((1 << rng.randint(1, 5)) + rng.randint(-1, 1))
         case "wide":
             return "".join(rng.choices(_WIDE, k=rng.randint(1, 3)))
         case "special":
