@@ -22,7 +22,8 @@ _SIZE, _OVERLAP, _SAMPLE = 256, 32, "The harbour  office opens at six.\n\nnaïve
 def adapt(target: Any) -> Adapted | None:
     if inspect.isclass(target):
         raise UsageError(_WRAP)
-    if takes_a_format(target):
+    # A LlamaIndex node parser can be called with any keywords, but on nodes.
+    if takes_a_format(target) or hasattr(target, "get_nodes_from_documents"):
         return None
     method = callable(getattr(target, "split", None)) and not isinstance(target, str | bytes)
     function, code = (target.split, "subject.split") if method else (target, "subject")
