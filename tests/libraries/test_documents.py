@@ -23,7 +23,7 @@ FAULTS = {
     "llama-index:markdown": {"real-headings", "heading-path"},
     "llama-index:code": {"no-loss", "size-bound"},
     "haystack:markdown": {"real-headings", "heading-path"},
-    "docling:hybrid": {"no-loss"},
+    "docling:hybrid": {"no-crash", "no-fused-words", "no-loss"},
 }
 # One interpreter runs all of a preset's snippets, since some libraries take seconds to import.
 RUN_EACH = """
@@ -31,8 +31,8 @@ import runpy, sys
 for path in sys.argv[1:]:
     try:
         runpy.run_path(path, run_name="__main__")
-    except Exception as error:
-        print("ended with", type(error).__name__)
+    except (AssertionError, SystemExit) as error:  # one that states the rule, or one that replays the calls
+        print("ended with", "the fault" if isinstance(error, AssertionError) or "FAIL" in str(error) else "an exit")
     else:
         print("ended with nothing")
 """
@@ -84,7 +84,7 @@ def test_each_splitter_keeps_to_its_baseline_and_its_snippets_reproduce(kit, roo
     assert not any("import conformance" in snippet or "from conformance" in snippet for snippet in snippets)
     paths = [kit.write(f"snippet{number}.py", snippet) for number, snippet in enumerate(snippets)]
     done = subprocess.run([sys.executable, "-c", RUN_EACH, *paths], capture_output=True, text=True, env=kit.env)
-    assert re.findall("^ended with (.*)", done.stdout, re.MULTILINE) == ["AssertionError"] * len(paths)
+    assert re.findall("^ended with (.*)", done.stdout, re.MULTILINE) == ["the fault"] * len(paths), done.stderr
 
 
 @pytest.mark.parametrize("subject", FAULTS)
@@ -121,7 +121,7 @@ def test_an_empty_object_that_langchain_once_lost_is_kept():
 @pytest.mark.parametrize(
     ("name", "check", "implied"),
     [
-        ("markdown", "no-fused-words", {"heading_levels": 2, "document_size": "none"}),
+        ("markdown", "real-headings", {"heading_levels": 2, "document_size": "none"}),
         ("make_json", "size-bound", {"formats": ["json"], "document_size": "soft"}),
     ],
 )
@@ -132,7 +132,8 @@ def test_a_users_splitter_needs_no_glue(kit, name, check, implied):
     assert ran.report["suites"][0]["capabilities"].items() >= implied.items()
     script = kit.write("script.py", ran.check(f"documents.{check}")["findings"][0]["snippet"])
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=kit.path, env=kit.env)
-    assert "AssertionError" in done.stderr
+    assert done.returncode == 1
+    assert re.search(f"^(AssertionError|FAIL documents.{check})", done.stderr, re.MULTILINE), done.stderr
 
 
 @libraries

@@ -13,6 +13,7 @@ from conformance.engine.files import shipped
 from conformance.engine.suite import Adapted, Suite, strategy_from
 from conformance.suites.digest import checks
 from conformance.suites.digest.case import Change, Corpus, Digests
+from conformance.suites.signatures import is_a_node_parser, takes_only_a_size
 
 
 class Digest(Suite[Corpus, Digests, Capabilities]):
@@ -31,6 +32,8 @@ class Digest(Suite[Corpus, Digests, Capabilities]):
     def adapt(self, target: Any) -> Adapted | None:
         """Takes a user's function of one argument as a digest, whatever its name."""
         if hasattr(target, "digest") or not takes(target, 1) or takes(target, 0):
+            return None
+        if takes_only_a_size(target) or is_a_node_parser(target):
             return None
         first = next(iter(inspect.signature(target).parameters.values()))
         if first.name == "text" or first.annotation in (str, "str"):  # a chunker with other arguments than ours

@@ -9,7 +9,7 @@ from conformance.engine.calling import Raised, call, takes
 from conformance.engine.errors import UsageError
 from conformance.engine.suite import Adapted
 from conformance.suites.documents import splitters
-from conformance.suites.signatures import takes_a_format
+from conformance.suites.signatures import takes_a_format, takes_only_a_size
 
 # The libraries' classes, and what each documents.
 _SPLITTERS: dict[str, dict[str, object]] = {
@@ -38,7 +38,7 @@ def adapt(target: Any) -> Adapted | None:
 
 
 def _from_library(target: Any) -> Adapted | None:
-    makes = _takes_only_a_size(target)
+    makes = takes_only_a_size(target)
     try:
         splitter = call(target, _SIZE) if makes else target
     except (Raised, SubjectDied) as error:
@@ -60,13 +60,6 @@ def _from_library(target: Any) -> Adapted | None:
     elif not makes:
         capabilities.pop("size_unit", None)
     return Adapted(part, source, capabilities)
-
-
-def _takes_only_a_size(target: Any) -> bool:
-    """It is told by its parameter's name, since calling a function that is meant for something else could do harm."""
-    if not inspect.isfunction(target) or takes(target, 0) or not takes(target, 1):
-        return False
-    return next(iter(inspect.signature(target).parameters)).endswith(("size", "max_chars", "max_tokens"))
 
 
 def _configured(kind: str, splitter: Any) -> dict[str, object]:
