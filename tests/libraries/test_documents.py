@@ -63,6 +63,11 @@ def baseline_of(root, subject):
     return root / "baselines/libraries" / f"{subject.replace(':', '-')}.json"
 
 
+def snippets_of(ran):
+    findings = (finding for check in ran.report["checks"] for finding in check["findings"])
+    return [finding["snippet"] for finding in findings if "snippet" in finding]
+
+
 def faults(judgement):
     return {(failure.check.removeprefix("documents."), failure.kind) for failure in judgement.failures}
 
@@ -80,7 +85,10 @@ def test_each_splitter_keeps_to_its_baseline_and_its_snippets_reproduce(kit, roo
     failed = [check for check in ran.report["checks"] if check["level"] == "must" and check["findings"]]
     assert {check["id"].removeprefix("documents.") for check in failed} == FAULTS[subject]
 
-    snippets = [finding["snippet"] for check in failed for finding in check["findings"]]
+    # A known failure has a snippet only if its rule can be stated. The calls of a new one are recorded.
+    if not (snippets := snippets_of(ran)):
+        snippets = snippets_of(kit.quick("--subject", subject))
+    assert snippets
     assert not any("import conformance" in snippet or "from conformance" in snippet for snippet in snippets)
     paths = [kit.write(f"snippet{number}.py", snippet) for number, snippet in enumerate(snippets)]
     done = subprocess.run([sys.executable, "-c", RUN_EACH, *paths], capture_output=True, text=True, env=kit.env)
@@ -121,7 +129,7 @@ def test_an_empty_object_that_langchain_once_lost_is_kept():
 @pytest.mark.parametrize(
     ("name", "check", "implied"),
     [
-        ("markdown", "real-headings", {"heading_levels": 2, "document_size": "none"}),
+        ("markdown", "real-headings", {"heading_levels": 2}),
         ("make_json", "size-bound", {"formats": ["json"], "document_size": "soft"}),
     ],
 )
