@@ -23,7 +23,7 @@ FAULTS = {
     "llama-index:markdown": {"real-headings", "heading-path"},
     "llama-index:code": {"no-loss", "size-bound"},
     "haystack:markdown": {"real-headings", "heading-path"},
-    "docling:hybrid": {"no-crash", "no-fused-words", "no-loss"},
+    "docling:hybrid": {"no-crash", "no-fused-words", "no-loss", "order", "heading-path"},
 }
 # One interpreter runs all of a preset's snippets, since some libraries take seconds to import.
 RUN_EACH = """
