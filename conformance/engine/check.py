@@ -1,7 +1,7 @@
 """A check: one rule, as a pure function of a case, its trace and the subject's capabilities."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
@@ -49,6 +49,11 @@ class Check(Generic[Case, Trace, Caps]):
     def needed(self, caps: object) -> tuple[str, ...]:
         waived = {situation for situation, (key, value) in self.unless.items() if getattr(caps, key) == value}
         return tuple(situation for situation in self.needs if situation not in waived)
+
+    def advice(self, caps: object, missing: Sequence[str]) -> list[str]:
+        """What a subject can declare if these situations never arose because it lacks a feature."""
+        lacking = (self.unless[situation] for situation in missing if situation in self.unless)
+        return [f"if it has no such feature, declare --cap {key}={str(value).lower()}" for key, value in lacking]
 
 
 AnyCheck = Check[Any, Any, Any]

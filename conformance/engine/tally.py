@@ -84,9 +84,9 @@ class Tally:
         proven = not missing and judged > refused - arisen.get(REFUSED, 0)
         if reason and lost > (_MOST_UNAVAILABLE * self.count() if proven else 0):
             return "UNPROVEN", f"{lost:,} of {plural(self.count(), 'case')} could not be judged: {reason}"
-        return ("PASS", "") if proven else ("UNPROVEN", self._why_not(check, missing, judged, refused))
+        return ("PASS", "") if proven else ("UNPROVEN", self._why_not(check, caps, missing, judged, refused))
 
-    def _why_not(self, check: AnyCheck, missing: list[str], judged: int, refused: int) -> str:
+    def _why_not(self, check: AnyCheck, caps: Capabilities, missing: list[str], judged: int, refused: int) -> str:
         for situation in missing or [""]:
             if causes := self._silencers(check.id, situation):
                 return f"not checked: {causes} failed first on every case" + f" in which {situation}" * bool(situation)
@@ -99,9 +99,7 @@ class Tally:
             return "the subject refused every case" + " that got this far" * (judged < self.count())
         words = [f"it never judged a case in which {' or '.join(missing)}"]
         words += [crashes] * bool(crashes) + [f"the subject refused some with {self.refusal}"] * bool(self.refusal)
-        for key, value in (check.unless[situation] for situation in missing if situation in check.unless):
-            words.append(f"if it has no such feature, declare --cap {key}={str(value).lower()}")
-        return "; ".join(words)
+        return "; ".join(words + check.advice(caps, missing))
 
     def _silencers(self, check: str, situation: str) -> str:
         causes = {

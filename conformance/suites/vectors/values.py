@@ -1,0 +1,66 @@
+"""Metadata to generate: for each key, a few values that a careless comparison takes for one another."""
+
+import math
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+from conformance.contracts.vectors import COLUMNS, Scalar, VectorCaps
+from conformance.suites.drawing import one_in, pick, weighted
+from conformance.suites.identities import names, near_misses
+
+# Strings that mean something to SQL, to a pattern, to JSON or to a template.
+SPECIAL = (
+    *("it's", "a''b", 'say "a"', "a\\", "a\\b", "100%", "a_b", "a.*", "[a]", "a,b", "$a", "{a}", ":a", "%s", "?"),
+    *("a' or 'a'='a", "a; --", "null", "true", "NaN", "1e3", "007", "a\nb", "日本", "😀", "2024-01-02", "x" * 300),
+)
+_KEYS = ("a.b", "a b", "a-b", "it's", 'a"b', "$a", "_a", "Tenant", "é", "0", "order", "id", "text", "vector", "score")
+_FAMILIES = weighted({"number": 7, "word": 2, "string": 3, "float": 2, "falsy": 2, "large": 2, "boolean": 1})
+_KEY_OF = {int: "n", float: "x", bool: "flag", str: "tag"}
+
+
+class Field(NamedTuple):
+    key: str
+    stored: list[Scalar]
+    # Filters also ask for these.
+    asked: list[Scalar]
+
+
+TENANT = Field("tenant", ["a", "b", "c"], ["a", "b", "c", "ab"])
+
+
+def field(draw: st.DrawFn, caps: VectorCaps) -> Field:
+    """The first of a family gives the key its type. Others of that type are stored too, and all may be asked for."""
+    family = _family(draw)
+    kind, free = type(family[0]), caps.columns == "free"
+    key = pick(draw, _KEYS) if free and draw(one_in(10)) else _KEY_OF[kind]
+    if not free:
+        family = [each for each in family if type(each) is COLUMNS[key] or {kind, type(each)} == {int, float}]
+    mixed = free and draw(one_in(4))
+    return Field(key, [each for each in family if mixed or type(each) is kind], family)
+
+
+def _family(draw: st.DrawFn) -> list[Scalar]:
+    match draw(_FAMILIES):
+        case "number":
+            number = pick(draw, (1, 2, 0, 9, -1, -3, 99, 2024))
+            fraction = pick(draw, (0.5, 0.25, 0.75))
+            return [number, number + 1, number - 1, number + fraction, number - fraction, float(number), str(number)]
+        case "word":
+            return ["a", "b", "ab", "ba"]
+        case "string":
+            text = pick(draw, SPECIAL) if draw(one_in(2)) else draw(names())
+            return [text, draw(near_misses(text)), draw(near_misses(text)), "a"]
+        case "float":
+            real = pick(draw, (0.5, 2.5, -1.5, 0.1, 1 / 3, 1e-7, 1234.5678))
+            close = pick(draw, (math.nextafter(real, math.inf), real * (1 + 1e-9), real + 1e-4))
+            return [real, close, real + 1, -real, float(round(real)), round(real), str(real)]
+        case "falsy":
+            falsy: list[Scalar] = [0, "", False, 0.0]
+            return [pick(draw, falsy), *falsy, 1, "a", True, 1.0]
+        case "large":
+            large = pick(draw, (2**24, 2**31, 2**32, 1_700_000_000_000, 2**53, 2**63 - 2)) * pick(draw, (1, -1))
+            if draw(one_in(4)):
+                return [real := pick(draw, (float(large), 1e21, 1e39, 1e300)), -real, real * 2, 1.5]
+            return [large, large + 1, large - 1, 1, float(large)]
+    return [True, False, 1, 0, "true", "True"]

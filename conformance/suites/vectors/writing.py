@@ -1,0 +1,138 @@
+"""After a write, read every collection back, and blame the rule that a difference breaks."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from conformance.suites.vectors.case import Record
+from conformance.suites.vectors.client import Client, Refused, Reply
+from conformance.suites.vectors.filters import PLAIN
+from conformance.suites.vectors.model import Model
+from conformance.suites.vectors.story import name_words, record_words
+from conformance.suites.vectors.trace import Departure, Rule
+
+# What may be found under an id. None is no record.
+Outcomes = list[Record | None]
+
+
+class Undecided(Exception):
+    """Several lawful outcomes read alike, so the model cannot follow the store any further."""
+
+
+class Write(Struct):
+    call: str
+    collection: str
+    # The rule that a wrong outcome breaks, unless it is plainly another's.
+    rule: Rule
+    # For each id that it touches. The outcome of a write that takes effect comes last.
+    allowed: dict[str, Outcomes] = {}
+
+    @property
+    def is_open(self) -> bool:
+        return any(len(outcomes) > 1 for outcomes in self.allowed.values())
+
+
+def outcomes_of(model: Model, collection: str, records: Sequence[Record], *, may_skip: bool) -> dict[str, Outcomes]:
+    """If a batch repeats an id, any of its records may win."""
+    held = model.held[collection]
+    allowed: dict[str, Outcomes] = {}
+    for record in records:
+        old = held.get(record.id)
+        own = allowed.setdefault(record.id, [old] if may_skip and old else [])
+        merged = [model.over(each, record) for each in own[-1:] if each is not old and model.caps.upsert == "merge"]
+        own += [model.over(old, record), *merged]
+    return allowed
+
+
+def read_back(store: Client, model: Model, write: Write) -> dict[str, Record | None]:
+    """Gives the outcome for each id that the write touched."""
+    for other in model.others(write.collection):
+        rule = Rule.PERSISTENCE if write.rule is Rule.PERSISTENCE else Rule.ISOLATION
+        _read(store, model, Write(write.call, other, rule))
+    return _read(store, model, write)
+
+
+def _read(store: Client, model: Model, write: Write) -> dict[str, Record | None]:
+    held, found = model.held[write.collection], {}
+    call = f"after {write.call}, get in {write.collection}"
+    for reply in _get(store, model, write):
+        if reply.id in found:
+            model.check_owner(write.collection, reply, f"{call} gave {name_words(reply.id)}")
+            rule = Rule.OVERWRITES if write.rule is Rule.READ_BACK and reply.id in held else write.rule
+            raise Departure(rule, "repeated", f"{call} gave {name_words(reply.id)} twice")
+        found[reply.id] = reply
+    chosen = {}
+    for name in dict.fromkeys([*write.allowed, *held, *found]):
+        got, outcomes = found.get(name), write.allowed.get(name) or [held.get(name)]
+        fitting = [each for each in outcomes if _fits(model, got, each)]
+        if not fitting:
+            raise _departure(model, write, call, name, got)
+        if len(fitting) > 1 and len(set(map(repr, fitting))) > 1:
+            raise Undecided
+        if name in write.allowed:
+            chosen[name] = fitting[-1]
+    return chosen
+
+
+def _get(store: Client, model: Model, write: Write) -> list[Reply]:
+    held = model.held[write.collection]
+    sure = [name for name in model.ids if None not in (write.allowed.get(name) or [held.get(name)])]
+    with suppress(Refused):
+        return store.get(write.collection, model.ids, refusable=len(sure) < len(model.ids)) if model.ids else []
+    # It refuses ids that it does not hold, so those in doubt are asked for one by one.
+    replies = store.get(write.collection, sure) if sure else []
+    for name in [name for name, outcomes in write.allowed.items() if None in outcomes]:
+        with suppress(Refused):
+            replies += store.get(write.collection, [name], refusable=True)
+    return replies
+
+
+def _fits(model: Model, reply: Reply | None, record: Record | None) -> bool:
+    if reply is None or record is None:
+        return reply is None and record is None
+    return not model.difference(reply, record, whole=True)
+
+
+def _departure(model: Model, write: Write, call: str, name: str, got: Reply | None) -> Departure:
+    old, touched = model.held[write.collection].get(name), name in write.allowed
+    wanted = next(filter(None, reversed(write.allowed.get(name, [old]))), None)
+    rule, gave = write.rule, f"{call} gave {name_words(name)}"
+    if got is None:
+        assert wanted
+        kind = "lost" if touched or rule in (Rule.ISOLATION, Rule.PERSISTENCE) else "lost-another"
+        rule = Rule.READ_BACK if rule is Rule.ADD and not old else rule
+        return Departure(rule, _by_id(kind, name, rule), f"{call} did not give {record_words(wanted)}")
+    if not (wanted or old):
+        model.check_owner(write.collection, got, gave)
+    if wanted is None:
+        kind = "still-there" if old else "came-back" if name in model.past[write.collection] else "appeared"
+        kind = "leak" if rule is Rule.ISOLATION and kind == "appeared" else kind
+        return Departure(rule, _by_id(kind, name, rule), f"{gave}, which should not be there")
+    difference = model.difference(got, wanted, whole=True)
+    assert difference
+    kind, words = difference.kind, f"{gave} with {difference.words}"
+    if rule is Rule.ISOLATION or (not touched and rule is not Rule.PERSISTENCE):
+        return Departure(rule, "changed" if rule is Rule.ISOLATION else "changed-another", words)
+    if rule in (Rule.READ_BACK, Rule.ADD):
+        if not (old and (part := _stale_part(model, got, old, wanted))):
+            return Departure(Rule.READ_BACK, kind, words)
+        rule, kind = (Rule.ADD, "half-written") if rule is Rule.ADD else (Rule.OVERWRITES, f"old-{part}")
+    return Departure(rule, "half-written" if rule in (Rule.REFUSALS, Rule.THREADS) else kind, words)
+
+
+def _by_id(kind: str, name: str, rule: Rule) -> str:
+    return kind if rule not in (Rule.READ_BACK, Rule.DELETES) or PLAIN.fullmatch(name) else "unusual-id"
+
+
+def _stale_part(model: Model, got: Reply, old: Record, new: Record) -> str | None:
+    if not model.difference(got, old, whole=True):
+        return "record"
+    if got.text == old.text != new.text:
+        return "text"
+    kept = [key for key, value in (got.metadata or {}).items() if old.metadata.get(key) == value]
+    if stale := [key for key in kept if old.metadata[key] != new.metadata.get(key)]:
+        return "value" if stale[0] in new.metadata else "key"
+    vector = Reply(got.id, vector=got.vector)
+    is_old = model.difference(vector, new, whole=False) and not model.difference(vector, old, whole=False)
+    return "vector" if is_old else None
