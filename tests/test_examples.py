@@ -49,6 +49,12 @@ def test_node_passes_retrieval_and_learning(kit, node):
     assert {"retrieval.finds", "retrieval.no-egress", "learning.override-spelling"} <= ran.having("PASS")
 
 
+def test_the_vector_store_in_node_passes(kit, node):
+    ran = kit.quick("vectors", "--strict", "--subject", command(node[0], node[1].with_name("vectors.mjs")))
+    assert ran.status == 0, ran.out + ran.err
+    assert {"vectors.top-k", "vectors.filters", "vectors.agreement"} <= ran.having("PASS")
+
+
 def test_the_learning_core_needs_no_adapter(kit, node):
     ran = kit.quick("--strict", "--subject", f"dsh-core:{node[1].with_name('learning-core.mjs')}")
     assert ran.status == 0, ran.out + ran.err

@@ -1,6 +1,7 @@
 """An exact vector store on NumPy, held in the process. It also serves as a test double: `Store(384)`."""
 
 import json
+import math
 import operator
 import threading
 from collections.abc import Iterable, Sequence
@@ -108,7 +109,7 @@ class Store:
     def checked_vector(self, vector: Sequence[float]) -> list[float]:
         if len(vector) != self.dimension:
             raise ValueError(f"the vector has {len(vector)} values; this store takes {self.dimension}")
-        if not np.isfinite(vector).all():
+        if not all(map(math.isfinite, vector)):
             raise ValueError("the vector holds NaN or infinity; use finite numbers")
         if self.caps.metric == "cosine" and not any(vector):
             raise ValueError("a zero vector has no cosine; leave it out, or use another metric")
@@ -161,7 +162,9 @@ class Store:
 
     def compare(self, op: str, held: Scalar, operand: Scalar) -> bool:
         """Strings, booleans and numbers compare only among themselves."""
-        alike = all(isinstance(held, kind) == isinstance(operand, kind) for kind in (str, bool))
+        alike = type(held) is type(operand) or all(
+            isinstance(held, kind) == isinstance(operand, kind) for kind in (str, bool)
+        )
         return alike and bool(getattr(operator, op)(held, operand))
 
 

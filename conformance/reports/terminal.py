@@ -30,7 +30,7 @@ STYLES = {
     "NOT_CLAIMED": "dim",
 }
 _FEW = 3
-_HEADLINES = ("files", "chunks", "vectorBytes", "documentRequests", "ranks", "recallAt5", "mrr", "ndcgAt5")
+_HEADLINES = ("files", "chunks", "vectorBytes", "documentRequests", "ranks", "recall", "recallAt5", "mrr", "ndcgAt5")
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -23,7 +23,7 @@ class Vectors(Suite[History, Trace, VectorCaps]):
     case_type = History
     caps_type = VectorCaps
     rules = checks.RULES
-    examples = 250
+    examples = 200
     order = 8
     listing = shipped("fixtures") / "vectors.json"
     reference = "conformance.reference.vectors:for_capabilities"

@@ -51,12 +51,10 @@ def cause(where: Where, metadata: Metadata) -> str:
     """The kind of a wrong answer: what is unusual about the values, or else the operator."""
     if where.args:
         return "nested" if any(part.args for part in where.args) else where.op
-    if where.key not in COLUMNS:
-        return "unusual-key"
     if not where.operands:
         return "empty-list"
     if where.key not in metadata:
-        return "missing-key"
+        return "missing-key" if where.key in COLUMNS else "unusual-key"
     held = metadata[where.key]
     # An equal operand settles a list, whatever else is in it.
     operands = [each for each in where.operands if type(each) is type(held) and each == held] or where.operands
@@ -64,6 +62,8 @@ def cause(where: Where, metadata: Metadata) -> str:
         return "mixed-list"
     if type(operands[0]) is not type(held):
         return "-vs-".join(sorted(_TYPE_NAMES[type(each)] for each in (held, operands[0])))
+    if where.key not in COLUMNS:
+        return "unusual-key"
     return next(filter(None, map(oddity, (held, *operands))), where.op)
 
 
@@ -91,7 +91,7 @@ def _numbers(*values: Scalar) -> bool:
 def _equal(held: Scalar, operand: Scalar, negated: bool) -> Answer:
     if type(held) is type(operand):
         return held == operand
-    if not isinstance(held, str) and not isinstance(operand, str) and _alike(held, operand):
+    if not isinstance(held, str) and not isinstance(operand, str) and alike(held, operand):
         return None
     return None if negated and not _numbers(held, operand) else False
 
@@ -106,10 +106,10 @@ def _ordered(op: str, held: Scalar, operand: Scalar, negated: bool) -> Answer:
     if type(held) is type(operand):
         return holds
     # A store may keep integers and floats apart, but 2 is never at least 2.5.
-    return None if holds or negated or _alike(held, operand) else False
+    return None if holds or negated or alike(held, operand) else False
 
 
-def _alike(one: Scalar, other: Scalar) -> bool:
+def alike(one: Scalar, other: Scalar) -> bool:
     """Equal once both are floats."""
     try:
         return float(one) == float(other)

@@ -10,7 +10,7 @@ from conformance.contracts.vectors import COLUMNS, VectorCaps
 from conformance.engine.display import show
 from conformance.suites.vectors.case import Record
 from conformance.suites.vectors.client import Reply
-from conformance.suites.vectors.filters import PLAIN, oddity
+from conformance.suites.vectors.filters import PLAIN, alike, oddity
 from conformance.suites.vectors.story import name_words, vector_words
 from conformance.suites.vectors.trace import Departure, Rule
 
@@ -71,8 +71,9 @@ class Model:
         if (whole or reply.text is not None) and (reply.text or "") != record.text:
             kind = "text" if PLAIN.fullmatch(record.text) else "unusual-text"
             return Difference(kind, f"the text {show(reply.text, 80)}, not {show(record.text, 80)}")
-        if (whole or reply.metadata is not None) and (got := reply.metadata or {}) != record.metadata:
-            return Difference(_metadata_kind(got, record.metadata), f"{show(got)}, not {show(record.metadata)}")
+        got = reply.metadata or {}
+        if (whole or reply.metadata is not None) and (kind := _metadata_kind(got, record.metadata)):
+            return Difference(kind, f"{show(got)}, not {show(record.metadata)}")
         if reply.vector is not None and not self._same_vector(reply.vector, record.vector):
             return Difference("vector", f"the vector {vector_words(reply.vector)}, not {vector_words(record.vector)}")
         return None
@@ -81,15 +82,16 @@ class Model:
         """Each reply is a record that the collection holds now, and comes once."""
         held, seen = self.held[collection], set()
         for reply in replies:
-            record, gave = held.get(reply.id), f"{call} gave {name_words(reply.id)}"
+            record = held.get(reply.id)
+            difference = record and self.difference(reply, record, whole=whole)
+            if record and not difference and reply.id not in seen:
+                seen.add(reply.id)
+                continue
+            gave = f"{call} gave {name_words(reply.id)}"
             if reply.id in seen:
                 self.check_owner(collection, reply, gave)
                 rule = Rule.OVERWRITES if reply.id in self.past[collection] else Rule.READ_BACK
                 raise Departure(rule, "repeated", f"{gave} twice")
-            seen.add(reply.id)
-            difference = record and self.difference(reply, record, whole=whole)
-            if record and not difference:
-                continue
             past = self.past[collection].get(reply.id, [])
             stale = any(not self.difference(reply, old, whole=whole) for old in past)
             if not stale:
@@ -120,7 +122,14 @@ class Model:
 
 
 def _metadata_kind(got: Mapping[str, object], wanted: Mapping[str, object]) -> str:
-    keys = [key for key in wanted if got.get(key) != wanted[key]]
-    if not keys:
-        return "extra-key"
+    """How they differ; empty if they do not."""
+    if got == wanted:
+        return ""
+    if not (keys := [key for key in wanted if not _same_value(got.get(key), wanted[key])]):
+        return "extra-key" if len(got) > len(wanted) else ""
     return "unusual-key" if keys[0] not in COLUMNS else oddity(wanted[keys[0]]) or "metadata"
+
+
+def _same_value(got: object, wanted: object) -> bool:
+    """JSON may spell a large float as a whole number, with other digits than the float's exact ones."""
+    return got == wanted or (isinstance(got, int) and isinstance(wanted, float) and alike(got, wanted))

@@ -14,6 +14,7 @@ from conformance.suites.vectors import trace
 from conformance.suites.vectors.case import (
     Add,
     AnyStep,
+    Collection,
     Delete,
     DeleteWhere,
     Drop,
@@ -160,7 +161,7 @@ class _Session:
                 self.rebuilds[departure.rule] = Rebuild(step, records, departure)
             return None
         self.question = self.question if isinstance(step, Get) else step
-        if isinstance(step, Filter) and has_history and None in self.filtering.modelled(name, step.where).values():
+        if isinstance(step, Filter) and model.past[name] and None in self.filtering.modelled(name, step.where).values():
             self.rebuilds[Rule.AFRESH] = Rebuild(step, records, None)
         return answer
 
@@ -176,8 +177,9 @@ class _Session:
 
     def _is_open(self, step: Search | Filter) -> bool:
         """Whether a stale answer could pass for a lawful one, so that polling cannot tell when a write has shown."""
-        either = step.where and None in self.filtering.modelled(step.collection, step.where).values()
-        return bool(either) or not self.model.is_exact(step.collection)
+        nodes = step.where.nodes() if step.where else ()
+        either = any(None in self.filtering.modelled(step.collection, node).values() for node in nodes)
+        return either or not self.model.is_exact(step.collection)
 
     def get(self, step: Get) -> str:
         held, ids = self.model.held[step.collection], list(dict.fromkeys(step.ids))
@@ -267,7 +269,7 @@ class _Session:
         self.seen.situations.update([trace.SPLIT_TWO_WAYS] * splits(matches))
         return _listed(sorted(matches.keys() - held.keys()))
 
-    def reopen(self, collection: str) -> str:
+    def reopen(self, collection: Collection) -> str:
         """A question that is answered rightly before must be so afterwards."""
         question: Search | Filter | None = self.question or Search(k=FEW, collection=collection)
         try:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from conformance.suites.vectors.case import (
     AnyStep,
     Batch,
+    Collection,
     Delete,
     DeleteWhere,
     Drop,
@@ -26,7 +27,9 @@ def simpler(case: History) -> Iterator[History]:
 
 def _simpler_steps(steps: tuple[AnyStep, ...]) -> Iterator[tuple[AnyStep, ...]]:
     for name in dict.fromkeys(step.collection for step in steps if step.collection != "docs"):
-        for names in ({name: "docs"}, {name: "docs", "docs": name}):
+        moved: dict[Collection, Collection] = {name: "docs"}
+        swapped: dict[Collection, Collection] = {name: "docs", "docs": name}
+        for names in (moved, swapped):
             yield tuple(replace(step, collection=names.get(step.collection, step.collection)) for step in steps)
     for divisor in (8, 2):
         yield tuple(_divided(step, divisor) for step in steps)

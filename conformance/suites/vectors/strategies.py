@@ -39,6 +39,7 @@ _SIZES = weighted({0: 22, 30: 7, 130: 6, 520: 4, 1100: 1})
 _LIMITS = (4, 10, 16, 20, 32, 40, 50, 64, 100, 128, 256, 500, 512, 1000, 1024)
 # Each step with its weight, and the one in how many cases that use it.
 _WRITES = {"upsert": (3, 1), "delete": (4, 2), "add": (2, 4), "delete_where": (2, 3), "reopen": (2, 5)}
+_EQUATING = ("eq", "ne", *LISTING)
 # How many numbers a bulk step may write.
 _MOST_NUMBERS = 20_000
 
@@ -66,8 +67,8 @@ class _Author:
         self.comparing = [operator for operator in comparing if draw(one_in(2))] or comparing
         self.combining = [operator for operator in caps.operators if operator in COMBINING and draw(one_in(2))]
         self.sparse, self.scaled, self.texts = draw(one_in(2)), draw(one_in(4)), draw(one_in(8))
-        # Empty lists and metadata, repeated ids and zero vectors: stores may refuse these, so most cases have none.
-        self.edgy = draw(one_in(6))
+        # Empty lists and metadata, repeated ids and zero vectors: stores may refuse these, so they come late or never.
+        self.edgy = False
         self.ids = list("abcdefgh")
         if caps.ids == "any" and draw(one_in(6)):
             first = pick(draw, SPECIAL if draw(one_in(2)) else ("a", "1", "doc_1"))
@@ -86,10 +87,15 @@ class _Author:
                 steps.append(Upsert(self.items(name, pick(draw, (2, 3, 4, 5, 6))), collection=name))
             if self.size and (name == "docs" or draw(one_in(2))):
                 steps.append(self.fill(name))
+        self.edgy = draw(one_in(4))
+        self.writes += ["upsert", "delete"] * 4 * self.edgy
         for _ in range(pick(draw, (1, 2, 3, 4))):
             name = pick(draw, self.collections)
             steps += [self.write(name)] if not draw(one_in(5)) else []
             steps += [self.read(pick(draw, (name, name, *self.collections))) for _ in range(pick(draw, (1, 2, 2, 3)))]
+        if self.comparing and len(self.fields) > 1 and self.bulk["docs"] < 100:
+            # Beside a new store, a filter costs little.
+            steps += [Filter(self.where(draw(one_in(5)))) for _ in range(pick(draw, (0, 2, 3, 5)))]
         return History(tuple(steps), self.dimension)
 
     def write(self, name: Collection) -> AnyStep:
@@ -140,7 +146,9 @@ class _Author:
         draw, free, items = self.draw, list(self.ids), []
         for _ in range(count):
             item = Item(pick(draw, free), self.point(6), self.metadata())
-            if not (self.edgy and draw(one_in(2))) and len(free) > 1:
+            if self.edgy and draw(one_in(4)):
+                free = [item.id]
+            elif len(free) > 1:
                 free.remove(item.id)
             if self.scaled or self.edgy:
                 item = replace(item, scale=pick(draw, (1.0, 1.0, 0.1, 0.001, 7.3, 1000.0) + (0.0,) * self.edgy))
@@ -152,12 +160,12 @@ class _Author:
 
     def some_ids(self, name: Collection) -> tuple[str, ...]:
         known = self.ids if self.draw(one_in(5)) else self.named[name] or self.ids
-        ids = [pick(self.draw, known) for _ in range(pick(self.draw, (0, 1, 2) if self.edgy else (1, 1, 2, 3)))]
+        ids = [pick(self.draw, known) for _ in range(pick(self.draw, (0, 0, 2, 3) if self.edgy else (1, 1, 2, 3)))]
         return tuple(ids if self.edgy else dict.fromkeys(ids))
 
     def point(self, odds: int) -> Point:
         """One time in `odds`, it is one that the case has used."""
-        if self.places and self.draw(one_in(odds)):
+        if self.draw(one_in(odds)) and self.places:
             return pick(self.draw, self.places)
         self.places.append(
             tuple(pick(self.draw, (0, 1, -1, 2, -2, 3, -3, 5, 9)) for _ in range(min(self.dimension, 4)))
@@ -172,7 +180,7 @@ class _Author:
 
     def filter(self) -> Where:
         """Often one that was asked before, to see whether the answer has changed."""
-        if not (self.filters and self.draw(one_in(5))):
+        if not self.draw(one_in(5)) or not self.filters:
             self.filters.append(self.where(pick(self.draw, (0, 0, 0, 1, 1, 2))))
             return self.filters[-1]
         return pick(self.draw, self.filters)
@@ -183,7 +191,10 @@ class _Author:
             operator = pick(draw, self.combining)
             count = 1 if operator == "not" else pick(draw, (1, 2, 3) if self.edgy else (2, 2, 2, 3))
             return Where(operator, args=tuple(self.where(depth - 1 if index == 0 else 0) for index in range(count)))
-        operator, own = pick(draw, self.comparing), pick(draw, self.fields + self.fields[1:] * 2)
+        own = pick(draw, self.fields + self.fields[1:] * 3)
+        # The model leaves most ranges on strings and booleans open.
+        equating = [each for each in self.comparing if each in _EQUATING and type(own.stored[0]) in (str, bool)]
+        operator = pick(draw, self.comparing + equating * 3)
         if operator not in LISTING:
             return Where(operator, own.key, pick(draw, own.asked))
         first = pick(draw, own.asked)

@@ -15,7 +15,7 @@ SPECIAL = (
     *("a' or 'a'='a", "a; --", "null", "true", "NaN", "1e3", "007", "a\nb", "日本", "😀", "2024-01-02", "x" * 300),
 )
 _KEYS = ("a.b", "a b", "a-b", "it's", 'a"b', "$a", "_a", "Tenant", "é", "0", "order", "id", "text", "vector", "score")
-_FAMILIES = weighted({"number": 7, "word": 2, "string": 3, "float": 2, "falsy": 2, "large": 2, "boolean": 1})
+_FAMILIES = weighted({"number": 6, "word": 1, "string": 6, "float": 2, "falsy": 2, "large": 2, "boolean": 1})
 _KEY_OF = {int: "n", float: "x", bool: "flag", str: "tag"}
 
 
@@ -50,7 +50,7 @@ def _family(draw: st.DrawFn) -> list[Scalar]:
             return ["a", "b", "ab", "ba"]
         case "string":
             text = pick(draw, SPECIAL) if draw(one_in(2)) else draw(names())
-            return [text, draw(near_misses(text)), draw(near_misses(text)), "a"]
+            return [text, text, text, *(draw(near_misses(text)) for _ in range(4))]
         case "float":
             real = pick(draw, (0.5, 2.5, -1.5, 0.1, 1 / 3, 1e-7, 1234.5678))
             close = pick(draw, (math.nextafter(real, math.inf), real * (1 + 1e-9), real + 1e-4))

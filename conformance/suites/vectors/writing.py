@@ -102,13 +102,13 @@ def _departure(model: Model, write: Write, call: str, name: str, got: Reply | No
         assert wanted
         kind = "lost" if touched or rule in (Rule.ISOLATION, Rule.PERSISTENCE) else "lost-another"
         rule = Rule.READ_BACK if rule is Rule.ADD and not old else rule
-        return Departure(rule, _by_id(kind, name, rule), f"{call} did not give {record_words(wanted)}")
+        return Departure(rule, _by_ids(kind, name, write), f"{call} did not give {record_words(wanted)}")
     if not (wanted or old):
         model.check_owner(write.collection, got, gave)
     if wanted is None:
         kind = "still-there" if old else "came-back" if name in model.past[write.collection] else "appeared"
         kind = "leak" if rule is Rule.ISOLATION and kind == "appeared" else kind
-        return Departure(rule, _by_id(kind, name, rule), f"{gave}, which should not be there")
+        return Departure(rule, _by_ids(kind, name, write), f"{gave}, which should not be there")
     difference = model.difference(got, wanted, whole=True)
     assert difference
     kind, words = difference.kind, f"{gave} with {difference.words}"
@@ -121,8 +121,14 @@ def _departure(model: Model, write: Write, call: str, name: str, got: Reply | No
     return Departure(rule, "half-written" if rule in (Rule.REFUSALS, Rule.THREADS) else kind, words)
 
 
-def _by_id(kind: str, name: str, rule: Rule) -> str:
-    return kind if rule not in (Rule.READ_BACK, Rule.DELETES) or PLAIN.fullmatch(name) else "unusual-id"
+def _by_ids(kind: str, name: str, write: Write) -> str:
+    """What is unusual about the ids tells more than the outcome does."""
+    if write.rule not in (Rule.READ_BACK, Rule.DELETES):
+        return kind
+    if not write.allowed:
+        return "empty-list"
+    named = [name] if name in write.allowed else [name, *write.allowed]
+    return kind if all(map(PLAIN.fullmatch, named)) else "unusual-id"
 
 
 def _stale_part(model: Model, got: Reply, old: Record, new: Record) -> str | None:
