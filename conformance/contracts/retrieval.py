@@ -41,5 +41,6 @@ class RetrievalEngine(Protocol):
 
 
 class RetrievalCaps(Capabilities):
-    ranking: Literal["any", "a3s"] = "any"
-    accounting: Literal["any", "a3s"] = "any"
+    # `a3s` is A3S Code as in its published runs, and `a3s-8.6` as in that release.
+    ranking: Literal["any", "a3s", "a3s-8.6"] = "any"
+    accounting: Literal["any", "a3s", "a3s-8.6"] = "any"

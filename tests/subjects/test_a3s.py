@@ -16,8 +16,8 @@ from conformance.runner.reproduction import reproduce
 from conformance.subjects import LoadedSubject, resolve
 from conformance.suites import capabilities, get_suite
 from conformance.suites.retrieval.presets.a3s import watching
+from conformance.suites.retrieval.presets.a3s.releases import capabilities_of
 from conformance.suites.retrieval.presets.a3s.sdk import Route
-from conformance.suites.retrieval.replies import settled
 
 OPTIONS = {"embedding": {"provider": "p", "model": "m", "dimension": 2}}
 ROUTE = {"provider": "p", "model": "org/m", "api_key": "key", "base_url": "https://host.invalid"}
@@ -26,8 +26,8 @@ ROUTE = {"provider": "p", "model": "org/m", "api_key": "key", "base_url": "https
 @pytest.fixture
 def fake(kit, root, monkeypatch):
     """The stand-in comes first on the path, here and in the commands that a test runs."""
-    kit.write("site/a3s_code-0.dist-info/METADATA", "Name: a3s-code\nVersion: 0+stand.in\n")
-    folders = [str(root / "tests/fakes"), str(kit.path / "site")]
+    kit.write("site/a3s_code-0.dist-info/METADATA", "Name: a3s-code\nVersion: 7.0.1+stand.in\n")
+    folders = [str(root / "tests/fakes"), str(kit.path / "site"), str(root)]
     kit.env |= {"PYTHONPATH": os.pathsep.join(folders), watching.QUIET_VARIABLE: "0"}
     monkeypatch.setenv(watching.QUIET_VARIABLE, "0")
     for folder in folders:
@@ -37,57 +37,64 @@ def fake(kit, root, monkeypatch):
         del sys.modules[name]
 
 
-@pytest.fixture
-def session(fake, kit):
-    kit.write("workspace/a.txt", "before")
-    opened = resolve("a3s", {}).parts["retrieval"].open(str(kit.path / "workspace"), OPTIONS, embed)
-    settled(opened)
-    yield opened
-    opened.close()
-    assert not fake.Agent.live
-
-
 def embed(request):
     return {"vectors": [{"id": each["id"], "values": [1.0, 0.0]} for each in request["inputs"]]}
 
 
-def found(session):
-    settled(session)
-    return [hit["chunk"]["text"] for hit in session.search({"mode": "semantic", "query": "a", "path": None})["hits"]]
+def watched(watch, revisions):
+    """How many of these (source, catalog) revisions `catch_up` reads. The last one stands."""
+    reads = []
+
+    def status():
+        reads.append(1)
+        source, catalog = revisions[min(len(reads), len(revisions)) - 1]
+        return {"phase": "ready", "source_revision": source, "catalog_revision": catalog}
+
+    watch.catch_up(status)
+    return len(reads)
 
 
-def test_both_suites_run_through_the_sdks_api(fake, kit):
-    # Shrinking the expected warning would take most of the time.
-    ran = kit.quick("--subject", "a3s", "-k", "not disguised")
-    assert ran.report["versions"]["a3s-code"] == "0+stand.in"
-    assert not ran.having("FAIL"), ran.out
+def test_the_pool_suite_runs_through_the_sdks_api(fake, kit):
+    ran = kit.quick("pool", "--subject", "a3s")
+    assert ran.report["versions"]["a3s-code"] == "7.0.1+stand.in"
     assert ran.status == 0, ran.out
-    assert {"retrieval.a3s-accounting", "pool.identity", "pool.no-leak", "pool.names", "pool.no-request"} <= ran.having(
-        "PASS"
-    )
-    assert ran.report["suites"][0]["capabilities"] == {"ranking": "a3s", "accounting": "a3s"}
+    assert {"pool.identity", "pool.no-leak", "pool.names", "pool.url-credentials"} <= ran.having("PASS")
 
 
-def test_refresh_waits_for_a_slow_watcher(fake, kit, session):
-    fake.WATCHER_LAG = 0.3
-    kit.write("workspace/a.txt", "after")
-    session.refresh()
-    assert found(session) == ["after"]
+@pytest.mark.parametrize("name", ["search", "full-batches", "two-sessions", "kit-retrieval-hard-v1.locker_hold"])
+def test_retrieval_options_and_requests_reach_the_sdk(fake, name):
+    tester = LoadedSubject("a3s", {}).tester("retrieval")
+    judgement = tester.judge(tester.suite.fixed(tester.caps, None)[name], 60)
+    assert "retrieval.a3s-ranking" in judgement.judged
+    assert not judgement.failures
+    assert not fake.Agent.live
 
 
-def test_refresh_gives_up_on_a_dead_watcher_and_hides_nothing(fake, kit, session, monkeypatch):
-    fake.WATCHER_LAG = None
+@pytest.mark.parametrize(
+    ("version", "exact"), [("7.0.1", "a3s"), ("8.6.0", "a3s-8.6"), ("8.60.0", "any"), ("9", "any")]
+)
+def test_exact_behaviour_is_claimed_only_for_releases_that_showed_it(version, exact):
+    caps = capabilities(get_suite("retrieval"), capabilities_of(version))
+    assert (caps.ranking, caps.accounting) == (exact, exact)
+
+
+@pytest.mark.parametrize(("path", "reads"), [("a.txt", 4), (".env", 4), ("node_modules/a.js", 1), ("a.log", 1)])
+def test_a_revision_is_awaited_for_any_listed_file(kit, path, reads):
+    kit.write(".ignore", "*.log")
+    watch = watching.Watch(kit.path, 0)
+    kit.write(path, "new")
+    assert watched(watch, [(1, 1)] * 3 + [(2, 2)]) == reads
+
+
+def test_refresh_waits_while_the_catalog_moves(kit):
+    assert watched(watching.Watch(kit.path, 0.05), [(1, catalog) for catalog in range(9)]) > 9
+
+
+def test_refresh_gives_up_on_a_dead_watcher(kit, monkeypatch):
     monkeypatch.setattr(watching, "PATIENCE_SECONDS", 0.05)
-    kit.write("workspace/b.txt", "new")
-    session.refresh()
-    assert found(session) == ["before"]
-
-
-def test_no_revision_is_awaited_for_a_barred_file(kit):
-    watch, reads = watching.Watch(kit.path, 0), []
-    kit.write(".env", "KEY=1")
-    watch.catch_up(lambda: reads.append(1) or 1)
-    assert len(reads) == 1
+    watch = watching.Watch(kit.path, 0)
+    kit.write("a.txt", "new")
+    assert watched(watch, [(1, 1)] * 20 + [(2, 2)]) < 20
 
 
 def test_indexing_goes_on_between_calls(fake, kit):
@@ -113,9 +120,9 @@ def test_pools_are_closed_and_no_route_is_changed(fake):
     for change in ({"account_id": "a"}, {"provider": "a/b"}):
         with pytest.raises(Unavailable):
             pools.open_pool(ROUTE | change)
-    with pytest.raises(ValueError, match="model"):
+    with pytest.raises(ValueError, match="no pool"):
         pools.open_pool(ROUTE | {"model": " "})
-    assert len(fake.Agent.live) == 1
+    assert len(fake.Agent.live) == 2
     subject.prepare()
     assert not fake.Agent.live
 

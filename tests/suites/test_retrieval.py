@@ -8,7 +8,7 @@ from conformance.contracts.retrieval import RetrievalCaps
 from conformance.engine.judge import Tester
 from conformance.reference import retrieval as reference
 from conformance.reference.retrieval.admission import Source
-from conformance.suites.retrieval import SUITE, admission, record
+from conformance.suites.retrieval import SUITE, a3s_checks, admission, record
 from conformance.suites.retrieval.case import Close, Fault, Link, Open, Refresh, Search, Steps, Write
 from conformance.suites.retrieval.embedder import Input, Request
 from conformance.suites.retrieval.replies import settled
@@ -180,6 +180,29 @@ def test_a_cache_that_is_keyed_by_the_model_may_outlive_a_session():
 
     tester = replace(BENCH, subject=SimpleNamespace(open=open_cached))
     assert "retrieval.coverage" in tester.judge(Steps((Write("a", "a"), Open(), Close(), Open())), 30).passed
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "revisions", "wanted"),
+    [
+        ("other other", 1, 1),
+        ("other other", 2, 2),
+        ("other other ok", 2, 2),
+        ("timeout timeout timeout ok", 1, 3),
+        ("timeout timeout timeout ok", 2, 4),
+        ("timeout timeout timeout timeout", 2, 6),
+        ("timeout", 2, 3),
+    ],
+)
+def test_each_catalog_revision_may_send_a_failed_batch_once_with_its_retries(outcomes, revisions, wanted):
+    failures = [None if word == "ok" else word for word in outcomes.split()]
+    assert a3s_checks._attempts(failures, revisions) == wanted
+
+
+def test_the_published_byte_count_is_not_that_of_a3s_8_6():
+    later = replace(BENCH, caps=RetrievalCaps(accounting="a3s-8.6"))
+    [failure] = later.judge(Steps((Write("a.rs", "a"), Open())), 30).failures
+    assert failure.message.endswith(f"vector_bytes is {104 + 4 + 48 + 71 + 64}, not {4 + 71 + 64}")
 
 
 def test_an_engine_may_recover_between_two_searches():

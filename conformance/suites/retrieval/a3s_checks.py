@@ -23,13 +23,21 @@ RANKED = "a current and whole index gave several hits"
 GOLDEN = "a task had exact expected hits"
 _ATTEMPTS = 3
 _TOLERANCE = 1e-5
+_ID_BYTES = 71
+# What `vector_bytes` adds for each file and each chunk, beyond paths, ids and vectors.
+_OVERHEAD = {"a3s": (104, 48), "a3s-8.6": (0, 0)}
 
 
 def _accounting(caps: RetrievalCaps) -> bool:
-    return caps.accounting == "a3s"
+    return caps.accounting != "any"
 
 
 def _ranking(caps: RetrievalCaps) -> bool:
+    return caps.ranking != "any"
+
+
+def _published_ranking(caps: RetrievalCaps) -> bool:
+    """Later releases score words another way, which moves hits that are close."""
     return caps.ranking == "a3s"
 
 
@@ -42,7 +50,7 @@ def _ranking(caps: RetrievalCaps) -> bool:
 def a3s_accounting(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """With `accounting=a3s`, the chunks, `vector_bytes`, `coverage_bps`, revisions and flush counters are A3S's."""
     for built in filter(exactly_known, trace.of(Built)):
-        for key, got, wanted in _ledger(built, case.provider.dimension):
+        for key, got, wanted in _ledger(built, case.provider.dimension, caps):
             if got != wanted:
                 raise Violation(f"step {built.number}: {key} is {show(got)}, not {show(wanted)}", key)
 
@@ -53,8 +61,7 @@ def a3s_retries(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     for built in trace.of(Built):
         for _, same in groupby(built.requests, lambda request: request.inputs):
             failures = [request.failure for request in same]
-            retried = [failure in RETRIED_FAILURES for failure in failures]
-            wanted = min(_ATTEMPTS, retried.index(False) + 1 if False in retried else _ATTEMPTS)
+            wanted = _attempts(failures, _catalog_revisions(built))
             if failures[0] and len(failures) != wanted:
                 message = f"a batch that failed with {failures[0]} was sent {len(failures)} times, not {wanted}"
                 raise Violation(f"step {built.number}: {message}", "too-few" if len(failures) < wanted else "too-many")
@@ -69,7 +76,14 @@ def a3s_ranking(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
                 raise Violation(f"step {event.number}: {words}", kind)
 
 
-@check("retrieval.a3s-golden", needs=GOLDEN, after=a3s_ranking, claimed=_ranking, claimed_by=GOLDEN, fixed_only=True)
+@check(
+    "retrieval.a3s-golden",
+    needs=GOLDEN,
+    after=a3s_ranking,
+    claimed=_published_ranking,
+    claimed_by=GOLDEN,
+    fixed_only=True,
+)
 def a3s_golden(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
     """With `ranking=a3s`, a fixture's tasks give exactly their expected hits and scores."""
     if not (label := case.labelled) or not label.hits:
@@ -85,6 +99,22 @@ def a3s_golden(case: Steps, trace: Sessions, caps: RetrievalCaps) -> None:
             raise Violation(f"{hit.place} has the fused and rerank scores {scores}", "scores")
 
 
+def _catalog_revisions(built: Built) -> int:
+    earlier = built.before.status.catalog_revision if built.before else 0
+    return max(1, (built.status.catalog_revision or 0) - (earlier or 0))
+
+
+def _attempts(failures: list[str | None], revisions: int) -> int:
+    """How often a batch is due to be sent. Each catalog revision may queue its files again, which is no retry."""
+    sent = 0
+    for _ in range(revisions):
+        outcomes = enumerate(failures[sent : sent + _ATTEMPTS], 1)
+        sent += next((count for count, failure in outcomes if failure not in RETRIED_FAILURES), _ATTEMPTS)
+        if sent >= len(failures):
+            break
+    return sent
+
+
 def exactly_known(built: Built) -> bool:
     unsure = any(file.why != "refused" for file in having(built, Fate.EITHER, Fate.DISGUISED))
     # An engine may leave a suspect file out before it learns that the file would fail.
@@ -92,7 +122,7 @@ def exactly_known(built: Built) -> bool:
     return not (built.faulted or unsure or suspect)
 
 
-def _ledger(built: Built, dimension: int) -> Iterator[tuple[str, object, object]]:
+def _ledger(built: Built, dimension: int, caps: RetrievalCaps) -> Iterator[tuple[str, object, object]]:
     status, indexed = built.status, having(built, Fate.ADMITTED)
     eligible = len(having(built, Fate.ADMITTED, Fate.EITHER, Fate.FAILS))
     filled = _with_vectors(built)
@@ -101,8 +131,9 @@ def _ledger(built: Built, dimension: int) -> Iterator[tuple[str, object, object]
     yield "indexed_files", status.indexed_files, len(indexed)
     yield "indexed_chunks", status.indexed_chunks, len(chunks)
     yield "coverage_bps", status.coverage_bps, 10_000 * len(indexed) // eligible if eligible else 10_000
-    overhead = sum(104 + len(file.path.encode()) for file in filled)
-    yield "vector_bytes", status.vector_bytes, overhead + len(chunks) * (119 + 4 * dimension)
+    per_file, per_chunk = _OVERHEAD[caps.accounting]
+    file_bytes = sum(per_file + len(file.path.encode()) for file in filled)
+    yield "vector_bytes", status.vector_bytes, file_bytes + len(chunks) * (per_chunk + _ID_BYTES + 4 * dimension)
     if before := built.before:
         if exactly_known(before) and len(built.written) == 1 and (moved := filled ^ _with_vectors(before)):
             yield "source_revision", status.source_revision, (before.status.source_revision or 0) + 1

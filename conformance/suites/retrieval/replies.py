@@ -21,6 +21,7 @@ class Status(Foreign):
     vector_bytes: int | None = None
     coverage_bps: int | None = None
     source_revision: int | None = None
+    catalog_revision: int | None = None
     vector_revision: int | None = None
     batching: JsonObject | None = None
 

@@ -1,17 +1,11 @@
-"""A stand-in for A3S Code's Python SDK: its API for retrieval and pool health, over the kit's reference."""
+"""A stand-in for the calls of A3S Code's Python SDK, over the kit's reference. The engine itself is tested in Node."""
 
 import asyncio
-import os
-import threading
 from dataclasses import asdict, dataclass
 
 from conformance.reference import pool, retrieval
-from conformance.reference.retrieval.admission import Admission
 
 from . import acl
-
-# How long after a change the watcher rescans.
-WATCHER_LAG = 0.03
 
 
 @dataclass(slots=True)
@@ -78,37 +72,25 @@ class Agent:
         provider, _, model = (options.model or self.config["default_model"]).partition("/")
         block = self.config["providers"][provider]
         route = {"provider": provider, "model": model} | block | block["models"][model]
-        return Session(pool.open_pool(route), directory, options.workspace_retrieval)
+        return Session(route, directory, options.workspace_retrieval)
 
     async def close_async(self):
         self.live.remove(self)
 
 
-class _ByNameOnly(Admission):
-    """A3S knows a secret by its name alone."""
-
-    def is_env_file(self, name):
-        return False
-
-    def is_disguised(self, data):
-        return False
-
-
-class _Engine(retrieval.Session):
-    admission_type = _ByNameOnly
-
-
 class Session:
-    def __init__(self, pool, directory, options):
-        self._pool, self._directory = pool, directory
+    def __init__(self, route, directory, options):
+        self._route = route
         self._engine = options and _open(directory, options, asyncio.get_running_loop())
-        self._seen, self._sources = self._disk(), options and list(self._engine.sources())
 
     def model_generation_pool_health(self):
-        return self._pool.health()
+        """As in A3S, a bad route opens a session that has no pool."""
+        try:
+            return pool.open_pool(self._route).health()
+        except ValueError:
+            return None
 
     def workspace_retrieval_status(self):
-        self._watch()
         return self._engine.status()
 
     async def semantic_search_async(self, request):
@@ -124,19 +106,7 @@ class Session:
     async def _search(self, mode, request):
         if None in request.values() or request.keys() - {"query", "path", "include", "limit"}:
             raise TypeError(f"bad request: {request}")
-        reply = await asyncio.to_thread(self._engine.search, request | {"mode": mode})
-        return reply | {"hits": [hit | {"chunk": hit["chunk"] | {"digest_verified": True}} for hit in reply["hits"]]}
-
-    def _watch(self):
-        """It looks at the disk whenever the status is read, so that it never meets half a write. It rescans later."""
-        if (disk := self._disk()) != self._seen:
-            before, self._seen, self._sources = self._sources, disk, list(self._engine.sources())
-            if self._sources != before and WATCHER_LAG is not None:
-                threading.Timer(WATCHER_LAG, self._engine.refresh).start()
-
-    def _disk(self):
-        paths = (f"{folder}/{name}" for folder, _, names in os.walk(self._directory) for name in names)
-        return {path: ((info := os.lstat(path)).st_mtime_ns, info.st_ctime_ns, info.st_size) for path in paths}
+        return await asyncio.to_thread(self._engine.search, request | {"mode": mode})
 
 
 def _open(directory, options, loop):
@@ -151,4 +121,4 @@ def _open(directory, options, loop):
     def embed(request):
         return asyncio.run_coroutine_threadsafe(provider.embed(request), loop).result(provider.timeout_ms / 1000)
 
-    return _Engine(directory, settings, embed)
+    return retrieval.open(directory, settings, embed)

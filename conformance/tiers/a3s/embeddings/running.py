@@ -35,7 +35,7 @@ class Trial(Value):
         # Another engine need not count as A3S does, so the bound comes from the kit's own record.
         fewest = record.reachable(ready.requests, (file.content for file in fixture.text_files()))
         batching = records.batching(status) | {"batchLimitLowerBound": fewest}
-        exact = self.session.identity.capabilities.get("accounting") == "a3s"
+        exact = self.session.identity.capabilities.get("accounting", "any") != "any"
         report: JsonObject = {
             "schemaVersion": 1,
             "fixtureId": fixture.fixture_id,

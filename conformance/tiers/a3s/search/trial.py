@@ -102,7 +102,7 @@ def _of_index(fixture: Fixture, ready: State, caps: RetrievalCaps) -> Iterator[t
     yield "indexed_files", status.indexed_files, corpus.text_file_count
     yield "failed_files", status.failed_files, 0
     yield "vector_records", status.vector_records, status.indexed_chunks
-    if caps.accounting == "a3s":
+    if caps.accounting != "any":
         own = batching(status)
         yield "coverage_bps", status.coverage_bps, 10_000
         yield "indexed_chunks", status.indexed_chunks, corpus.expected_chunk_count
@@ -117,7 +117,7 @@ def _of_search(
 ) -> Iterator[tuple[str, Json, Json]]:
     for key in ("queryRequests", "queryInputs"):
         yield key, counters(end)[key], 1
-    if caps.ranking == "a3s":
+    if caps.ranking != "any":
         for key, stated in _reranking(found).items():
             yield key, stated, fixture.rerank.algorithm if key == "algorithm" else fixture.rerank.requested_mode
 

@@ -1,30 +1,40 @@
-"""A3S Code's Python SDK, for the retrieval and pool contracts."""
+"""A3S Code: its Python SDK for the retrieval and pool contracts, and its Node binding for chunking too."""
 
 import inspect
 import re
-from importlib import import_module
+from collections.abc import Mapping
+from importlib import import_module, metadata
 
+from conformance.engine.errors import UsageError
 from conformance.subjects.subject import Subject
+from conformance.suites.retrieval.presets.a3s import node
 from conformance.suites.retrieval.presets.a3s.pool import Pools
+from conformance.suites.retrieval.presets.a3s.releases import capabilities_of
 from conformance.suites.retrieval.presets.a3s.retrieval import Engine
 from conformance.suites.retrieval.presets.a3s.sdk import Sdk
 
-PACKAGES = ("a3s-code",)
-VARIANTS = ("sdk",)
+PACKAGES = ()
+VARIANTS = ("sdk", "node")
+VARIANT_PACKAGES = {"sdk": ("a3s-code",)}
 
 _STAND_INS = """\
 import a3s_code
 
-Admission = Embed = Json = JsonObject = Pool = object
+Embed = Json = JsonObject = Pool = object
 Unavailable = UsageError = RuntimeError
 """
 # Without the kit's rules for which files count, a change to any file is waited for.
 _OPEN = """\
-Watch._eligible = lambda self: {path: path.read_bytes() for path in self._root.rglob("*") if path.is_file()}
+Watch._listed = lambda self: list(self._root.rglob("*"))
 open = Engine(Sdk(a3s_code)).open"""
 
 
-def build(variant: str) -> Subject:
+def build(variant: str, *, lexical: str = "", overrides: Mapping[str, object] = {}) -> Subject:
+    if variant == "node":
+        # A3S's own default, zvec_rust, takes too long over each file for hundreds of cases.
+        return node.subject(lexical or "portable", overrides)
+    if lexical:
+        raise UsageError("only a3s:node has the option lexical")
     sdk = Sdk(import_module("a3s_code"))  # only here, since importing it can download a native build
     pools = Pools(sdk)
     parts = {"retrieval": Engine(sdk), "pool": pools}
@@ -32,8 +42,7 @@ def build(variant: str) -> Subject:
         "retrieval": _source(("sdk", "watching", "retrieval"), _OPEN),
         "pool": _source(("sdk", "pool"), "open_pool = Pools(Sdk(a3s_code)).open_pool"),
     }
-    capabilities = {"ranking": "a3s", "accounting": "a3s", "account": "none", "provider_slash": False}
-    return Subject(parts, capabilities, prepare=pools.close_all, sources=sources)
+    return Subject(parts, capabilities_of(metadata.version("a3s-code")), prepare=pools.close_all, sources=sources)
 
 
 def _source(modules: tuple[str, ...], ending: str) -> str:

@@ -23,6 +23,9 @@ class Pools:
         folder = self._open.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         opened = self._sdk.open(Route(route["provider"], route["model"], route["api_key"], route["base_url"]), folder)
         self._open.callback(self._sdk.wait, opened.close)
+        # This is how A3S refuses a route: the session opens, and has no pool.
+        if opened.session.model_generation_pool_health() is None:
+            raise ValueError("A3S made no pool for this route")
         return SimpleNamespace(health=opened.session.model_generation_pool_health)
 
     def close_all(self) -> None:

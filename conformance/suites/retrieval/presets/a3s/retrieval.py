@@ -43,8 +43,7 @@ class Session:
         return reply
 
     def refresh(self) -> None:
-        if not self._closed:
-            self._watch.catch_up(lambda: self.status()["source_revision"])
+        self._watch.catch_up(self.status)
 
     def close(self) -> None:
         # A second close still reaches the session, since the suite checks that it does no harm.
