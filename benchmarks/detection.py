@@ -46,6 +46,8 @@ RELEASES = {
     "old": ["mem0ai==2.0.11"],
     "langchain-1.1.1": ["langchain-text-splitters==1.1.1"],
 }
+# Those that come from npm, for the kit as it is installed here.
+NPM_RELEASES = {"a3s-8.6.0": "@a3s-lab/code-linux-x64-gnu@8.6.0"}
 # Each known fault: the releases that have it, the subject, and the check and kind of violation that it is.
 FIELD = json.loads((HERE / "field-faults.json").read_text(encoding="utf-8"))
 # The releases that fixed a fault above, and those in which none is known.
@@ -192,6 +194,10 @@ def clean(subject: str, options: argparse.Namespace) -> JsonObject:
 
 def python_for(releases: str, options: argparse.Namespace) -> Path:
     folder = options.envs / releases
+    if package := NPM_RELEASES.get(releases):
+        subprocess.run(["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder, package], check=True)
+        os.environ["NODE_PATH"] = str(folder / "node_modules")
+        return Path(sys.executable)
     python = folder / ("Scripts" if os.name == "nt" else "bin") / "python"
     if not folder.exists():
         venv.create(folder, with_pip=True)

@@ -44,6 +44,8 @@ _KEY = "-----BEGIN PRIVATE KEY-----\n{0:A<64}\n{0:B<64}\n-----END PRIVATE KEY---
 _IGNORED = (
     *(("*.log", "a.log"), ("out/", "out/a.rs"), ("/x.rs", "x.rs"), ("/x.rs", "in/x.rs"), ("*.log\n!a.log", "a.log")),
 )
+_RULE_FILES = (".ignore", ".gitignore")
+_GIT_HEAD = ".git/HEAD", "ref: refs/heads/main\n"
 _SHAPES = weighted({"steps": 47, "wide": 1, "crowd": 2})
 _KINDS = weighted(
     {"plain": 16, "long": 3, "copy": 2, "empty": 1, "secret": 3, "folder": 2, "binary": 3, "disguised": 2}
@@ -70,8 +72,13 @@ def step_lists(draw: st.DrawFn) -> Steps:
     plan = _Plan(draw)
     workspaces = range(2 if draw(one_in(4)) else 1)
     for workspace in workspaces:
+        if draw(one_in(2)):  # an engine may list a repository's files another way
+            plan.put(workspace, *_GIT_HEAD)
         for _ in range(pick(draw, range(1, 6))):
             plan.add(workspace)
+        if draw(one_in(3)):
+            plan.ignore(file := Write(plan.path(), plan.body(), workspace=workspace))
+            plan.steps.append(file)
         plan.open(workspace)
     for _ in range(pick(draw, range(1, 6))):
         plan.act(pick(draw, workspaces))
@@ -137,6 +144,8 @@ class _Plan:
                 self.steps.append(Delete(file.path, workspace=workspace))
                 if draw(one_in(3)):
                     self.steps.append(replace(file, path=self.path()))
+            case "ignore" if draw(one_in(2)):
+                self.ignore(file)
             case "ignore":
                 self.put(workspace, ".ignore", pick(draw, ("*.rs\n", "src/\n", "# nothing\n")))
             case "fault":
@@ -196,9 +205,7 @@ class _Plan:
                 self.put(workspace, folder + name, content)
             case "ignored":
                 rule, name = pick(draw, _IGNORED)
-                if rules := pick(draw, (None, ".gitignore")):
-                    self.put(workspace, ".git/HEAD", "ref: refs/heads/main\n")
-                self.put(workspace, folder + (rules or ".ignore"), f"{rule}\n")
+                self.put(workspace, folder + pick(draw, _RULE_FILES), f"{rule}\n")
                 self.put(workspace, folder + name, word)
             case "linked" if draw(one_in(3)):
                 self.put(workspace, target := pick(draw, (".env", "a.rs")), word)
@@ -207,6 +214,14 @@ class _Plan:
                 self.steps.append(
                     Write(f"{folder}link.txt", word, link=pick(draw, ("file", "folder", "hard")), workspace=workspace)
                 )
+
+    def ignore(self, file: Write) -> None:
+        """Name a file, or a folder above it, in an ignore file at any level above that."""
+        draw, parts = self.draw, file.path.split("/")
+        named = pick(draw, range(len(parts)))
+        level = pick(draw, range(named + 1))
+        rule = "/" * (level == named and draw(one_in(2))) + parts[named] + "/" * (named < len(parts) - 1)
+        self.put(file.workspace, "/".join([*parts[:level], pick(draw, _RULE_FILES)]), f"{rule}\n")
 
     def fault(self, workspace: int) -> None:
         draw, kind = self.draw, pick(self.draw, get_args(FaultKind))
@@ -217,7 +232,7 @@ class _Plan:
 
     def some_file(self, workspace: int | None) -> Write:
         writes = [step for step in self.steps if isinstance(step, Write) and workspace in (None, step.workspace)]
-        return pick(self.draw, writes)
+        return pick(self.draw, [write for write in writes if write.path != _GIT_HEAD[0]] or writes)
 
     def path(self) -> str:
         return pick(self.draw, _FOLDERS) + pick(self.draw, _NAMES)

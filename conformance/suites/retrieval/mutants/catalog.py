@@ -7,7 +7,7 @@ from pathlib import Path
 from conformance.reference.retrieval import Session
 from conformance.reference.retrieval.admission import Admission, Source
 from conformance.reference.retrieval.catalog import Catalog, Cataloguer, Chunk, Document
-from conformance.reference.retrieval.listing import IgnoreFile, Listing
+from conformance.reference.retrieval.listing import IgnoreFile, Listing, Rules
 from conformance.suites.retrieval.mutants.parts import part
 
 
@@ -48,6 +48,23 @@ class TopIgnoreFileOnly(Listing):
 
     def read(self, folder: Path, *files: Path) -> tuple[IgnoreFile, ...]:
         return super().read(folder, *files) if folder == self.root else ()
+
+
+@part("git-lists-repositories", "no-egress")
+class GitListsRepositories(Listing):
+    """Lists a repository as git would, which knows no `.ignore`."""
+
+    def enter(self, folder: Path, rules: Rules) -> Rules:
+        rules = super().enter(folder, rules)
+        return replace(rules, plain=()) if rules.repository else rules
+
+
+@part("skips-gitignore", "no-egress")
+class SkipsGitignore(Listing):
+    """Reads `.ignore`, but not `.gitignore`."""
+
+    def enter(self, folder: Path, rules: Rules) -> Rules:
+        return replace(super().enter(folder, rules), git=())
 
 
 @part("env-suffix", "no-disguised-egress")
