@@ -11,6 +11,7 @@ from conformance.contracts.wire import Wire, optional
 Metric = Literal["cosine", "l2", "dot"]
 Operator = Literal["eq", "ne", "lt", "le", "gt", "ge", "in", "nin", "and", "or", "not"]
 OPERATORS: tuple[Operator, ...] = get_args(Operator)
+Dialect = Literal["kit", "mongo", "faiss", "haystack", "equals"]
 Scalar = str | int | float | bool
 # Under `columns=typed`, these are the only keys of metadata, each with values of one type. A record may lack any.
 COLUMNS: dict[str, type] = {"tenant": str, "tag": str, "n": int, "x": float, "flag": bool}
@@ -76,6 +77,8 @@ class VectorCaps(Capabilities):
     upsert: Literal["replace", "merge"] = "replace"
     ids: Literal["any", "uuid"] = "any"
     operators: tuple[Operator, ...] = OPERATORS
+    # The spelling in which filters are sent.
+    dialect: Dialect = "kit"
     # Whether a record without the key matches `ne` and `nin`.
     missing: Literal["either", "matches", "excluded"] = "either"
     # `typed`: metadata keeps to `COLUMNS`.
@@ -88,5 +91,7 @@ class VectorCaps(Capabilities):
     @staticmethod
     def implied(declared: dict[str, object]) -> dict[str, object]:
         if isinstance(names := declared.get("operators"), str):
-            declared = declared | {"operators": names.replace(",", " ").split()}
+            declared = declared | {"operators": [] if names == "none" else names.replace(",", " ").split()}
+        if declared.get("dialect") == "equals":
+            declared = {"operators": ["eq"]} | declared
         return {"filtering": "post"} | declared if declared.get("fetch_k") not in (None, 0, "0") else declared

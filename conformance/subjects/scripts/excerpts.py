@@ -2,12 +2,17 @@
 
 import ast
 import inspect
+import sys
 from types import ModuleType
 
 
 def with_definitions(module: ModuleType, program: str, modules: tuple[str, ...] = ()) -> str:
-    """The program, after the imports and definitions of `module` that it uses, and imports of those of `modules`."""
+    """The program, after the imports and definitions of `module` that it uses, and imports of those of `modules`.
+
+    What it imports from a module that sets `STANDALONE` is copied in the same way.
+    """
     source, parts = inspect.getsource(module), []
+    copied: dict[ModuleType, list[str]] = {}
     used = _names(ast.parse(program))
     body = ast.parse(source).body
     definitions = {getattr(node, "name", None) or ast.unparse(node).split()[0].rstrip(":"): node for node in body}
@@ -17,11 +22,17 @@ def with_definitions(module: ModuleType, program: str, modules: tuple[str, ...] 
     for node in body:
         if isinstance(node, ast.Import | ast.ImportFrom):
             node.names = [alias for alias in node.names if (alias.asname or alias.name.partition(".")[0]) in used]
-            parts += [ast.unparse(node) + "\n"] if node.names else []
+            if node.names and getattr(other := sys.modules.get(getattr(node, "module", "")), "STANDALONE", False):
+                assert other
+                copied.setdefault(other, []).extend(alias.name for alias in node.names)
+            elif node.names:
+                parts.append(ast.unparse(node) + "\n")
         elif node in needed:
             first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
             parts.append("\n\n" + "\n".join(source.splitlines()[first - 1 : node.end_lineno]) + "\n")
     imports = [line for name in modules if name in used and (line := f"import {name}\n") not in parts]
+    for other, names in copied.items():
+        imports.append(with_definitions(other, listed := ", ".join(names)).removesuffix(listed))
     return f"{''.join([*imports, *parts])}\n\n{program}"
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from conformance.contracts.vectors import COLUMNS, VectorCaps, VectorOpener
-from conformance.engine.calling import call, pause
+from conformance.engine.calling import pause
 from conformance.engine.display import plural, show
 from conformance.suites.vectors import trace
 from conformance.suites.vectors.case import (
@@ -74,7 +74,7 @@ def run(opener: VectorOpener, case: History, caps: VectorCaps) -> Trace:
 
 @contextmanager
 def _session(opener: VectorOpener, dimension: int, caps: VectorCaps) -> Iterator["_Session"]:
-    store = Client(call(opener.open_vectors, dimension), caps)
+    store = Client(opener, dimension, caps)
     try:
         yield _Session(store, dimension, caps)
     except BaseException:

@@ -1,0 +1,146 @@
+"""Chroma, as a server or in the process."""
+
+import base64
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from conformance.contracts.vectors import OPERATORS
+from conformance.engine.errors import UsageError
+from conformance.subjects.presets import from_factory
+from conformance.subjects.subject import Subject
+from conformance.suites.vectors.adapters.servers import chroma_server
+from conformance.suites.vectors.adapters.stores import random_name, scratch_folder
+from conformance.suites.vectors.presets import chosen_metric
+
+PACKAGES = ("chromadb",)
+VARIANTS = ("server", "embedded")
+CAPABILITIES = {
+    "score": "distance",
+    "search": "approximate",
+    "upsert": "merge",
+    "dialect": "mongo",
+    "operators": [each for each in OPERATORS if each != "not"],
+}
+
+
+class Store:
+    """`connect` gives a client, to a restarted server if it can. `made` holds the collections that are to be removed."""
+
+    def __init__(self, client: list[Any], connect: Callable[[], Any], metric: str, made: set[str]) -> None:
+        self.client, self.connect, self.made, self.prefix = client, connect, made, random_name()
+        self.settings = {"hnsw:space": {"dot": "ip"}.get(metric, metric)}
+        self.collections: dict[str, Any] = {}
+
+    def at(self, collection: str) -> Any:
+        if collection not in self.collections:
+            self.made.add(name := f"{self.prefix}_{collection}")
+            opened = self.client[0].get_or_create_collection(name, metadata=self.settings, embedding_function=None)
+            self.collections[collection] = opened
+        return self.collections[collection]
+
+    def upsert(self, collection: str, records: list[Any]) -> None:
+        self.at(collection).upsert(**columns(records))
+
+    def add(self, collection: str, records: list[Any]) -> None:
+        self.at(collection).add(**columns(records))
+
+    def get(self, collection: str, ids: list[str]) -> list[Any]:
+        return rows(self.at(collection).get(ids=ids, include=["documents", "metadatas", "embeddings"]))
+
+    def delete(self, collection: str, ids: list[str]) -> None:
+        self.at(collection).delete(ids=ids)
+
+    def search(self, collection: str, vector: list[float], k: int, where: Any) -> list[Any]:
+        found = self.at(collection).query(query_embeddings=[vector], n_results=k, where=where)
+        return rows({key: found[key][0] for key in ("ids", "documents", "metadatas", "distances")})
+
+    def select(self, collection: str, where: Any) -> list[Any]:
+        return rows(self.at(collection).get(where=where))
+
+    def delete_where(self, collection: str, where: Any) -> None:
+        self.at(collection).delete(where=where)
+
+    def count(self, collection: str) -> Any:
+        return self.at(collection).count()
+
+    def reopen(self) -> None:
+        self.collections.clear()
+        self.client[0] = self.connect()
+
+    def close(self) -> None:
+        remove(self.client[0], self.made, self.prefix)
+
+
+def columns(records: list[Any]) -> dict[str, Any]:
+    names = {"ids": "id", "embeddings": "vector", "documents": "text", "metadatas": "metadata"}
+    return {column: [each[key] for each in records] for column, key in names.items()}
+
+
+def rows(found: Any) -> list[Any]:
+    names = {"ids": "id", "embeddings": "vector", "documents": "text", "metadatas": "metadata", "distances": "score"}
+    given = {key: found[column] for column, key in names.items() if found.get(column) is not None}
+    return [{key: values[index] for key, values in given.items()} for index in range(len(found["ids"]))]
+
+
+def remove(client: Any, made: set[str], prefix: str = "") -> None:
+    from chromadb.errors import NotFoundError
+
+    for name in [name for name in made if name.startswith(prefix)]:
+        with suppress(NotFoundError):
+            client.delete_collection(name)
+        made.remove(name)
+
+
+def http_client(url: str) -> Any:
+    import chromadb
+
+    parts, headers = urlsplit(url), {}
+    login, _, place = parts.netloc.rpartition("@")
+    if login:
+        headers["Authorization"] = f"Basic {base64.b64encode(unquote(login).encode()).decode()}"
+    settings = chromadb.Settings(anonymized_telemetry=False)
+    return chromadb.HttpClient(host=parts._replace(netloc=place).geturl(), headers=headers, settings=settings)
+
+
+def on_server(metric: str, url: str) -> Iterator[Callable[[int], Store]]:
+    with ExitStack() as teardown:
+        server, made = None, set[str]()
+        if not url:
+            url, server = teardown.enter_context(chroma_server(Path(teardown.enter_context(scratch_folder()))))
+
+        def connect() -> Any:
+            if server:
+                server.kill_and_restart()
+            return http_client(url)
+
+        client = [http_client(url)]
+        if not server:
+            teardown.callback(lambda: remove(client[0], made))
+        yield lambda dimension: Store(client, connect, metric, made)
+
+
+def embedded(metric: str) -> Iterator[Callable[[int], Store]]:
+    import chromadb
+
+    def connect() -> Any:
+        for old in client:  # clients of one path share an engine, until the last is closed
+            getattr(old, "close", old.clear_system_cache)()
+        return chromadb.PersistentClient(folder, chromadb.Settings(anonymized_telemetry=False))
+
+    with scratch_folder() as folder:
+        client: list[Any] = []
+        client.append(connect())
+        yield lambda dimension: Store(client, connect, metric, set())
+
+
+def build(variant: str, *, url: str = "", overrides: Mapping[str, object]) -> Subject:
+    metric = chosen_metric(overrides, "l2")
+    capabilities = CAPABILITIES | {"metric": metric}
+    if url and (variant == "embedded" or not url.startswith(("http://", "https://"))):
+        raise UsageError("chroma: url is for the variant `server`, and starts with http:// or https://")
+    if variant == "embedded":
+        return from_factory("vectors", capabilities, embedded, metric)
+    return from_factory("vectors", capabilities, on_server, metric, url)

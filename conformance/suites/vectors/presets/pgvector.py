@@ -1,0 +1,72 @@
+"""PostgreSQL with pgvector, through `PGVector` of langchain-postgres."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from conformance.engine.errors import UsageError
+from conformance.subjects.presets import from_factory
+from conformance.subjects.subject import Subject
+from conformance.suites.vectors.adapters.langchain import LangChainStores
+from conformance.suites.vectors.adapters.servers import postgres_server
+from conformance.suites.vectors.adapters.stores import random_name, scratch_folder
+from conformance.suites.vectors.presets import chosen_metric
+
+PACKAGES = ("langchain-postgres", "psycopg-binary")
+VARIANTS = ("langchain",)
+CAPABILITIES = {"score": "distance", "dialect": "mongo"}
+
+
+class Store(LangChainStores):
+    def __init__(self, make: Callable[..., Any], dimension: int, reopen: Callable[[], None]) -> None:
+        super().__init__(make, dimension)
+        self.reopen = reopen
+
+    def delete(self, collection: str, ids: list[str]) -> None:
+        self.at(collection).delete(ids, collection_only=True)
+
+
+def on_server(metric: str, url: str) -> Iterator[Callable[[int], Store]]:
+    import sqlalchemy
+    from langchain_postgres import PGVector
+
+    with ExitStack() as teardown:
+        server, schema = None, random_name()
+        if not url:
+            url, server = teardown.enter_context(postgres_server(Path(teardown.enter_context(scratch_folder()))))
+        # PGVector keeps all collections in the same two tables, so a schema apart is what spares the user's.
+        place = sqlalchemy.make_url(url).set(drivername="postgresql+psycopg")
+        engine = sqlalchemy.create_engine(place, execution_options={"schema_translate_map": {None: schema}})
+
+        def execute(statement: str) -> Any:
+            engine.dispose()
+            with engine.begin() as connection:
+                return connection.exec_driver_sql(statement).rowcount
+
+        if not execute("SELECT 1 WHERE to_regtype('vector') IS NOT NULL"):
+            raise LookupError("the database has no type `vector`; run in it: CREATE EXTENSION vector")
+        teardown.callback(engine.dispose)
+        teardown.callback(execute, f"DROP SCHEMA IF EXISTS {schema} CASCADE")
+        execute(f"CREATE SCHEMA {schema}")
+
+        def make(embedding: Any, collection: str) -> Iterator[Any]:
+            strategy: Any = {"dot": "inner"}.get(metric, metric)
+            options: dict[str, Any] = {"connection": engine, "distance_strategy": strategy, "create_extension": False}
+            store = PGVector(embedding, collection_name=collection, **options)
+            yield store
+            store.delete_collection()
+
+        def reopen() -> None:
+            engine.dispose()
+            if server:
+                server.kill_and_restart()
+
+        yield lambda dimension: Store(make, dimension, reopen)
+
+
+def build(variant: str, *, url: str = "", overrides: Mapping[str, object]) -> Subject:
+    if url and not url.startswith(("postgres://", "postgresql://", "postgresql+")):
+        raise UsageError("pgvector: url starts with postgresql://")
+    metric = chosen_metric(overrides, "cosine")
+    return from_factory("vectors", CAPABILITIES | {"metric": metric}, on_server, metric, url)
