@@ -95,6 +95,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """
         return None
 
+    def adapt_factory(self, factory: Any, made: Any) -> Adapted | None:
+        """The same for a function of no arguments, where each case needs a new one of what it `made`."""
+        return None
+
     def set_up(self, subject: Any, caps: Caps) -> None:
         """Once in each worker, before any case: load what the cases need. A `UsageError` ends the run with status 2."""
 

@@ -10,6 +10,7 @@ from functools import reduce
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
+from typing import NamedTuple
 
 from conformance.contracts.values import SubjectDied
 from conformance.contracts.wire import required_methods
@@ -19,6 +20,12 @@ from conformance.engine.suite import Adapted, AnySuite
 from conformance.subjects.lifecycle import has_life_cycle, started
 from conformance.subjects.subject import Subject
 from conformance.suites import get_suite, suite_names, summaries
+
+
+class _Factory(NamedTuple):
+    function: object
+    # Python that binds `subject` to the function, not to what it made.
+    source: str | None
 
 
 def load(spec: str) -> Subject:
@@ -39,9 +46,10 @@ def load(spec: str) -> Subject:
 
 def adapt(target: object, label: str, source: str | None = None) -> Subject:
     """`source` is Python that binds `subject` to the target, for scripts that run without the kit."""
-    declared = _capabilities(target, label)
+    declared, factory = _capabilities(target, label), None
     if _is_factory(target):
         assert callable(target)
+        factory = _Factory(target, source)
         try:
             [made] = call(lambda function: [function()], target)
             code = "finish(subject())" if inspect.isawaitable(made) else "subject()"
@@ -52,8 +60,8 @@ def adapt(target: object, label: str, source: str | None = None) -> Subject:
             raise UsageError(f"{label}: calling it with no arguments failed: {error}\n{way_out}.") from None
     if has_life_cycle(target) and not _contracts(target):
         source = source and f"{source}subject = set_up(subject)\n"
-        return started(target, label, lambda entered: _subject(entered, label, source, declared))
-    return _subject(target, label, source, declared)
+        return started(target, label, lambda entered: _subject(entered, label, source, declared, factory))
+    return _subject(target, label, source, declared, factory)
 
 
 def _is_factory(target: object) -> bool:
@@ -65,11 +73,15 @@ def _is_factory(target: object) -> bool:
     return inspect.isclass(target) or not _offer(target)[0]
 
 
-def _subject(target: object, label: str, source: str | None, declared: dict[str, object]) -> Subject:
+def _subject(
+    target: object, label: str, source: str | None, declared: dict[str, object], factory: _Factory | None
+) -> Subject:
     if isinstance(target, Subject):
         return target
     try:
         served = {suite.name: _serving(suite, target) for suite in _named(target) or _contracts(target)}
+        if factory and not served and (served := _offer_factory(factory.function, target)):
+            source = factory.source
     except UsageError as error:
         raise UsageError(f"{label}: {error}") from None
     served, hints = (served, []) if served else _offer(target)
@@ -105,6 +117,11 @@ def _offer(target: object) -> tuple[dict[str, Adapted], list[str]]:
         except UsageError as hint:
             hints.append(str(hint))
     return {}, hints
+
+
+def _offer_factory(factory: object, made: object) -> dict[str, Adapted]:
+    offers = ((name, get_suite(name).adapt_factory(factory, made)) for name in suite_names())
+    return next(({name: adapted} for name, adapted in offers if adapted), {})
 
 
 def _named(target: object) -> list[AnySuite]:

@@ -8,8 +8,8 @@ from typing import Any
 from conformance.contracts.chunking import ChunkerCaps
 from conformance.contracts.documents import DocumentCaps
 from conformance.engine.errors import UsageError
+from conformance.engine.excerpts import with_definitions
 from conformance.reference import chunking, token_chunking
-from conformance.subjects.scripts.excerpts import with_definitions
 from conformance.subjects.subject import Subject
 from conformance.suites.tokens import is_local, load_tokenizer, token_counter, tokenizer_file, tokenizer_source
 

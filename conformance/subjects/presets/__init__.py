@@ -21,8 +21,8 @@ from typing import Any
 from conformance.contracts.wire import required_methods
 from conformance.engine import passwords
 from conformance.engine.errors import UsageError, suggest
+from conformance.engine.excerpts import with_definitions
 from conformance.subjects.lifecycle import has_life_cycle, started
-from conformance.subjects.scripts.excerpts import with_definitions
 from conformance.subjects.subject import Subject
 from conformance.suites import get_suite, suite_names
 

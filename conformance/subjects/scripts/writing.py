@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from conformance.engine.excerpts import with_definitions
 from conformance.engine.worker import TEARDOWN_SECONDS
 from conformance.subjects.scripts import runtime
-from conformance.subjects.scripts.excerpts import with_definitions
 from conformance.subjects.scripts.recording import Event, Name
 
 # How a script tells that the fault is still there: by the same replies, by what befalls a call, or not at all.

@@ -10,7 +10,7 @@ from conformance.engine.calling import Raised, call, takes
 from conformance.engine.errors import UsageError
 from conformance.engine.suite import Adapted
 from conformance.suites.chunking import splitters
-from conformance.suites.signatures import is_a_node_parser, takes_a_format, takes_only_a_size
+from conformance.suites.signatures import is_a_node_parser, makes_a_vector_store, takes_a_format, takes_only_a_size
 
 _WRAP = "wrap it in split(text, size, overlap)"
 _SPLITTERS = "a LangChain TextSplitter, a LlamaIndex node parser or a Chonkie chunker"
@@ -22,7 +22,7 @@ _SIZE, _OVERLAP, _SAMPLE = 256, 32, "The harbour  office opens at six.\n\nnaïve
 def adapt(target: Any) -> Adapted | None:
     if inspect.isclass(target):
         raise UsageError(_WRAP)
-    if takes_a_format(target) or takes_only_a_size(target):
+    if takes_a_format(target) or takes_only_a_size(target) or makes_a_vector_store(target):
         return None
     if is_a_node_parser(target):
         raise UsageError("for a chunker, name a function of size and overlap that makes it")

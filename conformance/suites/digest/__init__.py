@@ -13,7 +13,7 @@ from conformance.engine.files import shipped
 from conformance.engine.suite import Adapted, Suite, strategy_from
 from conformance.suites.digest import checks
 from conformance.suites.digest.case import Change, Corpus, Digests
-from conformance.suites.signatures import is_a_node_parser, takes_only_a_size
+from conformance.suites.signatures import is_a_node_parser, makes_a_vector_store, takes_only_a_size
 
 
 class Digest(Suite[Corpus, Digests, Capabilities]):
@@ -33,7 +33,7 @@ class Digest(Suite[Corpus, Digests, Capabilities]):
         """Takes a user's function of one argument as a digest, whatever its name."""
         if hasattr(target, "digest") or not takes(target, 1) or takes(target, 0):
             return None
-        if takes_only_a_size(target) or is_a_node_parser(target):
+        if takes_only_a_size(target) or is_a_node_parser(target) or makes_a_vector_store(target):
             return None
         first = next(iter(inspect.signature(target).parameters.values()))
         if first.name == "text" or first.annotation in (str, "str"):  # a chunker with other arguments than ours

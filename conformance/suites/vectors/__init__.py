@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from conformance.contracts.values import JsonObject
 from conformance.contracts.vectors import VectorCaps, VectorOpener
+from conformance.engine.errors import UsageError
 from conformance.engine.files import shipped
-from conformance.engine.suite import Suite
+from conformance.engine.suite import Adapted, Suite
+from conformance.suites.signatures import makes_a_vector_store
 from conformance.suites.vectors import checks
 from conformance.suites.vectors.case import History
 from conformance.suites.vectors.shrinking import simpler
@@ -36,7 +38,21 @@ class Vectors(Suite[History, Trace, VectorCaps]):
 
         return histories(caps)
 
+    def adapt(self, target: object) -> Adapted | None:
+        if not makes_a_vector_store(target):
+            return None
+        from conformance.suites.vectors.adapting import made_by
+
+        return made_by(target)
+
+    def adapt_factory(self, factory: object, made: object) -> Adapted | None:
+        from conformance.suites.vectors.adapting import with_store
+
+        return with_store(factory, made)
+
     def set_up(self, subject: VectorOpener, caps: VectorCaps) -> None:
+        if caps.operators and caps.dialect == "kit" and (way_out := getattr(subject, "without_dialect", None)):
+            raise UsageError(way_out)
         import conformance.suites.vectors.running  # noqa: F401  (NumPy loads off the first case's clock)
 
     def run(self, subject: VectorOpener, case: History, caps: VectorCaps) -> Trace:

@@ -19,7 +19,7 @@ def retriever_of(store: Any) -> Callable[..., Any]:
             for name in [*dir(package), *getattr(package, "__all__", ())]:
                 if name.endswith("EmbeddingRetriever"):
                     retriever = getattr(package, name)(document_store=store)
-                    return lambda **query: retriever.run(**query)["documents"]  # noqa: B023
+                    return lambda **query: retriever.run(**query)["documents"]
     if not inspect.ismethod(method := getattr(store, "embedding_retrieval", None)):
         raise NotImplementedError("it needs a method embedding_retrieval(query_embedding, filters, top_k)")
     return method

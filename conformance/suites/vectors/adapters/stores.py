@@ -21,7 +21,7 @@ def random_name() -> str:
 
 
 class Stores:
-    """`make` returns or yields a store. It is given those of `dimension`, `collection` and `embedding` that it names."""
+    """`make` returns or yields a store. It is given `dimension`, `collection` and `embedding`, if it names them."""
 
     def __init__(self, make: Callable[..., Any], dimension: int) -> None:
         self.make, self.prefix, self.teardown = make, random_name(), ExitStack()

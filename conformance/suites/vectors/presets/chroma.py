@@ -27,7 +27,7 @@ CAPABILITIES = {
 
 
 class Store:
-    """`connect` gives a client, to a restarted server if it can. `made` holds the collections that are to be removed."""
+    """`connect` gives a new client, after a restart if it can. `made` holds the collections to be removed."""
 
     def __init__(self, client: list[Any], connect: Callable[[], Any], metric: str, made: set[str]) -> None:
         self.client, self.connect, self.made, self.prefix = client, connect, made, random_name()
