@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Protocol
 from msgspec import Meta
 
 from conformance.contracts.values import Capabilities, JsonObject
-from conformance.contracts.wire import Wire
+from conformance.contracts.wire import Wire, optional
 
 # Under `scope=hierarchical`, `a/b` is a child of `a`.
 SEPARATOR = "/"
@@ -15,7 +15,10 @@ ItemId = Annotated[str, Wire("id")]
 
 
 class MemoryStore(Protocol):
-    """An item is `{"id", "text"}`. `options` may hold `metadata` and `index: false`; a store may ignore both."""
+    """An item is `{"id", "text"}`, and a hit of `search` may have a `score`.
+
+    `options` may hold `metadata` and `index: false`; a store may ignore both.
+    """
 
     def put(self, scope: str, key: str, text: str, options: JsonObject, /) -> str:
         """Gives the item's id: the key, which overwrites that scope's item with it, or an id of the store's own."""
@@ -29,6 +32,10 @@ class MemoryStore(Protocol):
     def delete(self, scope: str, item_id: ItemId, /) -> None: ...
 
     def clear(self, scope: str, /) -> None: ...
+
+    @optional
+    def reopen(self) -> None:
+        """Closes the store, and opens it again from what was persisted."""
 
     def list(self, scope: str, /) -> Sequence[JsonObject]: ...
 

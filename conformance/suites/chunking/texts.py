@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from hypothesis import strategies as st
 
 from conformance.suites.drawing import pick, weighted
+from conformance.suites.hard import hard
 
 LETTERS = "abcXY1"
 WIDE = "éß日語。😀𠮷İ\u0301\u200d\ufe0f\ufeff"
@@ -56,6 +57,7 @@ _PIECES = weighted(
         "lines": 1,
         "sample": 2,
         "touchy": 3,
+        "hard": 3,
         "any": 1,
         "gap": 4,
     }
@@ -102,6 +104,8 @@ def _piece(draw: st.DrawFn, length: Callable[[], int]) -> str:
             return " ".join(rng.choice(LETTERS) * rng.randint(1, 3) for _ in range(length()))
         case "touchy":
             return pick(draw, _TOUCHY)
+        case "hard":
+            return hard(draw, "chunking.text")
         case "any":
             rng = draw(_SEEDS)
             return "".join(chr(rng.randrange(*rng.choice(_PLANES))) for _ in range(min(length(), 40)))

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from conformance.suites.digest.case import Corpus, File
 from conformance.suites.drawing import one_in, pick
+from conformance.suites.hard import Palette, count
 
 # Names that share a stem are ordered by these endings, on which the candidate orders disagree.
 _ENDINGS = (
@@ -19,19 +20,20 @@ _CONTENTS = st.lists(st.sampled_from(_ATOMS), max_size=4).map("".join)
 @st.composite
 def corpora(draw: st.DrawFn) -> dict[str, bytes]:
     """A mapping of path to bytes, in no particular order, that could be written to a folder."""
-    stem = draw(_STEMS)
+    stem, palette = draw(_STEMS), Palette(draw, 2)
     files: dict[str, bytes] = {}
     for _ in range(pick(draw, range(7))):
         if draw(one_in(5)):
             stem = draw(_STEMS)
-        path = (stem + pick(draw, _ENDINGS)).replace("//", "/").rstrip("/")
-        content = draw(_CONTENTS).encode(errors="surrogateescape")
+        ending = f"x{odd}x" if (odd := palette.value("digest.path", "")) else pick(draw, _ENDINGS)
+        path = (stem + ending).replace("//", "/").rstrip("/")
+        content = palette.value("digest.content", draw(_CONTENTS)).encode(errors="surrogateescape")
         if draw(one_in(40)):  # longer than a read buffer
             content = b"x" * pick(draw, (4096, 8192, 65_536, 2**20)) + content
         if not any(f"{other}/".startswith(f"{path}/") or path.startswith(f"{other}/") for other in files):
             files[path] = content
     if draw(one_in(30)):
-        files |= {f"many/{number}": b"a" for number in range(pick(draw, (11, 101, 300)))}
+        files |= {f"many/{number}": b"a" for number in range(count(draw, 1100))}
     return files
 
 

@@ -33,7 +33,7 @@ EXCLUSIONS = ("docs", "README", "global", "read only", "文档", "[wip]")
 _FILLER = st.sampled_from(("", "please", "the", "for us", "now", "with", "请", "then", "🙂"))
 _GLUE = weighted({" ": 6, "\n": 1, ", ": 1, "\r\n": 1, "\t": 1})
 _LAYOUTS = weighted({"as-is": 20, "reversed": 8, "far-apart": 1})
-_AROUND = st.sampled_from(
+AROUND = st.sampled_from(
     (
         *("{}", "{}", "{}.", "{},", "{}?", "{}!", "{}:", "({})", "`{}`", '"{}"', "'{}'", "**{}**", "[{}]", "<{}>"),
         *(
@@ -53,9 +53,8 @@ _AROUND = st.sampled_from(
     )
 )
 _BESIDE_CJK = st.sampled_from(("用{}装", "请用{}", "{}を使う", "{}로"))
-_JOINED = st.sampled_from(
-    ("{}@4", "{}-ci", "x/{}", "{}/x", "--use={}", "{}.lock", "{}'s", "x,{}", "x&&{}", "https://x.org/{}", "x-{}")
-)
+JOINED = ("{}@4", "{}-ci", "x/{}", "{}/x", "--use={}", "{}.lock", "{}'s", "x,{}", "x&&{}", "https://x.org/{}", "x-{}")
+_JOINED = st.sampled_from(JOINED)
 # On bytes, these change ASCII letters only.
 _CASES: tuple[Callable[[bytes], bytes], ...] = (bytes, bytes, bytes.upper, bytes.lower, bytes.title, bytes.swapcase)
 
@@ -78,7 +77,7 @@ def prompts(draw: st.DrawFn, mentions: Sequence[str]) -> str:
 @st.composite
 def written(draw: st.DrawFn, term: str, *, joined: bool = False) -> str:
     """The term itself, in any ASCII case, beside punctuation or CJK. `joined` allows forms such as `yarn@4`."""
-    around = draw(_JOINED if joined and draw(one_in(3)) else _BESIDE_CJK if draw(one_in(6)) else _AROUND)
+    around = draw(_JOINED if joined and draw(one_in(3)) else _BESIDE_CJK if draw(one_in(6)) else AROUND)
     return around.replace("{}", pick(draw, _CASES)(term.encode()).decode())
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from conformance.suites.drawing import one_in, pick, weighted
+from conformance.suites.hard import Palette, count, hard
 from conformance.suites.identities import names, near_misses, shifted, workspaces
 from conformance.suites.learning import prompts
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Scope, Steps
@@ -63,11 +64,12 @@ def scopes() -> st.SearchStrategy[Scope]:
 
 @st.composite
 def step_lists(draw: st.DrawFn) -> Steps:
-    caller = Recall("", draw(names()), draw(workspaces()), draw(names()))
+    palette = Palette(draw, 3)
+    caller = Recall("", *(palette.value("learning.identity", draw(each())) for each in (names, workspaces, names)))
     steps: list[Record | Adopt | Reopen | Recall | Deliver] = []
     items: list[Record] = []
     for _ in range(pick(draw, range(1, 5))):
-        item = _item(draw, caller, items)
+        item = _item(draw, palette, caller, items)
         same_id = [other for other in items if other.id == item.id is not None]
         items.append(item)
         steps += [*(Deliver(other.item) for other in same_id), item, *(Deliver(item.item) for _ in same_id[:1])]
@@ -82,12 +84,13 @@ def step_lists(draw: st.DrawFn) -> Steps:
             case "reopen":
                 steps.append(Reopen(draw(_HANDLES)))
         steps += [_question(draw, caller, pick(draw, items[::-1])) for _ in range(pick(draw, range(1, 4)))]
-    if draw(one_in(60)):  # more items than a core might cap a recall at
-        for number in range(len(items), len(items) + pick(draw, (6, 11, 21))):
-            steps += [replace(items[0], item=number, id=None, statement=f"Rule {number}."), Adopt(number)]
+    if draw(one_in(6)):
+        steps += _every_form(draw, caller, len(items))
+    elif draw(one_in(30)):  # each item rewrites the store's file, so a thousand would take seconds
+        for number in range(len(items), len(items) + count(draw, 200)):
+            steps.append(replace(items[0], item=number, id=None, statement=f"Rule {number}."))
+            steps += [Adopt(number)] * (number < 40)
         steps.append(_question(draw, caller, items[0], "none"))
-    elif draw(one_in(150)):  # more than a page
-        return Steps((*steps, *(replace(items[0], item=4 + number, id=None) for number in range(101))))
     asked = " ".join(step.prompt or "" for step in steps if isinstance(step, Recall))
     turkish = "I" in asked and (bool(_MIXED_SCRIPT.search(asked)) or draw(one_in(8)))
     return Steps(
@@ -95,22 +98,32 @@ def step_lists(draw: st.DrawFn) -> Steps:
     )
 
 
-def _item(draw: st.DrawFn, caller: Recall, earlier: list[Record]) -> Record:
+def _every_form(draw: st.DrawFn, caller: Recall, number: int) -> list[Record | Adopt | Recall]:
+    """One hard term beside many neighbours. A question writes nothing, so it costs little."""
+    term = hard(draw, "learning.override")
+    item = Record(number, "Use pnpm.", caller.profile_id or "", Scope("profile"), (("setup",),), (), [term])
+    forms = (*prompts.JOINED, *(draw(prompts.AROUND) for _ in range(3)))
+    return [item, Adopt(number), *(replace(caller, prompt=f"setup {form.replace('{}', term)}") for form in forms)]
+
+
+def _item(draw: st.DrawFn, palette: Palette, caller: Recall, earlier: list[Record]) -> Record:
     number, twist = len(earlier), draw(_ITEM_TWISTS)
     workspace, session = Scope("workspace", caller.workspace_id), Scope("session", None, caller.session_id)
     scope = pick(draw, (Scope("profile"), workspace, session))
-    item_id = draw(_IDS)
+    item_id = palette.value("learning.id", "") or draw(_IDS)
     if any(other.id == item_id for other in earlier):
         item_id = None
     if twist == "twin" and earlier:
         return replace(earlier[-1], item=number, id=item_id, scope=scope, statement=draw(_STATEMENTS))
     keywords = draw(_KEYWORDS)
-    count = pick(draw, range(1, min(3, len(keywords)) + 1))
-    groups = tuple(tuple(keywords[start::count]) for start in range(count))
+    keywords[0] = palette.value("learning.keyword", keywords[0])
+    parts = pick(draw, range(1, min(3, len(keywords)) + 1))
+    groups = tuple(tuple(keywords[start::parts]) for start in range(parts))
     lists = draw(_EXCLUSIONS), draw(_ALTERNATIVES)
-    item = Record(
-        number, draw(_STATEMENTS), caller.profile_id or "", scope, groups, *lists, item_id, {}, draw(_HANDLES)
-    )
+    for terms, field in zip(lists, ("learning.exclusion", "learning.override"), strict=True):
+        terms[:1] = [palette.value(field, term) for term in terms[:1]]
+    statement = palette.value("learning.statement", draw(_STATEMENTS))
+    item = Record(number, statement, caller.profile_id or "", scope, groups, *lists, item_id, {}, draw(_HANDLES))
     match twist:
         case "odd":
             return replace(item, **draw(_ODD_FIELDS))

@@ -40,6 +40,7 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
 
     def situations(self, case: Steps, trace: Model, caps: MemoryCaps) -> Iterator[str]:
         yield from (breach.value for breach in trace.situations)
+        yield from [checks.REOPENS] * trace.history.reopens
         if trace.history.refusal and all(event.refusal for event in trace.history.events):
             yield REFUSED
 
@@ -59,7 +60,8 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
         return {"refusedScopes": sorted(trace.history.refused_scopes), **seen}
 
     def script(self, case: Steps, check: str, caps: MemoryCaps) -> str | None:
-        return None if check in (self.terminates.id, checks.search_finds.id) else script(case, caps)
+        recorded = (self.terminates.id, checks.search_finds.id, checks.as_rebuilt.id)
+        return None if check in recorded else script(case, caps)
 
     def time_limit(self, case: Steps, caps: MemoryCaps, timeout: float) -> float:
         return timeout * (1 + sum(step.count for step in case.steps if isinstance(step, Fill)) // 20)

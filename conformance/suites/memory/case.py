@@ -7,14 +7,14 @@ from msgspec import Meta
 
 from conformance.contracts.values import STEP_TAG, JsonObject, Value
 from conformance.engine.limits import MAX_GENERATED, MAX_STEPS, MAX_WRITTEN_BYTES, check_total
-from conformance.suites.memory.texts import text_for
+from conformance.suites.memory.texts import Script, text_for
 
 MAX_TEXT_LENGTH = 100_000
 Name = Annotated[str, Meta(min_length=1)]
 # Keys under which stores keep an item's owner, beside the caller's own metadata.
 OwnerKey = Literal["user_id", "scope", "namespace", "agent_id"]
 # Keys under which they keep its text or id.
-OwnField = Literal["text", "content", "data", "id", "key"]
+OwnField = Literal["text", "content", "data", "id", "key", "metadata", "memory", "hash", "created_at", "embedding"]
 # In a text, this stands for the step's own word.
 WORD = "{}"
 
@@ -39,10 +39,12 @@ class Write(Step, kw_only=True):
     text: Annotated[str, Meta(pattern=r"\{\}")] = WORD
     # Put other words before the text, up to this many characters.
     length: Annotated[int, Meta(ge=0, le=MAX_TEXT_LENGTH)] = 0
+    # The letters of the step's own word.
+    script: Script = "latin"
 
     def text_at(self, number: int) -> str:
         before = (f"{text_for(number, serial + 1)} " for serial in range(self.length // 9))
-        return "".join(before) + self.text.replace(WORD, text_for(number))
+        return "".join(before) + self.text.replace(WORD, text_for(number, 0, self.script))
 
     def options(self, prefix: str) -> JsonObject:
         metadata = {self.claims[0]: prefix + self.claims[1]} if self.claims else {}
@@ -86,7 +88,17 @@ class Clear(Step):
     pass
 
 
-AnyStep = Put | Update | Fill | Get | Search | Delete | Clear
+class Reopen(Step):
+    """Close the whole store, and open it again."""
+
+
+class Tamper(Step):
+    """Change what the store was given for the item, and what it returns, and see whether the item changes."""
+
+    item: int
+
+
+AnyStep = Put | Update | Fill | Get | Search | Delete | Clear | Reopen | Tamper
 
 
 class Steps(Value):

@@ -6,6 +6,8 @@ from conformance.engine.check import Violation, check
 from conformance.suites.memory.case import Steps
 from conformance.suites.memory.model import Breach, Model
 
+REOPENS = "the store has reopen"
+
 
 @check("memory.read-isolation", needs=Breach.READ.value)
 def read_isolation(case: Steps, trace: Model, caps: MemoryCaps) -> None:
@@ -57,6 +59,25 @@ def wildcard(case: Steps, trace: Model, caps: MemoryCaps) -> None:
     _not(trace, Breach.WILDCARD)
 
 
+@check("memory.persistence", needs=Breach.PERSIST.value, claimed_by=REOPENS)
+def persistence(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """After `reopen`, each scope lists just what it did before."""
+    _not(trace, Breach.PERSIST)
+
+
+@check("memory.own-copies", level="should", needs=Breach.SHARE.value)
+def own_copies(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """Changing a dict that the store returned, or was given, does not change the store."""
+    _not(trace, Breach.SHARE)
+
+
+@check("memory.as-rebuilt", level="should", needs=Breach.RESCORE.value, claimed_by=Breach.RESCORE.value)
+def as_rebuilt(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """After updates and deletes, hits score as in a new store with the same items. It is tried only with
+    `scratch=true`, and on hits that have a `score`."""
+    _not(trace, Breach.RESCORE)
+
+
 def _not(trace: Model, breach: Breach) -> None:
     if trace.departure and trace.departure.breach is breach:
         raise Violation(trace.departure.message, trace.departure.kind)
@@ -67,4 +88,16 @@ def _searched(trace: Model) -> None:
         raise Unavailable(trace.history.no_search)
 
 
-RULES = (read_isolation, write_isolation, no_move, keeps, deletes, search_current, search_finds, wildcard)
+RULES = (
+    read_isolation,
+    write_isolation,
+    no_move,
+    keeps,
+    deletes,
+    search_current,
+    search_finds,
+    wildcard,
+    persistence,
+    own_copies,
+    as_rebuilt,
+)

@@ -8,7 +8,7 @@ from itertools import takewhile
 from conformance.contracts.memory import SEPARATOR, MemoryCaps
 from conformance.contracts.values import Value
 from conformance.engine.display import show
-from conformance.suites.memory.case import Clear, Delete, Get, Search, Update, Write
+from conformance.suites.memory.case import Clear, Delete, Get, Reopen, Search, Tamper, Update, Write
 from conformance.suites.memory.running import Event, History, Item
 from conformance.suites.memory.texts import is_word
 
@@ -26,6 +26,9 @@ class Breach(Enum):
     STALE = "a text that is gone was searched for"
     FIND = "a current text was searched for"
     WILDCARD = "the scope * was used beside another"
+    PERSIST = "a store that held items was reopened"
+    SHARE = "a value was changed after the store had returned it"
+    RESCORE = "an edited store's scores were compared with a new one's"
 
 
 class Departure(Value):
@@ -53,6 +56,9 @@ class Model:
         # After the first departure, too, the model no longer knows what the store holds.
         events = takewhile(lambda _: not self.lost_track, history.events)
         self.departure = next((found for event in events for found in self._follow(event)), None)
+        self.situations |= {Breach.RESCORE} if history.rebuilt else set()
+        if history.rescored and not self.departure:
+            self.departure = Departure(Breach.RESCORE, "differs", history.rescored)
 
     def same(self, scope: str) -> str:
         # After the run's prefix, a scope's leading whitespace is no longer outer.
@@ -67,6 +73,12 @@ class Model:
         self._note(event)
         if isinstance(event.step, Get | Search):
             yield from self._read(event)
+            return
+        if isinstance(event.step, Tamper):
+            if source := event.shared:
+                value = "the options that a write was given" if source == "options" else f"what {source} returned"
+                kind = "given" if source == "options" else "returned"
+                yield self._at(event, Breach.SHARE, kind, f"changing {value} changed the item in the store")
             return
         self._apply(event)
         if self.lost_track:
@@ -100,6 +112,8 @@ class Model:
             Breach.DELETE: isinstance(step, Clear) and sum(owner == scope for owner, _ in self.held) > 100,
             Breach.STALE: any(self.sees(step.scope, old.scope) for old in gone),
             Breach.FIND: current & event.found.keys(),
+            Breach.PERSIST: self.held and isinstance(step, Reopen),
+            Breach.SHARE: isinstance(step, Tamper),
             Breach.WILDCARD: beside and step.scope == WILDCARD,
         }
         self.situations |= {breach for breach, arose in arisen.items() if arose}
@@ -185,6 +199,8 @@ class Model:
                 yield self._at(event, Breach.KEEP, "extra", f"{words}, which the scope does not hold, or holds once")
 
     def _at(self, event: Event, breach: Breach, kind: str, words: str, actor: str = "") -> Departure:
-        if self.caps.scratch and actor.strip() == WILDCARD:
+        if isinstance(event.step, Reopen):
+            breach, kind = Breach.PERSIST, "lost" if "is not listed" in words else "appeared"
+        elif self.caps.scratch and actor.strip() == WILDCARD:
             breach, kind = Breach.WILDCARD, "reads" if breach is Breach.READ else "writes"
         return Departure(breach, kind, f"step {event.number}: {words}")

@@ -173,3 +173,71 @@ class Drifts(Memory):
 
     def search(self, scope: str, query: str) -> Sequence[JsonObject]:
         return super().search(scope, query) or self.list(scope)
+
+
+@store("reopens-without-deletes", "persistence")
+class ReopensWithoutDeletes(Memory):
+    """Persists writes, but not deletes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.saved: dict[Key, str] = {}
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        super().write(key, text, options)
+        self.saved[key] = text
+
+    def reopen(self) -> None:
+        self.texts = dict(self.saved)
+
+
+@store("returns-its-own", "own-copies")
+class ReturnsItsOwn(Memory):
+    """Caches the items that it returns."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cache: dict[tuple[Key, str], JsonObject] = {}
+
+    def item(self, key: Key) -> JsonObject:
+        return self.cache.setdefault((key, self.texts[key]), super().item(key))
+
+
+@store("keeps-given-metadata", "own-copies")
+class KeepsGivenMetadata(Memory):
+    """Stores the caller's metadata without copying it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.metadata: dict[Key, JsonObject] = {}
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        super().write(key, text, options)
+        self.metadata[key] = options.get("metadata", {})
+
+    def item(self, key: Key) -> JsonObject:
+        return super().item(key) | {"metadata": dict(self.metadata[key])}
+
+
+@store("counts-deleted-items", "as-rebuilt")
+class CountsDeletedItems(Memory):
+    """Scores by the number of items that it has ever held."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ever: set[Key] = set()
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        super().write(key, text, options)
+        self.ever.add(key)
+
+    def search(self, scope: str, query: str) -> Sequence[JsonObject]:
+        return [hit | {"score": len(self.ever)} for hit in super().search(scope, query)]
+
+
+@store("indexes-latin-words", "search-finds")
+class IndexesLatinWords(Memory):
+    """Finds nothing by a text without Latin letters."""
+
+    def search(self, scope: str, query: str) -> Sequence[JsonObject]:
+        return super().search(scope, query) if re.search("[A-Za-z]", query) else []

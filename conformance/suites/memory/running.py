@@ -7,10 +7,25 @@ from typing import Any
 from msgspec import Struct
 
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
-from conformance.contracts.values import Foreign, Unavailable
-from conformance.engine.calling import Raised, ask, call, expect
+from conformance.contracts.values import Foreign, JsonObject, Unavailable
+from conformance.engine.calling import Raised, ask, call, expect, takes
 from conformance.engine.refusals import is_refusal
-from conformance.suites.memory.case import AnyStep, Clear, Delete, Fill, Get, Put, Search, Steps, Update, Write
+from conformance.suites.memory import rebuilding
+from conformance.suites.memory.case import (
+    AnyStep,
+    Clear,
+    Delete,
+    Fill,
+    Get,
+    Put,
+    Reopen,
+    Search,
+    Steps,
+    Tamper,
+    Update,
+    Write,
+)
+from conformance.suites.memory.tampering import is_marked, tamper
 from conformance.suites.memory.texts import queries, text_for
 
 _PLAIN = re.compile(r"[a-z0-9]+")
@@ -36,6 +51,8 @@ class Event(Struct):
     listed: dict[str, tuple[Item, ...]] = {}
     # The store's words, if it turned down an unusual write. Raising for an id that it lacks is an answer, not this.
     refusal: str | None = None
+    # After a `Tamper`: whose value turned out to be the store's own.
+    shared: str | None = None
 
 
 class History(Struct):
@@ -44,6 +61,10 @@ class History(Struct):
     refused_scopes: dict[str, str] = {}
     # Why this machine cannot search the store.
     no_search: str | None = None
+    reopens: bool = False
+    # Its hits have scores, which were compared with a new store's; and how they differed.
+    rebuilt: bool = False
+    rescored: str | None = None
 
     @property
     def refusal(self) -> str | None:
@@ -58,22 +79,50 @@ def run(opener: MemoryOpener, case: Steps, caps: MemoryCaps) -> History:
     try:
         for number, step in enumerate(case.steps):
             if step.scope in scopes and (event := session.do(number, step)):
-                if not isinstance(step, Get | Search):
+                if not isinstance(step, Get | Search | Tamper):
                     event.listed = {scope: session.items("list", scope) for scope in scopes}
                 history.events.append(event)
+                if event.shared:
+                    break  # the store no longer holds what the steps wrote
     finally:
         crash = None if caps.scratch else session.clean_up()
     if crash:
         raise crash
-    history.no_search = session.no_search
+    history.no_search, history.reopens = session.no_search, session.reopens
+    if texts := _to_rebuild(history, caps):
+        try:
+            scores = rebuilding.scores_of(session.store, texts)
+        except Unavailable:
+            return history
+        history.rebuilt = bool(scores)
+        history.rescored = (scores and rebuilding.difference(scores, lambda: call(opener.open_memory), texts)) or None
     return history
+
+
+def _to_rebuild(history: History, caps: MemoryCaps) -> dict[str, list[str]]:
+    """Each scope's texts, if the store was edited, and plain puts can give a new one just the same items."""
+    steps = [event.step for event in history.events]
+    plain = not any(isinstance(step, Fill) or (isinstance(step, Write) and step.options("")) for step in steps)
+    edited = any(isinstance(step, Update | Delete | Clear) for step in steps)
+    if not (caps.scratch and plain and edited) or history.refusal or history.events[-1].shared:
+        return {}
+    listed = next(event.listed for event in reversed(history.events) if event.listed)
+    items = [item for held in listed.values() for item in held]
+    # Scopes that share an item are one, or parent and child.
+    if len(set(items)) < len(items) or 0 < caps.page_limit <= len(items):
+        return {}
+    return {scope: [item.text for item in held] for scope, held in listed.items()}
 
 
 class _Session:
     def __init__(self, store: object, prefix: str) -> None:
         self.store, self.prefix = store, prefix
         self.no_search: str | None = None
+        # A method of that name that needs arguments is not the contract's.
+        self.reopens = takes(call(getattr, store, "reopen", None), 0)
         self.ids: dict[int, str] = {}
+        # What each item's last write was given.
+        self.options: dict[int, JsonObject] = {}
         self.texts: dict[int, list[str]] = {}
         self.made: list[tuple[str, str]] = []
         self.live: set[tuple[str, str]] = set()
@@ -114,7 +163,11 @@ class _Session:
 
     def do(self, number: int, step: AnyStep) -> Event | None:
         event = Event(number, step)
-        if isinstance(step, Update | Get | Search | Delete):
+        if isinstance(step, Reopen) and not self.reopens:
+            return None
+        if isinstance(step, Tamper) and (step.scope, self.ids.get(step.item)) not in self.live:
+            return None
+        if isinstance(step, Update | Get | Search | Delete | Tamper):
             if step.item not in self.ids:
                 return None
             event.item_id = self.ids[step.item]
@@ -145,13 +198,15 @@ class _Session:
 
     def _call(self, event: Event, texts: list[str]) -> None:
         text = texts[0] if texts else ""
-        match step := event.step:
+        if isinstance(step := event.step, Put | Update):
+            options = self.options[step.item] = step.options(self.prefix)
+        match step:
             case Put():
-                self.ids[step.item] = item_id = self.put(step.scope, step.key, text, step.options(self.prefix))
+                self.ids[step.item] = item_id = self.put(step.scope, step.key, text, options)
                 event.written = [Item(item_id, text)]
                 self.texts[step.item] = [text]
             case Update():
-                self.ask("update", step.scope, event.item_id, text, step.options(self.prefix))
+                self.ask("update", step.scope, event.item_id, text, options)
                 self.made.append((step.scope, self.ids[step.item]))
                 event.written = [Item(self.ids[step.item], text)]
                 self.texts[step.item].append(text)
@@ -169,3 +224,17 @@ class _Session:
                 self.ask("delete", step.scope, event.item_id)
             case Clear():
                 self.ask("clear", step.scope)
+            case Reopen():
+                ask(self.store, "reopen")
+            case Tamper():
+                event.shared = self._shared(step)
+
+    def _shared(self, step: Tamper) -> str | None:
+        reads = {"get": (self.ids[step.item],), "list": ()}
+        tamper(self.options[step.item])
+        for source in ("options", *reads):
+            if source in reads:
+                tamper(self.ask(source, step.scope, *reads[source]))
+            if any(is_marked(self.ask(method, step.scope, *args)) for method, args in reads.items()):
+                return source
+        return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from conformance.contracts.memory import SEPARATOR, MemoryCaps
-from conformance.suites.memory.case import Clear, Delete, Fill, Get, Put, Search, Steps, Update
+from conformance.suites.memory.case import Clear, Delete, Fill, Get, Put, Reopen, Search, Steps, Tamper, Update
 from conformance.suites.memory.texts import is_word, text_for
 
 _OWN_SCOPES = (
@@ -45,16 +45,18 @@ def _statements(case: Steps, prefix: str) -> Iterator[str]:
     for number, step in enumerate(case.steps):
         scope, item = prefix + ascii(step.scope), f"item{getattr(step, 'item', '')}".replace("-", "_")
         text = next(iter(step.texts(number, texts)), "")
-        if isinstance(step, Update | Get | Search | Delete) and step.item not in texts:
+        if isinstance(step, Update | Get | Search | Delete | Tamper) and step.item not in texts:
             continue
+        tampered = any(isinstance(each, Tamper) and each.item == getattr(step, "item", None) for each in case.steps)
+        given = f"given_{item} := " * tampered
         match step:
             case Put():
                 texts[step.item] = [text]
-                yield f"{item} = store.put({scope}, {step.key!a}, {text!a}, {_options(step, prefix)})"
+                yield f"{item} = store.put({scope}, {step.key!a}, {text!a}, {given}{_options(step, prefix)})"
                 yield f"held[{scope}, {item}] = {text!a}"
             case Update():
                 texts[step.item].append(text)
-                yield f"store.update({scope}, {item}, {text!a}, {_options(step, prefix)})"
+                yield f"store.update({scope}, {item}, {text!a}, {given}{_options(step, prefix)})"
                 yield f"if ({scope}, {item}) in held:\n    held[{scope}, {item}] = {text!a}"
             case Fill():
                 yield f'for key in (f"{text_for(number)}{{n}}" for n in range({step.count})):'
@@ -69,5 +71,12 @@ def _statements(case: Steps, prefix: str) -> Iterator[str]:
                 yield f'    assert set(got) <= {{query}} & set(texts({scope})), f"{{query!r}} finds {{got}}"'
             case Delete():
                 yield f"store.delete({scope}, {item})\nheld.pop(({scope}, {item}), None)"
+            case Reopen():
+                yield 'getattr(store, "reopen", lambda: None)()'
+            case Tamper():
+                yield f"for value in (given_{item}, store.get({scope}, {item}) or {{}}, *store.list({scope})):"
+                yield '    for part in (value, value.get("metadata") or {}):'
+                yield '        part.update({k: "tampered" for k in part if k != "id" and isinstance(part[k], str)})'
+                yield f'assert "tampered" not in repr([store.get({scope}, {item}), store.list({scope})])'
             case Clear():
                 yield f"store.clear({scope})\nheld = {{key: text for key, text in held.items() if key[0] != {scope}}}"

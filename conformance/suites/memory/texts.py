@@ -3,6 +3,19 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from typing import Literal
+
+Script = Literal["latin", "cyrillic", "greek", "hebrew", "thai", "cjk", "hangul"]
+# The first letter of a run of letters, and how many there are.
+_LETTERS: dict[Script, tuple[str, int]] = {
+    "latin": ("a", 26),
+    "cyrillic": ("а", 32),
+    "greek": ("α", 17),
+    "hebrew": ("א", 27),
+    "thai": ("ก", 46),
+    "cjk": ("一", 256),
+    "hangul": ("가", 256),
+}
 
 
 def is_word(text: str) -> bool:
@@ -15,6 +28,7 @@ def queries(texts: Sequence[str]) -> list[str]:
     return [text for text in dict.fromkeys(texts) if is_word(text) or (text == texts[-1] and len(text) < 100)]
 
 
-def text_for(step: int, serial: int = 0) -> str:
+def text_for(step: int, serial: int = 0, script: Script = "latin") -> str:
     """One word, like no other step's."""
-    return "".join(chr(ord("a") + byte % 26) for byte in hashlib.sha256(f"{step} {serial}".encode()).digest()[:8])
+    first, count = _LETTERS[script]
+    return "".join(chr(ord(first) + byte % count) for byte in hashlib.sha256(f"{step} {serial}".encode()).digest()[:8])

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from conformance.contracts.pool import PoolCaps
 from conformance.suites.drawing import one_in, pick, weighted
+from conformance.suites.hard import hard
 from conformance.suites.pool.case import Load, PoolCase, Read, Release, Reserve, Script, Step
 from conformance.suites.pool.fixture import Limits
 from conformance.suites.pool.route import Route
@@ -26,7 +27,7 @@ _STEPS: tuple[Step, ...] = (Read(), Read(), Reserve(), Reserve(), Reserve(), Rel
 
 
 def _name(draw: st.DrawFn) -> str:
-    name = pick(draw, _NAMES)
+    name = hard(draw, "pool.name") if draw(one_in(5)) else pick(draw, _NAMES)
     return pick(draw, ("", *_PADDING)) + name + pick(draw, _PADDING) if draw(one_in(5)) else name
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from conformance.contracts.retrieval import MAX_FILE_BYTES
 from conformance.suites.drawing import one_in, pick, weighted
+from conformance.suites.hard import Palette
 from conformance.suites.retrieval import admission
 from conformance.suites.retrieval.case import (
     AnyStep,
@@ -102,7 +103,7 @@ def _crowd(draw: st.DrawFn) -> Steps:
 
 class _Plan:
     def __init__(self, draw: st.DrawFn) -> None:
-        self.draw = draw
+        self.draw, self.palette = draw, Palette(draw, 2)
         self.steps: list[AnyStep] = []
 
     def open(self, workspace: int) -> None:
@@ -168,6 +169,7 @@ class _Plan:
         quote = quote if len(quote) < 1000 else quote.split()[-1]
         query = pick(draw, (quote, quote, quote, "shared", "shared words", quote.split()[-1], "会话"))
         path = pick(draw, (None, None, None, ".", folder or None, folder or None, "src", file.path))
+        name = "*.rs" if set(name) & set("*?[") else name  # as a glob, it would not name the file
         include = pick(draw, (*[None] * 6, "*.rs", "*.rs", name, "src/*", "**/*.md", "?.rs", "[ab].*", "[!a]*"))
         mode = pick(draw, _MODES)
         step = Search(query, mode, path, include, pick(draw, (None, None, 1, 2, 5, 25)), workspace=file.workspace)
@@ -235,10 +237,11 @@ class _Plan:
         return pick(self.draw, [write for write in writes if write.path != _GIT_HEAD[0]] or writes)
 
     def path(self) -> str:
-        return pick(self.draw, _FOLDERS) + pick(self.draw, _NAMES)
+        odd = self.palette.value("retrieval.path", "")
+        return pick(self.draw, _FOLDERS) + (f"{odd}.rs" if odd else pick(self.draw, _NAMES))
 
     def body(self) -> str:
-        return pick(self.draw, _BODIES).format(self.word())
+        return pick(self.draw, _BODIES).format(self.word()) + self.palette.value("retrieval.content", "")
 
     def word(self) -> str:
         return f"word{len(self.steps)}x"

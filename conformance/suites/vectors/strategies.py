@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from conformance.contracts.vectors import VectorCaps
 from conformance.suites.drawing import one_in, pick, weighted
+from conformance.suites.hard import LIMITS, hard
 from conformance.suites.identities import near_misses
 from conformance.suites.vectors.case import (
     COMBINING,
@@ -30,13 +31,11 @@ from conformance.suites.vectors.case import (
     Upsert,
     Where,
 )
-from conformance.suites.vectors.values import SPECIAL, TENANT, field
+from conformance.suites.vectors.values import TENANT, field
 
 _DIMENSIONS = weighted({2: 8, 3: 6, 4: 2, 8: 2, 17: 1, 384: 1})
 # The largest count of a case. Counts are spread on a log scale below it; 0 is for no bulk steps.
 _SIZES = weighted({0: 22, 30: 7, 130: 6, 520: 4, 1100: 1})
-# Page sizes, batch sizes and defaults that stores have.
-_LIMITS = (4, 10, 16, 20, 32, 40, 50, 64, 100, 128, 256, 500, 512, 1000, 1024)
 # Each step with its weight, and the one in how many cases that use it.
 _WRITES = {"upsert": (3, 1), "delete": (4, 2), "add": (2, 4), "delete_where": (2, 3), "reopen": (2, 5)}
 _EQUATING = ("eq", "ne", *LISTING)
@@ -66,13 +65,14 @@ class _Author:
         comparing = [operator for operator in caps.operators if operator not in COMBINING]
         self.comparing = [operator for operator in comparing if draw(one_in(2))] or comparing
         self.combining = [operator for operator in caps.operators if operator in COMBINING and draw(one_in(2))]
-        self.sparse, self.scaled, self.texts = draw(one_in(2)), draw(one_in(4)), draw(one_in(8))
+        self.sparse, self.scaled, self.texts = draw(one_in(2)), draw(one_in(4)), draw(one_in(6))
         # Empty lists and metadata, repeated ids and zero vectors: stores may refuse these, so they come late or never.
         self.edgy = False
         self.ids = list("abcdefgh")
-        if caps.ids == "any" and draw(one_in(6)):
-            first = pick(draw, SPECIAL if draw(one_in(2)) else ("a", "1", "doc_1"))
-            self.ids[:3] = dict.fromkeys([first, draw(near_misses(first)), draw(near_misses(first))])
+        if caps.ids == "any" and draw(one_in(4)):
+            first = hard(draw, "vectors.id") if draw(one_in(2)) else pick(draw, ("a", "1", "doc_1"))
+            others = (*(draw(near_misses(first)) for _ in range(2)), *(hard(draw, "vectors.id") for _ in range(3)))
+            self.ids = list(dict.fromkeys([first, *others, "g", "h"]))
         # Records, crowds and queries return to these, which makes ties and near ties.
         self.places: list[Point] = []
         self.filters: list[Where] = []
@@ -131,7 +131,7 @@ class _Author:
 
     def count(self) -> int:
         if self.draw(one_in(3)):
-            return pick(self.draw, [limit for limit in _LIMITS if limit < self.size][-4:]) + pick(self.draw, (1, 1, 0))
+            return pick(self.draw, [limit for limit in LIMITS if limit < self.size][-4:]) + pick(self.draw, (1, 1, 0))
         return max(2, round(self.size / 2 ** (pick(self.draw, range(12)) / 4)))
 
     def fill(self, name: Collection) -> Fill:
@@ -153,7 +153,12 @@ class _Author:
             if self.scaled or self.edgy:
                 item = replace(item, scale=pick(draw, (1.0, 1.0, 0.1, 0.001, 7.3, 1000.0) + (0.0,) * self.edgy))
             if self.texts:
-                item = replace(item, text=pick(draw, ("same", "same", "", " a\r\n", "word " * 2000, *SPECIAL[::4])))
+                item = replace(
+                    item,
+                    text=pick(draw, ("same", " a\r\n", "word " * 2000))
+                    if draw(one_in(3))
+                    else hard(draw, "vectors.text"),
+                )
             items.append(item)
         self.named[name] += [item.id for item in items]
         return tuple(items)

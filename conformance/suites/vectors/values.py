@@ -7,14 +7,9 @@ from hypothesis import strategies as st
 
 from conformance.contracts.vectors import COLUMNS, Scalar, VectorCaps
 from conformance.suites.drawing import one_in, pick, weighted
+from conformance.suites.hard import hard
 from conformance.suites.identities import names, near_misses
 
-# Strings that mean something to SQL, to a pattern, to JSON or to a template.
-SPECIAL = (
-    *("it's", "a''b", 'say "a"', "a\\", "a\\b", "100%", "a_b", "a.*", "[a]", "a,b", "$a", "{a}", ":a", "%s", "?"),
-    *("a' or 'a'='a", "a; --", "null", "true", "NaN", "1e3", "007", "a\nb", "日本", "😀", "2024-01-02", "x" * 300),
-)
-_KEYS = ("a.b", "a b", "a-b", "it's", 'a"b', "$a", "_a", "Tenant", "é", "0", "order", "id", "text", "vector", "score")
 _FAMILIES = weighted({"number": 6, "word": 1, "string": 6, "float": 2, "falsy": 2, "large": 2, "boolean": 1})
 _KEY_OF = {int: "n", float: "x", bool: "flag", str: "tag"}
 
@@ -33,7 +28,7 @@ def field(draw: st.DrawFn, caps: VectorCaps) -> Field:
     """The first of a family gives the key its type. Others of that type are stored too, and all may be asked for."""
     family = _family(draw)
     kind, free = type(family[0]), caps.columns == "free"
-    key = pick(draw, _KEYS) if free and draw(one_in(10)) else _KEY_OF[kind]
+    key = hard(draw, "vectors.key") if free and draw(one_in(5)) else _KEY_OF[kind]
     if not free:
         family = [each for each in family if type(each) is COLUMNS[key] or {kind, type(each)} == {int, float}]
     mixed = free and draw(one_in(4))
@@ -49,8 +44,9 @@ def _family(draw: st.DrawFn) -> list[Scalar]:
         case "word":
             return ["a", "b", "ab", "ba"]
         case "string":
-            text = pick(draw, SPECIAL) if draw(one_in(2)) else draw(names())
-            return [text, text, text, *(draw(near_misses(text)) for _ in range(4))]
+            text = draw(names()) if draw(one_in(4)) else hard(draw, "vectors.value")
+            others = [hard(draw, "vectors.value") for _ in range(2)]
+            return [text, text, text, *others, *(draw(near_misses(text or "a")) for _ in range(4))]
         case "float":
             real = pick(draw, (0.5, 2.5, -1.5, 0.1, 1 / 3, 1e-7, 1234.5678))
             close = pick(draw, (math.nextafter(real, math.inf), real * (1 + 1e-9), real + 1e-4))

@@ -25,6 +25,10 @@ def embed(texts: list[str]) -> list[list[float]]:
 INDEX = {"dims": 32, "embed": embed, "fields": ["text"], "text_fields": ["text"]}
 
 
+def record(item: Any) -> dict[str, Any]:
+    return {"id": item.key, "text": item.value["text"], "metadata": item.value}
+
+
 class Store:
     def __init__(self, store: Any) -> None:
         self.store = store
@@ -36,7 +40,7 @@ class Store:
 
     def get(self, scope: str, key: str) -> Any:
         item = self.store.get(tuple(scope.split("/")), key)
-        return item and {"id": item.key, "text": item.value["text"]}
+        return item and record(item)
 
     def update(self, scope: str, key: str, text: str, options: Any) -> None:
         if self.get(scope, key):
@@ -44,11 +48,11 @@ class Store:
 
     def list(self, scope: str) -> Any:
         items = self.store.search(tuple(scope.split("/")), limit=10_000)
-        return [{"id": item.key, "text": item.value["text"]} for item in items]
+        return [record(item) for item in items]
 
     def search(self, scope: str, query: str) -> Any:
         items = self.store.search(tuple(scope.split("/")), query=query)
-        return [{"id": item.key, "text": item.value["text"]} for item in items if (item.score or 0) > 0.99]
+        return [record(item) for item in items if (item.score or 0) > 0.99]
 
     def delete(self, scope: str, key: str) -> None:
         self.store.delete(tuple(scope.split("/")), key)
