@@ -1,15 +1,17 @@
 """One suite's run on one subject: take cases from any source, count them, and make a finding of each new fault."""
 
+import math
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from conformance.contracts.values import Value
 from conformance.engine import codec
+from conformance.engine.allowance import Allowance
 from conformance.engine.causes import Shown
 from conformance.engine.check import ANY_KIND
 from conformance.engine.judge import HANG, Fault, Judgement, Tester
@@ -17,7 +19,7 @@ from conformance.engine.known import Entry, KnownFaults
 from conformance.engine.pace import Pace
 from conformance.engine.reduction import Reduction
 from conformance.engine.results import Finding
-from conformance.engine.search import Search
+from conformance.engine.search import SHRINK_SECONDS, Search
 from conformance.engine.shrink import weight
 from conformance.engine.supervisor import Cancelled, Supervisor
 from conformance.engine.tally import Tally
@@ -38,6 +40,7 @@ class Limits:
     deadline: float | None = None
     # End the search at the first finding.
     first_only: bool = False
+    shrinking: Allowance = field(default_factory=Allowance, compare=False)
 
     @property
     def expired(self) -> bool:
@@ -132,7 +135,7 @@ class Campaign:
         with self._lock:
             found = frozenset(self.tally.findings) - self.reopened
         name, limits, pace = self.tester.suite.name, self.limits, self.pace
-        shrinks = bool(limits.shrink_seconds)
+        shrinks = bool(limits.shrink_seconds) and limits.shrinking.left > 4 * SHRINK_SECONDS
         order = Search(
             name, seed, examples, pace.case_timeout, self.wanted, found, limits.deadline, shrinks, pace.too_slow
         )
@@ -142,6 +145,7 @@ class Campaign:
             for started, judgement in self._generated(supervisor, order):
                 assert started.case
                 generated += started.generated
+                limits.shrinking.spend(0 if started.generated else judgement.seconds)
                 self._count(started.case, judgement, counts=started.generated)
                 with self._lock:
                     self.generated += started.generated and judgement.outcome == "judged"
@@ -214,8 +218,13 @@ class Campaign:
         self.on_finding(fault, finding)
 
     def _reduce(self, supervisor: Supervisor, fault: Fault, case: Value) -> None:
-        if self.limits.expired:
-            return
+        with self.limits.shrinking.share() as seconds:
+            # Confirming the small case takes a new process.
+            if not self.limits.expired and seconds > 1.5 * supervisor.load_seconds:
+                deadline = min(self.limits.deadline or math.inf, time.time() + seconds)
+                self._reduce_until(supervisor, fault, case, deadline)
+
+    def _reduce_until(self, supervisor: Supervisor, fault: Fault, case: Value, deadline: float) -> None:
         timeout, first, hangs = self.limits.timeout, self.tally.findings[fault], fault[1] == HANG
 
         # Further kinds of one check's violation are often one cause, and tell less.
@@ -240,8 +249,8 @@ class Campaign:
             return self.pace.judge(supervisor, candidate, self.tester.limit(candidate, timeout), observe=True)
 
         # A budget must leave time to confirm the small case. If it does not, the case stays as it was found.
-        latest = (self.limits.deadline or float("inf")) - 1.5 * supervisor.load_seconds - self.pace.short_timeout
-        with supervisor.until(self.limits.deadline):
+        latest = deadline - 1.5 * supervisor.load_seconds - self.pace.short_timeout
+        with supervisor.until(deadline if deadline < math.inf else None):
             small = Reduction(self.tester, fault, attempt, confirm, min(time.time() + seconds, latest)).reduce(case)
             reproduced, shown = small is not None and small.reproduced, self.shown[fault]
             if small:
@@ -254,7 +263,7 @@ class Campaign:
 
     def _forget(self, supervisor: Supervisor) -> None:
         """A case is only a reproduction if it fails without the help of the cases before it."""
-        supervisor.stop()
+        supervisor.end_worker()
 
     def _finding(self, fault: Fault, shown: Shown, origin: str) -> Finding:
         failure, seen = shown.judgement.failure(fault), shown.judgement

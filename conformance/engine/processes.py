@@ -8,6 +8,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -20,7 +21,13 @@ class Child:
     """A process that we talk to on stdin and stdout."""
 
     def __init__(
-        self, command: Sequence[str], *, cwd: Path | None = None, env: Mapping[str, str] | None = None, leader: bool
+        self,
+        command: Sequence[str],
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        leader: bool,
+        keep: Sequence[int] = (),
     ) -> None:
         """A `leader` gets a process group of its own: Ctrl-C passes it by, and its orphans can be found.
 
@@ -29,16 +36,21 @@ class Child:
         pipe = subprocess.PIPE
         # Windows does not find `npx.cmd` and the like by itself.
         program = shutil.which(command[0]) or command[0]
-        self.process = subprocess.Popen(
+        process = subprocess.Popen(
             [program, *command[1:]],
             stdin=pipe,
             stdout=pipe,
             stderr=pipe if leader else None,
             cwd=cwd,
             env=env,
+            pass_fds=keep,
             start_new_session=leader,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) if leader else 0,
         )
+        self._watch(process, leader=leader)
+
+    def _watch(self, process: Any, *, leader: bool) -> None:
+        self.process: subprocess.Popen[bytes] = process
         assert self.process.stdin and self.process.stdout
         self.stdin, self.stdout = self.process.stdin, self.process.stdout
         self._leader, self._tail = leader, b""

@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 _PREFIX = "conformance-"
 _CHOSEN_BY = ("TMPDIR", "TEMP", "TMP")
@@ -17,6 +18,11 @@ class Scratch:
         disk, memory = tempfile.mkdtemp(prefix=_PREFIX), _memory_folder()
         self.folders = [disk, memory] if memory else [disk]
         self.env = dict.fromkeys((*_CHOSEN_BY, "HYPOTHESIS_STORAGE_DIRECTORY"), disk) | {_IN_MEMORY: memory or disk}
+
+    def empty(self) -> None:
+        self.remove()
+        for folder in self.folders:
+            Path(folder).mkdir(0o700, exist_ok=True)
 
     def remove(self) -> None:
         for folder in self.folders:

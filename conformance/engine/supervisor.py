@@ -3,25 +3,27 @@
 import os
 import pickle
 import queue
+import socket
 import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 
 from conformance.contracts.values import Value
+from conformance.engine import forking
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Judgement, Tester, WorkerCall
 from conformance.engine.passwords import masked
 from conformance.engine.processes import Child
 from conformance.engine.scratch import Scratch
 from conformance.engine.search import Search
-from conformance.engine.worker import TEARDOWN_SECONDS, Done, Identity, Judge, Loader, Started, Stop
+from conformance.engine.worker import TEARDOWN_SECONDS, Done, Forks, Identity, Judge, Loader, Started, Stop
 
 # For loading a subject and for all else that is not a case. A first start may compile or import a lot.
 LOAD_SECONDS = 120.0
@@ -32,7 +34,7 @@ WARM_CASES = 3
 _POLL_SECONDS = 0.1
 # A search ends by itself at its deadline, which saves the worker.
 _GRACE_SECONDS = 0.1
-_BOOT = "import sys; from conformance.engine.worker import main; main(sys.argv[1:])"
+_BOOT = "import sys; from conformance.engine.worker import main; main(sys.argv[1:], {})"
 
 
 class Cancelled(Exception):
@@ -54,6 +56,9 @@ class Supervisor:
     def __init__(self, load: Loader, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
         self._load, self._cwd, self._env = load, cwd, dict(os.environ if env is None else env)
         self._child: Child | None = None
+        # The process that loaded the subject, if workers are forks of it, and the socket on which it is asked for one.
+        self._parent: Child | None = None
+        self._control: socket.socket | None = None
         self._identity: Identity | None = None
         self._inbox: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._cutoff = float("inf")
@@ -77,24 +82,61 @@ class Supervisor:
         if self._child and self._identity:
             return self._identity
         began = time.monotonic()
-        scratch = self._scratch = Scratch()
-        command = [sys.executable, "-P", "-X", "faulthandler", "-c", _BOOT, *scratch.folders]
-        child = self._child = Child(command, cwd=self._cwd, env=self._env | scratch.env, leader=True)
-        self._inbox = queue.SimpleQueue()
-        threading.Thread(target=_listen, args=(child, self._inbox), daemon=True).start()
-        self._send([entry for entry in sys.path if entry])
-        self._send(self._load)
         try:
-            identity = self._receive(LOAD_SECONDS, loaded=False)
-        except _Lost as lost:
+            if self._parent and self._parent.process.poll() is not None:
+                self.stop()
+            identity = self._fork() if self._parent else self._launch()
+            if isinstance(identity, Forks):
+                self._parent, self._child, began = self._child, None, time.monotonic()
+                identity = self._fork()
+        except (_Lost, OSError) as lost:
+            child = self._child or self._parent
             self.stop()
+            if not child:
+                raise
             raise UsageError(f"the subject could not be loaded: {lost}\n{child.tail()}".strip()) from None
         assert isinstance(identity, Identity)
         self._identity, self.load_seconds = identity, time.monotonic() - began
         return identity
 
+    def _launch(self) -> object:
+        self._scratch, keep = Scratch(), list[int]()
+        with ExitStack() as ending:
+            if forking.POSSIBLE:
+                self._control, theirs = socket.socketpair()
+                keep.append(ending.enter_context(theirs).fileno())
+            boot = _BOOT.format(*keep or [None])
+            command = [sys.executable, "-P", "-X", "faulthandler", "-c", boot, *self._scratch.folders]
+            self._attach(Child(command, cwd=self._cwd, env=self._env | self._scratch.env, leader=True, keep=keep))
+        self._send(self._load)
+        return self._receive(LOAD_SECONDS, loaded=False)
+
+    def _fork(self) -> object:
+        assert self._control
+        self._attach(forking.Forked(self._control))
+        return self._receive(LOAD_SECONDS, loaded=False)
+
+    def _attach(self, child: Child) -> None:
+        self._child, self._inbox = child, queue.SimpleQueue()
+        threading.Thread(target=_listen, args=(child, self._inbox), daemon=True).start()
+        self._send([entry for entry in sys.path if entry])
+
+    @property
+    def forks(self) -> bool:
+        return self._parent is not None
+
     def stop(self) -> None:
-        """End the worker. The next order starts a fresh one."""
+        """End every process of the subject. The next order loads it again."""
+        try:
+            self.end_worker()
+        finally:
+            if self._parent:
+                self._parent.kill()
+                self._parent = None
+                self._release()
+
+    def end_worker(self) -> None:
+        """The next order starts a fresh one."""
         self._interrupted = False
         self.judged.clear()
         if not self._child:
@@ -106,7 +148,15 @@ class Supervisor:
         finally:
             self._child.kill()
             self._child = self._identity = None
-            self._scratch.remove()
+            if self._parent:
+                self._scratch.empty()
+            else:
+                self._release()
+
+    def _release(self) -> None:
+        if self._control:
+            self._control.close()
+        self._scratch.remove()
 
     def _tear_down(self, child: Child) -> str | None:
         self._send(Stop())
@@ -126,7 +176,7 @@ class Supervisor:
         try:
             yield
         except _OutOfTime as cut:
-            self.stop()
+            self.end_worker()
             on_cut(cut.waited)
         finally:
             self._cutoff = before
@@ -148,7 +198,7 @@ class Supervisor:
 
     def _follow(self, tester: Tester, order: Value, case: Value | None) -> Iterator[tuple[Started, Judgement]]:
         if self._interrupted and (not isinstance(order, WorkerCall) or order.prepare):
-            self.stop()
+            self.end_worker()
         fresh = self._child is None
         self.start()
         child = self._child
@@ -168,7 +218,7 @@ class Supervisor:
                     yield started, self._noted(tester, _with_output(message, child))
         except _Lost as lost:
             cold = self.judged[tester.suite.name] < WARM_CASES
-            self.stop()
+            self.end_worker()
             if not started.limit:
                 if fresh:
                     raise UsageError(f"the subject failed before any case: {lost}\n{child.tail()}".strip()) from None

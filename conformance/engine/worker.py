@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -14,6 +15,7 @@ from dataclasses import dataclass, field
 from typing import BinaryIO, Protocol
 
 from conformance.contracts.values import SubjectDied, Unavailable, Value
+from conformance.engine import forking
 from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.errors import UsageError, disk_is_full
 from conformance.engine.judge import HANG, Judgement, Tester, WorkerCall
@@ -76,6 +78,10 @@ class Started(Value):
 
 class Done(Value):
     pass
+
+
+class Forks(Value):
+    """This process has loaded the subject, and will serve only as the parent of workers."""
 
 
 class Stop(Value):
@@ -179,7 +185,8 @@ class _Channel:
         _tidy(scratch)
 
 
-def main(scratch: list[str]) -> None:
+def main(scratch: list[str], control: int | None = None) -> None:
+    """`control` is a socket on which the supervisor can ask for forks."""
     loaded, failure = None, None
     channel = _Channel(scratch)
     sys.stdout = sys.stderr
@@ -188,7 +195,16 @@ def main(scratch: list[str]) -> None:
             channel.allow_interrupt()
             load = channel.orders.get()
             assert callable(load)
-            worker = Worker(loaded := load(), channel.send)
+            began, files = time.monotonic(), forking.open_files() if control else set()
+            loaded = load()
+            slow = time.monotonic() - began > forking.WORTH_SECONDS
+            if control and slow and not loaded.identity.has_teardown and forking.is_safe(files, scratch):
+                channel.closed.set()
+                channel.write(Forks())
+                forking.serve(control)
+                # The old one must not be collected: a thread that the fork lacks holds the lock of its pipe.
+                _parents_channel, channel = channel, _Channel(scratch)
+            worker = Worker(loaded, channel.send)
             if not loaded.identity.has_teardown:
                 channel.closed.set()
             channel.send(loaded.identity)

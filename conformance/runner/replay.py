@@ -102,7 +102,7 @@ def _examine(session: Session, cases: list[Saved], shrink_seconds: float, *, sub
     def examine(index: int, supervisor: Supervisor) -> None:
         path, saved, case = cases[index]
         if index:
-            supervisor.stop()
+            supervisor.end_worker()
         run = runs[saved.suite]
         judgement = run.campaign.examine(supervisor, case, f"file {path}", observe=True)
         doubt = _doubt(session, run, saved, case, judgement, subject_named)

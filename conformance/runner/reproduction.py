@@ -1,12 +1,16 @@
 """What a maintainer who lacks the kit needs to repeat a finding."""
 
+import atexit
+import io
 import json
+import runpy
 import subprocess
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -110,7 +114,13 @@ class _Rerun(Struct):
         """What the script writes to stderr, if it fails."""
         (path := self.folder / "script.py").write_text(script, encoding="utf-8")
         seconds = _SPARE_SECONDS + self.supervisor.load_seconds + self.limit
-        errors: str | None = self._in_worker(_run_script, (str(path), seconds), seconds + 5).result
+        if not self.supervisor.forks:
+            errors: str | None = self._in_worker(_run_script, (str(path), seconds), seconds + 5).result
+            return errors
+        # A new interpreter would pay for the subject's imports again.
+        self.supervisor.end_worker()
+        errors = self._in_worker(_run_script_here, (str(path),), seconds).result
+        self.supervisor.end_worker()
         return errors
 
     def _in_worker(
@@ -118,7 +128,7 @@ class _Rerun(Struct):
     ) -> Judgement:
         judgement = self.supervisor.call_in_worker(self.tester, function, args, limit, prepare=prepare)
         if judgement.costly:
-            self.supervisor.stop()
+            self.supervisor.end_worker()
         return judgement
 
 
@@ -130,3 +140,17 @@ def _run_script(_: object, path: str, seconds: float) -> str | None:
         errors.seek(0)
         return errors.read()[-10_000:].decode(errors="replace") if done.returncode else None
     return ""
+
+
+def _run_script_here(_: object, path: str) -> str | None:
+    atexit._clear()
+    try:
+        with redirect_stdout(io.StringIO()):
+            runpy.run_path(path, run_name="__main__")
+    except SystemExit as exit:
+        return str(exit.code) if exit.code else None
+    except Exception:
+        return traceback.format_exc()
+    finally:
+        atexit._run_exitfuncs()
+    return None

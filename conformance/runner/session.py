@@ -15,6 +15,7 @@ from conformance import __version__
 from conformance.contracts.values import Json, JsonObject
 from conformance.contracts.wire import required_methods
 from conformance.engine import codec
+from conformance.engine.allowance import Allowance
 from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError
@@ -83,7 +84,10 @@ class Session:
         self.interrupted = False
         self.identity = Identity(())
         budget = settings.budget_seconds
-        self.limits = Limits(settings.timeout_seconds, PROFILES[settings.profile][1], budget and self.began + budget)
+        # At least half of a budget goes to searching.
+        shrinking = Allowance(budget * settings.workers / 2) if budget else Allowance()
+        timeout, seconds = settings.timeout_seconds, PROFILES[settings.profile][1]
+        self.limits = Limits(timeout, seconds, budget and self.began + budget, shrinking=shrinking)
         if settings.cwd and not Path(settings.cwd).is_dir():
             raise UsageError(f"cwd is {settings.cwd}: no such folder")
         known = None if self.subject.startswith(("cmd:", "dsh-core:")) else summaries()  # those name their contracts

@@ -126,7 +126,7 @@ def test_no_file_chooses_the_subject(tmp_path, monkeypatch):
     case = saved(tmp_path, {"suite": "digest"} | given | planted, "case.json")
     report = saved(tmp_path, {"schemaVersion": 1, "verdict": "UNPROVEN", "checks": []} | planted)
     assert [check.verdict for check in verify([case, report]).checks] == ["PASS", "UNPROVEN"]
-    with pytest.raises(UsageError, match="does not fail on reference"):
+    with pytest.raises(UsageError, match="a case never chooses what is run"):
         shrink(case, Settings())
     entry = {"check": "digest.formula", "kind": "k", "reason": "r"} | given
     for baseline in ({"known": [entry]} | planted, {"known": [entry | planted]}):

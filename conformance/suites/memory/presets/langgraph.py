@@ -1,6 +1,5 @@
 """LangGraph's stores, with a vector index over a hashing embedder. A scope's `/` parts its namespace."""
 
-import hashlib
 import sqlite3
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -8,6 +7,7 @@ from typing import Any, NoReturn
 from conformance.contracts.values import Unavailable
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
+from conformance.suites.memory.adapting import embedding_of
 
 PACKAGES = ("langgraph-checkpoint",)
 VARIANTS = ("memory", "sqlite")
@@ -18,7 +18,7 @@ CAPABILITIES = {"scope": "hierarchical", "scratch": True}
 
 
 def embed(texts: list[str]) -> list[list[float]]:
-    return [[byte - 127.5 for byte in hashlib.sha256(text.encode()).digest()] for text in texts]
+    return [embedding_of(text) for text in texts]
 
 
 # The SQLite store documents "fields", but reads "text_fields".

@@ -1,10 +1,10 @@
 """mem0, offline: in-memory Qdrant, a hashing embedder, and `infer=False`, so that no model is called."""
 
 import functools
-import hashlib
 import inspect
 import logging
 import os
+import sys
 import tempfile
 import types
 import warnings
@@ -13,6 +13,7 @@ from typing import Any
 
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
+from conformance.suites.memory.adapting import embedding_of
 
 PACKAGES = ("mem0ai",)
 VARIANTS = ("qdrant",)
@@ -24,7 +25,7 @@ class Embedder:
     config = types.SimpleNamespace(embedding_dims=32)
 
     def embed(self, text: str, *_: object, **__: object) -> list[float]:
-        return [byte - 127.5 for byte in hashlib.sha256(text.encode()).digest()]
+        return embedding_of(text)
 
     def embed_batch(self, texts: list[str], *_: object, **__: object) -> list[list[float]]:
         return [self.embed(text) for text in texts]
@@ -72,6 +73,9 @@ class Store:
 
 def on_qdrant() -> Callable[[], Store]:
     os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=tempfile.mkdtemp())
+    # Where these are installed, mem0 downloads their models. It does without them if they cannot be imported.
+    hidden: dict[str, Any] = {"spacy": None, "fastembed": None}
+    sys.modules.update(hidden)
     from mem0 import Memory
     from qdrant_client import QdrantClient
 

@@ -1,23 +1,13 @@
 """What the adapters share: one store of the library for each collection."""
 
 import inspect
-import os
-import secrets
-import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from conformance.suites.scratch import random_name
+
 STANDALONE = True
-
-
-def scratch_folder() -> "tempfile.TemporaryDirectory[str]":
-    """In memory where the run has such a place, since syncing to a disk would be most of a case's time."""
-    return tempfile.TemporaryDirectory(dir=os.environ.get("CONFORMANCE_MEMORY_SCRATCH"), ignore_cleanup_errors=True)
-
-
-def random_name() -> str:
-    return f"scratch_{secrets.token_hex(8)}"
 
 
 class Stores:

@@ -5,8 +5,8 @@ from typing import Any
 
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
+from conformance.suites.scratch import scratch_folder
 from conformance.suites.vectors.adapters.langchain import LangChainStores
-from conformance.suites.vectors.adapters.stores import scratch_folder
 
 PACKAGES = ("langchain-community", "faiss-cpu")
 VARIANTS = ("langchain",)

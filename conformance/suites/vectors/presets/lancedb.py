@@ -8,7 +8,7 @@ from typing import Any
 from conformance.contracts.vectors import COLUMNS
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
-from conformance.suites.vectors.adapters.stores import scratch_folder
+from conformance.suites.scratch import scratch_folder
 from conformance.suites.vectors.presets import chosen_metric
 
 PACKAGES = ("lancedb",)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
+from conformance.suites.scratch import scratch_folder
 from conformance.suites.vectors.adapters.llama_index import LlamaIndexStores
-from conformance.suites.vectors.adapters.stores import scratch_folder
 
 PACKAGES = ("llama-index-core",)
 VARIANTS = ("vectors",)

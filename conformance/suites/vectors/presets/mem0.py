@@ -7,7 +7,8 @@ from typing import Any
 
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
-from conformance.suites.vectors.adapters.stores import Stores, scratch_folder
+from conformance.suites.scratch import scratch_folder
+from conformance.suites.vectors.adapters.stores import Stores
 
 PACKAGES = ("mem0ai", "faiss-cpu")
 VARIANTS = ("faiss",)

@@ -8,9 +8,9 @@ from typing import Any
 from conformance.engine.errors import UsageError
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
+from conformance.suites.scratch import random_name, scratch_folder
 from conformance.suites.vectors.adapters.langchain import LangChainStores
 from conformance.suites.vectors.adapters.servers import postgres_server
-from conformance.suites.vectors.adapters.stores import random_name, scratch_folder
 from conformance.suites.vectors.presets import chosen_metric
 
 PACKAGES = ("langchain-postgres", "psycopg-binary")
