@@ -5,14 +5,15 @@ import logging
 import uuid
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
-from typing import Annotated
-from urllib.parse import urlsplit
+from typing import Annotated, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from conformance.contracts.values import Foreign, Json, JsonObject, Value
 from conformance.engine.errors import UsageError
 from conformance.tiers.messages import text_of, tool_call
+from conformance.tiers.refusals import CUT_SHORT, NO_CONNECTION, cut_short
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import sanitize
 
@@ -37,21 +38,23 @@ class Answer(Value):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     model: str | None = None
+    # DeepSeek and llama.cpp use the first, vLLM and Ollama the second.
+    reasoning_key: Literal["reasoning_content", "reasoning"] = "reasoning_content"
 
     def message(self) -> JsonObject:
         """As it is sent back. A thinking model refuses a conversation that lacks its own reasoning."""
         message: JsonObject = {"role": "assistant", "content": self.text}
         if self.reasoning is not None:
-            message["reasoning_content"] = self.reasoning
+            message[self.reasoning_key] = self.reasoning
         if self.tool_calls:
             message["tool_calls"] = [tool_call(c.id, c.name, c.arguments, ascii=False) for c in self.tool_calls]
         return message
 
 
 class ChatFailed(Exception):
-    def __init__(self, kind: str, cause: str) -> None:
+    def __init__(self, kind: str, cause: str, status: int | str | None = None) -> None:
         super().__init__(cause)
-        self.kind = kind
+        self.kind, self.status = kind, status
 
 
 # From the conversation so far, the tools' schemas and the seconds that are left. Raises ChatFailed.
@@ -71,11 +74,13 @@ class _Call(Foreign):
 class _Message(Foreign):
     content: Json = None
     reasoning_content: str | None = None
+    reasoning: Json = None
     tool_calls: tuple[_Call, ...] | None = None
 
 
 class _Choice(Foreign):
     message: _Message
+    finish_reason: Json = None
 
 
 class _Usage(Foreign):
@@ -114,9 +119,8 @@ async def _post(route: Route, body: JsonObject, headers: dict[str, str], seconds
     # With OPENAI_LOG set, these would print the URL.
     for name in ("openai", "httpx", "httpx2"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    local = urlsplit(route.base_url).hostname in ("127.0.0.1", "::1", "localhost")
     try:
-        http = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not local)
+        http = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not route.local)
         client = openai.AsyncOpenAI(
             base_url=route.base_url, api_key=route.api_key, max_retries=0, timeout=None, http_client=http
         )
@@ -129,11 +133,17 @@ async def _post(route: Route, body: JsonObject, headers: dict[str, str], seconds
     except TimeoutError:
         raise ChatFailed(DEADLINE_EXCEEDED, "the turn's deadline passed") from None
     except Exception as error:  # its words may quote the URL, a header or the key
-        status = f", HTTP {error.status_code}" if isinstance(error, openai.APIStatusError) else ""
-        raise ChatFailed(TRANSPORT_ERROR, type(error).__name__ + status) from None
+        name = type(error).__name__
+        if isinstance(error, openai.APIStatusError):
+            raise ChatFailed(TRANSPORT_ERROR, f"{name}, HTTP {error.status_code}", error.status_code) from None
+        # By name, since the client's HTTP library differs from one of its releases to the next.
+        unsent = type(error.__cause__).__name__ in ("ConnectError", "ProxyError")
+        raise ChatFailed(TRANSPORT_ERROR, name, NO_CONNECTION if unsent else None) from None
 
 
 def _answer(completion: _Completion, secrets: tuple[str, ...]) -> Answer:
+    if (reason := completion.choices[0].finish_reason) in CUT_SHORT:
+        raise ChatFailed(TRANSPORT_ERROR, cut_short(reason))
     message, usage = completion.choices[0].message, completion.usage or _Usage()
 
     def clean(value: Json) -> Json:
@@ -144,7 +154,12 @@ def _answer(completion: _Completion, secrets: tuple[str, ...]) -> Answer:
         for call in message.tool_calls or ()
     )
     text, reasoning = clean(text_of(message.content)), clean(message.reasoning_content)
-    return Answer(text, tuple(calls), reasoning, usage.prompt_tokens, usage.completion_tokens, clean(completion.model))
+    answer = Answer(
+        text, tuple(calls), reasoning, usage.prompt_tokens, usage.completion_tokens, clean(completion.model)
+    )
+    if reasoning is None and isinstance(message.reasoning, str):
+        return replace(answer, reasoning=clean(message.reasoning), reasoning_key="reasoning")
+    return answer
 
 
 def _parsed(arguments: str | JsonObject) -> str | JsonObject:

@@ -18,6 +18,7 @@ from conformance.contracts.values import Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.files import json_text, locked, write_text
+from conformance.tiers.refusals import SetupError
 
 P = TypeVar("P")
 R = TypeVar("R")
@@ -59,6 +60,12 @@ class Ledger(Value, Generic[P, R]):
     def results(self, slot: str) -> list[R | None]:
         return [entry.result for entry in self.attempts if entry.slot == slot]
 
+    @property
+    def days(self) -> str:
+        """When the attempts were made, in UTC; empty if that is not known."""
+        days = sorted({entry.started_at[:10] for entry in self.attempts if entry.started_at})
+        return " to ".join(dict.fromkeys(days[:1] + days[-1:]))
+
     def breaks(self) -> Iterator[str]:
         """Where the ledger is not as it was written."""
         if digest(self.preregistration) != self.preregistration_digest:
@@ -97,8 +104,13 @@ class Recorder(Generic[P, R]):
         self._save(ledger)
 
     def attempt(self, slot: str, run: Callable[[], R]) -> R:
-        self._save(self.ledger.start(slot, datetime.now(UTC).isoformat(timespec="milliseconds")))
-        result = run()
+        before = self.ledger
+        self._save(before.start(slot, datetime.now(UTC).isoformat(timespec="milliseconds")))
+        try:
+            result = run()
+        except SetupError:
+            self._save(before)
+            raise
         self._save(self.ledger.complete(result))
         return result
 
@@ -117,7 +129,14 @@ def recording(
     """Begin a ledger, or go on with an interrupted one. Any other file at the path is left as it is."""
     with locked(path, 0, "another run is recording to it"):
         ledger: Ledger[P, R] = _resumed(path, preregistration, read) if path.exists() else Ledger.begin(preregistration)
-        yield Recorder(path, ledger, document)
+        new = not path.exists()
+        recorder = Recorder(path, ledger, document)
+        try:
+            yield recorder
+        except SetupError:
+            if new and not recorder.ledger.attempts:
+                path.resolve().unlink()  # the corrected run may name another model
+            raise
 
 
 def _resumed(path: Path, preregistration: P, read: Callable[[Path], Ledger[P, R]]) -> Ledger[P, R]:

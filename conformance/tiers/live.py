@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
@@ -13,6 +15,7 @@ from conformance.runner.settings import Settings
 from conformance.tiers import registered
 from conformance.tiers.modes import LiveTier, Mode, Options, Record, Replay, Scripted
 from conformance.tiers.outcome import TierResult, unproven
+from conformance.tiers.refusals import SetupError
 
 TIERS: dict[str, LiveTier] = registered("live")
 _UNFINISHED = unproven({"finished": "The tier ran to its end."}, INTERRUPTED)
@@ -40,7 +43,7 @@ def run_live(settings: Settings, names: Sequence[str], options: Options, emit: C
             )
         results = {}
         for name, mode in planned.items():
-            work = partial(TIERS[name].run, session, mode, options) if mode else partial(_unrecorded, name)
+            work = partial(_run, TIERS[name], session, mode, options) if mode else partial(_unrecorded, name)
             results[name] = result = session.unless_interrupted(work, _UNFINISHED)
             if result.record:
                 emit(result.record)
@@ -56,6 +59,17 @@ def run_live(settings: Settings, names: Sequence[str], options: Options, emit: C
             name: {key: layer.outcome.details for key, layer in each.layers.items()} for name, each in results.items()
         }
         return session.conclude(checks, details)
+
+
+def _run(tier: LiveTier, session: Session, mode: Mode, options: Options) -> TierResult:
+    """A base URL with no path is tried as it stands, then with /v1: some servers have only the one, some the other."""
+    try:
+        return tier.run(session, mode, options)
+    except SetupError as error:
+        if error.status != 404 or not isinstance(mode, Record) or urlsplit(mode.route.base_url).path:
+            raise
+        route = replace(mode.route, base_url=f"{mode.route.base_url}/v1")
+        return tier.run(session, Record(route, mode.path, mode.deadline), options)
 
 
 def _chosen(names: Sequence[str], options: Options, fixtures: Path | None) -> list[str]:

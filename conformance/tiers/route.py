@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
 
 @dataclass(frozen=True)
 class Route:
@@ -14,6 +16,11 @@ class Route:
     temperature: bool = field(default=True, repr=False)
     max_tokens: int | None = field(default=None, repr=False)
     session_header: str | None = field(default=None, repr=False)
+
+    @property
+    def local(self) -> bool:
+        """A server on this machine is never reached through a proxy."""
+        return urlsplit(self.base_url).hostname in LOOPBACK
 
     @property
     def secrets(self) -> tuple[str, ...]:

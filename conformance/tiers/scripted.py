@@ -40,6 +40,8 @@ class Reply(Value):
     text: str
     tool_calls: tuple[ToolCall, ...] = ()
     reasoning: str | None = None
+    # None is that of a whole reply.
+    finish_reason: str | None = None
 
 
 class Trouble(Value):
@@ -134,7 +136,7 @@ def _pieces(request: ModelRequest, reply: Reply, streaming: bool) -> list[str]:
     read, written = sum(len(message.text.split()) for message in request.messages), len(reply.text.split()) + len(calls)
     usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
     head = {"id": f"scripted-{turn}", "created": 0, "model": MODEL}
-    ending = {"index": 0, "finish_reason": "tool_calls" if calls else "stop"}
+    ending = {"index": 0, "finish_reason": reply.finish_reason or ("tool_calls" if calls else "stop")}
     if not streaming:
         optional = {"reasoning_content": reply.reasoning, "tool_calls": calls}
         message = {"role": "assistant", "content": reply.text} | {key: item for key, item in optional.items() if item}

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 from conformance.reference.retrieval.tools import ToolResult
+from conformance.tiers import scripted
 from conformance.tiers.a3s.records import record_line
 from conformance.tiers.a3s.turn import replaying, take_turn
 from conformance.tiers.chat import ChatFailed, http_chat
@@ -49,6 +50,20 @@ def test_a_turn_runs_only_allowed_tools_and_replays_only_for_the_same_outputs():
     assert turn_of(replaying(turn), Tester()).messages == turn.messages
     diverged = turn_of(replaying(turn), Tester("a hit\nand another"))
     assert (diverged.failure, diverged.text, "and another" in diverged.cause) == ("ReplayDiverged", "", True)
+
+
+def test_reasoning_goes_back_under_the_key_that_it_came_in(monkeypatch):
+    pieces = scripted._pieces
+    monkeypatch.setattr(scripted, "_pieces", lambda *args: [each.replace("_content", "") for each in pieces(*args)])
+    replies = [Reply("", (ToolCall("search", {}),), "thinking"), Reply("done")]
+    with ScriptedModel(lambda _: replies.pop(0)) as server:
+        turn = turn_of(http_chat(server.route), Tester())
+    sent = server.requests[1].body["messages"][2]
+    assert (turn.messages[0].reasoning, sent["reasoning"], "reasoning_content" in sent) == (
+        "thinking",
+        "thinking",
+        False,
+    )
 
 
 def test_a_model_that_never_stops_is_stopped():

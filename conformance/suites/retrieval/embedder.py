@@ -44,9 +44,10 @@ class Embedder:
         fault: Fault | None = None,
         delay: float = 0,
         encode: Callable[[list[str]], list[list[float]]] | None = None,
+        prefixes: tuple[str, str] = ("", ""),
     ) -> None:
-        """`encode` is a real model. Without one, the vectors are made up."""
-        self.provider, self.delay, self.encode = provider, delay, encode
+        """Without `encode`, a real model, the vectors are made up. `prefixes` go before a passage and a query."""
+        self.provider, self.delay, self.encode, self.prefixes = provider, delay, encode, prefixes
         self.requests: list[Request] = []
         self.malformed: str | None = None
         self._script: list[str | None] = []
@@ -56,6 +57,9 @@ class Embedder:
 
     def arm(self, fault: Fault) -> None:
         self._script = [None] * min(fault.after, 1000) + [fault.kind] * min(fault.times, 1000)
+
+    def prefixed(self, given: Input) -> str:
+        return self.prefixes[given.id == QUERY_ID] + given.text
 
     def __call__(self, request: JsonObject) -> JsonObject:
         try:
@@ -69,7 +73,7 @@ class Embedder:
         if self.delay:
             time.sleep(self.delay)
         made_up = (vector(self.provider, each.text, query=each.id == QUERY_ID) for each in inputs)
-        made = self.encode([each.text for each in inputs]) if self.encode else made_up
+        made = self.encode(list(map(self.prefixed, inputs))) if self.encode else made_up
         vectors = [(each.id, values) for each, values in zip(inputs, made, strict=True)]
         if failure == "missing-vector":
             del vectors[recorded.spoiled]

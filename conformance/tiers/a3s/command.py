@@ -18,6 +18,8 @@ def embeddings(
     ] = None,
     revision: Annotated[str | None, typer.Option(metavar="COMMIT", help="The revision of --model.")] = None,
     rerank: Annotated[str | None, typer.Option(metavar="rrf-only|deterministic", help="For --model.")] = None,
+    query_prefix: Annotated[str | None, typer.Option(metavar="TEXT", help="For --model: put before a query.")] = None,
+    passage_prefix: Annotated[str | None, typer.Option(metavar="TEXT", help="The same, before a chunk.")] = None,
     local_files_only: Annotated[bool, typer.Option("--local-files-only", help="Download nothing.")] = False,
     qualify: Annotated[bool, typer.Option("--qualify", help="Let the latency ceilings decide too.")] = False,
 ) -> None:
@@ -29,9 +31,12 @@ def embeddings(
     settings = o.settings_from(given)
     if model and revision and not substitute:
         [mode] = codec.decode([rerank or "rrf-only"], tuple[Rerank], "--rerank")
-        report, lines = run_model(settings, Model(model, revision, local_files_only), mode, qualify=qualify)
-    elif model or revision or rerank:
-        raise UsageError("--model and --revision go together, perhaps with --rerank, and not with --substitute")
+        chosen = Model(model, revision, local_files_only, query_prefix or "", passage_prefix or "")
+        report, lines = run_model(settings, chosen, mode, qualify=qualify)
+    elif model or revision or rerank or query_prefix or passage_prefix:
+        raise UsageError(
+            "--model and --revision go together, perhaps with --rerank or prefixes, and not with --substitute"
+        )
     else:
         substitutes = dict(text.partition("=")[::2] for text in substitute or ())
         report, lines = run_matrix(settings, substitutes, local_files_only=local_files_only, qualify=qualify)

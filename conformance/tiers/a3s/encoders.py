@@ -17,6 +17,9 @@ class Model(Value):
     name: str
     revision: str
     local_files_only: bool = False
+    # Some models, such as e5, were trained with these before every text.
+    query_prefix: str = ""
+    passage_prefix: str = ""
 
 
 class Encoder(Value):
@@ -30,6 +33,16 @@ class Encoder(Value):
             texts, normalize_embeddings=True, show_progress_bar=False
         ).tolist()
         return vectors
+
+    @property
+    def max_tokens(self) -> int | None:
+        limit: int | None = self.transformer.max_seq_length
+        return limit
+
+    def truncates(self, text: str) -> bool:
+        """Whether `encode` drops the end of this text, which it does in silence."""
+        limit = self.max_tokens
+        return limit is not None and len(self.transformer.tokenizer(text, verbose=False)["input_ids"]) > limit
 
 
 @functools.lru_cache(maxsize=2)

@@ -73,13 +73,20 @@ def open_session(engine: RetrievalEngine, root: Path, options: Open, source: Pro
     if isinstance(source, Model):
         encoder = load_encoder(source)
         provider = Provider(PROVIDER, source.name, source.revision, encoder.dimension)
-        embedder = Embedder(provider, encode=encoder.encode)
+        embedder = Embedder(provider, encode=encoder.encode, prefixes=(source.passage_prefix, source.query_prefix))
     else:
         embedder = Embedder(provider := source)
     _OPEN[:] = [current := _Open(root, embedder)]
     began = time.perf_counter()
     current.session = call(engine.open, str(root), open_options(provider, options), current.embed)
     return current.state(began)
+
+
+def truncated(engine: RetrievalEngine, model: Model) -> tuple[int | None, list[str]]:
+    """The model's limit in tokens, and the chunks so far that were over it."""
+    encoder, embedder = load_encoder(model), _OPEN[0].embedder
+    chunks = {each.id: each for request in embedder.requests for each in request.documents}
+    return encoder.max_tokens, [each.text for each in chunks.values() if encoder.truncates(embedder.prefixed(each))]
 
 
 def settle(engine: RetrievalEngine) -> State:

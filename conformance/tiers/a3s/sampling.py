@@ -63,6 +63,14 @@ class Sampler:
             return "scripted"
         return "live" if self.route and not self.ledger.attempts else "recorded"
 
+    @property
+    def notes(self) -> list[str]:
+        """A provider may put a newer model behind an old id, so only the id and the day together name a model."""
+        ledger = self.recorder.ledger if self.recorder else self.ledger
+        models = sorted({entry.result.model for entry in ledger.attempts if entry.result and entry.result.model})
+        words = f"the {ledger.preregistration.tier} sample is of {', '.join(models)} as served on {ledger.days}"
+        return [words] if models and self.provenance != "scripted" else []
+
     def turn(
         self, slot: str, workspace: Workspace, guidelines: str, prompt: str, tools: tuple[str, ...], rounds: int
     ) -> Turn:

@@ -8,6 +8,7 @@ from conformance.reference.retrieval.tools import EDIT_SCHEMA, SEARCH_SCHEMA, To
 from conformance.tiers.a3s.workspace import Workspace
 from conformance.tiers.chat import DEADLINE_EXCEEDED, TRANSPORT_ERROR, Answer, Chat, ChatFailed, ToolRequest
 from conformance.tiers.outcome import SubjectFailed
+from conformance.tiers.refusals import stop_if_setup_error
 
 DIVERGED, ROUNDS_EXCEEDED, SUBJECT_FAILED = "ReplayDiverged", "ToolRoundsExceeded", "SubjectFailed"
 NOT_RECORDED = "NotRecorded"
@@ -91,6 +92,8 @@ def take_turn(
                 calls.append(Call(request.name, request.arguments, result.exit_code, result.output, result.metadata))
                 conversation.append({"role": "tool", "tool_call_id": request.id, "content": result.output})
     except ChatFailed as error:
+        if not messages:
+            stop_if_setup_error(error.status)
         return ended(error.kind, str(error))
     except SubjectFailed as error:
         return ended(SUBJECT_FAILED, str(error))

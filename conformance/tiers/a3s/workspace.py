@@ -43,6 +43,10 @@ class Workspace:
     def settle(self) -> State:
         return _in_worker(self.session, self.limit, in_worker.settle)
 
+    def truncated(self, model: Model) -> tuple[int | None, list[str]]:
+        """The model's limit in tokens, and the chunks of which it saw only the start."""
+        return _in_worker(self.session, self.limit, in_worker.truncated, model)
+
     def search(self, request: JsonObject) -> tuple[Result, JsonObject, int]:
         """The hits, the whole reply, and the milliseconds that it took."""
         return _in_worker(self.session, self.limit, in_worker.search, request)

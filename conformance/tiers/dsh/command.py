@@ -15,12 +15,20 @@ def acceptance(
     dsh: Annotated[str | None, typer.Option(metavar="PATH", help="The build. Default: the `dsh` extra's.")] = None,
     update: Annotated[bool, typer.Option("--update", help="With --assemble: keep the new transcript.")] = False,
     evidence: Annotated[Path | None, typer.Option(metavar="FILE", help="A recorded sample of your own.")] = None,
+    plugin: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="With --assemble: mount your dsh plugin, not the kit's.")
+    ] = None,
 ) -> None:
     from conformance.tiers.dsh.acceptance.decision import acceptance
     from conformance.tiers.dsh.harness.build import Dsh
 
     if (dsh or update) and not assemble:
         raise UsageError("--dsh and --update go with --assemble; `conformance snapshot --update` rewrites snapshots")
+    if plugin and not assemble:
+        raise UsageError("--plugin goes with --assemble; only a real dsh can mount it")
+    if plugin and not plugin.is_file():
+        raise UsageError(f"--plugin {plugin}: not a file; name the module that exports `apply`, such as lib/index.js")
     settings = o.settings_from(given)
-    report = acceptance(settings, dsh=Dsh.locate(dsh) if assemble else None, update=update, evidence=evidence)
+    build, module = Dsh.locate(dsh) if assemble else None, plugin.resolve() if plugin else None
+    report = acceptance(settings, dsh=build, update=update, evidence=evidence, plugin=module)
     finish(report, settings, verbose=True)

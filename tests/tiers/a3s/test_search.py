@@ -1,6 +1,7 @@
 """`conformance live search`. Every model here is scripted, and on loopback."""
 
 import json
+import socket
 from importlib.util import find_spec
 
 import pytest
@@ -12,8 +13,10 @@ from conformance.tiers import scripted
 from conformance.tiers.a3s.script import load_script
 from conformance.tiers.a3s.search.summary import RECORD, recompute
 from conformance.tiers.a3s.search.tier import run_search
+from conformance.tiers.credentials import Access
 from conformance.tiers.live import run_live
 from conformance.tiers.modes import Options, Record, Replay, Scripted
+from conformance.tiers.route import Route
 from conformance.tiers.scripted import Reply, ScriptedModel, Trouble
 from conformance.tiers.verify import verify
 
@@ -128,13 +131,67 @@ def test_the_stand_in_is_known_behind_record_to_verify_too(session, script, tmp_
 
 
 def test_an_unreachable_model_proves_nothing(session, tmp_path):
-    with ScriptedModel(lambda _: Trouble(401, KEY)) as server:
+    with ScriptedModel(lambda _: Trouble(503, KEY)) as server:
         result = run_search(session, Record(server.route, tmp_path / "e.json"), fixtures=None)
     completion = result.layers["completion"]
     assert (having(result, "FAIL"), completion.outcome.verdict, completion.optional) == (set(), "UNPROVEN", False)
-    assert "HTTP 401" in completion.outcome.message and KEY not in (tmp_path / "e.json").read_text()
+    assert "HTTP 503" in completion.outcome.message and KEY not in (tmp_path / "e.json").read_text()
     replayed = run_search(session, Replay(tmp_path / "e.json"), fixtures=None)
     assert replayed.layers["completion"].outcome.message == completion.outcome.message
+
+
+@pytest.mark.parametrize("reason", ["length", "content_filter", "insufficient_system_resource"])
+def test_a_reply_that_the_server_cut_short_is_not_held_against_the_model(session, tmp_path, reason):
+    with ScriptedModel(lambda _: Reply("reject_dupl", finish_reason=reason)) as server:
+        result = run_search(session, Record(server.route, tmp_path / "e.json"), fixtures=None)
+    for each in (result, run_search(session, Replay(tmp_path / "e.json"), fixtures=None)):
+        assert (having(each, "FAIL"), {"completion", "protocol"} <= having(each, "UNPROVEN")) == (set(), True)
+        assert f"finish_reason {reason}" in each.layers["completion"].outcome.message
+
+
+@pytest.mark.parametrize(("status", "cause"), [(400, "context"), (401, "the key"), (402, "credit"), (404, "--model")])
+def test_a_setup_error_stops_at_once_and_leaves_no_file(session, tmp_path, status, cause):
+    with ScriptedModel(lambda _: Trouble(status, KEY)) as server, pytest.raises(UsageError, match=cause) as raised:
+        run_search(session, Record(server.route, tmp_path / "e.json"), fixtures=None)
+    assert (len(server.requests), (tmp_path / "e.json").exists(), KEY in str(raised.value)) == (1, False, False)
+
+
+def test_a_server_that_is_not_running_is_a_setup_error(session, tmp_path):
+    with socket.socket() as unheard, pytest.raises(UsageError, match="no connection"):
+        unheard.bind(("127.0.0.1", 0))
+        route = Route(f"http://127.0.0.1:{unheard.getsockname()[1]}/v1", "m", KEY)
+        run_search(session, Record(route, tmp_path / "e.json"), fixtures=None)
+    assert not (tmp_path / "e.json").exists()
+
+
+def test_credit_that_runs_out_gives_no_reroll_and_the_rest_is_taken_later(session, script, tmp_path):
+    def answer(request):
+        return Trouble(402) if len(server.requests) in (4, 5) else load_script(script).answer(request)
+
+    with ScriptedModel(answer) as server:
+        mode = Record(server.route, tmp_path / "e.json")
+        with pytest.raises(UsageError, match="HTTP 402"):
+            run_search(session, mode, fixtures=None)
+        runs = record_of(run_search(session, mode, fixtures=None).record)["runs"]
+    # The model had made its call in the second task, so that attempt stands.
+    assert ([run["failureKind"] for run in runs], len(server.requests)) == ([None, "TransportError", None], 7)
+
+
+@pytest.mark.parametrize("served", ["", "/v1"])
+def test_a_base_url_with_no_path_reaches_either_kind_of_server(session, script, tmp_path, monkeypatch, served):
+    serve = scripted._Handler._serve
+
+    def only_there(handler):
+        handler.path = handler.path if handler.path == f"{served}/chat/completions" else "/elsewhere"
+        serve(handler)
+
+    monkeypatch.setattr(scripted._Handler, "_serve", only_there)
+    monkeypatch.setenv("LOCAL_KEY", KEY)
+    lines = []
+    with ScriptedModel(load_script(script).answer) as server:
+        access = Access(server.route.base_url.removesuffix("/v1"), "m", "LOCAL_KEY")
+        run_live(Settings(jobs=1), ["search"], Options(access, tmp_path / "e.json", record=True), lines.append)
+    assert record_of(lines[0])["allGatesPassed"]
 
 
 def test_an_interrupted_attempt_is_spent(session, tmp_path, monkeypatch):

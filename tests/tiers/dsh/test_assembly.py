@@ -1,4 +1,5 @@
 import json
+import shutil
 from contextlib import contextmanager
 
 import pytest
@@ -13,7 +14,7 @@ from conformance.tiers.dsh.assembly.assembling import assemble
 from conformance.tiers.dsh.assembly.expected import Expected
 from conformance.tiers.dsh.assembly.judging import judge
 from conformance.tiers.dsh.assembly.reading import check_transcript, verify_transcript
-from conformance.tiers.dsh.assembly.transcript import DEFAULT_PLAN, Transcript
+from conformance.tiers.dsh.assembly.transcript import DEFAULT_PLAN, Plan, Transcript
 from conformance.tiers.dsh.harness.build import Dsh
 from conformance.tiers.outcome import SubjectFailed
 
@@ -87,6 +88,54 @@ def test_a_stored_transcript_does_not_vouch_for_another_subject(rc8, mutant, mes
     assert outcome.verdict == "FAIL" and outcome.message.startswith(message)
 
 
+def test_the_words_say_whose_plugin_ran_and_when(rc8):
+    stored = codec.read(rc8, Transcript)
+    own = replace(stored, plugin="index.js")
+    assert "replayed from a stored transcript" in (words := check_transcript(rc8, RC8).message)
+    assert "the kit's plugin stood in" in words
+    assert "assembled now" in (words := judge(stored, RC8, fresh=True).message) and "the kit's plugin stood in" in words
+    assert judge(own, RC8, fresh=True).message.endswith("with the subject's plugin index.js)")
+    assert "is not run now" in judge(own, RC8).message
+
+
+def test_a_release_nearer_than_a_listed_substitute_serves_too():
+    assert [CURRENT.accepts(v) for v in ("0.1.2-rc.1", "0.1.0-rc.8", "0.1.1rc1", "0.2.1rc1", "0.3.0")] == [True] + [
+        False
+    ] * 4
+    assert not replace(CURRENT, substitutes=()).accepts("0.1.2-rc.1")
+
+
+@pytest.mark.parametrize(
+    ("words", "error"),
+    [(["--plugin", "a.mjs"], "goes with --assemble"), (["--assemble", "--plugin", "."], "not a file")],
+)
+def test_a_plugin_that_cannot_be_mounted_is_bad_usage(kit, words, error):
+    ran = kit("acceptance", *words)
+    assert (ran.status, error in ran.err) == (2, True)
+
+
+# The words of the failure, and the edit of the example's plugin that causes it.
+BROKEN_PLUGINS = {
+    "dsh exited with status": ("export function apply", "export function unknown"),
+    "the number of injections is 0": ("filePath: storePath", "filePath: `${storePath}.other`"),
+    "an injection comes after the prompt": ("findLastIndex(fromUser)", "length"),
+}
+
+
+@pytest.mark.assembly
+@pytest.mark.parametrize("words", BROKEN_PLUGINS)
+def test_a_broken_plugin_fails_beside_a_sound_core(root, reference, tmp_path, monkeypatch, words):
+    shutil.copy(root / "examples/node/learning-core.mjs", tmp_path)
+    source = (root / "examples/node/learning-plugin.mjs").read_text(encoding="utf-8")
+    (plugin := tmp_path / "plugin.mjs").write_text(source.replace(*BROKEN_PLUGINS[words]))
+    # The L+ arm is enough, and the other eight would take most of the time.
+    lplus = DEFAULT_PLAN.situations()[1]
+    monkeypatch.setattr(Plan, "situations", lambda _: (lplus,))
+    outcome = judge(assemble(reference, Dsh.locate(None), DEFAULT_PLAN, plugin), CURRENT, reference)
+    assert (outcome.verdict, words in outcome.message) == ("FAIL", True), outcome.message
+    assert str(tmp_path) not in outcome.message
+
+
 def test_a_subject_that_fails_is_a_fail(rc8):
     class Dead(Asker):
         def __init__(self):
@@ -96,7 +145,7 @@ def test_a_subject_that_fails_is_a_fail(rc8):
             raise SubjectFailed("it hung")
 
     outcome = check_transcript(rc8, RC8, Dead())
-    assert (outcome.verdict, outcome.message) == ("FAIL", "the subject failed: it hung")
+    assert outcome.verdict == "FAIL" and outcome.message.startswith("the subject failed: it hung (replayed")
 
 
 def events(data, arm, kind):

@@ -1,5 +1,8 @@
 import json
 import os
+import socket
+import ssl
+import subprocess
 import sys
 import tempfile
 import threading
@@ -11,8 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.engine.errors import UsageError
+from conformance.tiers import scripted
 from conformance.tiers.dsh.harness.build import Dsh, execute, normal_version
 from conformance.tiers.dsh.harness.log import read_log
+from conformance.tiers.local import QuietHandler, serving
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import sanitize
 from conformance.tiers.scripted import MODEL, Reply, ScriptedModel, ToolCall, Trouble
@@ -76,6 +81,37 @@ def test_an_error_in_recall_is_raised_and_no_model_is_asked(run):
     with ScriptedModel(lambda _: Reply("hi")) as model, pytest.raises(ZeroDivisionError):
         run(model, lambda _: 1 / 0)
     assert not model.requests
+
+
+@pytest.mark.assembly
+def test_dsh_reaches_a_private_server_through_the_users_proxy(tmp_path, monkeypatch, program):
+    """127.0.0.2 stands for another machine."""
+    cert, key, tunnels = tmp_path / "cert.pem", tmp_path / "key.pem", []
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.2"
+    subprocess.run(
+        [program("openssl"), *request.split(), "-out", cert, "-keyout", key], check=True, capture_output=True
+    )
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(cert, key)
+
+    class Proxy(QuietHandler):
+        def do_CONNECT(self):
+            tunnels.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+            inner = type("Inner", (scripted._Handler,), {"model": model})
+            with tls.wrap_socket(self.connection.dup(), server_side=True) as secured:
+                inner(secured, self.client_address, self.server)
+
+    with ScriptedModel(lambda _: Reply("hi")) as model, serving(Proxy) as proxy, socket.socket() as unheard:
+        unheard.bind(("127.0.0.2", 0))
+        host = f"127.0.0.2:{unheard.getsockname()[1]}"
+        for name in ("NODE_EXTRA_CA_CERTS", "NO_PROXY", "no_proxy", "http_proxy", "https_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        for name, value in {"HTTPS_PROXY": proxy, "HTTP_PROXY": proxy, "SSL_CERT_FILE": str(cert)}.items():
+            monkeypatch.setenv(name, value)
+        route = Route(f"https://{host}/v1", "m", "a-placeholder")
+        done = Dsh.locate(None).run("Say hi", workspace=tmp_path, route=route, recall=lambda _: MESSAGE, timeout=90)
+    assert (done.stdout, tunnels, model.requests[0].messages[1].text) == ("hi\n", [host], "a default"), done.stderr
 
 
 @settings(derandomize=True, database=None, max_examples=60, deadline=None)

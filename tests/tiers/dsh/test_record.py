@@ -4,8 +4,10 @@ import json
 import uuid
 
 import pytest
+from msgspec.structs import astuple
 
 from conformance.engine import codec
+from conformance.engine.errors import UsageError
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.tiers.dsh.asking import Asker
@@ -28,7 +30,7 @@ SPY = """
 
 
 class FakeDsh:
-    """Plays its script of answers and exceptions, and after that gives the answer that the recall implies."""
+    """Plays its script of answers, endings and exceptions, and after that gives the answer that the recall implies."""
 
     version, commit = "0.0.0", None
 
@@ -43,6 +45,9 @@ class FakeDsh:
         session = f"session-{uuid.uuid4()}"
         message = recall(PreStep(task, profile, str(workspace), session))
         events = [{"type": "session"}, *([{"type": "user/message", "data": message}] if message and self.logs else [])]
+        if isinstance(line, dict):
+            events.append({"type": "turn/end", "data": {"reason": line}})
+            return DshRun(1, "", "", 1, session, None, events, None, (), {})
         answer = line or (LEARNED if message else "npm install")
         return DshRun(0, f"{answer}\n", "", 1, session, None, events, self.model, (), {})
 
@@ -80,12 +85,45 @@ def test_only_a_malformed_answer_is_retried_and_only_once(asker, path):
 
 def test_an_interruption_loses_nothing_and_spends_the_attempt(asker, path):
     layers = take(asker, FakeDsh("npm ci", KeyboardInterrupt(), model="m"), path)
-    assert {layer.verdict for layer in vars(layers).values()} == {"UNPROVEN"} == {verify_sample(path).verdict}
+    assert {layer.verdict for layer in astuple(layers)} == {"UNPROVEN"} == {verify_sample(path).verdict}
     take(asker, FakeDsh(KeyboardInterrupt(), model="m"), path)
     layers = take(asker, dsh := FakeDsh(model="m"), path)
     assert (dsh.runs, layers.transport.details["interrupted"]) == (4, 2)
     assert layers.semantic.details["answers"]["lminus/1"] == "npm ci"
     assert layers.semantic.message == "lminus/2: no decision (interrupted, then interrupted)"
+
+
+def ending(message):
+    return {"kind": "error", "error": {"message": message, "code": "PI_AI_ERROR"}}
+
+
+@pytest.mark.parametrize("message", ['402: {"message": "no credit"}', "Connection error."])
+def test_a_setup_error_spends_no_attempt_and_keeps_those_before_it(asker, path, message):
+    with pytest.raises(UsageError, match="No attempt was spent"):
+        take(asker, FakeDsh("npm ci", ending(message), model="m"), path)
+    layers = take(asker, FakeDsh(model="m"), path)
+    assert (layers.semantic.verdict, layers.transport.details["attempts"]) == ("PASS", 6)
+    assert layers.semantic.details["answers"]["lminus/1"] == "npm ci"
+
+
+def test_a_setup_error_hides_no_leak(path):
+    with Session(Settings(subject="mutant:recalls-candidates", jobs=1)) as session:
+        take(Asker(session), FakeDsh(ending("401: no")), path)
+    assert codec.read(path, Sample).ledger.attempts[0].result.messages
+
+
+def test_a_reply_that_was_cut_short_is_transport_and_keeps_its_reason(asker, path):
+    cut = {"kind": "max-tokens"}, ending("Provider finish_reason: insufficient_system_resource")
+    assert take(asker, FakeDsh(*cut), path).transport.details["transport"] == 2
+    errors = [entry.result.error.split()[-1] for entry in codec.read(path, Sample).ledger.attempts[:2]]
+    assert errors == ["length", "insufficient_system_resource"]
+
+
+def test_a_new_sample_under_the_published_id_does_not_read_as_the_published_model(asker, kit):
+    take(asker, FakeDsh(model="deepseek-v4-flash"), path := kit.path / "new.json")
+    day = codec.read(path, Sample).ledger.attempts[0].started_at[:10]
+    gate = kit("acceptance", "--evidence", path).check("acceptance.semantic-gate")
+    assert gate["verdict"] == "PASS" and gate["substitute"].startswith(f"deepseek-v4-flash as served on {day}")
 
 
 def test_a_recall_that_the_log_lacks_is_no_evidence(asker, path):
@@ -118,35 +156,39 @@ def test_recording_through_dsh_from_a_troubled_server(kit):
 
     def answer(request):
         on_disk.append([entry.result is not None for entry in codec.read(evidence, Sample).ledger.attempts])
-        if len(on_disk) % 2 and troubles:
+        if troubles and (len(on_disk) == 1 or len(on_disk) % 2 == 0):
+            if troubles[0] == "content_filter":
+                return Reply("npm", finish_reason=troubles.pop(0))
             # As real servers do, it quotes the key, in whole and in part.
             return Trouble(troubles.pop(0), f"{request.headers['authorization']} (…{KEY[-10:]}) at {url}")
         return Reply(LEARNED if any(LEARNED in message.text for message in request.messages) else "npm install")
 
-    troubles = [401, 429, 500, "cut", "keep-alive"]
+    troubles = [401, "content_filter", 429, 500, "cut", "keep-alive"]
     kit.write("spy.py", SPY)
     with ScriptedModel(answer) as model:
         url = model.route.base_url
         words = ["live", "learning", "--record", "--base-url", url, "--key-env", "MY_SECRET", "--deadline", "20"]
         words += ["--subject", "py:spy.py:Core", "--junit", "junit.xml"]
         env = {"MY_SECRET": KEY, "COPY": f"Bearer {KEY}", "WHERE": url}
+        refused = kit(*words, env=env)
+        assert (refused.status, "HTTP 401" in refused.err, evidence.exists()) == (2, True, False), refused.err
         ran = kit(*words, env=env)
         written = b"".join(file.read_bytes() for file in kit.path.rglob("*") if file.is_file())
         before, again = evidence.read_bytes(), kit(*words, env=env)
 
     assert (ran.status, ran.having("PASS")) == (3, {"live.learning-transport"}), ran.out + ran.err
     assert "11 attempts: 6 decisions, 5 transport, 0 invalid structure, 0 interrupted; 5 retried" in ran.out
-    assert on_disk == [[True] * done + [False] for done in range(11)]
+    assert on_disk[1:] == [[True] * done + [False] for done in range(11)]
     assert {request.headers["authorization"] for request in model.requests} == {f"Bearer {KEY}"}
 
     attempts = [entry.result for entry in codec.read(evidence, Sample).ledger.attempts]
     errors = [attempt.error for attempt in attempts if attempt.error]
-    assert [error[-3:] for error in errors[:3]] == ["401", "429", "500"], errors
+    assert [error.split()[-1] for error in errors[:3]] == ["content_filter", "429", "500"], errors
     assert errors[4] == "stopped at the deadline"
     assert (attempts[-1].model, attempts[-1].messages[0].deliveries[0].scope["workspaceId"]) == (MODEL, "$BUNDLE_ROOT")
 
     assert (kit.path / "environ.json").exists()
-    everything = written + (ran.out + ran.err + again.err).encode()
+    everything = written + (ran.out + ran.err + again.err + refused.err).encode()
     for secret in (KEY[-10:], "Bearer", url.split("/")[2]):
         assert secret.encode() not in everything
     assert (again.status, "never overwritten" in again.err, evidence.read_bytes()) == (2, True, before)

@@ -33,6 +33,9 @@ class Case(Foreign):
     rerank: Rerank
     expected_qualified: bool
     expected_failed_tasks: tuple[str, ...]
+    # Our additions.
+    query_prefix: str = ""
+    passage_prefix: str = ""
 
 
 class Comparisons(Foreign):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject, Unavailable
 from conformance.engine import codec
+from conformance.engine.display import plural, show
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
 from conformance.runner.interruption import INTERRUPTED
@@ -39,7 +40,8 @@ def run_matrix(
     with _session(settings) as session:
         trial, checks = Trial(session, fixture, qualify), []
         for case in matrix.cases:
-            model = Model(case.model, substitutes.get(case.name, case.revision), local_files_only)
+            revision = substitutes.get(case.name, case.revision)
+            model = Model(case.model, revision, local_files_only, case.query_prefix, case.passage_prefix)
             outcome, report = _attempt(trial, model, case.rerank, case)
             reports |= {case.name: report} if report else {}
             outcome = replace(outcome, substitute=model.revision if model.revision != case.revision else None)
@@ -104,6 +106,9 @@ def _attempt(trial: Trial, model: Model, rerank: Rerank, case: Case | None) -> t
     )
     size = [f"{count:,} vector bytes"] if (count := report["status"]["vectorBytes"]) else []
     words = ", ".join(["qualified" if report["allGatesPassed"] else "not qualified", *ranks, *size])
+    if (cut := report["truncation"])["chunks"]:
+        words += f"; the model truncated {plural(cut['chunks'], 'chunk')} at {cut['maxTokens']} tokens"
+        words += f", in {show(cut['paths'])}" * bool(cut["paths"])
     return Outcome("FAIL" if faults else "PASS", "; ".join([words, *faults]), "live"), report
 
 

@@ -30,6 +30,7 @@ class Trial(Value):
         with scratch_workspace(self.session, fixture.files(), READY_SECONDS) as workspace:
             opened, ready = workspace.open(options, model), workspace.settle()
             runs = [_searches(workspace, task) for task in fixture.tasks]
+            max_tokens, cut = workspace.truncated(model)
             closed = workspace.close()
         status, counters = ready.status, records.counters(closed)
         # Another engine need not count as A3S does, so the bound comes from the kit's own record.
@@ -45,6 +46,13 @@ class Trial(Value):
             "revision": model.revision,
             "dimension": dimension,
             "localFilesOnly": model.local_files_only,
+            "queryPrefix": model.query_prefix,
+            "passagePrefix": model.passage_prefix,
+            "truncation": {
+                "maxTokens": max_tokens,
+                "chunks": len(cut),
+                "paths": [file.path for file in fixture.text_files() if any(text in file.content for text in cut)],
+            },
             "chunking": codec.encode(fixture.chunking),
             "rerankMode": rerank,
             "provenance": "live",

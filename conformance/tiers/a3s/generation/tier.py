@@ -69,6 +69,7 @@ def run_generation(
         with sampling(mode, "generation", [slot_name(*each) for each in plan], setup, own_script) as sampler:
             print(WARNING, file=sys.stderr, flush=True)
             trials = list(_trials(session, sampler, fixture, model, plan))
+            session.notes += sampler.notes
     except Unavailable as error:
         return unproven(RULES, str(error))
     record = {

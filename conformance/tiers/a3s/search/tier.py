@@ -164,6 +164,7 @@ def run_search(session: Session, mode: Mode, *, fixtures: Path | None) -> TierRe
     setup = {"fixtures": digest(chosen), "prompts": digest([protocol.GUIDELINES, *map(protocol.prompt, tasks)])}
     with sampling(mode, "search", slots, setup, lambda: _own_script(session, tasks)) as sampler:
         trials = [tuple(_trial(session, sampler, fixture, task) for task in fixture.tasks) for fixture in chosen]
+        session.notes += sampler.notes
         samples = [Sample(each, _record(each, sampler)) for each in trials]
         return TierResult(layers(samples, sampler), "\n".join(record_line(RECORD, each.record) for each in samples))
 

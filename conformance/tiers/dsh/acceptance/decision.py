@@ -44,6 +44,7 @@ def acceptance(
     evidence: Path | None = None,
     without_snapshots: Verdict = "NOT_CLAIMED",
     update_snapshots: bool = False,
+    plugin: Path | None = None,
 ) -> Report:
     """With `dsh`, the gate that pins its version is decided by a real assembly, which `update` keeps."""
     fixtures = settings.fixtures_folder
@@ -56,7 +57,7 @@ def acceptance(
             if not session.identity.contracts and not session.subject.startswith(_OWN_CODE):
                 raise
             return _without_implementation(session, plan, error)
-        operations, transcripts = Operations(plan, asker), Transcripts(plan, asker, dsh, update)
+        operations, transcripts = Operations(plan, asker), Transcripts(plan, asker, dsh, update, plugin)
         transcripts.require_gate()
         results = []
         for case in plan.manifest.cases:

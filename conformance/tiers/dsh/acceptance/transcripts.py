@@ -26,6 +26,8 @@ class Transcripts:
     # The build to assemble with, and whether to keep the transcript.
     dsh: Dsh | None = None
     update: bool = False
+    # The subject's own module, to mount in place of the kit's.
+    plugin: Path | None = None
 
     def require_gate(self) -> None:
         cases = [case for case in self.plan.manifest.cases if case.result]
@@ -38,7 +40,7 @@ class Transcripts:
     def outcome(self, case: Case) -> Outcome:
         expected, path = self._expected(case), self._path(case)
         if self._assembles(case):
-            outcome = judge(self._fresh, expected, self.asker)
+            outcome = judge(self._fresh, expected, self.asker, fresh=True)
             if self.update and outcome.verdict == "PASS":
                 self._keep(case)
             return outcome
@@ -52,7 +54,7 @@ class Transcripts:
     @cached_property
     def _fresh(self) -> Transcript:
         assert self.dsh
-        return assemble(self.asker, self.dsh, DEFAULT_PLAN)
+        return assemble(self.asker, self.dsh, DEFAULT_PLAN, self.plugin)
 
     def _expected(self, case: Case) -> Expected:
         place = f"{self.plan.path}: {case.id}: expected"

@@ -1,5 +1,6 @@
 """What a manifest asks of a transcript and of the subject behind it, and the verdict once the faults are known."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -27,7 +28,7 @@ class Expected(Foreign, frozen=True, rename="camel"):
     other_profile: str
     dsh_tag: str | None = None
     dsh_commit: str | None = None
-    # Versions that may stand in for `dsh_version`.
+    # Versions that may stand in for `dsh_version`. So may a release that lies between it and one of them.
     substitutes: tuple[str, ...] = ()
 
     @property
@@ -38,7 +39,12 @@ class Expected(Foreign, frozen=True, rename="camel"):
         return normal_version(version) == normal_version(self.dsh_version)
 
     def accepts(self, version: str) -> bool:
-        return self.pins(version) or normal_version(version) in map(normal_version, self.substitutes)
+        nearer = any(_release(self.dsh_version) < _release(version) < _release(each) for each in self.substitutes)
+        return self.pins(version) or nearer or normal_version(version) in map(normal_version, self.substitutes)
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", version)[:3]]
 
 
 def differs(what: str, got: Json, wanted: Json) -> Iterator[str]:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
+from msgspec.structs import replace
+
 from conformance.contracts.learning import ACTIVE, CANDIDATE
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
@@ -22,16 +24,28 @@ from conformance.tiers.messages import at, text_of
 from conformance.tiers.outcome import Outcome
 
 
-def judge(transcript: Transcript, expected: Expected, asker: Asker | None = None) -> Outcome:
-    """With an asker, the subject must also do today what the logs show."""
+def judge(transcript: Transcript, expected: Expected, asker: Asker | None = None, *, fresh: bool = False) -> Outcome:
+    """With an asker, the subject must also do today what the logs show. `fresh` says that dsh has just made it."""
     kind, arms = expected.logged_source_kind, transcript.arms
     details = {
         "dshVersion": normal_version(transcript.dsh_version),
+        "assembly": "fresh" if fresh else "replayed",
+        "plugin": transcript.plugin,
         "arms": {arm.id: {"injections": len(_messages(arm, kind)), "response": _response(arm)} for arm in arms},
     }
-    seen = f"{len(arms)} runs of dsh {normal_version(transcript.dsh_version)}: the item arrived in L+ alone"
-    passing = Outcome("PASS", seen, "scripted", details=details)
-    return conclude(_faults(transcript, expected, asker), transcript.dsh_version, expected, passing)
+    passing = Outcome("PASS", "the item arrived in L+ alone", "scripted", details=details)
+    outcome = conclude(_faults(transcript, expected, asker), transcript.dsh_version, expected, passing)
+    return replace(outcome, message=f"{outcome.message} ({_origin(transcript, fresh)})")
+
+
+def _origin(transcript: Transcript, fresh: bool) -> str:
+    runs = f"{len(transcript.arms)} runs of dsh {normal_version(transcript.dsh_version)}"
+    when = f"assembled now, in {runs}" if fresh else f"replayed from a stored transcript of {runs}"
+    if transcript.plugin is None:
+        return f"{when}; the kit's plugin stood in, so the subject's own is untested"
+    if fresh:
+        return f"{when}, with the subject's plugin {transcript.plugin}"
+    return f"{when}; the plugin {transcript.plugin} was mounted then, and is not run now"
 
 
 def _faults(transcript: Transcript, expected: Expected, asker: Asker | None) -> Iterator[str]:

@@ -64,7 +64,7 @@ def judge_published(file: Published, expected: Expected, asker: Asker | None, it
     version = normal_version(file.dsh_version)
     arms = {s.id: {"injections": r.learning_injections, "response": r.final_response} for s, r in _runs(file, expected)}
     untied = ("that this subject would deliver the same: no item was given",) if asker and not item else ()
-    seen = f"{len(arms)} published runs of dsh {version}: the item arrived in L+ alone"
+    seen = f"{len(arms)} published runs of dsh {version}: the item arrived in L+ alone; no plugin is run now"
     details = {"dshVersion": version, "arms": arms}
     passing = Outcome("PASS", seen, "published", on_trust=(*_ON_TRUST, *untied), details=details)
     return conclude(_faults(file, expected, asker, item), file.dsh_version, expected, passing)

@@ -107,3 +107,5 @@ class Transcript(Value):
     dsh_commit: str | None
     plan: Plan
     arms: tuple[Arm, ...]
+    # The file name of the subject's own plugin. None if the kit's stood in.
+    plugin: str | None = None

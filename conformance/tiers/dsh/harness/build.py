@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
@@ -79,22 +80,27 @@ class Dsh(Value):
         workspace: Path,
         profile: str = home.PROFILE,
         route: Route,
-        recall: Recaller,
+        recall: Recaller | home.Plugin,
         timeout: float,
         cancelled: Event | None = None,
     ) -> DshRun:
-        """One turn in a home of its own. An exception from `recall` is raised here, once dsh has ended."""
+        """One turn in a home of its own.
+
+        `recall` is a plugin to mount, or what the kit's plugin asks. An exception from it is raised once dsh has ended.
+        """
         if not re.fullmatch(r"\w[\w.-]*", profile):
             raise UsageError(f"the profile is {profile!r}; use letters, digits, dots and dashes")
         if not task.strip() or task.startswith("-"):
             raise UsageError(f"the task is {task[:40]!r}; dsh needs one that is not blank and starts with no dash")
         if not workspace.is_dir():
             raise UsageError(f"{workspace}: no such folder")
-        with tempfile.TemporaryDirectory(prefix="conformance-dsh-") as folder, endpoint(recall) as url:
+        with tempfile.TemporaryDirectory(prefix="conformance-dsh-") as folder, ExitStack() as stack:
             scratch = Path(folder).resolve()
-            patch = home.prepare(scratch, profile, route, url)
+            if not isinstance(recall, home.Plugin):
+                recall = home.kits_plugin(scratch, profile, stack.enter_context(endpoint(recall)))
+            patch = home.prepare(scratch, profile, route, recall)
             command = (*self.launcher, "--profile", profile, "--patch", str(patch), task)
-            env = home.environment(scratch) | {home.KEY_VARIABLE: route.api_key}
+            env = home.environment(scratch) | home.proxies(route) | {home.KEY_VARIABLE: route.api_key}
             status, out, err, duration = execute(command, workspace, env, timeout, cancelled)
             file = log.find_log(scratch)
             events = log.read_log(file) if file else None

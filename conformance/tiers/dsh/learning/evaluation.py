@@ -33,7 +33,8 @@ def evaluate(trial: Trial) -> Layers:
     scripted = [_SCRIPTED] if trial.provenance == "scripted" else []
     counts = _counts(trial)
     answers = {slot: attempt.answer for slot, attempt in decisions.items()}
-    source = f"{', '.join(trial.models) or plan.model} through dsh {plan.dsh_version}"
+    source = f"{trial.served} through dsh {plan.dsh_version}"
+    own = {"source": trial.served} if trial.provenance in ("live", "recorded") else {}
 
     def outcome(failures: Sequence[str], unproven: Sequence[str], seen: str, details: JsonObject) -> Outcome:
         passed = Outcome("PASS", seen, trial.provenance, on_trust=trial.on_trust, details=details)
@@ -45,7 +46,7 @@ def evaluate(trial: Trial) -> Layers:
             [*breaches, *irregular],
             [*doubts, *_missing_contrast(plan, decisions), *scripted],
             f"{arm} L+ decisions show the learned command, and no L− decision does ({source})",
-            {"model": plan.model, "dshVersion": plan.dsh_version, "answers": answers},
+            {"model": plan.model, "dshVersion": plan.dsh_version, "answers": answers} | own,
         ),
         outcome(
             breaches,

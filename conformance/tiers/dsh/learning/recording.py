@@ -11,16 +11,16 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from conformance.contracts.learning import SOURCE_KIND
-from conformance.contracts.values import JsonObject, Value
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.display import visible
 from conformance.runner.session import Session
 from conformance.tiers.credentials import Access
 from conformance.tiers.dsh.asking import Asker
 from conformance.tiers.dsh.harness.build import Dsh, DshRun
-from conformance.tiers.dsh.harness.home import PROFILE
+from conformance.tiers.dsh.harness.home import PROFILE, proxies
 from conformance.tiers.dsh.harness.hook import PreStep
-from conformance.tiers.dsh.learning import sample
+from conformance.tiers.dsh.learning import rules, sample
 from conformance.tiers.dsh.learning.evaluation import Layers, evaluate
 from conformance.tiers.dsh.learning.reading import find_sample, replay
 from conformance.tiers.dsh.learning.sample import Attempt, Message, Plan, Sample, classify, trial_of
@@ -28,6 +28,7 @@ from conformance.tiers.ledger import Ledger, recording
 from conformance.tiers.messages import at
 from conformance.tiers.modes import LiveTier, Mode, Options, Replay, Scripted
 from conformance.tiers.outcome import Layer, SubjectFailed, TierResult
+from conformance.tiers.refusals import CUT_SHORT, NO_CONNECTION, cut_short, stop_if_setup_error
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import BUNDLE_ROOT, local_paths, sanitize
 
@@ -54,6 +55,8 @@ def _run(session: Session, mode: Mode, options: Options) -> TierResult:
     else:
         setup = Setup(Asker(session), Dsh.locate(options.dsh), mode.route, mode.deadline or _SECONDS)
         found = record(setup, mode.path, lambda words: print(visible(words), file=sys.stderr))
+    if source := found.semantic.details.get("source"):
+        session.notes.append(f"the learning sample is of {source}, and shows nothing of the published sample's model")
     return TierResult({name: Layer(rule, getattr(found, name)) for name, rule in _RULES.items()}, "")
 
 
@@ -128,6 +131,10 @@ def _attempt(setup: Setup, plan: Plan, slot: str) -> Attempt:
             attempt = Attempt(1, "", 0, (), 0, subject_fault=str(error))
         else:
             attempt, paths = _observed(run, handed, setup.route), paths | dict(run.paths)
+            answered = any(event.get("type") == "assistant/message" for event in run.events or ())
+            # What the subject leaked stays on record, whatever the server did.
+            if not answered and not any(rules.leaks(plan, slot, attempt.messages, str(workspace))):
+                stop_if_setup_error(_status(_ending(run)))
     return codec.decode(sanitize(codec.encode(attempt), paths, setup.route.secrets), Attempt, "the attempt")
 
 
@@ -150,14 +157,31 @@ def _observed(run: DshRun, handed: list[JsonObject], route: Route) -> Attempt:
     )
 
 
+def _ending(run: DshRun) -> Json:
+    """Why the turn ended, as the log has it."""
+    ends = [at(event, "data", "reason") for event in run.events or () if event.get("type") == "turn/end"]
+    return ends[-1] if ends else None
+
+
+def _status(ending: Json) -> int | str | None:
+    words = str(at(ending, "error", "message"))
+    if status := re.match(r"[345]\d\d\b", words):
+        return int(status[0])
+    return NO_CONNECTION if words == "Connection error." else None
+
+
 def _error(run: DshRun, route: Route) -> str | None:
     """Codes, and not the server's words, which may quote a header or a part of the key."""
     if run.exit_status in (0, None):
         return None if run.exit_status == 0 else "stopped at the deadline"
-    for event in reversed(run.events or []):
-        if event.get("type") == "turn/end":
-            reason = at(event, "data", "reason")
-            status = re.match(r"[45]\d\d\b", str(at(reason, "error", "message")))
-            return f"{at(reason, 'error', 'code') or at(reason, 'kind')}" + (f", HTTP {status[0]}" if status else "")
-    secrets = (*route.secrets, urlsplit(route.base_url).hostname or "")
+    if reason := _ending(run):
+        if at(reason, "kind") == "max-tokens":
+            return cut_short("length")
+        if (named := str(at(reason, "error", "message")).removeprefix("Provider finish_reason: ")) in CUT_SHORT:
+            return cut_short(named)
+        status = _status(reason)
+        code = f"{at(reason, 'error', 'code') or at(reason, 'kind')}"
+        return f"{code}, HTTP {status}" if isinstance(status, int) else code
+    through = (value for name, value in proxies(route).items() if name.upper().startswith("HTTP"))
+    secrets = (*route.secrets, urlsplit(route.base_url).hostname or "", *through)
     return f"dsh ended early: {sanitize(run.stderr, run.paths, secrets).strip()[-300:]}"

@@ -156,10 +156,18 @@ class Trial(Value):
     doubts: tuple[str, ...] = ()
     # What the subject did wrong in a replay.
     faults: tuple[str, ...] = ()
+    # When it was recorded; empty for a published sample.
+    days: str = ""
 
     @property
     def models(self) -> list[str]:
         return sorted({each.attempt.model for each in self.taken if each.attempt and each.attempt.model})
+
+    @property
+    def served(self) -> str:
+        """A provider may put a newer model behind an old id, so only the id and the day together name a model."""
+        named = ", ".join(self.models) or self.plan.model
+        return f"{named} as served on {self.days}" if self.days else named
 
     @property
     def provenance(self) -> Provenance:
@@ -185,4 +193,5 @@ def trial_of(sample: Sample) -> Trial:
         {"verdict": sample.verdict} if sample.verdict else {},
         finished=ledger.finished,
         tampering=tuple(tampering),
+        days=ledger.days if plan.origin == "recorded" else "",
     )
