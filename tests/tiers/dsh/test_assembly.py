@@ -99,9 +99,8 @@ def test_the_words_say_whose_plugin_ran_and_when(rc8):
 
 
 def test_a_release_nearer_than_a_listed_substitute_serves_too():
-    assert [CURRENT.accepts(v) for v in ("0.1.2-rc.1", "0.1.0-rc.8", "0.1.1rc1", "0.2.1rc1", "0.3.0")] == [True] + [
-        False
-    ] * 4
+    versions = ("0.1.0-rc.8", "0.1.1rc1", "0.1.2-rc.1", "0.2.1rc1", "0.3.0")
+    assert list(filter(CURRENT.accepts, versions)) == ["0.1.2-rc.1"]
     assert not replace(CURRENT, substitutes=()).accepts("0.1.2-rc.1")
 
 

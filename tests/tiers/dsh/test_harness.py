@@ -87,7 +87,8 @@ def test_an_error_in_recall_is_raised_and_no_model_is_asked(run):
 def test_dsh_reaches_a_private_server_through_the_users_proxy(tmp_path, monkeypatch, program):
     """127.0.0.2 stands for another machine."""
     cert, key, tunnels = tmp_path / "cert.pem", tmp_path / "key.pem", []
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.2"
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    request += " -addext subjectAltName=IP:127.0.0.2"
     subprocess.run(
         [program("openssl"), *request.split(), "-out", cert, "-keyout", key], check=True, capture_output=True
     )

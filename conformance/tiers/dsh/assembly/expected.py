@@ -28,7 +28,8 @@ class Expected(Foreign, frozen=True, rename="camel"):
     other_profile: str
     dsh_tag: str | None = None
     dsh_commit: str | None = None
-    # Versions that may stand in for `dsh_version`. So may a release that lies between it and one of them.
+    # Versions that may stand in for `dsh_version`. So may a release that lies between it and one of them:
+    # to list that one would change the manifest, under which users' snapshots are filed.
     substitutes: tuple[str, ...] = ()
 
     @property
