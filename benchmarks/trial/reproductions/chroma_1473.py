@@ -1,12 +1,14 @@
-"""A second client on the folder should count the first one's record."""
+"""A second client on the folder should count the first one's records."""
 
 from tempfile import TemporaryDirectory
 
 import chromadb
 
-with TemporaryDirectory() as folder:
-    first = chromadb.PersistentClient(folder, chromadb.Settings(anonymized_telemetry=False))
-    first.get_or_create_collection("notes").add(["east"], [[1.0, 0.0]])
-    count = chromadb.PersistentClient(folder).get_or_create_collection("notes").count()
-print(count)
-assert count == 0
+counts = []
+for size in (1, 150, 1500):  # either side of the sizes at which it indexes and saves
+    with TemporaryDirectory() as folder:
+        first = chromadb.PersistentClient(f"{folder}/", chromadb.Settings(anonymized_telemetry=False))
+        first.get_or_create_collection("notes").add([str(n) for n in range(size)], [[1.0, n] for n in range(size)])
+        counts.append(chromadb.PersistentClient(f"{folder}/").get_or_create_collection("notes").count())
+print(counts)
+assert 0 in counts

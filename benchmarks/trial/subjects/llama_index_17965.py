@@ -1,0 +1,3 @@
+from llama_index.core.node_parser import MarkdownNodeParser
+
+parser = MarkdownNodeParser()
