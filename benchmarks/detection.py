@@ -45,6 +45,10 @@ RELEASES = {
     "older": ["langgraph-checkpoint-sqlite==3.0.3", "orjson", "mem0ai==1.0.1"],
     "old": ["mem0ai==2.0.11"],
     "langchain-1.1.1": ["langchain-text-splitters==1.1.1"],
+    "stores": ["-r", str(HERE.parent / "tools/stores.txt")],
+    "chromadb-1.0.0": ["chromadb==1.0.0"],
+    "google-adk-1.31.1": ["google-adk==1.31.1"],
+    "haystack-2.28.0": ["haystack-ai==2.28.0"],
 }
 # Those that come from npm, for the kit as it is installed here.
 NPM_RELEASES = {"a3s-8.6.0": "@a3s-lab/code-linux-x64-gnu@8.6.0"}

@@ -30,6 +30,8 @@ def weight(case: Value) -> tuple[int, int, int]:
         size += 1 + (len(node) if isinstance(node, str) else 0)
         if isinstance(node, str) and len(node) <= _SHORT:
             oddness += sum(_RANK.get(character, len(_PLAIN) + ord(character)) for character in node)
+        elif isinstance(node, dict):
+            oddness += sum(map(len, node))  # keys may be the case's own text
         elif isinstance(node, int):
             numbers += abs(node)
     return size, numbers, oddness

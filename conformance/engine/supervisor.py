@@ -105,7 +105,7 @@ class Supervisor:
             if forking.POSSIBLE:
                 self._control, theirs = socket.socketpair()
                 keep.append(ending.enter_context(theirs).fileno())
-            boot = _BOOT.format(*keep or [None])
+            boot = _BOOT.format(keep[0] if keep else None)
             command = [sys.executable, "-P", "-X", "faulthandler", "-c", boot, *self._scratch.folders]
             self._attach(Child(command, cwd=self._cwd, env=self._env | self._scratch.env, leader=True, keep=keep))
         self._send(self._load)

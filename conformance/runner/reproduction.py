@@ -114,13 +114,14 @@ class _Rerun(Struct):
         """What the script writes to stderr, if it fails."""
         (path := self.folder / "script.py").write_text(script, encoding="utf-8")
         seconds = _SPARE_SECONDS + self.supervisor.load_seconds + self.limit
-        if not self.supervisor.forks:
-            errors: str | None = self._in_worker(_run_script, (str(path), seconds), seconds + 5).result
-            return errors
-        # A new interpreter would pay for the subject's imports again.
-        self.supervisor.end_worker()
-        errors = self._in_worker(_run_script_here, (str(path),), seconds).result
-        self.supervisor.end_worker()
+        if self.supervisor.forks:
+            # A new interpreter would pay for the subject's imports again.
+            self.supervisor.end_worker()
+            judgement = self._in_worker(_run_script_here, (str(path),), seconds)
+            self.supervisor.end_worker()
+        else:
+            judgement = self._in_worker(_run_script, (str(path), seconds), seconds + 5)
+        errors: str | None = judgement.result
         return errors
 
     def _in_worker(

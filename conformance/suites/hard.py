@@ -1,5 +1,6 @@
 """The one catalogue of hard values. Every suite draws its free text and its counts from here."""
 
+import math
 from collections.abc import Mapping
 from functools import cache
 
@@ -82,7 +83,9 @@ class Palette:
     def __init__(self, draw: st.DrawFn, odds: int) -> None:
         """One case in `odds` has any."""
         self.draw = draw
-        self.classes = [pick(draw, tuple(CLASSES)) for _ in range(pick(draw, (1, 2, 3)))] if draw(one_in(odds)) else []
+        self.classes: list[str] = []
+        if draw(one_in(odds)):
+            self.classes += (pick(draw, tuple(CLASSES)) for _ in range(pick(draw, (1, 2, 3))))
 
     def value(self, field: str, plain: str) -> str:
         """Half of the time, one of the case's classes in place of `plain`."""
@@ -94,4 +97,4 @@ def count(draw: st.DrawFn, most: int) -> int:
     """From 2 to `most` on a log scale, or on either side of a round limit."""
     if draw(one_in(3)):
         return pick(draw, [limit for limit in LIMITS if limit < most]) + pick(draw, (1, 1, 0, -1))
-    return round(2 * (most / 2) ** (pick(draw, range(33)) / 32))
+    return round(2 * math.pow(most / 2, pick(draw, range(33)) / 32))

@@ -18,7 +18,7 @@ KEYS = {
     "chunking": {"text": "text"},
     "digest": {"path": "path", "content": "content"},
     "retrieval": {"path": "path", "content": "content"},
-    "pool": dict.fromkeys(("provider", "model", "account"), "name"),
+    "pool": dict.fromkeys(("provider", "model", "account_id"), "name"),
     "learning": dict.fromkeys(("profileId", "workspaceId", "sessionId"), "identity")
     | {"id": "id", "statement": "statement", "keywordGroups": "keyword"}
     | {"overrideTerms": "override", "exclusions": "exclusion"},
@@ -34,7 +34,9 @@ OTHERS = {
         "target": "it is a path",
         "separators": "they are options of the chunker, which has a suite of its own",
     },
-    "pool": dict.fromkeys(("apiKey", "baseUrl"), "it is a sentinel that is looked for in the output"),
+    "pool": dict.fromkeys(("api_key", "base_url"), "it is a sentinel that is looked for in the output")
+    | dict.fromkeys(("required_identity_fields", "required_snapshot_fields", "forbidden_fields"), "the fixture's")
+    | {"seal": "it is a checksum"},
     "learning": {
         "prompt": "it is made of an item's terms",
         "item": "it is near an id",
@@ -91,12 +93,14 @@ def free_keys(kind, key, seen):
 @pytest.mark.parametrize("name", KEYS)
 def test_each_class_that_a_field_allows_arrives_in_a_default_run(name):
     suite = get_suite(name)
-    found = values_by_key(default_run(suite), "", defaultdict(set))
+    found = values_by_key(cases := default_run(suite), "", defaultdict(set))
     generated = {key for key in free_keys(types.type_info(suite.case_type), "", set()) if found[key] - {None}}
     assert generated - KEYS[name].keys() - OTHERS.get(name, {}).keys() == set()
     missing = []
     for field in set(KEYS[name].values()):
         texts = {each for key in KEYS[name] if KEYS[name][key] == field for each in found[key] if isinstance(each, str)}
+        if (name, field) == ("digest", "content"):  # JSON leaves an empty one out
+            texts |= {file.get("content", "") for case in cases for file in case["files"]}
         whole = "\x01".join(texts)
         missing += [
             (field, kind)

@@ -65,7 +65,8 @@ def scopes() -> st.SearchStrategy[Scope]:
 @st.composite
 def step_lists(draw: st.DrawFn) -> Steps:
     palette = Palette(draw, 3)
-    caller = Recall("", *(palette.value("learning.identity", draw(each())) for each in (names, workspaces, names)))
+    profile, workspace, session = (palette.value("learning.identity", draw(of())) for of in (names, workspaces, names))
+    caller = Recall("", profile, workspace, session)
     steps: list[Record | Adopt | Reopen | Recall | Deliver] = []
     items: list[Record] = []
     for _ in range(pick(draw, range(1, 5))):

@@ -33,6 +33,7 @@ from conformance.suites.vectors.case import (
 from conformance.suites.vectors.client import Client, Refused
 from conformance.suites.vectors.filtering import Answers, Filtering, splits
 from conformance.suites.vectors.filters import is_claimed
+from conformance.suites.vectors.keys import with_plain_keys
 from conformance.suites.vectors.model import FEW, Model
 from conformance.suites.vectors.racing import Racing
 from conformance.suites.vectors.searching import Hits
@@ -69,6 +70,13 @@ def run(opener: VectorOpener, case: History, caps: VectorCaps) -> Trace:
     for rebuild in session.rebuilds.values():
         with _session(opener, case.dimension, caps) as fresh, suppress(Refused, Undecided):
             _compare(session, fresh, rebuild)
+    departures = session.seen.departures
+    blaming = [each for each in departures.values() if "unusual-key" in each.kind]
+    if blaming and (plain := with_plain_keys(case)) != case:
+        # A fault that stays under ordinary keys is not the key's.
+        others = run(opener, plain, caps).departures
+        for each in blaming:
+            each.kind = others.get(each.rule, each).kind
     return session.seen
 
 

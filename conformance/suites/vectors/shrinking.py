@@ -18,9 +18,11 @@ from conformance.suites.vectors.case import (
     Search,
     Where,
 )
+from conformance.suites.vectors.keys import with_plain_keys
 
 
 def simpler(case: History) -> Iterator[History]:
+    yield with_plain_keys(case)
     for steps in _simpler_steps(case.steps):
         yield replace(case, steps=steps)
 

@@ -71,8 +71,8 @@ class _Author:
         self.ids = list("abcdefgh")
         if caps.ids == "any" and draw(one_in(4)):
             first = hard(draw, "vectors.id") if draw(one_in(2)) else pick(draw, ("a", "1", "doc_1"))
-            others = (*(draw(near_misses(first)) for _ in range(2)), *(hard(draw, "vectors.id") for _ in range(3)))
-            self.ids = list(dict.fromkeys([first, *others, "g", "h"]))
+            more = (*(draw(near_misses(first)) for _ in range(2)), *(hard(draw, "vectors.id") for _ in range(3)))
+            self.ids = list(dict.fromkeys([first, *more, "g", "h"]))
         # Records, crowds and queries return to these, which makes ties and near ties.
         self.places: list[Point] = []
         self.filters: list[Where] = []

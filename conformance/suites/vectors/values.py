@@ -28,7 +28,7 @@ def field(draw: st.DrawFn, caps: VectorCaps) -> Field:
     """The first of a family gives the key its type. Others of that type are stored too, and all may be asked for."""
     family = _family(draw)
     kind, free = type(family[0]), caps.columns == "free"
-    key = hard(draw, "vectors.key") if free and draw(one_in(5)) else _KEY_OF[kind]
+    key = hard(draw, "vectors.key") if free and draw(one_in(3)) else _KEY_OF[kind]
     if not free:
         family = [each for each in family if type(each) is COLUMNS[key] or {kind, type(each)} == {int, float}]
     mixed = free and draw(one_in(4))

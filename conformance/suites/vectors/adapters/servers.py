@@ -32,7 +32,8 @@ class Server:
     """`answers` raises until the server is ready."""
 
     def __init__(self, command: list[str], folder: Path, answers: Callable[[], object], **options: Any) -> None:
-        self.command, self.log, self.answers, self.options = command, folder / "log", answers, options | {"cwd": folder}
+        self.command, self.log, self.answers = command, folder / "log", answers
+        self.options: dict[str, Any] = options | {"cwd": folder}
 
     def start(self) -> None:
         deadline, launches = time.monotonic() + 60, 0
@@ -40,7 +41,7 @@ class Server:
             # After a kill, a new server exits for as long as the old one's children hold its files.
             if not launches or self.process.poll() is not None:
                 with self.log.open("wb") as log:
-                    quiet = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+                    quiet: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
                     self.process: subprocess.Popen[bytes] = subprocess.Popen(self.command, **quiet, **self.options)
                 launches += 1
             try:

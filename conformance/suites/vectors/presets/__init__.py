@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from conformance.contracts.vectors import Metric
+from conformance.contracts.vectors import Metric, VectorCaps
 from conformance.suites import capabilities, get_suite, overridden
 
 
 def chosen_metric(overrides: Mapping[str, object], default: Metric) -> Metric:
     """A preset sets its store up with the metric in `--cap metric=`."""
-    metric: Metric = capabilities(get_suite("vectors"), overridden({"metric": default}, overrides)).metric
-    return metric
+    caps = capabilities(get_suite("vectors"), overridden({"metric": default}, overrides))
+    assert isinstance(caps, VectorCaps)
+    return caps.metric
