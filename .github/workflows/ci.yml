@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        env: [conformance, tests, mutants, lint, integration, libraries, docling, assembly, embeddings]
+        env: [conformance, tests, mutants, lint, integration, libraries, stores, agents, docling, assembly, embeddings]
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
@@ -34,6 +34,13 @@ jobs:
         with:
           go-version: stable
           cache: false
+      - if: matrix.env == 'stores'
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: programs
+          create-args: -c conda-forge postgresql pgvector
+      - if: matrix.env == 'stores'
+        run: echo "$MAMBA_ROOT_PREFIX/envs/programs/bin" >> "$GITHUB_PATH"
       - run: go telemetry off
       - run: pip install tox
       - run: tox -e ${{ matrix.env }}

@@ -57,13 +57,14 @@ def slips(data: Json, kind: Any) -> Iterator[str]:
     return _slips(data, info, ()) if _lenient(info) else iter(())
 
 
-def _lenient(info: inspect.Type) -> bool:
+def _lenient(info: inspect.Type, within: tuple[type, ...] = ()) -> bool:
     """Most cases refuse unknown keys throughout, and a walk over their many steps would find nothing."""
     if isinstance(info, inspect.StructType):
-        return not info.forbid_unknown_fields or any(_lenient(field.type) for field in info.fields)
+        inner = () if info.cls in within else info.fields  # a type may hold itself
+        return not info.forbid_unknown_fields or any(_lenient(each.type, (*within, info.cls)) for each in inner)
     if isinstance(info, inspect.UnionType):
-        return any(map(_lenient, info.types))
-    return isinstance(info, inspect.CollectionType) and _lenient(info.item_type)
+        return any(_lenient(each, within) for each in info.types)
+    return isinstance(info, inspect.CollectionType) and _lenient(info.item_type, within)
 
 
 def _slips(value: Json, info: inspect.Type, keys: Sequence[Key]) -> Iterator[str]:

@@ -90,7 +90,9 @@ class Palette:
     def value(self, field: str, plain: str) -> str:
         """Half of the time, one of the case's classes in place of `plain`."""
         usable = [name for name in self.classes if name not in FIELDS[field]]
-        return pick(self.draw, CLASSES[pick(self.draw, usable)]) if usable and self.draw(one_in(2)) else plain
+        if not usable or not self.draw(one_in(2)):
+            return plain
+        return pick(self.draw, CLASSES[pick(self.draw, usable)])
 
 
 def count(draw: st.DrawFn, most: int) -> int:

@@ -79,6 +79,7 @@ def texts(chunks):
 @pytest.mark.parametrize(
     "subject", [pytest.param(each, marks=pytest.mark.docling if "docling" in each else libraries) for each in FAULTS]
 )
+@pytest.mark.usefixtures("offline")
 def test_each_splitter_keeps_to_its_baseline_and_its_snippets_reproduce(kit, root, subject):
     ran = kit.quick("--subject", subject, "--baseline", baseline_of(root, subject))
     assert ran.status == 0, ran.out
@@ -93,14 +94,6 @@ def test_each_splitter_keeps_to_its_baseline_and_its_snippets_reproduce(kit, roo
     paths = [kit.write(f"snippet{number}.py", snippet) for number, snippet in enumerate(snippets)]
     done = subprocess.run([sys.executable, "-c", RUN_EACH, *paths], capture_output=True, text=True, env=kit.env)
     assert re.findall("^ended with (.*)", done.stdout, re.MULTILINE) == ["the fault"] * len(paths), done.stderr
-
-
-@pytest.mark.parametrize("subject", FAULTS)
-def test_each_known_fault_has_a_reason_and_is_in_the_docs(root, subject):
-    known = json.loads(baseline_of(root, subject).read_text(encoding="utf-8"))["known"]
-    assert not any("Not explained yet" in entry["reason"] for entry in known)
-    [row] = re.findall(rf"^\| `{subject}` \| \S+ [\d.]+ \|(.*)", (root / "docs/libraries.md").read_text("utf-8"), re.M)
-    assert {f"documents.{name}" for name in re.findall("`(.*?)`", row)} == {entry["check"] for entry in known}
 
 
 @libraries

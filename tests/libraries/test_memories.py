@@ -1,25 +1,54 @@
+import socket
 import sqlite3
 import subprocess
 import sys
 
 import pytest
 
-pytestmark = pytest.mark.libraries
+libraries, agents = pytest.mark.libraries, pytest.mark.agents
+
+# Each preset, with the checks that its pinned release is known to fail.
+FAULTS = {
+    "langgraph:memory": {"search-current", "own-copies"},
+    "langgraph:sqlite": {"search-current"},
+    "mem0": {"wildcard"},
+    "haystack:bm25": set(),
+    "adk": set(),
+    "crewai": {"read-isolation", "write-isolation"},
+    "openai-agents": set(),
+}
+MARKS = dict.fromkeys(("adk", "crewai", "openai-agents"), agents)
 
 
-@pytest.mark.parametrize("subject", ["langgraph:memory", "langgraph:sqlite", "mem0"])
-def test_each_store_keeps_to_its_baseline_and_its_snippets_reproduce(kit, root, subject):
+@pytest.mark.parametrize("subject", [pytest.param(each, marks=MARKS.get(each, libraries)) for each in FAULTS])
+def test_each_store_keeps_to_its_baseline_and_its_snippets_reproduce(offline, root, subject):
     baseline = root / "baselines/libraries" / f"{subject.replace(':', '-')}.json"
-    ran = kit.quick("--subject", subject, "--strict", "--baseline", baseline)
+    ran = offline.quick("--subject", subject, "--strict", "--baseline", baseline)
     no_vectors = subject.endswith("sqlite") and not hasattr(sqlite3.Connection, "enable_load_extension")
     assert ran.having("UNPROVEN") == ({"memory.search-current", "memory.search-finds"} if no_vectors else set())
-    assert bool(ran.having("FAIL")) != no_vectors
+    assert ran.having("FAIL") == {f"memory.{name}" for name in FAULTS[subject] if not no_vectors}
     assert ran.status == (3 if no_vectors else 0), ran.out
-    for finding in (finding for check in ran.report["checks"] for finding in check["findings"]):
+    for finding in (finding for check in ran.report["checks"] for finding in check["findings"][:1]):
         assert "conformance" not in finding["snippet"]
-        done = subprocess.run(
-            [sys.executable, kit.write("snippet.py", finding["snippet"])], capture_output=True, text=True
-        )
+        path = offline.write("snippet.py", finding["snippet"])
+        done = subprocess.run([sys.executable, path], capture_output=True, text=True, env=offline.env)
         assert "AssertionError" in done.stderr
         script = finding["snippet"][finding["snippet"].index("def texts(") :]
         exec(f"from conformance.reference.memory import open_memory\n{script}", {})
+
+
+@libraries
+def test_mem0_leaves_alone_the_packages_with_which_it_would_download_models(offline):
+    for name in ("spacy", "fastembed"):
+        offline.write(f".git/guard/{name}.py", f"open({str(offline.path / 'imported')!r}, 'w')")
+    assert offline("snapshot", "--update", "--subject", "mem0").report["suites"][0]["fixed"]
+    assert not (offline.path / "imported").exists()
+
+
+@libraries
+def test_the_guard_sees_a_connection_whose_failure_is_hidden(kit, refused):
+    with socket.create_server(("127.0.0.2", 0)) as listener:
+        connect = f"__import__('socket').socket().connect({listener.getsockname()})"
+        misdeed = f"with __import__('contextlib').suppress(OSError): {connect}"
+        kit("snapshot", "--update", *kit.chunker(misdeed))
+    assert set(refused.read_text().split()) == {"127.0.0.2"}

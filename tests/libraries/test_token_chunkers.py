@@ -81,6 +81,16 @@ def test_each_preset_keeps_to_its_baseline_and_its_snippets_reproduce(root, need
                 exec(SUITE.script(case, entry.check, tester.caps), script)
 
 
+@pytest.mark.parametrize("name", [name for name, bert in PRESETS if not bert and name != "langchain-js"])
+def test_with_its_tokenizer_on_disk_a_preset_reaches_no_other_host(offline, name):
+    from huggingface_hub import hf_hub_download
+
+    options = ["--cap", f"tokenizer={hf_hub_download('gpt2', 'tokenizer.json')}"] * name.endswith("hf")
+    offline.env["TIKTOKEN_CACHE_DIR"] = os.environ["TIKTOKEN_CACHE_DIR"]
+    ran = offline("snapshot", "--update", "--subject", name, *options)
+    assert ran.report["suites"][0]["fixed"], ran.out
+
+
 def test_llama_index_gives_three_tokens_where_two_are_the_most():
     tester, case = LoadedSubject("llama-index:token-tiktoken", {}).tester("chunking"), Split("a b swims c", 2, 0)
     [failure] = tester.judge(case, 60).failures

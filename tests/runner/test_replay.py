@@ -5,6 +5,9 @@ import shlex
 
 import pytest
 
+from conformance.engine import codec
+from conformance.suites import all_suites
+
 CASE = {"suite": "chunking", "check": "chunking.size-bound", "input": {"text": "abcd", "size": 2, "overlap": 0}}
 TOO_WIDE = "size += size > 0"
 
@@ -66,3 +69,12 @@ def test_each_term_of_k_must_match(kit):
     ran = kit.quick("chunking", "-k", "size-bound or no-los5")
     assert ran.status == 2
     assert 'did you mean "chunking.no-loss"' in ran.err
+
+
+def test_a_case_of_each_suite_replays_from_a_file(kit):
+    for suite in all_suites():
+        case = next(iter(suite.fixed(suite.capabilities({}), None).values()))
+        kit.write(f"cases/{suite.name}.json", json.dumps({"suite": suite.name, "input": codec.encode(case)}))
+    ran = kit("replay", *(kit.path / "cases").iterdir(), "--subject", "reference")
+    assert ran.status == 0, ran.out + ran.err
+    assert [suite["cases"] for suite in ran.report["suites"]] == [1] * len(all_suites())

@@ -25,6 +25,22 @@ ADAPTER = """
             result = hashlib.sha256(b"".join(b"%s\\0%s\\0" % file for file in files)).hexdigest()
         print(json.dumps({{"jsonrpc": "2.0", "id": request["id"], "result": result}}), flush=True)
 """
+# The methods that the reference does without, or refuses in the fixed cases.
+OPTIONAL = """
+    from conformance.reference import memory, vectors
+    from conformance.reference.documents import split_document
+    count_tokens = lambda text: len(text)
+    def split(text, size, overlap):
+        return list(text)
+    def open_memory():
+        store = memory.open_memory()
+        store.reopen = lambda: None
+        return store
+    def open_vectors(dimension):
+        store = vectors.Store(dimension)
+        store.add = store.upsert
+        return store
+"""
 # Copies the conversation into a file.
 TAP = """
     import subprocess, sys, threading
@@ -45,10 +61,11 @@ def adapter(kit, start="", version=1, misdeed="pass"):
     return "--subject", "cmd:python -S adapter.py"
 
 
+@pytest.mark.integration
 def test_the_reference_gets_the_same_verdicts_in_process_and_served(kit):
     # Snapshots hold the fixed cases' reports, which are compared below.
-    words = ("run", "--strict", "--seed", "1", "-k", "not snapshot", "--budget")
-    here, there = kit(*words, "1ms"), kit(*words, "6s", "--subject", "cmd:conformance serve")
+    words = ("--strict", "-k", "not snapshot")
+    here, there = kit.quick(*words), kit.quick(*words, "--subject", "cmd:conformance serve")
     assert (here.status, there.status) == (0, 0), there.out
     assert {c["id"]: c["verdict"] for c in here.report["checks"]} == {
         c["id"]: c["verdict"] for c in there.report["checks"]
@@ -71,9 +88,13 @@ def test_a_served_subject_that_this_machine_cannot_run_is_unproven(kit):
     assert ran.check("digest.formula")["message"].endswith("could not be judged: no such device here")
 
 
+@pytest.mark.integration
 def test_every_message_of_a_real_conversation_fits_its_schema(kit):
     kit.write("tap.py", TAP)
     assert kit("snapshot", "--update", "--subject", "cmd:python tap.py conformance serve", "--jobs", "1").status == 0
+    kit.write("optional.py", OPTIONAL)
+    tapped = "cmd:python tap.py conformance serve --subject py:optional.py"
+    assert kit("snapshot", "--update", "--subject", tapped, "--jobs", "1", "--cap", "size_unit=token").report
     definitions, asked, seen = schemas()["protocol.schema.json"]["$defs"], {}, {}
     for line in (kit.path / "talk.jsonl").read_text().splitlines():
         side, message = line[0], json.loads(line[1:])
@@ -83,7 +104,7 @@ def test_every_message_of_a_real_conversation_fits_its_schema(kit):
         else:
             method = asked["<" if side == ">" else ">", message["id"]]
             seen["error" if "error" in message else f"{method}.reply"] = message
-    assert len(seen) == 2 * len(message_types()) + 1
+    assert seen.keys() == {"error", *(f"{name}.{side}" for name in message_types() for side in ("request", "reply"))}
     for name, message in seen.items():
         jsonschema.Draft202012Validator({"$ref": f"#/$defs/{name}", "$defs": definitions}).validate(message)
 

@@ -1,0 +1,132 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from conformance.engine.errors import UsageError
+from conformance.subjects import LoadedSubject
+from conformance.suites.vectors.case import Filter, History, Item, Search, Upsert, Where
+
+pytestmark = pytest.mark.stores
+
+PRESETS = [
+    *("chroma", "pgvector", "faiss", "lancedb", "qdrant", "mem0:faiss"),
+    *("haystack:vectors", "langchain:vectors", "llama-index:vectors"),
+]
+MINE = """
+    def langchain(embedding):
+        from langchain_core.vectorstores import InMemoryVectorStore
+        return InMemoryVectorStore(embedding)
+
+    def faiss(embedding, dimension):
+        import faiss
+        from langchain_community.docstore.in_memory import InMemoryDocstore
+        from langchain_community.vectorstores import FAISS
+        return FAISS(embedding, faiss.IndexFlatL2(dimension), InMemoryDocstore(), {})
+
+    def haystack():
+        from haystack.document_stores.in_memory import InMemoryDocumentStore
+        return InMemoryDocumentStore()
+
+    def llama_index():
+        from llama_index.core.vector_stores import SimpleVectorStore
+        return SimpleVectorStore()
+
+    def worst_first(embedding):
+        from langchain_core.vectorstores import InMemoryVectorStore
+        class Mine(InMemoryVectorStore):
+            def similarity_search_with_score(self, *args, **options):
+                return super().similarity_search_with_score(*args, **options)[::-1]
+        return Mine(embedding)
+
+    def in_use():
+        from haystack import Document
+        store = haystack()
+        store.write_documents([Document(content="mine", embedding=[1.0, 2.0])])
+        return store
+
+    def shared():
+        from haystack.document_stores.in_memory import InMemoryDocumentStore
+        return InMemoryDocumentStore(index="one")
+
+    def nothing(embedding):
+        return []
+"""
+TWO = Upsert((Item("a", (1, 0), {"n": 1}), Item("b", (0, 1), {"n": 2})))
+
+
+def mine(kit, name, **declared):
+    return LoadedSubject(f"py:{kit.write('mine.py', MINE)}:{name}", declared)
+
+
+def faults(tester, *steps):
+    judgement = tester.judge(History(steps), 60)
+    assert judgement.outcome != "refused" and not judgement.kit_fault
+    return {failure.fault for failure in judgement.failures}
+
+
+@pytest.mark.parametrize("subject", PRESETS)
+def test_each_store_keeps_to_its_baseline_and_its_snippet_reproduces(offline, root, subject):
+    baseline = root / "baselines/libraries" / f"{subject.replace(':', '-')}.json"
+    ran = offline.quick("--subject", subject, "--strict", "--baseline", baseline, "--timeout", "60s")
+    assert ran.status == 0, ran.out
+    assert ran.having("FAIL") == {entry["check"] for entry in json.loads(baseline.read_text("utf-8"))["known"]}
+
+
+@pytest.mark.parametrize(
+    ("subject", "call", "steps"),
+    [
+        ("pgvector", "add_documents", [TWO, Upsert((Item("a"),), collection="notes")]),
+        ("chroma:embedded", ".get(where=", [TWO, Filter(Where("eq", "n", 2.5))]),
+    ],
+)
+def test_a_snippet_makes_the_librarys_own_calls_and_shows_the_fault(kit, subject, call, steps):
+    from conformance.engine import codec
+
+    check = "vectors.isolation" if subject == "pgvector" else "vectors.filters"
+    case = {"schemaVersion": 1, "suite": "vectors", "check": check, "input": codec.encode(History(tuple(steps)))}
+    ran = kit("shrink", kit.write("case.json", json.dumps(case)), "--subject", subject)
+    snippet = ran.check(check)["findings"][0]["snippet"]
+    assert call in snippet and "import conformance" not in snippet and "from conformance" not in snippet
+    done = subprocess.run([sys.executable, kit.write("snippet.py", snippet)], capture_output=True, text=True)
+    assert done.returncode == 1 and check in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "declared"),
+    [
+        ("langchain", {}),
+        ("haystack", {}),
+        ("llama_index", {}),
+        ("faiss", {"dialect": "faiss", "metric": "l2", "score": "distance"}),
+    ],
+)
+def test_a_function_that_makes_a_store_needs_no_glue(kit, name, declared):
+    tester = mine(kit, name, **declared).tester("vectors")
+    case = History((TWO, Search((1, 0), 2, Where("eq", "n", 2))))
+    assert faults(tester, *case.steps) == set()
+    assert list(tester.suite.run(tester.subject, case, tester.caps).answers.values())[-1] == "[b]"
+
+
+def test_a_fault_in_such_a_store_is_found_and_has_a_script(kit):
+    kit.write("mine.py", MINE)
+    ran = kit.quick("--subject", "py:mine.py:worst_first", "-k", "vectors.best-first")
+    assert ran.having("FAIL") == {"vectors.best-first"}, ran.out
+    script = kit.write("script.py", ran.check("vectors.best-first")["findings"][0]["snippet"])
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=kit.path, env=kit.env)
+    assert done.returncode == 1 and "vectors.best-first" in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "error"),
+    [
+        ("in_use", "not empty"),
+        ("shared", "share their records"),
+        ("nothing", "returned a list"),
+        ("faiss", "--cap dialect="),
+    ],
+)
+def test_a_store_that_cannot_be_tested_says_why(kit, name, error):
+    with pytest.raises(UsageError, match=error):
+        mine(kit, name).tester("vectors")
