@@ -3,7 +3,7 @@
     python benchmarks/a3s_side_by_side.py retrieval pool chunking [--cases 100] [--seed 1]
 
 Run it where Node finds A3S's package. Each result is a line of JSON: for each thing that was compared, how often it
-differed, and the case with the fewest steps in which it did.
+differed, and the shortest case in which it did.
 """
 
 import argparse
@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 import hypothesis
-import msgspec
 
 from conformance.contracts.values import Json, Unavailable, Value
 from conformance.engine import codec
@@ -20,7 +19,7 @@ from conformance.engine.backend import BACKEND
 from conformance.engine.judge import Tester
 from conformance.subjects import LoadedSubject
 from conformance.suites.retrieval import record
-from conformance.suites.retrieval.trace import Built, Searched, Sessions
+from conformance.suites.retrieval.trace import Built, Life, Searched, Sessions
 from conformance.suites.retrieval.workspace import Fate
 
 REFERENCES = {"retrieval": "reference", "pool": "reference", "chunking": "reference:recursive"}
@@ -43,13 +42,20 @@ def generated(tester: Tester, count: int, seed: int) -> list[Value]:
 
 
 def retrieval_facts(trace: Sessions) -> Iterator[tuple[str, int, Json]]:
-    """What, at which step, and its value. Steps after a provider's fault or beside a disguised file are set apart."""
+    """What, at which step, and its value."""
     for event in trace.events:
         if isinstance(event, Built | Searched):
-            faulted = any(request.failure for request in event.life.requests)
-            disguised = any(file.fate is Fate.DISGUISED for file in event.life.files)
-            apart = "disguised file: " if disguised else "provider fault: " if faulted else ""
-            yield from ((apart + what, event.number, value) for what, value in _facts(event))
+            yield from ((_set_apart(event.life) + what, event.number, value) for what, value in _facts(event))
+
+
+def _set_apart(life: Life) -> str:
+    """Sessions in which the two are known to differ are counted by themselves, so that they hide nothing else."""
+    names = {file.path.rpartition("/")[2] for file in life.files}
+    if any(file.fate is Fate.DISGUISED for file in life.files):
+        return "disguised file: "
+    if ".ignore" in names and any(file.path == ".git/HEAD" for file in life.files):
+        return ".ignore in git: "
+    return "provider fault: " if any(request.failure for request in life.requests) else ""
 
 
 def _facts(event: Built | Searched) -> Iterator[tuple[str, Json]]:
@@ -92,7 +98,7 @@ def compare(name: str, count: int, seed: int) -> Json:
                 seen = {"step": step, "native": theirs[what, step], "reference": ours[what, step]}
                 differed.setdefault(what, []).append(seen | {"case": codec.encode(case)})
     counts = {what: f"{len(differed.get(what, ()))} of {total}" for what, total in sorted(compared.items())}
-    smallest = {what: min(seen, key=lambda each: len(msgspec.json.encode(each))) for what, seen in differed.items()}
+    smallest = {what: min(seen, key=lambda each: len(json.dumps(each))) for what, seen in differed.items()}
     return {"suite": name, "cases": compared["cases"], "differed": counts, "smallest": smallest}
 
 
