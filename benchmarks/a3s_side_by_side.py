@@ -9,7 +9,9 @@ differed, and the shortest case in which it did.
 import argparse
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from unittest import mock
 
 import hypothesis
 
@@ -17,12 +19,15 @@ from conformance.contracts.values import Json, Unavailable, Value
 from conformance.engine import codec
 from conformance.engine.backend import BACKEND
 from conformance.engine.judge import Tester
+from conformance.reference.retrieval.catalog import Chunk
+from conformance.reference.retrieval.channels import Channels, Scored
 from conformance.subjects import LoadedSubject
 from conformance.suites.retrieval import record
 from conformance.suites.retrieval.trace import Built, Life, Searched, Sessions
 from conformance.suites.retrieval.workspace import Fate
 
 REFERENCES = {"retrieval": "reference", "pool": "reference", "chunking": "reference:recursive"}
+BM25 = Channels.bm25
 COUNTS = ("phase", "eligible_files", "indexed_files", "failed_files", "indexed_chunks", "vector_bytes")
 
 
@@ -62,6 +67,7 @@ def _facts(event: Built | Searched) -> Iterator[tuple[str, Json]]:
     if isinstance(event, Built):
         yield from ((key, getattr(event.status, key)) for key in COUNTS)
         yield "embedded", record.texts(event.requests)
+        yield "ever embedded", sorted(set(record.texts(event.all_requests)))
     elif event.built:  # otherwise it depends on whether the watcher was quicker than the search
         hits, mode = event.hits or (), event.step.mode
         yield "refused", event.hits is None
@@ -82,8 +88,14 @@ def facts(subject: LoadedSubject, name: str, case: Value) -> dict[tuple[str, int
     return {(what, 0): value for what, value in tester.suite.observe(case, trace, tester.caps).items()}
 
 
+def bm25_by_file(channels: Channels, terms: Sequence[str], chunks: Sequence[Chunk]) -> Iterator[Scored]:
+    for _, same in groupby(chunks, lambda chunk: chunk.path):
+        yield from BM25(channels, terms, list(same))
+
+
 def compare(name: str, count: int, seed: int) -> Json:
     native, reference = LoadedSubject("a3s:node", {}), LoadedSubject(REFERENCES[name], {})
+    cases = 0
     compared: Counter[str] = Counter()
     differed: dict[str, list[Json]] = {}
     for case in generated(native.tester(name), count, seed):
@@ -91,7 +103,14 @@ def compare(name: str, count: int, seed: int) -> Json:
             theirs, ours = facts(native, name, case), facts(reference, name, case)
         except Unavailable:
             continue
-        compared["cases"] += 1
+        cases += 1
+        if name == "retrieval":  # does one change to the reference explain the hits that differ?
+            with mock.patch.object(Channels, "bm25", bm25_by_file):
+                changed = facts(reference, name, case)
+            for what, step in theirs.keys() & changed.keys():
+                if "hybrid" in what or "channel" in what:
+                    key = f"{what}, with BM25 by file", step
+                    theirs[key], ours[key] = theirs[what, step], changed[what, step]
         for what, step in theirs.keys() & ours.keys():
             compared[what] += 1
             if theirs[what, step] != ours[what, step]:
@@ -99,7 +118,7 @@ def compare(name: str, count: int, seed: int) -> Json:
                 differed.setdefault(what, []).append(seen | {"case": codec.encode(case)})
     counts = {what: f"{len(differed.get(what, ()))} of {total}" for what, total in sorted(compared.items())}
     smallest = {what: min(seen, key=lambda each: len(json.dumps(each))) for what, seen in differed.items()}
-    return {"suite": name, "cases": compared["cases"], "differed": counts, "smallest": smallest}
+    return {"suite": name, "cases": cases, "differed": counts, "smallest": smallest}
 
 
 def main() -> None:

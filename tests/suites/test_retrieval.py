@@ -205,6 +205,23 @@ def test_the_published_byte_count_is_not_that_of_a3s_8_6():
     assert failure.message.endswith(f"vector_bytes is {104 + 4 + 48 + 71 + 64}, not {4 + 71 + 64}")
 
 
+@pytest.mark.parametrize(
+    ("accounting", "step", "fails"),
+    [("a3s-8.6", 0, True), ("a3s-8.6", 1, False), ("a3s-8.6", 2, False), ("a3s", 2, True)],
+)
+def test_an_edit_moves_the_source_revision_and_a3s_8_6_may_move_it_twice(accounting, step, fails):
+    class Counts(reference.Session):
+        def status(self):
+            now = super().status()
+            overhead = (104 + 48) * now["indexed_chunks"] * (accounting == "a3s-8.6")
+            revision = 1 + step * (now["source_revision"] - 1)
+            return now | {"source_revision": revision, "vector_bytes": now["vector_bytes"] - overhead}
+
+    tester = Tester(SUITE, RetrievalCaps(accounting=accounting), SimpleNamespace(open=Counts))
+    judgement = tester.judge(Steps((Write("a.rs", "a"), Open(), Write("b.rs", "b"), Refresh())), 30)
+    assert [each.fault for each in judgement.failures] == [("retrieval.a3s-accounting", "source_revision")] * fails
+
+
 def test_an_engine_may_recover_between_two_searches():
     class Recovers(reference.Session):
         def search(self, request):
