@@ -12,9 +12,11 @@ from conformance.contracts.values import Unavailable
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Tester
 from conformance.engine.supervisor import Supervisor
+from conformance.runner.baseline import read_baseline
 from conformance.runner.reproduction import reproduce
 from conformance.subjects import LoadedSubject, resolve
 from conformance.suites import capabilities, get_suite
+from conformance.suites.retrieval.case import Refresh
 from conformance.suites.retrieval.presets.a3s import watching
 from conformance.suites.retrieval.presets.a3s.releases import capabilities_of
 from conformance.suites.retrieval.presets.a3s.sdk import Route
@@ -125,6 +127,16 @@ def test_pools_are_closed_and_no_route_is_changed(fake):
     assert len(fake.Agent.live) == 2
     subject.prepare()
     assert not fake.Agent.live
+
+
+def test_the_baseline_counts_on_no_case_to_win_the_start_up_race(root):
+    """`--update-baseline` lists a case that won it once, and CI would fail whenever that case lost."""
+    suite = get_suite("retrieval")
+    fixed = suite.fixed(capabilities(suite, {}), None)
+    edited = {f"fixed case {name}" for name, case in fixed.items() if Refresh() in case.steps}
+    known = {entry.check: entry for entry, _ in read_baseline(root / "baselines/a3s-code-8.6.json")}
+    passed = known["retrieval.amplification"].passed
+    assert edited and passed and edited.isdisjoint(passed)
 
 
 def test_a_missing_sdk_is_named(monkeypatch):
