@@ -1,20 +1,23 @@
 """The kit's speed goals. Each figure is a ratio of two things that are timed in turns, in one run.
 
-python benchmarks/speed.py [engine jobs stdio profiles help budget] [--rounds 3]
+python benchmarks/speed.py [engine jobs stdio profiles help budget imports released] [--rounds 3]
 
 Run it on an idle machine with two cores or more. It exits with 1 if a goal is missed.
 """
 
+import io
 import itertools
 import os
 import shlex
 import subprocess
 import sys
+import tarfile
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir
 from functools import partial
 from operator import add
+from pathlib import Path
 from unittest.mock import patch
 
 from goals import Figure, in_turns, measure
@@ -32,6 +35,17 @@ from conformance.suites import suite_names
 
 KIT = [sys.executable, "-m", "conformance"]
 SECONDS_A_ROUND = 6
+RELEASED = "29c200a"
+THREE_FAULTS = """
+import os
+def split(text, size, overlap):
+    if not 0 <= overlap < size:
+        raise ValueError("bad options")
+    if "\\t" in text:
+        os._exit(1)
+    text, size = text.replace("b", "d"), size + (size == 4)
+    return [text[start : start + size] for start in range(0, len(text), size)]
+"""
 
 
 def command(*words: str) -> Callable[[], object]:
@@ -119,7 +133,32 @@ def budget(rounds: int) -> Iterator[Figure]:
         yield Figure(f"whole command / --budget {seconds}s", took, seconds, least=1 - slack, most=1 + slack)
 
 
+def imports(rounds: int) -> Iterator[Figure]:
+    """The time that a 5 s import adds to a run with three faults, one of which ends the process."""
+
+    def run_after(seconds: int) -> None:
+        Path("mine.py").write_text(f"import time; time.sleep({seconds})\n{THREE_FAULTS}")
+        words = ["run", "--seed=1", "--jobs=1", "--profile=quick", "--subject=py:mine.py:split"]
+        done = subprocess.run([*KIT, *words], capture_output=True, text=True)
+        assert done.stdout.count("FAIL chunking.") >= 3, done.stdout
+
+    # Both are slow enough to be forked, and differ by 5 s.
+    slow, quick = in_turns([partial(run_after, 7), partial(run_after, 2)], rounds)
+    yield Figure("time added by a 5 s import / 5 s", slow - quick, 5, most=2)
+
+
+def released(rounds: int) -> Iterator[Figure]:
+    root = Path(__file__).resolve().parent.parent
+    archive = subprocess.run(["git", "-C", root, "archive", RELEASED], check=True, capture_output=True).stdout
+    with tempfile.TemporaryDirectory() as old, tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(old, filter="data")
+        line, env = [*KIT, "run", "--seed=1", "--jobs=2"], os.environ | {"PYTHONPATH": old}
+        then = partial(subprocess.run, line, env=env, check=True, capture_output=True)
+        yield Figure(f"a default run / that of {RELEASED}", *in_turns([run("--jobs=2"), then], rounds), most=1.3)
+
+
 PARTS = {"engine": engine, "jobs": jobs, "stdio": stdio, "profiles": profiles, "help": usage, "budget": budget}
+PARTS |= {"imports": imports, "released": released}
 
 if __name__ == "__main__":
     # Away from any config file, which would change what is run.

@@ -19,6 +19,8 @@ class Store(Stores):
     def upsert(self, collection: str, records: list[Any]) -> None:
         store, new = self.at(collection), {}
         for each in records:
+            own(each["metadata"])
+        for each in records:
             payload = each["metadata"] | {"data": each["text"]}
             if store.get(each["id"]):
                 store.update(each["id"], each["vector"], payload)
@@ -35,10 +37,16 @@ class Store(Stores):
             self.at(collection).delete(name)
 
     def search(self, collection: str, vector: list[float], k: int, where: Any) -> list[Any]:
-        return [record(hit) for hit in self.at(collection).search("", [vector], top_k=k, filters=where)]
+        return [record(hit) for hit in self.at(collection).search("", [vector], top_k=k, filters=own(where))]
 
     def select(self, collection: str, where: Any) -> list[Any]:
-        return [record(each) for each in self.at(collection).list(where, top_k=100_000)[0]]
+        return [record(each) for each in self.at(collection).list(own(where), top_k=100_000)[0]]
+
+
+def own(pairs: Any) -> Any:
+    if pairs and "data" in pairs:
+        raise ValueError("mem0 keeps the text under the key data")
+    return pairs
 
 
 def record(found: Any) -> dict[str, Any]:
