@@ -30,16 +30,16 @@ def markdown_summary(result: Report | Comparison) -> str:
 
 def _single(report: Report) -> Iterator[str]:
     yield f"## Conformance: {report.verdict}"
-    yield _code(verdict_words(report))
+    yield code_span(verdict_words(report))
     rows = []
     for suite in report.suites:
         checks = ", ".join(f"{count} {word}" for word, count in label_counts(report, suite).items())
-        rows.append([_code(suite.name), checks, case_counts(suite), _code(promises(suite))])
-    yield _table(["Suite", "Checks", "Cases", "Capabilities"], rows)
+        rows.append([code_span(suite.name), checks, case_counts(suite), code_span(promises(suite))])
+    yield table(["Suite", "Checks", "Cases", "Capabilities"], rows)
     # A verdict that rests on a model or a substitute is never shown without saying so.
     listed = [c for c in report.checks if label(report, c) not in QUIET or c.provenance or c.substitute]
-    yield _table(
-        ["Verdict", "Check", "Why"], [[label(report, check), _code(check.id), _why(check)] for check in listed]
+    yield table(
+        ["Verdict", "Check", "Why"], [[label(report, check), code_span(check.id), _why(check)] for check in listed]
     )
     findings = [(check, finding) for check in report.checks for finding in check.findings if not finding.part_of]
     findings.sort(key=lambda pair: bool(pair[1].reason) or not report.blocks(pair[0]))
@@ -47,25 +47,25 @@ def _single(report: Report) -> Iterator[str]:
         lines = [f"  rule    {check.rule}", *finding_lines(finding)]
         if len(lines) > _SHOWN_LINES:
             lines[_SHOWN_LINES - 2 : -1] = ["          …"]
-        yield f"### {_code(check.id)}{' (known)' if finding.reason else ''}"
+        yield f"### {code_span(check.id)}{' (known)' if finding.reason else ''}"
         yield fenced([_cut(line[2:]) for line in lines])
     yield _rest(len(findings), "finding")
-    unproven = [f"- UNPROVEN {_code(f'{suite.name}: {why}')}" for suite in report.suites for why in suite.unproven]
-    yield "\n".join(unproven + [f"- Note: {_code(note)}" for note in report.notes])
+    unproven = [f"- UNPROVEN {code_span(f'{suite.name}: {why}')}" for suite in report.suites for why in suite.unproven]
+    yield "\n".join(unproven + [f"- Note: {code_span(note)}" for note in report.notes])
 
 
 def _compared(comparison: Comparison) -> Iterator[str]:
     reports = comparison.reports
     yield f"## Conformance: {comparison.verdict}, {plural(len(comparison.differences), 'difference')}"
-    yield "\n".join(f"{n}. {report.verdict} {_code(verdict_words(report))}" for n, report in enumerate(reports, 1))
+    yield "\n".join(f"{n}. {report.verdict} {code_span(verdict_words(report))}" for n, report in enumerate(reports, 1))
     if not comparison.shared:
         yield "The subjects share no suite."
-    yield _table(
+    yield table(
         ["Check", *(str(number) for number in range(1, len(reports) + 1))],
-        [[_code(check), *row] for check, row in side_by_side(reports).items()],
+        [[code_span(check), *row] for check, row in side_by_side(reports).items()],
     )
     for difference in comparison.differences[:_SHOWN]:
-        yield f"{_code(difference.where)} differs, from {' to '.join(map(_code, difference.subjects))}:"
+        yield f"{code_span(difference.where)} differs, from {' to '.join(map(code_span, difference.subjects))}:"
         yield fenced([_cut(change) for change in difference.changes])
     yield _rest(len(comparison.differences), "difference")
 
@@ -78,20 +78,20 @@ def _why(check: CheckResult) -> str:
         "on trust: ": "; ".join(check.on_trust),
         "no proof of: ": check.no_proof_of,
     }
-    return "; ".join(name + _code(words) for name, words in parts.items() if words)
+    return "; ".join(name + code_span(words) for name, words in parts.items() if words)
 
 
 def _rest(count: int, noun: str) -> str:
     return f"The JSON and HTML reports have {plural(count - _SHOWN, f'more {noun}')}." if count > _SHOWN else ""
 
 
-def _table(head: list[str], rows: list[list[str]]) -> str:
+def table(head: list[str], rows: list[list[str]]) -> str:
     # A pipe ends a cell even inside a code span.
     lines = (" | ".join(cell.replace("|", "\\|") for cell in row) for row in (head, ["---"] * len(head), *rows))
     return "\n".join(f"| {line} |" for line in lines) if rows else ""
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     """A code span that nothing inside it can end. Backslash escapes would still let links and mentions through."""
     text = _cut(visible(text))
     ticks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
