@@ -13,11 +13,11 @@ INTRODUCTION = """# Findings
 
 What the kit finds in the [presets](libraries.md)' libraries. `python tools/scoreboard.py` writes this page and the
 [scoreboard](scoreboard.html), which also has each case, from [findings.json](findings.json) and the
-[baselines](../baselines/libraries). The reasons are model-labelled, and no maintainer has confirmed those without a report.
+[baselines](../baselines/libraries). The reasons are model-labelled. No maintainer has confirmed one that has no report.
 
 ## Presets
 
-A check that is not named passes, or is not claimed. A count of failed checks is no ranking: presets claim different things.
+A check that is not named passes, or is not claimed. Presets claim different things, so a count is no ranking.
 """
 
 

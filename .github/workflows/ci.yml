@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        env: [conformance, tests, mutants, lint, integration, libraries, stores, agents, docling, a3s, assembly, embeddings]
+        env: [conformance, tests, mutants, lint, integration, libraries, stores, agents, docling, newest, a3s, assembly, embeddings]
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
