@@ -79,7 +79,7 @@ def main() -> None:
         work.mkdir(parents=True, exist_ok=True)
         command = [python, HERE / "reproductions" / f"{name}.py"]
         if args.step == "kit":
-            subject = str(report.subject).replace("py:", f"py:{HERE}/")
+            subject = str(report.subject).replace("py:", f"py:{HERE}/", 1)
             command = [python, "-m", "conformance", "run", report.suite, "--subject", subject, "--seed=1", "--jobs=1"]
             command += ["--json=report.json", *(f"--cap={cap}" for cap in report.caps)]
         homes = {"MEM0_DIR": str(work / "mem0"), "MNEMOSYNE_DATA_DIR": str(work / "mnemosyne")}

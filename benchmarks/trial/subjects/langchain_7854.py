@@ -1,5 +1,5 @@
 from langchain.text_splitter import CharacterTextSplitter
 
 
-def make_splitter(size: int, overlap: int) -> CharacterTextSplitter:
-    return CharacterTextSplitter(separator=". ", chunk_size=size, chunk_overlap=overlap)
+def split(text: str, size: int, overlap: int) -> list[str]:
+    return CharacterTextSplitter(separator=". ", chunk_size=size, chunk_overlap=overlap).split_text(text)
