@@ -94,6 +94,8 @@ def test_every_command_is_of_a_kind_that_is_tested(page):
                 assert set(re.findall(r"\w+", source.partition("[")[2])) <= extras.keys()
             case ["python", script, *_] if script.startswith("benchmarks/"):
                 assert (ROOT / script).is_file()
+            case ["npm", "install", "--ignore-scripts", package]:
+                assert package in (ROOT / "tox.ini").read_text("utf-8")
             case ["python3", "-m", "venv", ".venv"] | [".venv/bin/pip", "install", "-q", "tox"]:
                 continue  # how .ci/run gets tox too
             case _:

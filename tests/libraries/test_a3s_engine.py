@@ -86,7 +86,7 @@ def test_the_current_folders_wrapper_comes_first_and_its_release_sets_the_claims
     case = {"suite": "retrieval", "input": {"steps": [{"op": "write", "path": "a.rs", "content": "a"}, {"op": "open"}]}}
     ran = kit("replay", kit.write("case.json", json.dumps(case)), *SUBJECT)
     assert ran.report["versions"]["@a3s-lab/code"] == "9.0.0"
-    assert ran.status == 0, ran.out  # the published byte count would fail
+    assert ran.status == 0, ran.out
     assert "retrieval.a3s-accounting" not in ran.having("PASS")
 
 
