@@ -15,7 +15,9 @@ from conformance.contracts.documents import Format
 from conformance.contracts.values import Json, JsonObject, Value
 
 Mark = Literal["none", "bold", "italic", "code", "link", "ticks", "hashtag", "escaped"]
-Gap = Literal["space", "tab", "spaces", "newline", "break", "no-break-space", "comma", "stop", "ampersand", "less"]
+Gap = Literal[
+    "space", "tab", "spaces", "newline", "break", "no-break-space", "comma", "stop", "ampersand", "less", "slash"
+]
 Script = Literal["latin", "accented", "cjk", "emoji", "long"]
 
 
@@ -81,7 +83,7 @@ class Section(_Block):
     """An element around blocks. Markdown has only the blocks."""
 
     blocks: Blocks
-    tag: Literal["div", "section", "article"] = "div"
+    tag: Literal["div", "section", "article", "main"] = "div"
 
 
 class Table(_Block):

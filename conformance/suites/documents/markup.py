@@ -17,6 +17,7 @@ _GAPS = {
     "stop": (". ", " "),
     "ampersand": (" &amp; ", " "),
     "less": (" &lt; ", " "),
+    "slash": (" / ", " "),
 }
 
 

@@ -16,10 +16,10 @@ def heading_keys(splitter: Any) -> dict[int, str]:
 def chunks_of(splitter: Any, text: str) -> list[Any]:
     if hasattr(splitter, "split_json"):
         return list(splitter.split_text(json.loads(text)))
-    if hasattr(splitter, "header_path_separator"):
-        return nodes_of(splitter, text)
     if hasattr(splitter, "max_chars"):
         return list(splitter.split_text(text))
+    if hasattr(splitter, "get_nodes_from_documents"):
+        return nodes_of(splitter, text)
     keys = heading_keys(splitter).values()
     return [
         {"text": part.page_content, "headings": [part.metadata[key] for key in keys if key in part.metadata]}
@@ -30,8 +30,11 @@ def chunks_of(splitter: Any, text: str) -> list[Any]:
 def nodes_of(parser: Any, text: str) -> list[Any]:
     from llama_index.core import Document
 
-    # A title may hold the parser's own separator, so its paths could not be taken apart.
-    nodes = parser.model_copy(update={"header_path_separator": "\n"}).get_nodes_from_documents([Document(text=text)])
+    # A title may hold the parser's own separator, so its paths could not be taken apart. Older releases have no choice.
+    separator = "\n" if hasattr(parser, "header_path_separator") else "/"
+    nodes = parser.model_copy(update={"header_path_separator": separator}).get_nodes_from_documents(
+        [Document(text=text)]
+    )
     if not parser.include_metadata:
         return [node.text for node in nodes]
-    return [{"text": node.text, "headings": node.metadata["header_path"].split("\n")[1:-1]} for node in nodes]
+    return [{"text": node.text, "headings": node.metadata["header_path"].split(separator)[1:-1]} for node in nodes]

@@ -22,7 +22,7 @@ _MARK: _Names = weighted(
 )
 _GAP: _Names = weighted(
     {"space": 8, "tab": 4, "newline": 3, "break": 2}
-    | dict.fromkeys(("spaces", "no-break-space", "comma", "stop", "ampersand", "less"), 1)
+    | dict.fromkeys(("spaces", "no-break-space", "comma", "stop", "ampersand", "less", "slash"), 1)
 )
 _SCRIPT: _Names = weighted({"latin": 16, "accented": 1, "cjk": 2, "emoji": 1, "long": 1})
 _KIND = weighted(
@@ -125,7 +125,7 @@ class _Trees:
             case "quote" if depth < _DEEPEST:
                 return case.Quote(self.blocks(depth + 1))
             case "section" if depth < _DEEPEST:
-                return case.Section(self.blocks(depth + 1), pick(draw, ("div", "section", "article")))
+                return case.Section(self.blocks(depth + 1), pick(draw, ("div", "section", "article", "main")))
             case "table":
                 return case.Table(draw(_FEW), draw(_FEW), self.span(short=True))
             case "rule":
