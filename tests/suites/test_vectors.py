@@ -305,6 +305,23 @@ def test_a_wrong_filter_is_blamed_on_its_smallest_part_and_told_as_a_story():
     }
 
 
+def test_a_wrong_filter_that_a_tie_hides_in_a_new_store_is_not_blamed_on_the_history():
+    class NewestFirstOnceEdited(mutants.TruncatesTheOperand):
+        writes = 0
+
+        def upsert(self, collection, records):
+            self.writes += 1
+            super().upsert(collection, records)
+
+        def search(self, collection, vector, k, where):
+            hits = super().search(collection, vector, 100, where)
+            return (hits[::-1] if self.writes > 1 else hits)[:k]
+
+    both = Upsert((Item("a", metadata={"n": 3}), Item("b", metadata={"n": 2})))
+    case = History((Upsert((Item("a"),)), both, Search(where=Where("ge", "n", 2.5))))
+    assert list(faults(judge(NewestFirstOnceEdited), case)) == [("filters", "float-vs-integer")]
+
+
 def test_a_fault_that_needs_a_history_shrinks_to_a_few_steps_and_says_so():
     tester, fault = judge(mutants.WrongAfterDeletes), ("top-k", "missed-nearer-unless-rebuilt")
     case = next(case for case in cases(tester.caps, 60) if fault in faults(tester, case))

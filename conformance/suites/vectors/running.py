@@ -166,7 +166,10 @@ class _Session:
         except Departure as departure:
             is_first = self.seen.departures.setdefault(departure.rule, departure) is departure
             if is_first and has_history and departure.rule in _ANSWERS and not isinstance(step, Get):
-                self.rebuilds[departure.rule] = Rebuild(step, records, departure)
+                # A search can be right by the luck of a tie where its filter is wrong, so ask for the filter itself.
+                by_filter = step.where if departure.rule is Rule.FILTERS else None
+                question = Filter(by_filter, collection=name) if by_filter else step
+                self.rebuilds[departure.rule] = Rebuild(question, records, departure)
             return None
         self.question = self.question if isinstance(step, Get) else step
         if isinstance(step, Filter) and model.past[name] and None in self.filtering.modelled(name, step.where).values():

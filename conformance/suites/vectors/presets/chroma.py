@@ -86,10 +86,10 @@ def rows(found: Any) -> list[Any]:
 
 
 def remove(client: Any, made: set[str], prefix: str = "") -> None:
-    from chromadb.errors import NotFoundError
+    from chromadb import errors
 
     for name in [name for name in made if name.startswith(prefix)]:
-        with suppress(NotFoundError):
+        with suppress(getattr(errors, "NotFoundError", ValueError)):  # early releases have no such class
             client.delete_collection(name)
         made.remove(name)
 
