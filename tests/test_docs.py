@@ -90,9 +90,9 @@ def test_every_command_is_of_a_kind_that_is_tested(page):
                 COMMANDS[name].make_context(name, rest)
             case ["tox" | ".venv/bin/tox", "-e", name]:
                 assert f"[testenv:{name}]" in (ROOT / "tox.ini").read_text("utf-8")
-            case ["pip", "install", source] if source.startswith("."):
+            case ["pip", "install", source, *_] if source.startswith("."):
                 assert set(re.findall(r"\w+", source.partition("[")[2])) <= extras.keys()
-            case ["python", script, *_] if script.startswith("benchmarks/"):
+            case ["python", script, *_] | [script, *_] if script.startswith(("benchmarks/", "tools/")):
                 assert (ROOT / script).is_file()
             case ["npm", "install", "--ignore-scripts", package]:
                 assert package in (ROOT / "tox.ini").read_text("utf-8")

@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        env: [conformance, tests, mutants, lint, integration, libraries, stores, agents, docling, newest, a3s, assembly, embeddings]
+        env: [conformance, tests, mutants, lint, integration, libraries, stores, agents, docling, newest, a3s, assembly, embeddings, model]
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
@@ -34,12 +34,12 @@ jobs:
         with:
           go-version: stable
           cache: false
-      - if: matrix.env == 'stores'
+      - if: matrix.env == 'stores' || matrix.env == 'model'
         uses: mamba-org/setup-micromamba@v2
         with:
           environment-name: programs
-          create-args: -c conda-forge postgresql pgvector
-      - if: matrix.env == 'stores'
+          create-args: -c conda-forge postgresql pgvector ollama=0.24.0=cpu*
+      - if: matrix.env == 'stores' || matrix.env == 'model'
         run: echo "$MAMBA_ROOT_PREFIX/envs/programs/bin" >> "$GITHUB_PATH"
       - run: go telemetry off
       - run: pip install tox
