@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,6 +9,7 @@ from agents.extensions.memory.sqlalchemy_session import SQLAlchemySession
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from conformance.suites.memory.presets.openai_agents import Store
+from conformance.suites.scratch import scratch_folder
 from conformance.suites.vectors.adapters.servers import postgres_server
 
 
@@ -21,7 +21,7 @@ class Sessions(Store):
 
 
 def subject() -> Iterator[Any]:
-    with TemporaryDirectory() as folder, postgres_server(Path(folder)) as (url, _):
+    with scratch_folder() as folder, postgres_server(Path(folder)) as (url, _):
         engine = create_async_engine(url.replace("postgresql:", "postgresql+asyncpg:"))
 
         def session(scope: str, path: str) -> SQLAlchemySession:
