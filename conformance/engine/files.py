@@ -24,8 +24,8 @@ MAX_DEPTH = 100
 MAX_DIGITS = 30
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOO_LARGE = 10**MAX_DIGITS
-# Under these keys, reports and evidence keep what a subject gave, however odd its numbers are.
-_AS_GIVEN = frozenset({"observed", "details", "evidence", "metadata"})
+# Under these keys, reports and evidence keep what a subject gave or was asked, however odd its numbers are.
+_AS_GIVEN = frozenset({"observed", "details", "evidence", "metadata", "where"})
 # A shell's `|` and `<( )`. They have a writer from the start; a named pipe may never get one.
 _PIPED = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")
 

@@ -6,6 +6,7 @@ import msgspec.inspect as types
 import pytest
 
 from conformance.engine import codec
+from conformance.engine.files import json_text, parse_json
 from conformance.engine.judge import Judgement
 from conformance.engine.search import Search, search
 from conformance.runner.run import searches
@@ -94,6 +95,8 @@ def free_keys(kind, key, seen):
 def test_each_class_that_a_field_allows_arrives_in_a_default_run(name):
     suite = get_suite(name)
     found = values_by_key(cases := default_run(suite), "", defaultdict(set))
+    for case in cases:  # or its failure could not be replayed
+        codec.decode(parse_json(json_text(case), "case"), suite.case_type, "case")
     generated = {key for key in free_keys(types.type_info(suite.case_type), "", set()) if found[key] - {None}}
     assert generated - KEYS[name].keys() - OTHERS.get(name, {}).keys() == set()
     missing = []
