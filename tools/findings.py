@@ -40,7 +40,7 @@ class Finding(Value):
     case: JsonObject
     what: str
     caps: tuple[str, ...] = ()
-    # What the library's docs say, in our words. Without one, only the kit's contract asks for it.
+    # What the library's docs say, in our words. Without one, the kit's contract is the only ground.
     promise: str | None = None
     by_design: bool = False
     report: str | None = None

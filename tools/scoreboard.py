@@ -14,6 +14,7 @@ INTRODUCTION = """# Findings
 What the kit finds in the [presets](libraries.md)' libraries. `python tools/scoreboard.py` writes this page and the
 [scoreboard](scoreboard.html), which also has each case, from [findings.json](findings.json) and the
 [baselines](../baselines/libraries). The reasons are model-labelled. No maintainer has confirmed one that has no report.
+Where no promise of the library is cited, it is the kit's contract that asks for more.
 
 ## Presets
 
@@ -31,7 +32,7 @@ def failed(preset: Preset) -> list[list[str]]:
 
 
 def promise(finding: Finding) -> str:
-    return f"{BY_DESIGN}. {finding.promise}" if finding.by_design else finding.promise or "Only the kit's contract."
+    return f"{BY_DESIGN}. {finding.promise}" if finding.by_design else finding.promise or "None cited"
 
 
 def markdown() -> str:
