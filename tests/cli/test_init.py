@@ -12,6 +12,7 @@ def contents(kit):
 
 
 @pytest.mark.parametrize("language", ["python", "node", "go"])
+@pytest.mark.integration
 def test_a_starter_passes_at_once(kit, program, language):
     if language != "python":
         program(language)

@@ -5,6 +5,8 @@ import pytest
 
 from conformance.engine.allowance import Allowance
 
+pytestmark = pytest.mark.integration
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
 SLOW = """

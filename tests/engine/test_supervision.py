@@ -9,6 +9,8 @@ import time
 import psutil
 import pytest
 
+pytestmark = pytest.mark.integration
+
 CHUNKER = """
     import ctypes, itertools, os, sys
     def split(text, size, overlap):

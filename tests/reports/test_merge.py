@@ -1,5 +1,7 @@
 import json
 
+pytestmark = pytest.mark.integration
+
 
 def saved(kit, name, *words):
     return kit.write(name, json.dumps(kit.quick(*words).report))

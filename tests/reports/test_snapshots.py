@@ -45,6 +45,7 @@ def test_the_command_writes_the_bytes_that_syrupy_accepts(kit, root):
     assert written == locked
 
 
+@pytest.mark.integration
 def test_a_users_subject_has_snapshots_of_its_own(kit):
     mine = ("--subject", "py:mine.py:split")
     kit.write("mine.py", CHUNKER.format(width="size"))

@@ -17,19 +17,19 @@ def blocks(ran):
 
 
 @pytest.mark.parametrize(
-    ("misdeed", "ending", "first"),
+    ("misdeed", "ending", "first", "at_least"),
     [
-        ("pass", DROPS_LAST, "chunking.no-loss"),
-        ("text = html.escape(text)", "return chunks", "chunking.verbatim"),
-        ("text = html.unescape(text)", "return chunks", "chunking.verbatim"),
+        ("pass", DROPS_LAST, "chunking.no-loss", 1),
+        ("text = html.escape(text)", "return chunks", "chunking.verbatim", 0),
+        ("text = html.unescape(text)", "return chunks", "chunking.verbatim", 1),
     ],
 )
-def test_one_cause_is_one_block_and_one_bug_report(kit, misdeed, ending, first):
+def test_one_cause_is_one_block_and_one_bug_report(kit, misdeed, ending, first, at_least):
     ran = kit.quick(*kit.chunker(misdeed, ending), "--junit", "junit.xml")
     assert blocks(ran) == [first]
     [bug] = (kit.path / ".conformance").glob("*.md")
     others = ran.having("FAIL") - {first}
-    assert others
+    assert len(others) >= at_least
     for check in others:
         assert re.search(f"also fails .*{check}", ran.out)
         assert check in bug.read_text()

@@ -37,6 +37,7 @@ def test_a_core_like_upstreams_fails_only_what_the_shipped_baseline_explains(kit
         "learning.malformed-lists": "must",
         "learning.reused-id": "must",
         "learning.locale": "must",
+        "learning.override": "must",
         "learning.text-exclusion": "should",
         "learning.override-spelling": "should",
         "learning.stray-identity": "should",

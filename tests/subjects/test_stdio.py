@@ -118,6 +118,7 @@ def test_every_message_of_a_real_conversation_fits_its_schema(kit):
         ("time.sleep(60)", "terminates", "no answer within"),
     ],
 )
+@pytest.mark.integration
 def test_a_misdeed_is_shrunk_and_the_process_restarted(kit, misdeed, check, words):
     ran = kit.quick(*adapter(kit, misdeed=misdeed), "--timeout", "1s")
     assert ran.having("FAIL") == {f"digest.{check}"}

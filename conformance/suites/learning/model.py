@@ -128,7 +128,8 @@ def _prompt_reasons(draft: Record, prompt: str) -> Iterator[Reason]:
         if mentions.negated(prompt):
             yield _EITHER
         elif mentions.written(term, prompt):
-            yield Reason(Bar.OVERRIDE, "ascii-term" if term.isascii() else "non-ascii-term", words)
+            script = "ascii-term" if term.isascii() else "non-ascii-term"
+            yield Reason(Bar.OVERRIDE, script if term.lower() in prompt.lower() else "contextual-case", words)
         else:
             kind = mentions.spelling(term, prompt)
             spellings.append(Reason(Bar.SPELLING, kind, words) if kind else _EITHER)
