@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 pytestmark = pytest.mark.integration
 
 
