@@ -50,6 +50,8 @@ class _Author:
         self.script: Script = pick(draw, get_args(Script)) if draw(one_in(6)) else "latin"
         self.actions = [name for name, odds in _STEPS.items() if draw(one_in(odds))] or list(_STEPS)
         self.puts: list[Put] = []
+        # The item whose text all new ones repeat, in a case of equals.
+        self.like = 0 if draw(one_in(4)) else None
 
     def steps(self) -> Steps:
         draw, scopes, puts = self.draw, self.scopes, self.puts
@@ -57,11 +59,12 @@ class _Author:
         if draw(one_in(5)):  # the line between scope and key may move too
             joint = pick(draw, _JOINTS)
             scopes[1], keys[:2] = f"{scopes[0]}{joint}b", (f"b{joint}k", "k")
-        puts += [self.worded(Put(scope, number, keys[number])) for number, scope in enumerate(scopes)]
+        write = self.twisted if draw(one_in(5)) else self.worded
+        for number, scope in enumerate(scopes):
+            puts.append(write(Put(scope, number, keys[number], like=self.like if number else None)))
         steps: list[AnyStep] = list(puts)
         if draw(one_in(9)):
-            like = pick(draw, puts).item if draw(one_in(2)) else None
-            steps.append(Fill(pick(draw, scopes), count(draw, 1100), like))
+            steps.insert(pick(draw, range(1, len(steps) + 1)), Fill(pick(draw, scopes), count(draw, 1100), self.like))
         for _ in range(pick(draw, range(1, 6))):
             put = pick(draw, puts)
             scope = pick(draw, (put.scope, put.scope, pick(draw, scopes)))
@@ -74,7 +77,7 @@ class _Author:
         draw = self.draw
         match action := pick(draw, self.actions):
             case "put":
-                like = put.item if draw(one_in(3)) else None
+                like = put.item if draw(one_in(6)) else self.like
                 self.puts.append(self.twisted(Put(scope, len(self.puts), pick(draw, self.keys[::-1]), like=like)))
                 return self.puts[-1]
             case "update":
