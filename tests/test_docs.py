@@ -27,6 +27,10 @@ ONLY_PARSED = re.compile(r"--record|--assemble|--subject a3s|conformance (embedd
 MINE = """
 from conformance.reference.learning import *
 from conformance.reference.retrieval import open
+from conformance.reference.vectors import Store, VectorCaps
+
+def open_vectors(dimension):
+    return Store(dimension, VectorCaps(metric="l2", score="distance"))
 """
 
 
@@ -123,6 +127,8 @@ def test_the_commands_run(kit, program, page, tmp_path_factory):
     for code in fences("README.md", "python") + fences("docs/pytest.md", "python")[:1]:
         kit.write(code.splitlines()[0].removeprefix("# "), code)
     kit.write("mine.py", MINE)
+    for name in ("old.py", "new.py"):
+        kit.write(name, "from conformance.reference.vectors import open_vectors")
     kit.write("src/notes.md", "One sentence of a longer text. " * 30)
     shutil.copytree(ROOT / "examples", kit.path / "examples")
     shutil.copy(ROOT / "examples/node/learning-core.mjs", kit.path / "my-core.mjs")

@@ -19,7 +19,7 @@ from conformance.suites import all_suites
 CHECKS = [check for suite in all_suites() for check in suite.checks]
 SDIST = {
     *("baselines", "benchmarks", "conformance", "docs", "examples", "fixtures", "snapshots", "tests", "tools"),
-    *(".gitignore", "PKG-INFO", "README.md", "pyproject.toml", "tox.ini"),
+    *(".gitignore", "LICENSE", "PKG-INFO", "README.md", "pyproject.toml", "tox.ini"),
 }
 
 

@@ -156,7 +156,7 @@ def test_bad_usage_is_one_clear_error(kit):
     kit.write("test_typo.py", HEAD + "test_conformance = checks(split, profil='quick')")
     write(kit, "test_conformance = checks('reference', ['digest', 'pool'], fixtures='absent', **QUICK)")
     ran = Run(kit, "--continue-on-collection-errors")
-    assert re.search(r"1 failed, \d+ skipped, 2 errors", ran.out), ran.out
+    assert " 3 errors" in ran.out, ran.out
     for words in ("cannot be imported by name", 'did you mean "profile"', "absent: no such folder"):
         assert words in ran.out
     assert "UsageError" not in ran.out

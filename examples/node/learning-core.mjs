@@ -60,12 +60,14 @@ export function createLearningStore({ filePath }) {
   };
 }
 
-// Never `toLocaleLowerCase`: in Turkish, "I" is not the capital of "i".
+// Never `toLocaleLowerCase`: in Turkish, "I" is not the capital of "i". A sigma's small form depends on its place.
+const lower = (text) => text.toLowerCase().replaceAll("ς", "σ");
+
 function holds(text, term) {
-  const literal = term.toLowerCase().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = lower(term).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const before = /^[a-z0-9]/.test(literal) ? "(?<![a-z0-9])" : "";
   const after = /[a-z0-9]$/.test(literal) ? "(?![a-z0-9])" : "";
-  return new RegExp(/^\p{ASCII}*$/u.test(term) ? before + literal + after : literal).test(text.toLowerCase());
+  return new RegExp(/^\p{ASCII}*$/u.test(term) ? before + literal + after : literal).test(lower(text));
 }
 
 /** One form for the spellings that a reader takes for the same. The round trip through upper case folds ß. */

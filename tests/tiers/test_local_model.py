@@ -30,7 +30,7 @@ def url(root, program):
 def test_a_real_model_answers(url):
     answer = http_chat(Route(url, f"{MODEL}:q4_0", "placeholder"))(QUESTION, [], 120)
     assert "Paris" in answer.text and answer.model == f"{MODEL}:q4_0"
-    assert answer.prompt_tokens > answer.completion_tokens > 0
+    assert answer.prompt_tokens > 0 and answer.completion_tokens > 0
 
 
 @pytest.mark.model

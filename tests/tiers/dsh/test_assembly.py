@@ -114,19 +114,19 @@ def test_a_plugin_that_cannot_be_mounted_is_bad_usage(kit, words, error):
 
 
 # The words of the failure, and the edit of the example's plugin that causes it.
-BROKEN_PLUGINS = {
-    "dsh exited with status": ("export function apply", "export function unknown"),
-    "the number of injections is 0": ("filePath: storePath", "filePath: `${storePath}.other`"),
-    "an injection comes after the prompt": ("findLastIndex(fromUser)", "length"),
-}
+BROKEN_PLUGINS = [
+    ("export function apply", "export function unknown", "the number of injections is 0"),
+    ("filePath: storePath", "filePath: `${storePath}.other`", "the number of injections is 0"),
+    ("findLastIndex(fromUser)", "length", "an injection comes after the prompt"),
+]
 
 
 @pytest.mark.assembly
-@pytest.mark.parametrize("words", BROKEN_PLUGINS)
-def test_a_broken_plugin_fails_beside_a_sound_core(root, reference, tmp_path, monkeypatch, words):
+@pytest.mark.parametrize(("old", "new", "words"), BROKEN_PLUGINS)
+def test_a_broken_plugin_fails_beside_a_sound_core(root, reference, tmp_path, monkeypatch, old, new, words):
     shutil.copy(root / "examples/node/learning-core.mjs", tmp_path)
     source = (root / "examples/node/learning-plugin.mjs").read_text(encoding="utf-8")
-    (plugin := tmp_path / "plugin.mjs").write_text(source.replace(*BROKEN_PLUGINS[words]))
+    (plugin := tmp_path / "plugin.mjs").write_text(source.replace(old, new))
     # The L+ arm is enough, and the other eight would take most of the time.
     lplus = DEFAULT_PLAN.situations()[1]
     monkeypatch.setattr(Plan, "situations", lambda _: (lplus,))

@@ -1,6 +1,5 @@
 import json
 import os
-import socket
 import ssl
 import subprocess
 import sys
@@ -85,10 +84,11 @@ def test_an_error_in_recall_is_raised_and_no_model_is_asked(run):
 
 @pytest.mark.assembly
 def test_dsh_reaches_a_private_server_through_the_users_proxy(tmp_path, monkeypatch, program):
-    """127.0.0.2 stands for another machine."""
+    """dsh sends no loopback address to a proxy. This name is too long for DNS, so only our proxy is asked for it."""
+    host = f"{'m' * 64}.test"
     cert, key, tunnels = tmp_path / "cert.pem", tmp_path / "key.pem", []
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    request += " -addext subjectAltName=IP:127.0.0.2"
+    request += f" -addext subjectAltName=DNS:{host}"
     subprocess.run(
         [program("openssl"), *request.split(), "-out", cert, "-keyout", key], check=True, capture_output=True
     )
@@ -103,16 +103,15 @@ def test_dsh_reaches_a_private_server_through_the_users_proxy(tmp_path, monkeypa
             with tls.wrap_socket(self.connection.dup(), server_side=True) as secured:
                 inner(secured, self.client_address, self.server)
 
-    with ScriptedModel(lambda _: Reply("hi")) as model, serving(Proxy) as proxy, socket.socket() as unheard:
-        unheard.bind(("127.0.0.2", 0))
-        host = f"127.0.0.2:{unheard.getsockname()[1]}"
+    with ScriptedModel(lambda _: Reply("hi")) as model, serving(Proxy) as proxy:
         for name in ("NODE_EXTRA_CA_CERTS", "NO_PROXY", "no_proxy", "http_proxy", "https_proxy"):
             monkeypatch.delenv(name, raising=False)
         for name, value in {"HTTPS_PROXY": proxy, "HTTP_PROXY": proxy, "SSL_CERT_FILE": str(cert)}.items():
             monkeypatch.setenv(name, value)
         route = Route(f"https://{host}/v1", "m", "a-placeholder")
         done = Dsh.locate(None).run("Say hi", workspace=tmp_path, route=route, recall=lambda _: MESSAGE, timeout=90)
-    assert (done.stdout, tunnels, model.requests[0].messages[1].text) == ("hi\n", [host], "a default"), done.stderr
+    assert (done.stdout, tunnels) == ("hi\n", [f"{host}:443"]), done.stderr
+    assert model.requests[0].messages[1].text == "a default"
 
 
 @settings(derandomize=True, database=None, max_examples=60, deadline=None)
