@@ -45,12 +45,17 @@ def main() -> None:
             print(f"conformance-kit {__version__}")
         case _:
             import signal
+            from contextlib import nullcontext
+
+            from conformance.engine.importing import seldom_collected
 
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
                 signal.signal(signal.SIGHUP, signal.default_int_handler)
             try:
-                _without_old_reports(sys.argv[1:])
+                # Only `serve` runs a subject in this process.
+                with nullcontext() if sys.argv[1] == "serve" else seldom_collected():
+                    _without_old_reports(sys.argv[1:])
             except KeyboardInterrupt:  # before there is anything to report
                 sys.exit(130)
 

@@ -18,6 +18,7 @@ from conformance.contracts.values import SubjectDied, Unavailable, Value
 from conformance.engine import forking
 from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.errors import UsageError, disk_is_full
+from conformance.engine.importing import seldom_collected
 from conformance.engine.judge import HANG, Judgement, Tester, WorkerCall
 from conformance.engine.passwords import hide_remembered
 from conformance.engine.processes import claim_stdio
@@ -121,7 +122,9 @@ class Worker:
             self.send(judgement := tester.judge(case, limit))
             return judgement
 
-        search(tester.suite.strategy(tester.caps), order, judge)
+        with seldom_collected():  # this imports Hypothesis
+            strategy = tester.suite.strategy(tester.caps)
+        search(strategy, order, judge)
 
     def _prepare(self, tester: Tester, case: Value) -> None:
         self.loaded.prepare()
@@ -196,7 +199,8 @@ def main(scratch: list[str], control: int | None = None) -> None:
             load = channel.orders.get()
             assert callable(load)
             began, files = time.monotonic(), forking.open_files() if control else set()
-            loaded = load()
+            with seldom_collected():
+                loaded = load()
             slow = time.monotonic() - began > forking.WORTH_SECONDS
             if control and slow and not loaded.identity.has_teardown and forking.is_safe(files, scratch):
                 channel.closed.set()
