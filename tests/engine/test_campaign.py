@@ -2,6 +2,10 @@
 
 import json
 
+import pytest
+
+pytestmark = pytest.mark.integration
+
 CHUNKER = """
     import random, time
     def split(text, size, overlap):

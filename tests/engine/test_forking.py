@@ -5,9 +5,7 @@ import pytest
 
 from conformance.engine.allowance import Allowance
 
-pytestmark = pytest.mark.integration
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+pytestmark = [pytest.mark.integration, pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")]
 
 SLOW = """
     import ctypes, os, tempfile, threading, time

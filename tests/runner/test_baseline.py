@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+pytestmark = pytest.mark.integration
+
 DIGEST = """
     from conformance.reference.digest import digest as right
     def digest(files):

@@ -17,7 +17,7 @@ from conformance.tiers.dsh.acceptance.decision import acceptance
 from conformance.tiers.live import run_live
 from conformance.tiers.modes import Options
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+pytestmark = [pytest.mark.integration, pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")]
 INTERRUPT = """
 import itertools, os, signal, time
 calls = itertools.count()

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.integration
+
 BASELINE = ("--baseline", "builtin:dsh-learning-bundle-0.3")
 # The eight changes that still pass dsh-learning-bundle's own 72 probes.
 BROKEN = {

@@ -16,6 +16,8 @@ from conformance.subjects import LoadedSubject
 from conformance.subjects.python import adapt
 from conformance.subjects.subject import no_teardown
 
+pytestmark = pytest.mark.integration
+
 SERVER = """
     import threading, time
 

@@ -20,6 +20,8 @@ from conformance.tiers.route import Route
 from conformance.tiers.scripted import Reply, ScriptedModel, Trouble
 from conformance.tiers.verify import verify
 
+pytestmark = pytest.mark.integration
+
 KEY = "sk-sentinel-9b27aa"
 
 

@@ -9,6 +9,8 @@ from conformance.tiers.dsh.acceptance import manifest
 from conformance.tiers.dsh.acceptance.decision import acceptance
 from conformance.tiers.verify import verify
 
+pytestmark = pytest.mark.integration
+
 OPTIONAL = {"acceptance.aggregate-canary", "acceptance.sealed-holdout"}
 
 
