@@ -145,3 +145,21 @@ def test_a_grandchilds_equal_item_does_not_stand_for_the_childs():
     steps = Put("a/b", 0, "k"), Put("a/b/c", 1, "k", like=0), Delete("a", 0), Clear("a/b/c")
     judgement = tester.judge(Steps(steps), 60)
     assert (judgement.failures, "memory.keeps" in judgement.passed) == ((), True)
+
+
+def test_a_leak_does_not_hide_a_clear_that_reaches_the_same_scope():
+    class ByPrefix(Memory):
+        def list(self, scope):
+            return [self.item(key) for key in self.texts if key[0].startswith(scope)]
+
+    class ClearsByPrefix(ByPrefix):
+        def clear(self, scope):
+            for key in [key for key in self.texts if key[0].startswith(scope)]:
+                self.remove(key)
+
+    def failed(store):
+        tester = Tester(get_suite("memory"), MemoryCaps(scratch=True), SimpleNamespace(open_memory=store))
+        return {each.fault[0] for each in tester.judge(Steps((Put("a-b", 0, "k"), Clear("a"))), 10).failures}
+
+    assert failed(ByPrefix) == {"memory.read-isolation"}
+    assert failed(ClearsByPrefix) == {"memory.read-isolation", "memory.write-isolation"}

@@ -79,8 +79,9 @@ def as_rebuilt(case: Steps, trace: Model, caps: MemoryCaps) -> None:
 
 
 def _not(trace: Model, breach: Breach) -> None:
-    if trace.departure and trace.departure.breach is breach:
-        raise Violation(trace.departure.message, trace.departure.kind)
+    for departure in (trace.departure, trace.harm):
+        if departure and departure.breach is breach:
+            raise Violation(departure.message, departure.kind)
 
 
 def _searched(trace: Model) -> None:

@@ -55,7 +55,12 @@ class Model:
         self.lost_track = False
         # After the first departure, too, the model no longer knows what the store holds.
         events = takewhile(lambda _: not self.lost_track, history.events)
-        self.departure = next((found for event in events for found in self._follow(event)), None)
+        departures = (found for event in events for found in self._follow(event))
+        self.departure, self.harm = next(departures, None), None
+        # A leak changes nothing in the store, so the model can still tell whether a write harms another scope.
+        if self.departure and self.departure.breach is Breach.READ:
+            later = next((found for found in departures if found.breach is not Breach.READ), None)
+            self.harm = later if later and later.breach is Breach.WRITE else None
         self.situations |= {Breach.RESCORE} if history.rebuilt else set()
         if history.rescored and not self.departure:
             self.departure = Departure(Breach.RESCORE, "differs", history.rescored)
