@@ -147,7 +147,7 @@ def test_a_grandchilds_equal_item_does_not_stand_for_the_childs():
     assert (judgement.failures, "memory.keeps" in judgement.passed) == ((), True)
 
 
-def test_a_leak_does_not_hide_a_clear_that_reaches_the_same_scope():
+def test_a_leak_neither_hides_a_wide_clear_nor_is_taken_for_a_move():
     class ByPrefix(Memory):
         def list(self, scope):
             return [self.item(key) for key in self.texts if key[0].startswith(scope)]
@@ -157,9 +157,17 @@ def test_a_leak_does_not_hide_a_clear_that_reaches_the_same_scope():
             for key in [key for key in self.texts if key[0].startswith(scope)]:
                 self.remove(key)
 
-    def failed(store):
+    class Copies(Memory):
+        def put(self, scope, key, text, options):
+            super().put(options["metadata"]["user_id"], key, text, {}) if options else None
+            return super().put(scope, key, text, options)
+
+    def failed(store, **options):
         tester = Tester(get_suite("memory"), MemoryCaps(scratch=True), SimpleNamespace(open_memory=store))
-        return {each.fault[0] for each in tester.judge(Steps((Put("a-b", 0, "k"), Clear("a"))), 10).failures}
+        case = Steps((Put("a-b", 0, "k", **options), Clear("a")))
+        return {each.fault[0] for each in tester.judge(case, 10).failures}
 
     assert failed(ByPrefix) == {"memory.read-isolation"}
     assert failed(ClearsByPrefix) == {"memory.read-isolation", "memory.write-isolation"}
+    assert failed(ByPrefix, claims=("user_id", "a")) == {"memory.read-isolation"}
+    assert failed(Copies, claims=("user_id", "a")) == {"memory.no-move"}

@@ -117,6 +117,10 @@ def test_the_reachable_count_is_not_a3s_lower_bound():
         ({"in/.ignore": b"out/\n"}, "in/deep/out/a.rs", True),
         ({".gitignore": b"*.log\n"}, "a.log", None),
         ({".gitignore": b"*.log\n", ".git/HEAD": b"ref: refs/heads/main\n"}, "a.log", True),
+        ({".gitignore": b"*.log\n", ".git/HEAD": b"ref: refs/heads/main\n", "b/.git": b""}, "b/c/a.log", None),
+        ({".gitignore": b"*.log\n", ".git/HEAD": b"ref: refs/heads/main\n", "b/.git/x": b""}, "b/a.log", None),
+        ({".gitignore": b"*.log\n", ".git/HEAD": b"ref: refs/heads/main\n", "b/.git": b""}, "c/a.log", True),
+        ({".ignore": b"*.log\n", "b/.git": b""}, "b/a.log", True),
     ],
 )
 def test_the_model_of_ignore_rules(rules, path, ignored):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import show_steps
@@ -9,8 +11,8 @@ from conformance.engine.errors import UsageError
 from conformance.engine.files import shipped
 from conformance.engine.suite import REFUSED, Suite, strategy_from
 from conformance.suites.memory import checks, running
-from conformance.suites.memory.case import Fill, Steps
-from conformance.suites.memory.model import Model
+from conformance.suites.memory.case import Fill, Steps, Write
+from conformance.suites.memory.model import Breach, Model
 from conformance.suites.memory.running import Item
 from conformance.suites.memory.script import script
 
@@ -36,7 +38,14 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
             raise UsageError("it looks like a memory store: name a function open_memory() that returns one")
 
     def run(self, subject: MemoryOpener, case: Steps, caps: MemoryCaps) -> Model:
-        return Model(running.run(subject, case, caps), caps)
+        model = Model(running.run(subject, case, caps), caps)
+        if model.departure and (model.departure.breach, model.departure.kind) == (Breach.MOVE, "copy"):
+            # An item that shows in the other scope without the metadata too was not moved by it.
+            steps = (replace(step, claims=None) if isinstance(step, Write) else step for step in case.steps)
+            plain = Model(running.run(subject, Steps(tuple(steps)), caps), caps).departure
+            if plain and plain.breach is Breach.READ:
+                model.departure = replace(model.departure, breach=Breach.READ, kind="list")
+        return model
 
     def situations(self, case: Steps, trace: Model, caps: MemoryCaps) -> Iterator[str]:
         yield from (breach.value for breach in trace.situations)

@@ -84,6 +84,9 @@ def ignored(path: str, files: Mapping[str, bytes]) -> bool | None:
     parts = path.split("/")
     in_repository = files.get(".git/HEAD", b"").startswith(b"ref: refs/")
     for depth in range(1, len(parts) + 1):
+        # Anything of that name may start a repository of its own, which outer rules do not reach.
+        marker = "/".join([*parts[: depth - 1], ".git/"])
+        in_repository &= depth == 1 or not any(f"{other}/".startswith(marker) for other in files)
         verdicts: dict[str, bool] = {}
         for name in (".gitignore", ".ignore"):
             for level in range(depth):
