@@ -1,20 +1,20 @@
 """Run a case on a chunker, and read its reply in any of the forms that the contract allows."""
 
 import operator
-from collections.abc import AsyncIterable, Iterable, Mapping, Sized
+from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from conformance.contracts.chunking import Chunk, Chunker, ChunkerCaps
 from conformance.contracts.values import MalformedReply, Unavailable
-from conformance.engine.calling import Hang, Raised, call
+from conformance.engine.calling import Raised, call
 from conformance.engine.display import show
 from conformance.engine.refusals import BROKEN_CODE
 from conformance.suites.chunking import counts
 from conformance.suites.chunking.case import Call, Outcome, Split
 from conformance.suites.chunking.ruler import length
 from conformance.suites.chunking.trace import Chunks
+from conformance.suites.replies import chunks_in
 from conformance.suites.tokens import Counter, token_counter
 
 _PLAIN_TEXT = "Plain words in a row. More of them follow.\n\nThe next part is here.\n"
@@ -71,26 +71,9 @@ def _takes_options(chunker: Chunker, request: Call) -> bool:
 
 def split_chunks(chunker: Chunker, text: str, size: int, overlap: int) -> tuple[Chunk, ...]:
     reply = call(chunker.split, text, size, overlap)
-    most = 4 * len(text) + 1000
-    if isinstance(reply, AsyncIterable):
-        items = call(_gather, reply, most)
-    elif isinstance(reply, Iterable) and not isinstance(reply, str | bytes | Mapping):
-        items = call(list, islice(reply, most))
-    else:
-        raise MalformedReply(f"split returned {show(reply, 80)}; it must return a list of chunks")
-    if len(items) == most and not isinstance(reply, Sized):
-        raise Hang(f"it was still giving chunks after {most:,} of them")
+    items = chunks_in(reply, text, "split")
     chunks: tuple[Chunk, ...] = call(tuple, map(_chunk, items))
     return chunks
-
-
-async def _gather(reply: AsyncIterable[object], most: int) -> list[object]:
-    items = []
-    async for item in reply:
-        items.append(item)
-        if len(items) == most:
-            break
-    return items
 
 
 def _chunk(item: Any) -> Chunk:

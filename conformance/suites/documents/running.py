@@ -1,13 +1,12 @@
 """Run a case on a splitter, and read its reply in any of the forms that the contract allows."""
 
-from collections.abc import AsyncIterable, Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from conformance.contracts.documents import DocumentCaps, DocumentSplitter, Format, Passage
 from conformance.contracts.values import MalformedReply, Unavailable
-from conformance.engine.calling import Hang, Raised, call
+from conformance.engine.calling import Raised, call
 from conformance.engine.display import show
 from conformance.engine.refusals import is_refusal
 from conformance.suites.chunking.ruler import length
@@ -15,6 +14,7 @@ from conformance.suites.documents.case import Document
 from conformance.suites.documents.rendering import outline_of, plain_document, text_of
 from conformance.suites.documents.trace import Passages
 from conformance.suites.documents.words import Speller
+from conformance.suites.replies import chunks_in
 from conformance.suites.tokens import token_counter
 
 
@@ -61,26 +61,9 @@ def _takes_size(splitter: DocumentSplitter, case: Document, caps: DocumentCaps) 
 
 def passages(splitter: DocumentSplitter, text: str, format: Format, size: int) -> tuple[Passage, ...]:
     reply = call(splitter.split_document, text, format, size)
-    most = 4 * len(text) + 1000
-    if isinstance(reply, AsyncIterable):
-        items = call(_gather, reply, most)
-    elif isinstance(reply, Iterable) and not isinstance(reply, str | bytes | Mapping):
-        items = call(list, islice(reply, most))
-    else:
-        raise MalformedReply(f"split_document returned {show(reply, 80)}; it must return a list of chunks")
-    if len(items) == most and not isinstance(reply, Sized):
-        raise Hang(f"it was still giving chunks after {most:,} of them")
+    items = chunks_in(reply, text, "split_document")
     read: tuple[Passage, ...] = call(tuple, map(_passage, items))
     return read
-
-
-async def _gather(reply: AsyncIterable[object], most: int) -> list[object]:
-    items = []
-    async for item in reply:
-        items.append(item)
-        if len(items) == most:
-            break
-    return items
 
 
 def _passage(item: Any) -> Passage:

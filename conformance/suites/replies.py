@@ -1,0 +1,31 @@
+"""Read a splitter's reply, which may be lazy, asynchronous or endless."""
+
+from collections.abc import AsyncIterable, Iterable, Mapping, Sized
+from itertools import islice
+
+from conformance.contracts.values import MalformedReply
+from conformance.engine.calling import Hang, call
+from conformance.engine.display import show
+
+
+def chunks_in(reply: object, text: str, method: str) -> list[object]:
+    most = 4 * len(text) + 1000
+    items: list[object]
+    if isinstance(reply, AsyncIterable):
+        items = call(_gather, reply, most)
+    elif isinstance(reply, Iterable) and not isinstance(reply, str | bytes | Mapping):
+        items = call(list, islice(reply, most))
+    else:
+        raise MalformedReply(f"{method} returned {show(reply, 80)}; it must return a list of chunks")
+    if len(items) == most and not isinstance(reply, Sized):
+        raise Hang(f"it was still giving chunks after {most:,} of them")
+    return items
+
+
+async def _gather(reply: AsyncIterable[object], most: int) -> list[object]:
+    items = []
+    async for item in reply:
+        items.append(item)
+        if len(items) == most:
+            break
+    return items
