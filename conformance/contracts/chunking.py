@@ -40,7 +40,7 @@ class ChunkerCaps(Capabilities):
     overlap_unit: SizeUnit = "codepoint"
     offset_unit: Unit = "codepoint"
     size: Literal["hard", "soft"] = "hard"
-    overlap: Literal["at_most", "exact", "none"] = "at_most"
+    overlap: Literal["at_most", "some", "exact", "none"] = "at_most"
     whitespace: Literal["trimmed", "preserved"] = "trimmed"
     windows: Literal["any", "full"] = "any"
     ranges: Literal["any", "a3s-lines", "a3s-fixed", "a3s-recursive"] = "any"
@@ -52,6 +52,7 @@ class ChunkerCaps(Capabilities):
     tokenizer: Annotated[str, Meta(min_length=1)] | None = None
     # Whether that tokenizer's count includes the tokens that it adds, such as [CLS].
     special_tokens: bool = True
+    packing: Literal["any", "greedy"] = "any"
 
     @property
     def tokens(self) -> bool:

@@ -38,6 +38,18 @@ def test_each_store_keeps_to_its_baseline_and_its_snippets_reproduce(offline, ro
 
 
 @libraries
+def test_a_two_sided_embedding_finds_only_what_is_asked_as_a_query():
+    from conformance.suites.memory.presets import langgraph
+
+    store = langgraph.build("memory", embedding="two-sided").parts["memory"].open_memory()
+    store.put("a", "key", "tide", {})
+    assert [item["text"] for item in store.search("a", "tide")] == ["tide"]
+    embedder = store.store.embeddings
+    embedder.embed_query = lambda text: embedder.embed_documents([text])[0]
+    assert store.search("a", "tide") == []
+
+
+@libraries
 def test_mem0_leaves_alone_the_packages_with_which_it_would_download_models(offline):
     for name in ("spacy", "fastembed"):
         offline.write(f".git/guard/{name}.py", f"open({str(offline.path / 'imported')!r}, 'w')")

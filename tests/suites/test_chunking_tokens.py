@@ -169,8 +169,13 @@ def test_tokens_are_counted_on_stdio(kit):
 @pytest.mark.parametrize(
     ("kind", "more", "declared"),
     [
-        ("RecursiveCharacterTextSplitter", "", {}),
-        ("RecursiveCharacterTextSplitter", "length_function=lambda text: len(text.split())", {"size_unit": "token"}),
+        ("RecursiveCharacterTextSplitter", "", {"packing": "greedy"}),
+        ("RecursiveCharacterTextSplitter", "separators=[' ', '']", {}),
+        (
+            "RecursiveCharacterTextSplitter",
+            "length_function=lambda text: len(text.split())",
+            {"packing": "greedy", "size_unit": "token"},
+        ),
         ("CharacterTextSplitter", "separator=' '", {"size": "soft", "separators": [" "]}),
     ],
 )
@@ -179,7 +184,7 @@ def test_a_function_may_make_a_splitter(kit, kind, more, declared):
     subject = LoadedSubject(f"py:{path}:make_splitter", {})
     assert subject.identity.capabilities == declared
     judgement = subject.tester("chunking").judge(Split("a b c d", 3, 0), 30, observe=True)
-    texts = ["a b c", "d"] if "size_unit" in declared else ["a b", "c d"] if declared else ["a b", "c", "d"]
+    texts = ["a b c", "d"] if "size_unit" in declared else ["a b", "c d"] if "size" in declared else ["a b", "c", "d"]
     assert ([chunk["text"] for chunk in judgement.observed["chunks"]], judgement.failures) == (texts, ())
     exec(subject.identity.sources["chunking"], script := {"sys": sys})
     assert [chunk["text"] for chunk in script["split"]("a b c d", 3, 0)] == texts

@@ -14,7 +14,7 @@ from conformance.engine.check import AnyCheck
 from conformance.engine.files import shipped
 from conformance.engine.results import Finding
 from conformance.engine.suite import REFUSED, Adapted, Piece, TextSuite
-from conformance.suites.chunking import a3s, adapting, checks, languages, running
+from conformance.suites.chunking import a3s, adapting, checks, languages, neighbours, running
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.pieces import pieces
 from conformance.suites.chunking.ruler import without_blanks
@@ -36,7 +36,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     contract = Chunker
     case_type = Split
     caps_type = ChunkerCaps
-    rules = checks.RULES
+    rules = (*checks.RULES, *neighbours.RULES)
     examples = 2000
     order = 1
     listing = shipped("fixtures") / "chunking.json"
@@ -85,6 +85,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
         if len(trace.texts) < 2:
             return
         yield checks.SPLIT
+        yield from neighbours.situations(trace)
         if case.size >= 100:
             yield checks.REAL_SIZE
         if trace.overlap:

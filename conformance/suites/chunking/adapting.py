@@ -81,8 +81,10 @@ def _from_factory(make: Any) -> Adapted:
 
 
 def _documented(splitter: Any) -> dict[str, object]:
-    """Where its library promises less than the contract's defaults."""
+    """Where its library promises less than the contract's defaults, or more."""
     kinds = {kind.__name__ for kind in type(splitter).__mro__}
+    if type(splitter).__name__ == "RecursiveCharacterTextSplitter":
+        return {"packing": "greedy"} if getattr(splitter, "_separators", None) == ["\n\n", "\n", " ", ""] else {}
     if "CharacterTextSplitter" in kinds:
         plain = splitter._separator and not splitter._is_separator_regex
         return {"size": "soft", "separators": [splitter._separator] if plain else []}

@@ -181,6 +181,27 @@ def windows_fall_short(text: str, size: int, overlap: int) -> list[str]:
     return _texts(text, size, overlap)
 
 
+@mutant("packs-a-third", "chunking.packed", packing="greedy", overlap="none")
+def packs_a_third(text: str, size: int, overlap: int) -> list[str]:
+    """Counts each character three times toward the size."""
+    _REFERENCE.check_options(size, overlap)
+    return [text[start : start + -(-size // 3)] for start in range(0, len(text), -(-size // 3))]
+
+
+@mutant("never-joins-lines", "chunking.packed", packing="greedy", **BYTES)
+def never_joins_lines(text: str, size: int, overlap: int) -> list[str]:
+    """Starts a chunk at each line, however short."""
+    _REFERENCE.check_options(size, overlap)
+    return [chunk for line in text.splitlines(keepends=True) for chunk in _texts(line, size, overlap)]
+
+
+@mutant("ignores-overlap", "chunking.overlap-used", overlap="some", **BYTES)
+def ignores_overlap(text: str, size: int, overlap: int) -> list[str]:
+    """Takes an overlap, and never gives one."""
+    _REFERENCE.check_options(size, overlap)
+    return _texts(text, size, 0)
+
+
 @mutant("ends-with-empty-chunk", "chunking.no-empty-chunk", **BYTES)
 def ends_with_empty_chunk(text: str, size: int, overlap: int) -> list[str]:
     """Flushes its buffer once more after a final line feed."""
