@@ -10,13 +10,11 @@ from conformance.engine.display import show
 
 def chunks_in(reply: object, text: str, method: str) -> list[object]:
     most = 4 * len(text) + 1000
-    items: list[object]
-    if isinstance(reply, AsyncIterable):
-        items = call(_gather, reply, most)
-    elif isinstance(reply, Iterable) and not isinstance(reply, str | bytes | Mapping):
-        items = call(list, islice(reply, most))
-    else:
+    if not isinstance(reply, AsyncIterable | Iterable) or isinstance(reply, str | bytes | Mapping):
         raise MalformedReply(f"{method} returned {show(reply, 80)}; it must return a list of chunks")
+    items: list[object] = (
+        call(_gather, reply, most) if isinstance(reply, AsyncIterable) else call(list, islice(reply, most))
+    )
     if len(items) == most and not isinstance(reply, Sized):
         raise Hang(f"it was still giving chunks after {most:,} of them")
     return items

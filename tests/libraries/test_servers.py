@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -76,7 +77,9 @@ def at_work(kit, users):
         "best-first",
     ]
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    running = subprocess.Popen([*line, "--json=report.json"], cwd=kit.path, env=kit.env, **output)
+    # A shell's background job inherits an ignored SIGINT.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    running = subprocess.Popen([*line, "--json=report.json"], cwd=kit.path, env=kit.env, preexec_fn=heed, **output)
     while users.contents() == before:
         assert running.poll() is None, running.stdout.read()
         time.sleep(0.02)

@@ -20,7 +20,7 @@ _MOST_CHUNKS = 200
 
 
 class _Pair(NamedTuple):
-    index: int
+    number: int
     start: int
     cut: int
     next_start: int
@@ -38,8 +38,8 @@ def packed(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """With `packing=greedy`, neighbours that fit one chunk are not kept apart, unless one is part of a longer piece."""
     for pair in _same_level(trace):
         if _fit_together(pair, trace):
-            first, second = (show(text, 40) for text in trace.texts[pair.index : pair.index + 2])
-            raise Violation(f"chunk {pair.index}, {first}, has room for the next, {second}", "kept-apart")
+            first, second = (show(text, 40) for text in trace.texts[pair.number : pair.number + 2])
+            raise Violation(f"chunk {pair.number}, {first}, has room for the next, {second}", "kept-apart")
 
 
 @check(
@@ -54,7 +54,7 @@ def overlap_used(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     for pair, kind in _with_room(trace):
         if pair.next_start >= pair.cut:
             raise Violation(
-                f"chunk {pair.index}, {show(trace.texts[pair.index], 60)}, shares nothing with the next", kind
+                f"chunk {pair.number}, {show(trace.texts[pair.number], 60)}, shares nothing with the next", kind
             )
 
 
@@ -109,7 +109,7 @@ def _fit_together(pair: _Pair, trace: Chunks) -> bool:
         return trace.size(joined) <= case.size
     # Counts do not add up, so only a clear waste counts. Whitespace beside a word's own space may cost a token a byte.
     blanks = length(joined, "byte") - length(" ".join(joined.split()), "byte")
-    return sum(map(trace.size, trace.texts[pair.index : pair.index + 2])) + blanks <= case.size * 2 / 3
+    return sum(map(trace.size, trace.texts[pair.number : pair.number + 2])) + blanks <= case.size * 2 / 3
 
 
 def _with_room(trace: Chunks) -> Iterator[tuple[_Pair, str]]:
