@@ -38,9 +38,12 @@ def test_the_levels_are_those_of_the_declared_separators():
     assert faults(case, chunks, packing="greedy", separators=["; ", " "]) == set()
 
 
-@pytest.mark.parametrize(("size", "fails"), [(5, False), (6, True)])
-def test_in_tokens_only_a_clear_waste_fails(size, fails):
-    assert bool(faults(Split("a b c d", size, 0), ["a b", "c d"], packing="greedy", size_unit="token")) == fails
+@pytest.mark.parametrize(
+    ("gap", "size", "fails"), [(" ", 8, False), (" ", 9, True), ("\n", 9, False), ("\n", 11, True)]
+)
+def test_in_tokens_only_a_clear_waste_fails(gap, size, fails):
+    case = Split(f"a b{gap}c d", size, 0)
+    assert bool(faults(case, ["a b", "c d"], packing="greedy", size_unit="token")) == fails
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Rules on how well a chunker uses its size and overlap. Many lawful chunkers promise neither, so each is declared."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from conformance.suites.chunking.trace import Chunks
 SAME_LEVEL = "neighbours were whole pieces of one level"
 ROOM = "a cut left room for an overlap"
 _SEPARATORS = ("\n\n", "\n", " ")
+_SPACED_WORD = re.compile(r" ?\S+")
 # Each chunk costs a search of the whole text.
 _MOST_CHUNKS = 200
 
@@ -107,9 +109,11 @@ def _fit_together(pair: _Pair, trace: Chunks) -> bool:
     joined = case.text[max(0, start - margin) : end + margin]
     if caps.size_unit != "token":
         return trace.size(joined) <= case.size
-    # Counts do not add up, so only a clear waste counts. Whitespace beside a word's own space may cost a token a byte.
-    blanks = length(joined, "byte") - length(" ".join(joined.split()), "byte")
-    return sum(map(trace.size, trace.texts[pair.number : pair.number + 2])) + blanks <= case.size * 2 / 3
+    # Counts do not add up, so only a clear waste counts. The space that was trimmed from a chunk may cost a token,
+    # and other whitespace one for each byte.
+    blanks = length(_SPACED_WORD.sub("", joined), "byte")
+    counts = (trace.size(text) + 1 for text in trace.texts[pair.number : pair.number + 2])
+    return sum(counts) + blanks <= case.size * 2 / 3
 
 
 def _with_room(trace: Chunks) -> Iterator[tuple[_Pair, str]]:
