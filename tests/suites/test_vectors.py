@@ -322,6 +322,19 @@ def test_a_wrong_filter_that_a_tie_hides_in_a_new_store_is_not_blamed_on_the_his
     assert list(faults(judge(NewestFirstOnceEdited), case)) == [("filters", "float-vs-integer")]
 
 
+def test_a_new_store_is_held_to_the_choices_of_the_first():
+    class FiltersTheNearest(Store):
+        def search(self, collection, vector, k, where):
+            nearest = {hit["id"] for hit in super().search(collection, vector, k, None)}
+            return [hit for hit in super().search(collection, vector, k, where) if hit["id"] in nearest]
+
+    # Whether 1 equals 1.0 is open, so no hit is wrong only for a store that has said that it does.
+    same = Where("eq", "n", 1.0)
+    both = Upsert((Item("a", (1, 0)), Item("b", (0, 1), metadata={"n": 1})))
+    case = History((Upsert((Item("a"),)), both, Filter(same), Search((1, 0), 1, same)))
+    assert list(faults(judge(FiltersTheNearest), case)) == [("filtered-search", "too-few")]
+
+
 def test_a_fault_that_needs_a_history_shrinks_to_a_few_steps_and_says_so():
     tester, fault = judge(mutants.WrongAfterDeletes), ("top-k", "missed-nearer-unless-rebuilt")
     case = next(case for case in cases(tester.caps, 60) if fault in faults(tester, case))

@@ -94,8 +94,8 @@ def _session(opener: VectorOpener, dimension: int, caps: VectorCaps) -> Iterator
 
 def _compare(first: "_Session", fresh: "_Session", rebuild: Rebuild) -> None:
     step, wrong, seen = rebuild.step, rebuild.departure, first.seen
-    if not wrong:
-        fresh.filtering.choices = first.filtering.choices
+    # Without the first store's choices, the same wrong answer could pass for a lawful one.
+    fresh.filtering.choices.update({question: dict(made) for question, made in first.filtering.choices.items()})
     try:
         fresh.load(step.collection, rebuild.records)
         fresh.read(step)
