@@ -77,6 +77,8 @@ def test_each_preset_keeps_to_its_baseline_and_its_snippets_reproduce(root, need
         assert "conformance" not in source
         exec(source, script := {})
         for entry, case in known:
+            if entry.kind == "hang":
+                continue  # its script would hang as well
             with pytest.raises(RecursionError if entry.kind == "raises-RecursionError" else AssertionError):
                 exec(SUITE.script(case, entry.check, tester.caps), script)
 
