@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import chdir
+from contextlib import chdir, closing
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -18,7 +18,8 @@ from typing import Any
 
 from goals import Figure, in_turns, measure
 
-from conformance.engine.judge import Tester
+from conformance.contracts.values import Value
+from conformance.engine.judge import Judgement, Tester
 from conformance.engine.search import Search, search
 from conformance.subjects import LoadedSubject
 
@@ -60,13 +61,19 @@ class Timed:
 
 def share(rounds: int) -> Iterator[Figure]:
     """All that is not spent in the store's methods: generating, the model and the checks."""
-    real = LoadedSubject("chroma:embedded", {}).tester("vectors")
-    opener = SimpleNamespace(open_vectors=lambda size: Timed(Timed.call(real.subject.open_vectors, size)))
-    tester = Tester(real.suite, real.caps, opener)
-    order = Search("vectors", 1, 100 * rounds, 60, frozenset(), frozenset())
-    [whole] = in_turns(
-        [lambda: search(real.suite.strategy(real.caps), order, lambda case, _: tester.judge(case, 60))], 1
-    )
+    with closing(LoadedSubject("chroma:embedded", {})) as subject:
+        real = subject.tester("vectors")
+        opener = SimpleNamespace(open_vectors=lambda size: Timed(Timed.call(real.subject.open_vectors, size)))
+        tester = Tester(real.suite, real.caps, opener)
+
+        def judge(case: Value, _: bool) -> Judgement:
+            judgement = tester.judge(case, 60)
+            if not judgement.passed:
+                sys.exit(f"a case was not played through, so the time would mislead: {judgement}")
+            return judgement
+
+        order = Search("vectors", 1, 100 * rounds, 60, frozenset(), frozenset())
+        [whole] = in_turns([partial(search, real.suite.strategy(real.caps), order, judge)], 1)
     yield Figure("chroma:embedded: the kit's own time / all", whole - Timed.seconds, whole, most=1 / 3)
 
 
