@@ -69,7 +69,7 @@ def share(rounds: int) -> Iterator[Figure]:
         def judge(case: Value, _: bool) -> Judgement:
             judgement = tester.judge(case, 60)
             if not judgement.passed:
-                sys.exit(f"a case was not played through, so the time would mislead: {judgement}")
+                sys.exit(f"a case crashed, hung or could not run, so the time would mislead: {judgement}")
             return judgement
 
         order = Search("vectors", 1, 100 * rounds, 60, frozenset(), frozenset())
