@@ -220,6 +220,36 @@ def test_a_fault_in_a_users_text_is_named(format, text, chunks, fault):
     assert not faults(split_document, Document(format, 100, text))
 
 
+@pytest.mark.parametrize(
+    ("chunks", "kind"),
+    [
+        (["baz bez baz boz"], "replaced"),
+        (["baz bez boz"], "text"),
+        # An overlap, before the gap and after it.
+        (["baz bez", "baz bez boz"], "text"),
+        (["baz bez boz", "boz"], "text"),
+    ],
+)
+def test_a_word_that_another_replaces_is_told_from_one_that_is_lost(chunks, kind):
+    case = Document("markdown", 100, blocks=(Paragraph((Span(4),)),))
+    assert list(faults(lambda *_: chunks, case)) == [("no-loss", kind)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ((), ("b",), []),
+        (("",), ("b",), []),
+        (("Notes",), ("Notes", "b"), []),
+        (("{title}",), ("b",), [("no-placeholder", "made-up")]),
+        (("Notes", "None"), ("Notes", "b"), [("no-placeholder", "made-up")]),
+    ],
+)
+def test_a_title_is_a_placeholder_only_if_it_stands_in_for_a_heading(first, second, expected):
+    chunks = [Passage("u v w", first), Passage("x y z", second)]
+    assert list(faults(lambda *_: chunks, Document("markdown", 100, "u v w\n\n# b\n\nx y z"))) == expected
+
+
 def raising(error, when=lambda text: True):
     def split(text, format, size):
         if when(text):

@@ -46,6 +46,7 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         layout_checks.code_layout,
         layout_checks.whole_blocks,
         heading_checks.empty_sections,
+        heading_checks.no_placeholder,
     )
     examples = 500
     order = 7
@@ -120,7 +121,8 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         return script(case, check, caps)
 
     def time_limit(self, case: Document, caps: DocumentCaps, timeout: float) -> float:
-        return timeout * (1 + len(case.text or "") / 100_000)
+        parts = len(case.blocks) + len(case.statements) + len(case.data.members)
+        return timeout * (1 + len(case.text or "") / 100_000 + parts // 20)
 
     def show(self, case: Document) -> list[str]:
         lines = _text(case).split("\n")

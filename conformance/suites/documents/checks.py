@@ -1,7 +1,7 @@
 """The rules for what the chunks hold. Those for headings, layout and JSON have modules of their own."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
@@ -67,6 +67,8 @@ def no_loss(case: Document, trace: Passages, caps: DocumentCaps) -> None:
         for index, word in enumerate(outline.words)
         if word.text not in found.in_headings and given[word.text] < max(1, wanted[word.text]) and _due(word, outline)
     ]
+    for index, other, number in _replaced(lost, given, trace):
+        raise Violation(f"{named(index, outline)} is replaced by {show(other)}; {trace.chunk(number)}", "replaced")
     if lost:
         index = next((index for index in lost if not given[outline.words[index].text]), lost[0])
         word = outline.words[index]
@@ -116,6 +118,21 @@ def named(index: int, outline: Outline) -> str:
     word = outline.words[index]
     around = " ".join(each.text for each in outline.words[max(0, index - 3) : index + 4])
     return f"{show(word.text, 60)}, from {PLACES[word.place]}{'' if outline.dealt else f' at {show(around, 80)}'},"
+
+
+def _replaced(lost: list[int], given: Counter[str], trace: Passages) -> Iterator[tuple[int, str, int]]:
+    """Each lost word whose place in a chunk is taken by a spare copy of another. A plain loss has another cause."""
+    outline = trace.outline
+    if not lost or outline.dealt is None:
+        return
+    spare = {word.text for word in outline.words if word.place != "heading" and given[word.text] > 1}
+    follows = {}
+    for number, words in enumerate(trace.found.words):
+        follows |= {first: (second, number) for first, second in pairwise(words) if second in spare}
+    for index in filter(None, lost):
+        # A later word may have moved up into the gap, and be spare only as an overlap.
+        if (taken := follows.get(outline.words[index - 1].text)) and outline.unique.get(taken[0], index) < index:
+            yield index, *taken
 
 
 def _due(word: Word, outline: Outline) -> bool:

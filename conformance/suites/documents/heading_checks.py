@@ -9,7 +9,7 @@ from conformance.engine.display import show
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.checks import PLACES, first_stray, no_fused_words, no_loss
 from conformance.suites.documents.outline import Outline, Path
-from conformance.suites.documents.situations import BARE, HEADINGS_GIVEN, NESTED, for_each_format
+from conformance.suites.documents.situations import BARE, HEADINGS_GIVEN, NESTED, PREAMBLE, for_each_format
 from conformance.suites.documents.trace import Passages
 
 Words = tuple[str, ...]
@@ -71,6 +71,23 @@ def empty_sections(case: Document, trace: Passages, caps: DocumentCaps) -> None:
         if word.place == "heading" and word.heading is not None and word.text not in given:
             title = " ".join(trace.outline.titles[word.heading].words)
             raise Violation(f"{show(word.text)} is lost with the heading {show(title)}; {trace.listed()}", "lost")
+
+
+@for_each_format(PREAMBLE)
+@check("documents.no-placeholder", level="should", after=real_headings, claimed_by=HEADINGS_GIVEN)
+def no_placeholder(case: Document, trace: Passages, caps: DocumentCaps) -> None:
+    """Text under no heading is given no stand-in for one. A title that is on every chunk, such as a file's name, is
+    no stand-in."""
+    outline, found = trace.outline, trace.found
+    titled = [number for number, headings in enumerate(_given(trace)) if headings]
+    for number, chunk in enumerate(trace.chunks if titled else ()):
+        if not found.anchors[number] or any(outline.words[index].above != () for index in found.anchors[number]):
+            continue
+        for text, words in zip(chunk.headings, found.headings[number], strict=True):
+            elsewhere = any(text in trace.chunks[each].headings for each in titled)
+            # What comes from a page's title, or from front matter, is not made up.
+            if words and outline.known.isdisjoint(words) and not elsewhere:
+                raise Violation(f"the document has no heading {show(text, 80)}; {trace.chunk(number)}", "made-up")
 
 
 def _given(trace: Passages) -> list[list[tuple[str, Words]]]:

@@ -236,6 +236,19 @@ def drops_empty_sections(text: str, format: Format, size: int) -> Chunks:
     return [chunk for chunk in chunks if not (chunk.headings and re.fullmatch("#+ .*", chunk.text))]
 
 
+@_fault("untitled", "no-placeholder")
+def untitled(text: str, format: Format, size: int) -> Chunks:
+    """Lets its name for the root of the heading tree out, as the heading of the text before the first."""
+    return _paths(split_document(text, format, size), lambda path: path or ("__root__",))
+
+
+@_fault("ring-of-paragraphs", "no-loss", "html")
+def ring_of_paragraphs(text: str, format: Format, size: int) -> Chunks:
+    """Sets paragraphs aside in 32 slots, and reads a later one from the slot of an earlier one."""
+    first, numbers = re.findall(r"(?s)<p>.*?</p>", text)[:32], count()
+    return split_document(re.sub(r"(?s)<p>.*?</p>", lambda _: first[next(numbers) % 32], text), format, size)
+
+
 @_fault("drifts", "snapshot", *_ALL, document_size="hard", heading_syntax="any")
 def drifts(text: str, format: Format, size: int) -> Chunks:
     """Keeps a tenth of the size in reserve."""

@@ -21,12 +21,13 @@ WORDS = _each("had several blocks", "markdown", "html", "python")
 LARGE = _each("was larger than the size", *NAMES)
 NESTED = _each("had a heading under another", "markdown", "html", "python")
 BARE = _each("had a heading with nothing under it", "markdown", "html")
+PREAMBLE = _each("had text before its first heading", "markdown", "html")
 INDENTED = _each("had an indented line of code", "markdown", "html", "python")
 FITTING = _each("was larger than the size, and had a code block or row that was not", "markdown", "html", "python")
 FALSY = _each("had an empty or falsy value", "json")
 _FORMAT_OF = {
     situation: format
-    for each in (CONTENT, WORDS, LARGE, NESTED, BARE, INDENTED, FITTING, FALSY)
+    for each in (CONTENT, WORDS, LARGE, NESTED, BARE, PREAMBLE, INDENTED, FITTING, FALSY)
     for format, situation in each.items()
 }
 
@@ -63,6 +64,7 @@ def arisen(trace: Passages) -> Iterator[str]:
         (LARGE, large),
         (NESTED, any(len(word.above or ()) > 1 for word in outline.words)),
         (BARE, len(outline.filled) < len(outline.titles)),
+        (PREAMBLE, bool(outline.titles) and any(word.above == () for word in outline.words[:1])),
         (INDENTED, any(line.indent and not line.opens for line in outline.lines)),
         (
             FITTING,

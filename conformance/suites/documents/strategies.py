@@ -1,6 +1,8 @@
 """Small documents of every shape that the case can hold, with sizes near those of the document and its parts."""
 
-from typing import Any
+from collections.abc import Callable
+from itertools import cycle, islice
+from typing import Any, TypeVar
 
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -10,7 +12,9 @@ from conformance.suites.documents import case
 from conformance.suites.documents.case import Block, Document, Node, Span, Statement
 from conformance.suites.documents.rendering import text_of
 from conformance.suites.drawing import one_in, pick, weighted
+from conformance.suites.hard import count
 
+T = TypeVar("T")
 # Each gives the names that one field of the case allows.
 _Names = st.SearchStrategy[Any]
 
@@ -57,6 +61,8 @@ _VALUE: _Names = weighted(
 _MEMBERS = weighted({0: 3, 1: 2, 2: 3, 3: 2, 5: 1})
 _KEY: _Names = weighted({"word": 12, "shared": 4, "digits": 1, "dotted": 1, "empty": 1})
 _DEEPEST = 3
+# At a small size each character is a chunk, so a larger crowd would take a slow splitter past the timeout.
+_CROWD = 130
 
 
 @st.composite
@@ -73,17 +79,24 @@ def documents(draw: st.DrawFn, caps: DocumentCaps) -> Document:
         page=format == "html" and draw(one_in(3)),
         tabs=format in ("json", "python") and draw(one_in(5)),
     )
-    count = draw(_MANY)
     if format == "json":
-        members = tuple(trees.node(1) for _ in range(count))
+        members = _several(draw, trees.node, 1, draw(_MANY))
         document = replace(
             document, data=Node("list" if caps.json_root == "any" and draw(one_in(5)) else "object", members)
         )
     elif format == "python":
-        document = replace(document, statements=tuple(trees.statement(0) for _ in range(min(count, 6))))
+        document = replace(document, statements=_several(draw, trees.statement, 0, min(draw(_MANY), 6)))
     else:
-        document = replace(document, blocks=tuple(trees.block(0) for _ in range(count)))
+        document = replace(document, blocks=_several(draw, trees.block, 0, draw(_MANY)))
     return replace(document, size=_size(draw, text_of(document), caps))
+
+
+def _several(draw: st.DrawFn, part: Callable[[int], T], depth: int, usual: int) -> tuple[T, ...]:
+    """Now and then a crowd of one or two flat shapes. Each copy gets words of its own."""
+    if not draw(one_in(16)):
+        return tuple(part(depth) for _ in range(usual))
+    shapes = [part(depth + _DEEPEST) for _ in range(pick(draw, (1, 2)))]
+    return tuple(islice(cycle(shapes), count(draw, _CROWD)))
 
 
 def _size(draw: st.DrawFn, text: str, caps: DocumentCaps) -> int:
@@ -105,8 +118,8 @@ class _Trees:
         return Span(words, draw(_MARK), draw(_GAP), draw(_SCRIPT)) if self.odd else Span(words)
 
     def text(self, *, short: bool = False) -> tuple[Span, ...]:
-        count = self.draw(_FEW) if self.odd and (not short or self.draw(one_in(3))) else 1
-        return tuple(self.span(short=short) for _ in range(count))
+        spans = self.draw(_FEW) if self.odd and (not short or self.draw(one_in(3))) else 1
+        return tuple(self.span(short=short) for _ in range(spans))
 
     def blocks(self, depth: int) -> tuple[Block, ...]:
         return tuple(self.block(depth) for _ in range(self.draw(_FEW)))
@@ -151,6 +164,6 @@ class _Trees:
     def node(self, depth: int) -> Node:
         draw = self.draw
         kind = draw(_VALUE)
-        count = draw(_MEMBERS) if kind in ("object", "list") and depth <= _DEEPEST else 0
-        members = tuple(self.node(depth + 1) for _ in range(count))
+        length = draw(_MEMBERS) if kind in ("object", "list") and depth <= _DEEPEST else 0
+        members = tuple(self.node(depth + 1) for _ in range(length))
         return Node(kind, members, self.span() if kind == "text" else Span(), draw(_KEY))
