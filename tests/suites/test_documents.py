@@ -19,7 +19,7 @@ from conformance.engine.suite import REFUSED
 from conformance.mutants import find_mutant
 from conformance.reference.documents import split_document
 from conformance.suites.documents import SUITE
-from conformance.suites.documents.case import Document, Heading, Paragraph, Span
+from conformance.suites.documents.case import Document, Heading, Paragraph, Span, Statement
 from conformance.suites.documents.rendering import outline_of, text_of
 from conformance.suites.documents.strategies import documents
 
@@ -211,6 +211,8 @@ def test_a_text_whose_words_repeat_raises_no_false_alarm(format, size):
         ("markdown", "```\nx y z\n  b c d\n```", ["```\nx y z\nb c d\n```"], ("code-layout", "indentation")),
         ("html", "<p>do <b>not</b> delete</p>", ["do delete not"], ("order", "moved")),
         ("markdown", "```\n# a\n```", ["```", Passage("", ("a",))], ("real-headings", "code")),
+        ("markdown", "# a\n## a\n## b\nc d e", [Passage("a a b c d e", ("a", "a"))], ("heading-path", "not-above")),
+        ("markdown", "# a\n## b\nc d e", [Passage("a b c d e", ("b", "a"))], ("heading-path", "disorder")),
         ("markdown", "# a\n# b\nc d e", [Passage("a b c d e", ("a",))], ("heading-path", "not-above")),
     ],
 )
@@ -248,6 +250,25 @@ def test_a_word_that_another_replaces_is_told_from_one_that_is_lost(chunks, kind
 def test_a_title_is_a_placeholder_only_if_it_stands_in_for_a_heading(first, second, expected):
     chunks = [Passage("u v w", first), Passage("x y z", second)]
     assert list(faults(lambda *_: chunks, Document("markdown", 100, "u v w\n\n# b\n\nx y z"))) == expected
+
+
+LONG_COMMENT = Statement("comment", Span(12))
+
+
+@pytest.mark.parametrize(
+    ("statements", "expected"),
+    [
+        ((Statement("def", body=(Statement(), Statement())),), [("whole-blocks", "function")]),
+        ((LONG_COMMENT, Statement("def", body=(Statement(), Statement()))), []),
+        ((Statement("def", body=(Statement(), Statement(), LONG_COMMENT)),), []),
+    ],
+)
+def test_a_function_may_be_cut_if_it_does_not_fit_with_the_comments_beside_it(statements, expected):
+    def after_the_first_assignment(text, format, size):
+        cut = text.index('"\n') + 2
+        return [text[:cut], text[cut:]]
+
+    assert list(faults(after_the_first_assignment, Document("python", 100, statements=statements))) == expected
 
 
 def raising(error, when=lambda text: True):

@@ -126,10 +126,11 @@ def _replaced(lost: list[int], given: Counter[str], trace: Passages) -> Iterator
     if not lost or outline.dealt is None:
         return
     spare = {word.text for word in outline.words if word.place != "heading" and given[word.text] > 1}
-    follows = {}
+    follows: dict[str, tuple[str, int]] = {}
     for number, words in enumerate(trace.found.words):
         follows |= {first: (second, number) for first, second in pairwise(words) if second in spare}
-    for index in filter(None, lost):
+    # Only a word that the document has once marks a place.
+    for index in (index for index in lost if index and outline.words[index - 1].text in outline.unique):
         # A later word may have moved up into the gap, and be spare only as an overlap.
         if (taken := follows.get(outline.words[index - 1].text)) and outline.unique.get(taken[0], index) < index:
             yield index, *taken

@@ -50,7 +50,9 @@ def heading_path(case: Document, trace: Passages, caps: DocumentCaps) -> None:
             rest = (each for each, _ in path)
             for text, words in headings:
                 if not any(_is(words, each, trace) for each in rest):
-                    kind = "disorder" if any(_is(words, each, trace) for each, _ in path) else "not-above"
+                    # Of two headings with one title, only one may be above it.
+                    due = sum(_is(words, each, trace) for each, _ in path)
+                    kind = "disorder" if due >= sum(words == other for _, other in headings) else "not-above"
                     fault = "is out of place" if kind == "disorder" else "is not above it"
                     raise Violation(
                         f"{_under(index, outline)}, so {show(text, 60)} {fault}; {trace.chunk(number)}", kind

@@ -100,5 +100,15 @@ def read(text: str, outline: Outline) -> None:
         outline.line(line, starts[-1], opens=not outline.lines)
     starts.append(len(outline.words))
     for span in functions:
-        source = "\r\n".join(lines[span.start : span.stop])
+        # A splitter may count the comments on either side as part of the function.
+        first, stop = span.start, span.stop
+        while first and _is_no_code(lines[first - 1]):
+            first -= 1
+        while stop < len(lines) and _is_no_code(lines[stop]):
+            stop += 1
+        source = "\r\n".join(lines[first:stop]).strip("\r\n")
         outline.units.append(Unit("function", range(starts[span.start], starts[span.stop]), source))
+
+
+def _is_no_code(line: str) -> bool:
+    return line.lstrip()[:1] in ("", "#")
