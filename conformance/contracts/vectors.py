@@ -55,6 +55,10 @@ class VectorStore(Protocol):
         """Closes the store, and opens it again from what was persisted."""
 
     @optional
+    def second_client(self) -> None:
+        """Opens another client on the same data while the first stays open, and uses it from then on."""
+
+    @optional
     def close(self) -> None:
         """Releases everything. It is the last call of each case."""
 

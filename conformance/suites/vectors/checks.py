@@ -160,7 +160,7 @@ def afresh(case: History, seen: Trace, caps: VectorCaps) -> None:
 
 @check("vectors.persistence", needs=trace.REOPENED, claimed_by=trace.REOPENS, after=_HOLDS)
 def persistence(case: History, seen: Trace, caps: VectorCaps) -> None:
-    """`reopen` changes no record and no answer."""
+    """Neither `reopen` nor `second_client` changes a record or an answer."""
     _keeps(seen, Rule.PERSISTENCE)
 
 

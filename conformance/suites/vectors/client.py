@@ -83,8 +83,8 @@ class Client:
         reply = self._ask("count", collection)
         return operator.index(reply) if hasattr(reply, "__index__") else expect(reply, int, "count")
 
-    def reopen(self) -> None:
-        self._ask("reopen")
+    def reopen(self, method: str) -> None:
+        self._ask(method)
 
     def close(self) -> None:
         if self.has("close"):

@@ -319,6 +319,20 @@ class PersistsNoIndex(Indexed):
         return json.dumps({name: rows for name, rows in self.collections.items() if not name.startswith("index")})
 
 
+@store("saves-on-closing", "persistence")
+class SavesOnClosing(Store):
+    """Saves only when it is closed, so a client beside it sees the data as it was opened."""
+
+    saved = "{}"
+
+    def reopen(self) -> None:
+        self.saved = self.dump()
+        super().reopen()
+
+    def second_client(self) -> None:
+        self.collections = json.loads(self.saved)
+
+
 @store("persists-no-deletes", "persistence")
 class PersistsNoDeletes(Store):
     """Replays a log that holds only the writes."""

@@ -45,6 +45,7 @@ _OPTIONAL = {
     "add": trace.ADDED,
     "count": trace.COUNTED,
     "reopen": trace.REOPENS,
+    "second_client": trace.REOPENS,
     "select": trace.TWO_WAYS,
     "delete_where": trace.TWO_WAYS,
 }
@@ -101,8 +102,11 @@ class Session:
                 return self.delete(step, words)
             case DeleteWhere() if self.store.has("delete_where"):
                 return self.delete_where(step, words)
-            case Reopen() if self.store.has("reopen"):
-                return self.reopen(step.collection)
+            # A second client comes first, since closing may flush what it could not see.
+            case Reopen() if methods := list(filter(self.store.has, ("second_client", "reopen"))):
+                for method in methods:
+                    self.reopen(method, step.collection)
+                return "done"
             case Race() if self.caps.threads:
                 return self.race(number, step, words)
         return _NOT_CLAIMED
@@ -231,7 +235,7 @@ class Session:
         self.seen.situations.update([trace.SPLIT_TWO_WAYS] * splits(matches))
         return _listed(sorted(matches.keys() - held.keys()))
 
-    def reopen(self, collection: Collection) -> str:
+    def reopen(self, method: str, collection: Collection) -> None:
         """A question that is answered rightly before must be so afterwards."""
         question: Search | Filter | None = self.question or Search(k=FEW, collection=collection)
         try:
@@ -239,9 +243,9 @@ class Session:
         except Refused:
             question = None
         self.wait()
-        self.store.reopen()
+        self.store.reopen(method)
         self.reopened = True
-        self.verify(Write("reopen", collection, Rule.PERSISTENCE))
+        self.verify(Write(method, collection, Rule.PERSISTENCE))
         self.seen.situations.update([trace.REOPENED] * any(self.model.held.values()))
         try:
             # An approximate index may be built anew, and then miss other records.
@@ -249,8 +253,7 @@ class Session:
                 self.read(question)
         except Departure as departure:
             if departure.rule is not Rule.ENOUGH_HITS:
-                raise Departure(Rule.PERSISTENCE, "answer-changed", f"only after reopen, {departure}") from None
-        return "done"
+                raise Departure(Rule.PERSISTENCE, "answer-changed", f"only after {method}, {departure}") from None
 
     def race(self, number: int, step: Race, words: str) -> str:
         racing = Racing(self.store, self.model, step, number, self.dimension)

@@ -46,7 +46,7 @@ TWO_WAYS = "the store has select or delete_where"
 SPLIT_TWO_WAYS = "two methods answered a filter that split the records"
 COMBINED = "a filter that split the records was compared with its parts"
 REBUILT = "an answer that the contract leaves open was asked of a store built afresh"
-REOPENS = "the store has reopen"
+REOPENS = "the store has reopen or second_client"
 REOPENED = "a store with records was reopened"
 RACED = "threads wrote and searched at once"
 

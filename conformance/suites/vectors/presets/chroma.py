@@ -27,10 +27,13 @@ CAPABILITIES = {
 
 
 class Store:
-    """`connect` gives a new client, after a restart if it can. `made` holds the collections to be removed."""
+    """`client` holds the open clients, the one in use first. `made` holds the collections to be removed."""
 
-    def __init__(self, client: list[Any], connect: Callable[[], Any], metric: str, made: set[str]) -> None:
-        self.client, self.connect, self.made, self.prefix = client, connect, made, random_name()
+    def __init__(
+        self, client: list[Any], connect: Callable[[], Any], restart: Callable[[], None], metric: str, made: set[str]
+    ) -> None:
+        self.client, self.connect, self.restart = client, connect, restart
+        self.made, self.prefix = made, random_name()
         self.settings = {"hnsw:space": {"dot": "ip"}.get(metric, metric)}
         self.collections: dict[str, Any] = {}
 
@@ -66,9 +69,14 @@ class Store:
     def count(self, collection: str) -> Any:
         return self.at(collection).count()
 
+    def second_client(self) -> None:
+        self.collections.clear()
+        self.client.insert(0, self.connect())
+
     def reopen(self) -> None:
         self.collections.clear()
-        self.client[0] = self.connect()
+        self.restart()
+        self.client[:] = [self.connect()]
 
     def close(self) -> None:
         remove(self.client[0], self.made, self.prefix)
@@ -111,29 +119,29 @@ def on_server(metric: str, url: str) -> Iterator[Callable[[int], Store]]:
         if not url:
             url, server = teardown.enter_context(chroma_server(Path(teardown.enter_context(scratch_folder()))))
 
-        def connect() -> Any:
+        def restart() -> None:
             if server:
                 server.kill_and_restart()
-            return http_client(url)
 
         client = [http_client(url)]
         if not server:
             teardown.callback(lambda: remove(client[0], made))
-        yield lambda dimension: Store(client, connect, metric, made)
+        yield lambda dimension: Store(client, lambda: http_client(url), restart, metric, made)
 
 
 def embedded(metric: str) -> Iterator[Callable[[int], Store]]:
     import chromadb
 
-    def connect() -> Any:
+    def restart() -> None:
         for old in client:  # clients of one path share an engine, until the last is closed
             getattr(old, "close", old.clear_system_cache)()
+
+    def connect() -> Any:
         return chromadb.PersistentClient(folder, chromadb.Settings(anonymized_telemetry=False))
 
     with scratch_folder() as folder:
-        client: list[Any] = []
-        client.append(connect())
-        yield lambda dimension: Store(client, connect, metric, set())
+        client = [connect()]
+        yield lambda dimension: Store(client, connect, restart, metric, set())
 
 
 def build(variant: str, *, url: str = "", overrides: Mapping[str, object]) -> Subject:
