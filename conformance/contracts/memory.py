@@ -55,3 +55,5 @@ class MemoryCaps(Capabilities):
     scratch: bool = False
     # Whether a write is accepted whose metadata has a key such as `user_id`.
     owner_metadata: Literal["accepted", "refused"] = "accepted"
+    # `written`: `list` gives a scope's items oldest first, as a conversation's history must.
+    list_order: Literal["any", "written"] = "any"

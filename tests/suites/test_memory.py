@@ -147,6 +147,39 @@ def test_a_grandchilds_equal_item_does_not_stand_for_the_childs():
     assert (judgement.failures, "memory.keeps" in judgement.passed) == ((), True)
 
 
+class Arranged(Memory):
+    """An item that is written again moves to the end, and `arrange` has the last word."""
+
+    def __init__(self, arrange):
+        super().__init__()
+        self.arrange = arrange
+
+    def write(self, key, text, options):
+        self.remove(key)
+        super().write(key, text, options)
+
+    def list(self, scope):
+        return self.arrange(super().list(scope))
+
+
+@pytest.mark.parametrize(
+    ("store", "order", "failed"),
+    [
+        (Memory, "written", set()),
+        (lambda: Arranged(list), "written", set()),
+        (lambda: Arranged(lambda items: items[-2:]), "written", set()),
+        (lambda: Arranged(lambda items: items[::-1]), "any", set()),
+        (lambda: Arranged(lambda items: items[::-1]), "written", {"memory.list-order"}),
+    ],
+)
+def test_order_is_asked_only_where_it_is_claimed_and_only_of_items_written_once(store, order, failed):
+    caps = MemoryCaps(scratch=True, list_order=order, page_limit=2)
+    steps = Put("a", 0, "k"), Put("a", 1, "j"), Put("a", 2, "i"), Update("a", 0), Delete("a", 1), Put("a", 3, "j")
+    judgement = Tester(get_suite("memory"), caps, SimpleNamespace(open_memory=store)).judge(Steps(steps), 60)
+    assert {each.check for each in judgement.failures} == failed
+    assert ("memory.list-order" in judgement.passed) == (order == "written" and not failed)
+
+
 def test_a_leak_neither_hides_a_wide_clear_nor_is_taken_for_a_move():
     class ByPrefix(Memory):
         def list(self, scope):

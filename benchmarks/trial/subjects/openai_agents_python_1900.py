@@ -8,12 +8,17 @@ from typing import Any
 from agents.extensions.memory.sqlalchemy_session import SQLAlchemySession
 from sqlalchemy.ext.asyncio import create_async_engine
 
+from conformance.suites.memory.adapting import finished
 from conformance.suites.memory.presets.openai_agents import Store
 from conformance.suites.scratch import scratch_folder
 from conformance.suites.vectors.adapters.servers import postgres_server
 
 
 class Sessions(Store):
+    def list(self, scope: str) -> Any:
+        """With a limit, as an agent asks for its latest history."""
+        return [{"id": item["id"], "text": item["content"]} for item in finished(self.at(scope).get_items(10_000))]
+
     def reopen(self) -> None:
         self.sessions.clear()
 

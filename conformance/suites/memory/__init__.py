@@ -69,7 +69,7 @@ class Memory(Suite[Steps, Model, MemoryCaps]):
         return {"refusedScopes": sorted(trace.history.refused_scopes), **seen}
 
     def script(self, case: Steps, check: str, caps: MemoryCaps) -> str | None:
-        recorded = (self.terminates.id, checks.search_finds.id, checks.as_rebuilt.id)
+        recorded = (self.terminates.id, checks.search_finds.id, checks.as_rebuilt.id, checks.list_order.id)
         return None if check in recorded else script(case, caps)
 
     def time_limit(self, case: Steps, caps: MemoryCaps, timeout: float) -> float:

@@ -78,8 +78,15 @@ def as_rebuilt(case: Steps, trace: Model, caps: MemoryCaps) -> None:
     _not(trace, Breach.RESCORE)
 
 
+@check("memory.list-order", needs=Breach.ORDER.value, claimed=lambda caps: caps.list_order == "written")
+def list_order(case: Steps, trace: Model, caps: MemoryCaps) -> None:
+    """Under `list_order=written`, `list` gives a scope's items in the order in which they were put. One that was
+    overwritten or updated may stand anywhere."""
+    _not(trace, Breach.ORDER)
+
+
 def _not(trace: Model, breach: Breach) -> None:
-    for departure in (trace.departure, trace.harm):
+    for departure in (trace.departure, trace.harm, trace.disorder):
         if departure and departure.breach is breach:
             raise Violation(departure.message, departure.kind)
 
@@ -101,4 +108,5 @@ RULES = (
     persistence,
     own_copies,
     as_rebuilt,
+    list_order,
 )

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from enum import Enum
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from conformance.contracts.memory import SEPARATOR, MemoryCaps
 from conformance.contracts.values import Value
@@ -29,6 +29,7 @@ class Breach(Enum):
     PERSIST = "a store that held items was reopened"
     SHARE = "a value was changed after the store had returned it"
     RESCORE = "an edited store's scores were compared with a new one's"
+    ORDER = "a scope listed several items that were written once"
 
 
 class Departure(Value):
@@ -41,6 +42,8 @@ class Held(Value):
     scope: str
     item: Item
     indexed: bool = True
+    # It may have kept its place in the list, or moved to the end.
+    rewritten: bool = False
 
 
 class Model:
@@ -53,6 +56,8 @@ class Model:
         self.situations = {Breach.WILDCARD} if WILDCARD in history.refused_scopes else set()
         # A step that may go either way had its effect beyond the page that `list` gives.
         self.lost_track = False
+        # A wrong order leaves the items known, so it hides no other departure.
+        self.disorder: Departure | None = None
         # After the first departure, too, the model no longer knows what the store holds.
         events = takewhile(lambda _: not self.lost_track, history.events)
         departures = (found for event in events for found in self._follow(event))
@@ -98,6 +103,23 @@ class Model:
                         yield self._missing(event, held, elsewhere=held.item.text in texts)
         for scope, items in event.listed.items():
             yield from self._unexpected(event, "list", scope, items)
+        if self.caps.list_order == "written":
+            self.disorder = self.disorder or next(self._disorders(event), None)
+
+    def _disorders(self, event: Event) -> Iterator[Departure]:
+        for scope, items in event.listed.items():
+            # A child scope may hold an equal item, which has no place in this order.
+            copies = Counter(held.item for held in self.held.values() if self.sees(scope, held.scope))
+            places = {
+                held.item: place
+                for place, ((owner, _), held) in enumerate(self.held.items())
+                if owner == self.same(scope) and not held.rewritten and copies[held.item] == 1
+            }
+            for first, second in pairwise(item for item in items if item in places):
+                self.situations.add(Breach.ORDER)
+                if places[first] > places[second]:
+                    words = f"{show(first.text, 80)} before {show(second.text, 80)}, which was put earlier"
+                    yield Departure(Breach.ORDER, "moved", f"step {event.number}: list in {show(scope)} gave {words}")
 
     def _note(self, event: Event) -> None:
         if event.refusal:
@@ -132,7 +154,7 @@ class Model:
                 was, indexed = self.held.get((scope, item.id)), not isinstance(step, Write) or step.index
                 self._drop((scope, item.id))
                 indexed = indexed and (not was or was.item != item or was.indexed)
-                self.held[scope, item.id] = Held(step.scope, item, indexed)
+                self.held[scope, item.id] = Held(step.scope, item, indexed, rewritten=was is not None)
         if isinstance(step, Delete | Clear):
             # The deepest scopes come first, since a scope's list holds what is left in them too.
             for key, held in sorted(self.held.items(), key=lambda entry: -entry[0][0].count(SEPARATOR)):

@@ -9,10 +9,10 @@ from conformance.engine.mutant import mutant
 from conformance.reference.memory import Key, Memory
 
 
-def store(name: str, check: str) -> Callable[[type[Memory]], type[Memory]]:
+def store(name: str, check: str, **capabilities: object) -> Callable[[type[Memory]], type[Memory]]:
     def register(kind: type[Memory]) -> type[Memory]:
         subject = SimpleNamespace(open_memory=kind, __doc__=kind.__doc__)
-        mutant(f"memory-{name}", f"memory.{check}", scratch=True)(subject)
+        mutant(f"memory-{name}", f"memory.{check}", scratch=True, **capabilities)(subject)
         return kind
 
     return register
@@ -241,3 +241,12 @@ class IndexesLatinWords(Memory):
 
     def search(self, scope: str, query: str) -> Sequence[JsonObject]:
         return super().search(scope, query) if re.search("[A-Za-z]", query) else []
+
+
+@store("sorts-by-a-coarse-clock", "list-order", list_order="written")
+class SortsByACoarseClock(Memory):
+    """Reads the newest first by a clock that ticks every other write, and turns that round."""
+
+    def list(self, scope: str) -> Sequence[JsonObject]:
+        newest = sorted(enumerate(super().list(scope)), key=lambda pair: pair[0] // 2, reverse=True)
+        return [item for _, item in reversed(newest)]

@@ -148,7 +148,8 @@ class _Session:
     def clean_up(self) -> Raised | None:
         """Delete all that the case made, whatever goes wrong. Gives the first crash on an item that was still there."""
         crash = None
-        for key in dict.fromkeys(self.made):
+        # Newest first: a store that is a log must rewrite all that follows a deleted item.
+        for key in reversed(dict.fromkeys(self.made)):
             try:
                 self.ask("delete", *key)
             except Exception as error:

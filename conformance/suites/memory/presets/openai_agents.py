@@ -68,4 +68,4 @@ def on_sqlite() -> Callable[[], Store]:
 
 
 def build(variant: str) -> Subject:
-    return from_factory("memory", {"scratch": True}, on_sqlite)
+    return from_factory("memory", {"scratch": True, "list_order": "written"}, on_sqlite)
