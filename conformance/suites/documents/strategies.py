@@ -118,7 +118,7 @@ class _Trees:
         return Span(words, draw(_MARK), draw(_GAP), draw(_SCRIPT)) if self.odd else Span(words)
 
     def text(self, *, short: bool = False) -> tuple[Span, ...]:
-        spans = self.draw(_FEW) if self.odd and (not short or self.draw(one_in(3))) else 1
+        spans = self.draw(_FEW) if self.odd else 1
         return tuple(self.span(short=short) for _ in range(spans))
 
     def blocks(self, depth: int) -> tuple[Block, ...]:
