@@ -39,6 +39,7 @@ OPTIONAL = """
     def open_vectors(dimension):
         store = vectors.Store(dimension)
         store.add = store.upsert
+        store.second_client = lambda: None
         return store
 """
 # Copies the conversation into a file.

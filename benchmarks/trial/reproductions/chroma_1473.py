@@ -1,4 +1,4 @@
-"""A second client on the folder should count the first one's records. It does, so this fails: we could not reproduce it."""
+"""A second client on the folder should count the first one's records. It does, so the fault is not reproduced."""
 
 from tempfile import TemporaryDirectory
 
