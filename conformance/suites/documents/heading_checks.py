@@ -81,14 +81,14 @@ def no_placeholder(case: Document, trace: Passages, caps: DocumentCaps) -> None:
     """Text under no heading is given no stand-in for one. A title that is on every chunk, such as a file's name, is
     no stand-in."""
     outline, found = trace.outline, trace.found
-    titled = [number for number, headings in enumerate(_given(trace)) if headings]
-    for number, chunk in enumerate(trace.chunks if titled else ()):
+    # Every title on a chunk that has a real heading.
+    elsewhere = {text for number, real in enumerate(_given(trace)) if real for text in trace.chunks[number].headings}
+    for number, chunk in enumerate(trace.chunks if elsewhere else ()):
         if not found.anchors[number] or any(outline.words[index].above != () for index in found.anchors[number]):
             continue
         for text, words in zip(chunk.headings, found.headings[number], strict=True):
-            elsewhere = any(text in trace.chunks[each].headings for each in titled)
             # What comes from a page's title, or from front matter, is not made up.
-            if words and outline.known.isdisjoint(words) and not elsewhere:
+            if words and outline.known.isdisjoint(words) and text not in elsewhere:
                 raise Violation(f"the document has no heading {show(text, 80)}; {trace.chunk(number)}", "made-up")
 
 
