@@ -200,7 +200,9 @@ def _alarm(seconds: float) -> Iterator[None]:
         raise Hang
 
     signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    # It rings again, since Python drops what is raised in a finalizer or in Hypothesis's garbage collection callback.
+    # The pause leaves the case time to clean up.
+    signal.setitimer(signal.ITIMER_REAL, seconds, seconds + 1)
     try:
         yield
     finally:
