@@ -54,8 +54,8 @@ def bundled_encoding(monkeypatch):
     monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(folder))
 
 
-def faults(tester, case):
-    judgement = tester.judge(case, 60)
+def faults(tester, case, limit=60):
+    judgement = tester.judge(case, limit)
     assert not judgement.kit_fault
     return {failure.fault for failure in judgement.failures}
 
@@ -72,7 +72,8 @@ def test_each_preset_keeps_to_its_baseline_and_its_snippets_reproduce(root, need
     search(SUITE.strategy(tester.caps), order, lambda case, _: cases.append(case))
     assert {fault for case in cases for fault in faults(tester, case)} <= {entry.fault for entry, _ in known}
     for entry, case in known:
-        assert entry.fault in faults(tester, case)
+        # A hang fills memory while it lasts, so it gets only the default timeout.
+        assert entry.fault in faults(tester, case, 10 if entry.kind == "hang" else 60)
     if source := subject.identity.sources.get("chunking"):
         assert "conformance" not in source
         exec(source, script := {})
