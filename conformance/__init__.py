@@ -1,6 +1,6 @@
 """Conformance tests for what an AI agent gets to see. The names here are the public API for suites and presets."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 TYPE_CHECKING = False  # importing `typing` would slow `--help`
 if TYPE_CHECKING:
