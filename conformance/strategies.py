@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from hypothesis import strategies as st
 
 from conformance.contracts.values import JsonObject
+from conformance.drawing import identities
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
-from conformance.suites import identities
 from conformance.suites.chunking import texts as chunking
 from conformance.suites.digest import strategies as digest
 from conformance.suites.learning import prompts as wording

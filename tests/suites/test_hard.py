@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import msgspec.inspect as types
 import pytest
 
+from conformance.drawing.hard import CLASSES, FIELDS, LIMITS, allowed
 from conformance.engine import codec
 from conformance.engine.files import json_text, parse_json
 from conformance.engine.judge import Judgement
@@ -12,7 +13,6 @@ from conformance.engine.search import Search, search
 from conformance.runner.run import searches
 from conformance.runner.settings import Settings
 from conformance.suites import all_suites, get_suite
-from conformance.suites.hard import CLASSES, FIELDS, LIMITS, allowed
 
 # For each suite: the keys of a case's JSON that hold free text, and the catalogue's field for each.
 KEYS = {

@@ -10,11 +10,11 @@ from conformance.contracts.values import MalformedReply, Unavailable
 from conformance.engine.calling import Raised, call
 from conformance.engine.display import show
 from conformance.engine.refusals import BROKEN_CODE
+from conformance.engine.replies import chunks_in
 from conformance.suites.chunking import counts
 from conformance.suites.chunking.case import Call, Outcome, Split
 from conformance.suites.chunking.ruler import length
 from conformance.suites.chunking.trace import Chunks
-from conformance.suites.replies import chunks_in
 from conformance.suites.tokens import Counter, token_counter
 
 _PLAIN_TEXT = "Plain words in a row. More of them follow.\n\nThe next part is here.\n"

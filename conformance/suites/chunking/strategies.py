@@ -3,10 +3,10 @@
 from hypothesis import strategies as st
 
 from conformance.contracts.chunking import A3S_MAX_BYTES, ChunkerCaps
+from conformance.drawing import one_in, pick, weighted
 from conformance.suites.chunking.case import Call, Split
 from conformance.suites.chunking.texts import texts
 from conformance.suites.chunking.token_texts import token_texts
-from conformance.suites.drawing import one_in, pick, weighted
 
 # A smaller size could not hold every character.
 LEAST_SIZE = {"byte": 4, "utf16": 2}

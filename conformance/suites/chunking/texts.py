@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 
 from hypothesis import strategies as st
 
-from conformance.suites.drawing import pick, weighted
-from conformance.suites.hard import hard
+from conformance.drawing import pick, weighted
+from conformance.drawing.hard import hard
 
 LETTERS = "abcXY1"
 WIDE = "éß日語。😀𠮷İ\u0301\u200d\ufe0f\ufeff"

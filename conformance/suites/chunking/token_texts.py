@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from hypothesis import strategies as st
 
+from conformance.drawing import pick, weighted
 from conformance.suites.chunking.texts import texts
-from conformance.suites.drawing import pick, weighted
 
 # Vocabularies hold common words with their leading space. Without it, or with an affix, many fall into pieces.
 _WORDS = """

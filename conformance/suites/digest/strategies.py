@@ -2,9 +2,9 @@
 
 from hypothesis import strategies as st
 
+from conformance.drawing import one_in, pick
+from conformance.drawing.hard import Palette, count
 from conformance.suites.digest.case import Corpus, File
-from conformance.suites.drawing import one_in, pick
-from conformance.suites.hard import Palette, count
 
 # Names that share a stem are ordered by these endings, on which the candidate orders disagree.
 _ENDINGS = (

@@ -9,12 +9,12 @@ from conformance.contracts.values import MalformedReply, Unavailable
 from conformance.engine.calling import Raised, call
 from conformance.engine.display import show
 from conformance.engine.refusals import is_refusal
+from conformance.engine.replies import chunks_in
 from conformance.suites.chunking.ruler import length
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.rendering import outline_of, plain_document, text_of
 from conformance.suites.documents.trace import Passages
 from conformance.suites.documents.words import Speller
-from conformance.suites.replies import chunks_in
 from conformance.suites.tokens import token_counter
 
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from conformance.contracts.documents import DocumentCaps
+from conformance.drawing import one_in, pick, weighted
+from conformance.drawing.hard import count
 from conformance.suites.documents import case
 from conformance.suites.documents.case import Block, Document, Node, Span, Statement
 from conformance.suites.documents.rendering import text_of
-from conformance.suites.drawing import one_in, pick, weighted
-from conformance.suites.hard import count
 
 T = TypeVar("T")
 # Each gives the names that one field of the case allows.

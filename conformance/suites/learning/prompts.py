@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from hypothesis import strategies as st
 
-from conformance.suites.drawing import one_in, pick, weighted
+from conformance.drawing import one_in, pick, weighted
 
 KEYWORDS = (
     "install",

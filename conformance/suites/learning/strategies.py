@@ -5,9 +5,9 @@ import re
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from conformance.suites.drawing import one_in, pick, weighted
-from conformance.suites.hard import Palette, count, hard
-from conformance.suites.identities import names, near_misses, shifted, workspaces
+from conformance.drawing import one_in, pick, weighted
+from conformance.drawing.hard import Palette, count, hard
+from conformance.drawing.identities import names, near_misses, shifted, workspaces
 from conformance.suites.learning import prompts
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Scope, Steps
 from conformance.suites.learning.oddities import terms_of

@@ -8,9 +8,9 @@ from typing import TypeVar, get_args
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from conformance.suites.drawing import one_in, pick, weighted
-from conformance.suites.hard import Palette, count
-from conformance.suites.identities import names, near_misses
+from conformance.drawing import one_in, pick, weighted
+from conformance.drawing.hard import Palette, count
+from conformance.drawing.identities import names, near_misses
 from conformance.suites.memory.case import (
     AnyStep,
     Clear,

@@ -3,8 +3,8 @@
 from hypothesis import strategies as st
 
 from conformance.contracts.pool import PoolCaps
-from conformance.suites.drawing import one_in, pick, weighted
-from conformance.suites.hard import hard
+from conformance.drawing import one_in, pick, weighted
+from conformance.drawing.hard import hard
 from conformance.suites.pool.case import Load, PoolCase, Read, Release, Reserve, Script, Step
 from conformance.suites.pool.fixture import Limits
 from conformance.suites.pool.route import Route

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from conformance.contracts.retrieval import MAX_FILE_BYTES
-from conformance.suites.drawing import one_in, pick, weighted
-from conformance.suites.hard import Palette
+from conformance.drawing import one_in, pick, weighted
+from conformance.drawing.hard import Palette
 from conformance.suites.retrieval import admission
 from conformance.suites.retrieval.case import (
     AnyStep,

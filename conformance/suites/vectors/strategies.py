@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from conformance.contracts.vectors import VectorCaps
-from conformance.suites.drawing import one_in, pick, weighted
-from conformance.suites.hard import LIMITS, hard
-from conformance.suites.identities import near_misses
+from conformance.drawing import one_in, pick, weighted
+from conformance.drawing.hard import LIMITS, hard
+from conformance.drawing.identities import near_misses
 from conformance.suites.vectors.case import (
     COMBINING,
     LISTING,

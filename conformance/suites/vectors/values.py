@@ -6,9 +6,9 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 from conformance.contracts.vectors import COLUMNS, Scalar, VectorCaps
-from conformance.suites.drawing import one_in, pick, weighted
-from conformance.suites.hard import hard
-from conformance.suites.identities import names, near_misses
+from conformance.drawing import one_in, pick, weighted
+from conformance.drawing.hard import hard
+from conformance.drawing.identities import names, near_misses
 
 _FAMILIES = weighted({"number": 6, "word": 1, "string": 6, "float": 2, "falsy": 2, "large": 2, "boolean": 1})
 _KEY_OF = {int: "n", float: "x", bool: "flag", str: "tag"}

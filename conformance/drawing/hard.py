@@ -6,7 +6,7 @@ from functools import cache
 
 from hypothesis import strategies as st
 
-from conformance.suites.drawing import one_in, pick
+from conformance.drawing import one_in, pick
 
 CLASSES: Mapping[str, tuple[str, ...]] = {
     "empty": ("",),
