@@ -34,6 +34,12 @@ def quick_folder() -> "tempfile.TemporaryDirectory[str]":
     return tempfile.TemporaryDirectory(dir=os.environ.get(_IN_MEMORY), ignore_cleanup_errors=True)
 
 
+def in_scratch(text: str) -> bool:
+    """In a worker: whether it names something in a scratch folder."""
+    folders = (tempfile.gettempdir(), os.environ.get(_IN_MEMORY))
+    return any(folder and Path(folder).name in text for folder in folders)
+
+
 def _memory_folder() -> str | None:
     """None if the user chose a place for temporary files: the subject may be able to see only that."""
     with suppress(OSError):

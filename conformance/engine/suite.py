@@ -33,8 +33,6 @@ class Adapted(Value):
 
     # It has the contract's methods.
     part: object
-    # Python that defines those methods from `subject`, the target, for scripts that run without the kit.
-    source: str | None = None
     capabilities: Mapping[str, object] = {}
 
 
@@ -141,7 +139,7 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         return timeout
 
     def script(self, case: Case, check: str, caps: Caps) -> str | None:
-        """Python to follow a subject's source. It runs the case without the kit, and raises while it fails."""
+        """Python to follow a preset's source. It runs the case without the kit, and raises while the rule is broken."""
         return None
 
     def show(self, case: Case) -> list[str]:

@@ -39,7 +39,7 @@ class Identity:
     # The subject whose snapshots this one is held to, if not its own.
     stands_for: str | None = None
     sources: Mapping[str, str] = field(default_factory=dict)
-    # It is a `py:` subject, so its replies may have any form that the contract allows.
+    # It is a `py:` subject.
     users_code: bool = False
     stdio: bool = False
     has_teardown: bool = False

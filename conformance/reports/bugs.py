@@ -1,15 +1,16 @@
 """The Markdown bug report that lies beside each saved case."""
 
 import re
+import textwrap
 from collections.abc import Mapping
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.display import show, visible
-from conformance.engine.files import json_text
 from conformance.engine.results import CheckResult, Finding
 from conformance.reports.wording import finding_lines, finding_notes
 
-_OBSERVED_LINES = 60
+_OBSERVED_LINES = 20
+_WIDTH = 110
 
 
 def bug_report(
@@ -21,8 +22,9 @@ def bug_report(
     others: Mapping[tuple[str, str], Finding] | None = None,
 ) -> str:
     """`others` are the findings that have the same cause, by check and kind."""
-    setting = [f"subject: {subject}", *(f"{name} {version}" for name, version in versions.items())]
-    observed = json_text(finding.observed).splitlines() if finding.observed else []
+    pins = " ".join(f"{name}=={version}" for name, version in versions.items())
+    setting = [f"subject: {subject}", *textwrap.wrap(pins, _WIDTH, break_on_hyphens=False)]
+    observed = [f"{key}: {show(each, 1000)}" for key, each in (finding.observed or {}).items()]
     if len(observed) > _OBSERVED_LINES:
         observed[_OBSERVED_LINES:] = ["…"]
     sections = {

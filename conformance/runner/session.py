@@ -233,7 +233,7 @@ class Session:
         supervisor = None if finding.reason or self.supervisors[0].cancelled.is_set() else self.supervisors[0]
         # The calls that lead to a hang are known long before its timeout.
         limit = tester.limit(case, min(self.limits.timeout, 1.0) if finding.kind == HANG else self.limits.timeout)
-        made = reproduce(supervisor, self.identity, tester, case, check, limit)
+        made = reproduce(supervisor, self.identity, tester, case, check, finding, limit)
         return replace(finding, snippet=made.snippet, messages=made.messages), self.versions | dict(made.versions)
 
     def _suite_result(self, run: SuiteRun) -> SuiteResult:

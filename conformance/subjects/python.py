@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import keyword
 import sys
 import traceback
 from collections.abc import Mapping
@@ -10,7 +9,6 @@ from functools import reduce
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import NamedTuple
 
 from conformance.contracts.values import SubjectDied
 from conformance.contracts.wire import required_methods
@@ -20,12 +18,6 @@ from conformance.engine.suite import Adapted, AnySuite
 from conformance.subjects.lifecycle import has_life_cycle, started
 from conformance.subjects.subject import Subject
 from conformance.suites import get_suite, suite_names, summaries
-
-
-class _Factory(NamedTuple):
-    function: object
-    # Python that binds `subject` to the function, not to what it made.
-    source: str | None
 
 
 def load(spec: str) -> Subject:
@@ -41,27 +33,22 @@ def load(spec: str) -> Subject:
     except AttributeError:
         public = [key for key in vars(module) if not key.startswith("_")]
         raise UsageError(f'{location} has no "{name}"; {suggest(name, public)}') from None
-    return adapt(target, f"py:{spec}", _import_source(location, module, name))
+    return adapt(target, f"py:{spec}")
 
 
-def adapt(target: object, label: str, source: str | None = None) -> Subject:
-    """`source` is Python that binds `subject` to the target, for scripts that run without the kit."""
+def adapt(target: object, label: str) -> Subject:
     declared, factory = _capabilities(target, label), None
     if _is_factory(target):
         assert callable(target)
-        factory = _Factory(target, source)
+        factory = target
         try:
-            [made] = call(lambda function: [function()], target)
-            code = "finish(subject())" if inspect.isawaitable(made) else "subject()"
-            source = source and f"{source}subject = {code}\n"
-            target = call(lambda: made)
+            target = call(target)
         except (Raised, SubjectDied) as error:
             way_out = ", or ".join(["If it needs arguments, name a function that builds it", *_offer(target)[1]])
             raise UsageError(f"{label}: calling it with no arguments failed: {error}\n{way_out}.") from None
     if has_life_cycle(target) and not _contracts(target):
-        source = source and f"{source}subject = set_up(subject)\n"
-        return started(target, label, lambda entered: _subject(entered, label, source, declared, factory))
-    return _subject(target, label, source, declared, factory)
+        return started(target, label, lambda entered: _subject(entered, label, declared, factory))
+    return _subject(target, label, declared, factory)
 
 
 def _is_factory(target: object) -> bool:
@@ -73,15 +60,13 @@ def _is_factory(target: object) -> bool:
     return inspect.isclass(target) or not _offer(target)[0]
 
 
-def _subject(
-    target: object, label: str, source: str | None, declared: dict[str, object], factory: _Factory | None
-) -> Subject:
+def _subject(target: object, label: str, declared: dict[str, object], factory: object) -> Subject:
     if isinstance(target, Subject):
         return target
     try:
         served = {suite.name: _serving(suite, target) for suite in _named(target) or _contracts(target)}
-        if factory and not served and (served := _offer_factory(factory.function, target)):
-            source = factory.source
+        if factory and not served:
+            served = _offer_factory(factory, target)
     except UsageError as error:
         raise UsageError(f"{label}: {error}") from None
     served, hints = (served, []) if served else _offer(target)
@@ -93,7 +78,6 @@ def _subject(
     return Subject(
         {suite: each.part for suite, each in served.items()},
         implied | declared | _capabilities(target, label),
-        sources={suite: source + each.source for suite, each in served.items() if source and each.source},
     )
 
 
@@ -103,8 +87,7 @@ def _serving(suite: AnySuite, target: object) -> Adapted:
     if not lone and (missing := [method for method in methods if not callable(getattr(target, method, None))]):
         raise UsageError(f"it serves only part of the {suite.name} contract; it lacks {', '.join(missing)}")
     part = SimpleNamespace(**{methods[0]: target}) if lone else target
-    source = "".join(f"{method} = subject{'' if lone else '.' + method}\n" for method in methods)
-    return suite.adapt(target) or Adapted(part, source)
+    return suite.adapt(target) or Adapted(part)
 
 
 def _offer(target: object) -> tuple[dict[str, Adapted], list[str]]:
@@ -128,26 +111,6 @@ def _named(target: object) -> list[AnySuite]:
     """The suite whose contract has one method, if the target is a function of that name."""
     name = getattr(target, "__name__", None) if callable(target) else None
     return [get_suite(each) for each, suite in summaries().items() if suite.methods == (name,)][:1]
-
-
-def _import_source(location: str, module: ModuleType, name: str) -> str:
-    """The folder in which a script is run comes first, so that it also works in another checkout."""
-    file = Path(getattr(module, "__file__", None) or "site-packages")
-    if location.endswith(".py"):
-        folders = [str(Path(location).parent), ".", str(file.parent), str(Path.cwd())]
-    else:
-        above = file.parents[location.count(".") + (file.stem == "__init__") :]
-        folders = [".", *(str(folder) for folder in above[:1] if "site-packages" not in file.parts)]
-    loading = f"subject = importlib.import_module({module.__name__!a})"
-    if location.endswith(".py") and (module.__name__ != file.stem or "." in file.stem):
-        loading = (
-            f"spec = importlib.util.spec_from_file_location({module.__name__!a}, {str(file)!a})\n"
-            "subject = sys.modules[spec.name] = importlib.util.module_from_spec(spec)\nspec.loader.exec_module(subject)"
-        )
-    for part in name.split(".") if name else ():
-        plain = part.isascii() and part.isidentifier() and not keyword.iskeyword(part)
-        loading += f"\nsubject = subject.{part}" if plain else f"\nsubject = getattr(subject, {part!a})"
-    return f"import importlib.util\n\nsys.path[:0] = {list(dict.fromkeys(folders))!a}\n{loading}\n"
 
 
 def _import(location: str) -> ModuleType:

@@ -20,7 +20,7 @@ class Subject:
     # Called before each case, off its clock.
     prepare: Callable[[], None] = lambda: None
     stands_for: str | None = None
-    # For each contract, Python source that defines its method with the library alone. Bug reports build on it.
+    # For each contract of a preset, Python that defines its methods with the library alone. Scripts begin with it.
     sources: Mapping[str, str] = field(default_factory=dict)
     # The teardown. It is called once, when the subject is no longer needed.
     close: Callable[[], object] = no_teardown

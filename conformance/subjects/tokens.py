@@ -1,6 +1,5 @@
 """The built-in chunkers that take a real tokenizer: the reference, and what the libraries' presets share."""
 
-import sys
 from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from conformance.contracts.chunking import ChunkerCaps
 from conformance.contracts.documents import DocumentCaps
 from conformance.engine.errors import UsageError
-from conformance.engine.excerpts import with_definitions
+from conformance.engine.excerpts import excerpt, path_in_script
 from conformance.reference import chunking, token_chunking
 from conformance.subjects.subject import Subject
 from conformance.suites.tokens import is_local, load_tokenizer, token_counter, tokenizer_file, tokenizer_source
@@ -55,12 +54,12 @@ def with_tokenizer(
     if as_file:
         tokenizer = str(tokenizer_file(name))
         source = f"import huggingface_hub\n\ntokenizer = huggingface_hub.hf_hub_download({name!a}, 'tokenizer.json')\n"
-        source = f"tokenizer = {tokenizer!a}\n" if is_local(name) else source
+        source = f"tokenizer = {path_in_script(tokenizer)!a}\n" if is_local(name) else source
     program = f"{source}split = {factory.__name__}({', '.join(['tokenizer', *map(ascii, args)])})"
     return Subject(
         {"chunking": SimpleNamespace(split=factory(tokenizer, *args))},
         {"size_unit": "token", "tokenizer": name, "special_tokens": False, **capabilities},
-        sources={"chunking": with_definitions(sys.modules[factory.__module__], program)},
+        sources={"chunking": f"{excerpt(factory)}\n\n{program}"},
     )
 
 
@@ -71,5 +70,5 @@ def with_own_counter(tokenizer: str, factory: Callable[..., Any], *args: str) ->
     return Subject(
         {"chunking": SimpleNamespace(split=split, count_tokens=count_tokens)},
         {"size_unit": "token", "tokenizer": tokenizer},
-        sources={"chunking": with_definitions(sys.modules[factory.__module__], program)},
+        sources={"chunking": f"{excerpt(factory)}\n\n{program}"},
     )

@@ -4,8 +4,6 @@ import os
 import secrets
 import tempfile
 
-STANDALONE = True
-
 
 def scratch_folder() -> "tempfile.TemporaryDirectory[str]":
     """In memory where the run has such a place, since syncing to a disk would be most of a case's time."""

@@ -13,6 +13,7 @@ from conformance.contracts.values import MalformedReply
 from conformance.engine.calling import call
 from conformance.engine.display import show
 from conformance.engine.errors import UsageError
+from conformance.engine.excerpts import path_in_script
 
 Counter = Callable[[str], int]
 
@@ -87,7 +88,9 @@ def counter_source(tokenizer: str | None, *, special_tokens: bool = True) -> str
 
 def tokenizer_source(name: str) -> str:
     """Python that binds `tokenizer` to what `load_tokenizer` gives."""
-    loading = f"from_file({str(tokenizer_file(name))!a})" if is_local(name) else f"from_pretrained({name!a})"
+    loading = (
+        f"from_file({path_in_script(str(tokenizer_file(name)))!a})" if is_local(name) else f"from_pretrained({name!a})"
+    )
     return f"""\
 import json
 from tokenizers import Tokenizer

@@ -36,7 +36,6 @@ def test_a_slow_subject_is_imported_once_whatever_befalls_its_workers(kit):
     assert ran.having("FAIL") == {"chunking.no-crash", "chunking.verbatim"}
     [crash] = ran.check("chunking.no-crash")["findings"]
     assert "signal 11" in crash["message"] and crash["input"]["text"] == chr(0x1F600)
-    assert "assert" in ran.check("chunking.verbatim")["findings"][0]["snippet"]
     assert len(imports) == 1 and not psutil.pid_exists(imports[0])
 
 

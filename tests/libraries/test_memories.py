@@ -21,20 +21,23 @@ MARKS = dict.fromkeys(("adk", "crewai", "openai-agents"), agents)
 
 
 @pytest.mark.parametrize("subject", [pytest.param(each, marks=MARKS.get(each, libraries)) for each in FAULTS])
-def test_each_store_keeps_to_its_baseline_and_its_snippets_reproduce(offline, root, subject):
+def test_each_store_keeps_to_its_baseline(offline, root, subject):
     baseline = root / "baselines/libraries" / f"{subject.replace(':', '-')}.json"
     ran = offline.quick("--subject", subject, "--strict", "--baseline", baseline)
     no_vectors = subject.endswith("sqlite") and not hasattr(sqlite3.Connection, "enable_load_extension")
     assert ran.having("UNPROVEN") == ({"memory.search-current", "memory.search-finds"} if no_vectors else set())
     assert ran.having("FAIL") == {f"memory.{name}" for name in FAULTS[subject] if not no_vectors}
     assert ran.status == (3 if no_vectors else 0), ran.out
-    for finding in (finding for check in ran.report["checks"] for finding in check["findings"][:1]):
-        assert "conformance" not in finding["snippet"]
-        path = offline.write("snippet.py", finding["snippet"])
-        done = subprocess.run([sys.executable, path], capture_output=True, text=True, env=offline.env)
-        assert "AssertionError" in done.stderr
-        script = finding["snippet"][finding["snippet"].index("def texts(") :]
-        exec(f"from conformance.reference.memory import open_memory\n{script}", {})
+
+
+@libraries
+def test_a_script_repeats_the_librarys_calls_without_the_kit(offline):
+    ran = offline.quick("--subject", "langgraph", "-k", "search-current")
+    snippet = ran.check("memory.search-current")["findings"][0]["snippet"]
+    assert "conformance" not in snippet
+    path = offline.write("snippet.py", snippet)
+    done = subprocess.run([sys.executable, path], capture_output=True, text=True, env=offline.env)
+    assert done.returncode == 1 and "memory.search-current" in done.stderr and "NameError" not in done.stderr
 
 
 @libraries

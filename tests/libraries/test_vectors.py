@@ -109,13 +109,10 @@ def test_a_function_that_makes_a_store_needs_no_glue(kit, name, declared):
     assert list(tester.suite.run(tester.subject, case, tester.caps).answers.values())[-1] == "[b]"
 
 
-def test_a_fault_in_such_a_store_is_found_and_has_a_script(kit):
+def test_a_fault_in_such_a_store_is_found(kit):
     kit.write("mine.py", MINE)
     ran = kit.quick("--subject", "py:mine.py:worst_first", "-k", "vectors.best-first")
     assert ran.having("FAIL") == {"vectors.best-first"}, ran.out
-    script = kit.write("script.py", ran.check("vectors.best-first")["findings"][0]["snippet"])
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=kit.path, env=kit.env)
-    assert done.returncode == 1 and "vectors.best-first" in done.stderr, done.stderr
 
 
 @pytest.mark.parametrize(

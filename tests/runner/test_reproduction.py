@@ -8,173 +8,133 @@ from importlib import metadata
 import pytest
 
 from conformance.engine import codec
+from conformance.engine.excerpts import path_in_script
 from conformance.engine.judge import Tester
+from conformance.engine.results import Finding
 from conformance.engine.supervisor import Supervisor
 from conformance.runner.reproduction import reproduce
-from conformance.subjects import LoadedSubject
+from conformance.subjects import LoadedSubject, versions
 from conformance.suites import capabilities, get_suite
 
 TEXT = {"text": "a'\"\\é", "size": 2, "overlap": 0}
-SPANS = "[(at, at + 2) for at in range(0, len(text) - FAULTY, 2)]"
-PIECES = "[text[at : at + 2] for at in range(0, len(text), 2)]"
 STORE = """
-import dataclasses, uuid
-
-@dataclasses.dataclass
-class Item:
-    id: str
-    text: str
+import os, uuid
+from conformance import from_factory
 
 class Store:
     def __init__(self):
         self.items = {}
     async def put(self, scope, key, text, options):
         key = uuid.uuid4().hex
-        self.items[scope, key] = Item(key, text)
+        self.items[scope, key] = {"id": key, "text": text, "by": os.environ.get("RELEASE", "1")}
         return key
-    async def get(self, scope, key):
+    def get(self, scope, key):
         return self.items.get((scope, key))
-    async def list(self, scope):
+    def list(self, scope):
         return [item for (owner, _), item in self.items.items() if owner == scope]
-    async def search(self, scope, query):
-        return [item for item in await self.list(scope) if item.text == query and not (FAULTY and HIDES)]
-    async def delete(self, scope, key):
-        if HIDES or not FAULTY:
-            self.items.pop((scope, key), None)
+    def search(self, scope, query):
+        return []
+    def delete(self, scope, key):
+        print("deleted", self.items.pop((scope, key))["id"] == key)
+    update = clear = None
 
-async def subject():
-    return Store()
+def opener():
+    yield Store
+    print("torn down")
 
-subject.__name__ = "open_memory"
+subject = from_factory("memory", {"scratch": True}, opener)
 """
-ENGINE = """
-import pathlib
+CHUNKER = """
+import os, time
+from conformance import from_factory
 
-class Session:
-    def __init__(self, root, embed):
-        self.phase = "ready"
-        for path in sorted(pathlib.Path(root).iterdir()):
-            if FAULTY or path.name != ".env":
-                assert embed({"inputs": [{"id": path.name, "text": path.read_text()}]})["vectors"]
-    def status(self):
-        counts = "eligible_files indexed_files failed_files indexed_chunks queue_depth vector_records vector_bytes"
-        return {"phase": self.phase, **dict.fromkeys(counts.split(), 0)}
-    def search(self, request):
-        return {"hits": []}
-    def close(self):
-        self.phase = "closed"
+def make():
+    def split(text, size, overlap):
+        faulty = os.environ.get("RELEASE", "1") == "1"
+        pieces = [text[at : at + 2] for at in range(0, len(text), 2)]
+        {body}
+    return split
 
-class subject:
-    def open(self, root, options, embed):
-        return Session(root, embed)
+subject = from_factory("chunking", {{}}, make)
 """
 PUT = {"op": "put", "scope": "a", "key": "k", "item": 0}
 
 
-def chunker(body):
-    return f"def subject(text, size, overlap):\n    {body}\n"
-
-
 @pytest.fixture
 def reproduced(tmp_path):
-    def reproduced(spec, check, case, limit=5.0, run=True):
+    def reproduced(spec, check, case, kind="kind", limit=5.0, run=True):
         suite = get_suite(check.partition(".")[0])
         case = codec.decode(case, suite.case_type, "case")
         with Supervisor(partial(LoadedSubject, spec, {}), tmp_path) as supervisor:
             identity = supervisor.start()
             tester = Tester(suite, capabilities(suite, identity.capabilities))
-            return reproduce(supervisor if run else None, identity, tester, case, check, limit)
+            return reproduce(
+                supervisor if run else None, identity, tester, case, check, Finding(kind, "what went wrong"), limit
+            )
 
     return reproduced
 
 
-def write_subject(folder, source, faulty):
-    (folder / "mine.py").write_text(f"import os, sys, time\nFAULTY = {faulty}\n{source}", encoding="utf-8")
+def write_subject(folder, source):
+    (folder / "mine.py").write_text(source, encoding="utf-8")
 
 
-def run_without_kit(folder, script):
+def run_without_kit(folder, script, release="1"):
     (folder / "blocked").mkdir(exist_ok=True)
     (folder / "blocked/conformance.py").write_text("raise ImportError('the kit was imported')", encoding="utf-8")
     (folder / "blocked/script.py").write_text(script, encoding="ascii")
-    env = os.environ | {"PYTHONPATH": ""}
+    env = os.environ | {"PYTHONPATH": "", "RELEASE": release}
     return subprocess.run([sys.executable, "-B", folder / "blocked/script.py"], capture_output=True, text=True, env=env)
 
 
-FAULTS = {
-    "NumPy spans": (
-        "import numpy\n" + chunker(f"return numpy.array({SPANS}).clip(0, len(text))"),
-        *("chunking.offsets-cover", TEXT, "AssertionError: the offsets miss"),
-    ),
-    "async objects, by keyword": (
-        "from types import SimpleNamespace\nclass subject:\n    async def split(self, text, *, size, overlap):\n"
-        f"        for start, end in {SPANS}:\n            yield SimpleNamespace(text=text[start:end])",
-        *("chunking.no-loss", TEXT, "do not cover the text"),
-    ),
-    "a crash": (
-        chunker(f"1 / (1 - FAULTY); return {PIECES}"),
-        *("chunking.no-crash", TEXT | {"other": TEXT}, "ZeroDivisionError"),
-    ),
-    "a malformed reply": (
-        chunker(f"return text if FAULTY else {PIECES}"),
-        "chunking.no-crash",
-        TEXT,
-        "must return a list",
-    ),
-    "a quiet death": (chunker(f"FAULTY and os._exit(0); return {PIECES}"), "chunking.no-crash", TEXT, "FAIL chunking"),
-    "a hang": (chunker(f"time.sleep(60 * FAULTY); return {PIECES}"), "chunking.terminates", TEXT, "Timeout"),
-    "a digest": (
-        "import hashlib\ndef subject(files):\n"
-        "    return hashlib.sha256(b''.join(k.encode() + b'\\0' + v + b'\\0' * (1 - FAULTY) for k, v in files.items()))"
-        ".hexdigest()",
-        *("digest.formula", {"files": [{"path": "é", "content": "x"}]}, "it must be"),
-    ),
-    "an async store": (
-        STORE + "HIDES = False",
-        *("memory.deletes", {"steps": [PUT, {"op": "delete", "scope": "a", "item": 0}]}, "AssertionError"),
-    ),
-    "generated ids": (
-        STORE + "HIDES = True",
-        *("memory.search-finds", {"steps": [PUT, {"op": "search", "scope": "a", "item": 0}]}, "FAIL memory.search"),
-    ),
-    "files and a callback": (
-        ENGINE,
-        "retrieval.no-egress",
-        {
-            "steps": [
-                *({"op": "write", "path": name, "content": f"in {name}"} for name in (".env", "a.md")),
-                {"op": "open"},
-            ]
-        },
-        "FAIL retrieval.no-egress",
-    ),
-}
-
-
-@pytest.mark.parametrize("name", FAULTS)
-def test_a_script_fails_without_the_kit_until_the_fault_is_fixed(tmp_path, reproduced, name):
-    source, check, case, words = FAULTS[name]
-    write_subject(tmp_path, source, True)
-    script = reproduced("py:mine.py:subject", check, case, 0.5 if name == "a hang" else 5).snippet
-    failed = run_without_kit(tmp_path, script)
-    assert failed.returncode == 1
-    assert words in failed.stderr, script
-    write_subject(tmp_path, source, False)
-    fixed = run_without_kit(tmp_path, script)
-    assert fixed.returncode == 0, fixed.stderr
-
-
-def test_a_rule_is_stated_without_running_anything(tmp_path, reproduced):
-    write_subject(tmp_path, chunker(f"open('called', 'w').close(); return iter({SPANS})"), True)
-    script = reproduced("py:mine:subject", "chunking.no-loss", TEXT, run=False).snippet
-    assert not (tmp_path / "called").exists()
-    (tmp_path / "mine.py").write_text(chunker("return iter([(0, 2)])"), encoding="utf-8")
+def test_a_script_that_states_the_rule_fails_until_the_fault_is_fixed(tmp_path, reproduced):
+    write_subject(tmp_path, CHUNKER.format(body="return pieces[faulty:]"))
+    script = reproduced("py:mine.py:subject", "chunking.no-loss", TEXT, run=False).snippet
     assert "do not cover the text" in run_without_kit(tmp_path, script).stderr
+    assert run_without_kit(tmp_path, script, release="2").returncode == 0
 
 
-def test_versions_name_what_the_subject_loaded_even_if_it_dies(tmp_path, reproduced):
-    write_subject(tmp_path, "import iniconfig\n" + chunker("import msgspec, pluggy; os._exit(1)"), True)
-    versions = reproduced("py:mine.py:subject", "chunking.no-crash", TEXT).versions
-    assert versions == {name: metadata.version(name) for name in ("iniconfig", "msgspec", "pluggy")}
+def test_a_recording_does_not_pass_when_other_replies_change(tmp_path, reproduced):
+    write_subject(tmp_path, STORE)
+    steps = [PUT, *({"op": op, "scope": "a", "item": 0} for op in ("search", "delete"))]
+    script = reproduced("py:mine.py:subject", "memory.search-finds", {"steps": steps}).snippet
+    assert str(tmp_path) not in script
+    for release in "12":
+        done = run_without_kit(tmp_path, script, release)
+        assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
+        assert "FAIL memory.search-finds" in done.stderr and "what went wrong" in done.stderr
+        # The id is the one that this run made up.
+        assert "deleted True" in done.stdout and done.stdout.endswith("torn down\n")
+
+
+@pytest.mark.parametrize(
+    ("body", "check", "kind", "ending"),
+    [
+        ("return text", "no-crash", "malformed", "# gave "),
+        ("os._exit(3)", "no-crash", "dies", "# no reply"),
+        ("time.sleep(60 * faulty)", "terminates", "hang", "# no reply"),
+    ],
+)
+def test_what_no_rule_would_notice_is_recorded(tmp_path, reproduced, body, check, kind, ending):
+    write_subject(tmp_path, CHUNKER.format(body=body))
+    script = reproduced("py:mine.py:subject", f"chunking.{check}", TEXT, kind, 0.5).snippet
+    assert f"r1 = show(split, {TEXT['text']!a}, 2, 0)  {ending}" in script
+    done = run_without_kit(tmp_path, script, release="2")
+    assert done.returncode and f"FAIL chunking.{check}" in done.stderr
+
+
+def test_a_script_names_a_file_without_its_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert path_in_script(str(tmp_path / "a/tokenizer.json")) == "a/tokenizer.json"
+    assert path_in_script(str(tmp_path.parent / "tokenizer.json")) == "tokenizer.json"
+
+
+def test_the_users_code_gets_no_script_but_its_libraries_versions_even_if_it_dies(tmp_path, reproduced, monkeypatch):
+    (tmp_path / "theirs.py").touch()
+    monkeypatch.setattr(versions, "_distributions", lambda: {"theirs": ["pytest"], "msgspec": ["msgspec"]})
+    write_subject(tmp_path, "import os, theirs\ndef split(text, size, overlap): os._exit(1)")
+    made = reproduced("py:mine.py:split", "chunking.no-crash", TEXT, "dies")
+    assert (made.snippet, made.versions) == (None, {"pytest": metadata.version("pytest")})
 
 
 def test_the_messages_repeat_a_stdio_subjects_death(tmp_path, reproduced):

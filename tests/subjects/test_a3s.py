@@ -1,19 +1,14 @@
 """The `a3s` subject, against the stand-in in tests/fakes. The real SDK is never imported."""
 
 import os
-import subprocess
 import sys
 import threading
-from functools import partial
 
 import pytest
 
 from conformance.contracts.values import Unavailable
 from conformance.engine.errors import UsageError
-from conformance.engine.judge import Tester
-from conformance.engine.supervisor import Supervisor
 from conformance.runner.baseline import read_baseline
-from conformance.runner.reproduction import reproduce
 from conformance.subjects import LoadedSubject, resolve
 from conformance.suites import capabilities, get_suite
 from conformance.suites.retrieval.case import Refresh
@@ -149,17 +144,3 @@ def test_a_bad_quiet_time_is_named(fake, monkeypatch):
     monkeypatch.setenv(watching.QUIET_VARIABLE, "1s")
     with pytest.raises(UsageError, match="whole milliseconds"):
         resolve("a3s", {})
-
-
-@pytest.mark.parametrize(("name", "words"), [("retrieval", "'phase': 'ready'"), ("pool", "'maxConcurrency'")])
-def test_a_script_holds_the_adapter_and_needs_only_the_sdk(fake, kit, name, words):
-    suite = get_suite(name)
-    with Supervisor(partial(LoadedSubject, "a3s", {}), env=kit.env) as supervisor:
-        identity = supervisor.start()
-        tester = Tester(suite, capabilities(suite, identity.capabilities))
-        case = next(iter(suite.fixed(tester.caps, None).values()))
-        script = reproduce(supervisor, identity, tester, case, suite.no_crash.id, 20).snippet
-    assert "from conformance" not in script  # the stand-in itself needs the kit
-    path = kit.write("script.py", script)
-    done = subprocess.run([sys.executable, path], capture_output=True, text=True, env=kit.env)
-    assert words in done.stdout, done.stderr

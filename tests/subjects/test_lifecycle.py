@@ -93,15 +93,12 @@ def test_a_chunker_is_never_entered():
 
 
 @pytest.mark.parametrize(("case", "check"), [("pass", "no-loss"), ("time.sleep(60)", "terminates")])
-def test_each_worker_and_script_tears_down_and_errors_are_noted(kit, case, check):
+def test_each_worker_tears_down_and_errors_are_noted(kit, case, check):
     log = server(kit, case, "raise OSError('port busy')")
     ran = kit("replay", "case.json", *SUBJECT, "--timeout", "0.3s")
     assert sum("teardown failed: OSError: port busy" in note for note in ran.report["notes"]) == 1
     assert log.read_text().count("up") == log.read_text().count("down") > 0
-    log.write_text("")
-    script = kit.write("script.py", ran.check(f"chunking.{check}")["findings"][0]["snippet"])
-    assert subprocess.run([sys.executable, script], cwd=kit.path, capture_output=True, timeout=60).returncode == 1
-    assert log.read_text().split() == ["up", "down"]
+    assert ran.having("FAIL") >= {f"chunking.{check}"}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")

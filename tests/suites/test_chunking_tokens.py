@@ -1,6 +1,5 @@
 import json
 import re
-import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -63,13 +62,11 @@ def faults(case, chunks, count=toy_count, **declared):
     return {f"{failure.check.removeprefix('chunking.')} {failure.kind}" for failure in judgement.failures}
 
 
-def fails(kit, snippet):
-    done = subprocess.run([sys.executable, kit.write("s.py", snippet)], cwd=kit.path, capture_output=True, text=True)
-    return "is over the size" in done.stderr.splitlines()[-1] if done.returncode else False
-
-
 @pytest.mark.parametrize(("special", "wanted"), [(True, [2, 3, 9]), (False, [0, 1, 7])])
-def test_a_tokenizer_neither_pads_nor_truncates_here_or_in_a_script(word_pieces, special, wanted):
+def test_a_tokenizer_neither_pads_nor_truncates_here_or_in_a_script(
+    word_pieces, special, wanted, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
     exec(counter_source(word_pieces, special_tokens=special), script := {})
     for count in (token_counter(None, word_pieces, special_tokens=special), script["count_tokens"]):
         assert [count(text) for text in ("", "ab", "aba b a a a a")] == wanted
@@ -144,7 +141,7 @@ def test_the_reference_takes_a_tokenizer(word_pieces):
     assert [chunk.text for chunk in tester.subject.split("a b a b", 4, 0)] == ["a b ", "a b"]
 
 
-def test_twice_the_limit_fails_with_a_script_and_a_picture(kit):
+def test_twice_the_limit_fails_with_a_picture(kit):
     kit.write("mine.py", TWICE)
     options = "--subject", "py:mine.py:split", "--cap", "size_unit=token", "-k", "size-bound"
     kit.write("files/a.txt", "one two three four five six")
@@ -152,9 +149,6 @@ def test_twice_the_limit_fails_with_a_script_and_a_picture(kit):
     [finding] = ran.check("chunking.size-bound")["findings"]
     assert (len(finding["input"]["text"]), finding["observed"]["tokens"]) == (3, [2])
     assert "2 tokens</span>" in (kit.path / "page.html").read_text(encoding="utf-8")
-    assert fails(kit, finding["snippet"])
-    kit.write("mine.py", TWICE.replace("2 * ", ""))
-    assert not fails(kit, finding["snippet"])
 
 
 def test_tokens_are_counted_on_stdio(kit):
@@ -186,9 +180,6 @@ def test_a_function_may_make_a_splitter(kit, kind, more, declared):
     judgement = subject.tester("chunking").judge(Split("a b c d", 3, 0), 30, observe=True)
     texts = ["a b c", "d"] if "size_unit" in declared else ["a b", "c d"] if "size" in declared else ["a b", "c", "d"]
     assert ([chunk["text"] for chunk in judgement.observed["chunks"]], judgement.failures) == (texts, ())
-    exec(subject.identity.sources["chunking"], script := {"sys": sys})
-    assert [chunk["text"] for chunk in script["split"]("a b c d", 3, 0)] == texts
-    assert ("count_tokens" in script) == ("size_unit" in declared)
 
 
 def test_a_function_that_makes_something_else_is_told_what_to_make(kit):

@@ -9,7 +9,6 @@ import inspect
 import os
 import pkgutil
 import re
-import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -21,8 +20,8 @@ from typing import Any
 from conformance.contracts.wire import required_methods
 from conformance.engine import passwords
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.excerpts import with_definitions
-from conformance.subjects.lifecycle import has_life_cycle, started
+from conformance.engine.excerpts import excerpt
+from conformance.subjects.lifecycle import has_life_cycle, set_up, started
 from conformance.subjects.subject import Subject
 from conformance.suites import get_suite, suite_names
 
@@ -53,14 +52,15 @@ def available(first: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
 def from_factory(contract: str, capabilities: Mapping[str, object], factory: Callable[..., Any], *args: Any) -> Subject:
     """`factory(*args)` returns or yields the contract's only method, or else an object with all its methods.
 
-    A bug report's snippet is the factory's source with the definitions that it uses, so these must not use the kit.
+    A bug report's snippet is the factory's source with the definitions that it uses.
     """
     made, methods = factory(*args), required_methods(get_suite(contract).contract)
     code = f"{factory.__name__}({', '.join(map(_code, args))})"
     code = f"set_up({code})" if has_life_cycle(made) else code
     lines = [f"subject = {code}", *(f"{method} = subject.{method}" for method in methods)]
     program = "\n".join(lines) if methods[1:] else f"{methods[0]} = {code}"
-    sources = {contract: with_definitions(sys.modules[factory.__module__], program, ("os",))}
+    definitions = excerpt(factory, *[set_up] * has_life_cycle(made))
+    sources = {contract: "import os\n" * ("os.environ" in code) + f"{definitions}\n\n{program}"}
 
     def subject(target: object) -> Subject:
         part = target if methods[1:] else SimpleNamespace(**{methods[0]: target})

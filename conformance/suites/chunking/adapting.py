@@ -27,15 +27,14 @@ def adapt(target: Any) -> Adapted | None:
     if is_a_node_parser(target):
         raise UsageError("for a chunker, name a function of size and overlap that makes it")
     method = callable(getattr(target, "split", None)) and not isinstance(target, str | bytes)
-    function, code = (target.split, "subject.split") if method else (target, "subject")
+    function = target.split if method else target
     if not method and _takes_size_and_overlap(target):
         return _counting(target, _from_factory(target))
     if takes(function, 3) or _lacks_signature(function):
-        return _counting(target, Adapted(SimpleNamespace(split=function), f"split = {code}\n"))
+        return _counting(target, Adapted(SimpleNamespace(split=function)))
     if takes(function, 1, size=1, overlap=0):
         part = SimpleNamespace(split=lambda text, size, overlap: function(text, size=size, overlap=overlap))
-        source = f"split = lambda text, size, overlap: {code}(text, size=size, overlap=overlap)\n"
-        return _counting(target, Adapted(part, source))
+        return _counting(target, Adapted(part))
     if method or getattr(target, "__name__", None) == "split":
         raise UsageError("split must take three arguments: text, size and overlap")
     if inspect.isfunction(target) and not takes(target, 0):
@@ -45,13 +44,13 @@ def adapt(target: Any) -> Adapted | None:
 
 def _counting(target: Any, adapted: Adapted) -> Adapted:
     """With the target's own `count_tokens`, or for a lone function, the one beside it in its module."""
-    owner, code = target, "subject"
+    owner = target
     if not hasattr(target, "count_tokens") and inspect.isfunction(target):
-        owner, code = sys.modules.get(target.__module__), "sys.modules[subject.__module__]"
+        owner = sys.modules.get(target.__module__)
     if not callable(count := getattr(owner, "count_tokens", None)):
         return adapted
     part = SimpleNamespace(**vars(adapted.part) | {"count_tokens": count})
-    return Adapted(part, f"{adapted.source}count_tokens = {code}.count_tokens\n", adapted.capabilities)
+    return Adapted(part, adapted.capabilities)
 
 
 def _takes_size_and_overlap(target: Any) -> bool:
@@ -72,12 +71,9 @@ def _from_factory(make: Any) -> Adapted:
     except (Raised, SubjectDied) as error:
         raise UsageError(f"with size {_SIZE} and overlap {_OVERLAP}, it failed: {error}") from None
     part = SimpleNamespace(split=lambda text, size, overlap: splitters.chunks_of(make(size, overlap), text))
-    source = inspect.getsource(splitters).split('"""', 2)[2]
-    source += "\n\nsplit = lambda text, size, overlap: chunks_of(subject(size, overlap), text)\n"
     if tokens:
         part.count_tokens = length
-        source += f"count_tokens = length_of(subject({_SIZE}, {_OVERLAP}))\n"
-    return Adapted(part, source, _documented(splitter) | ({"size_unit": "token"} if tokens else {}))
+    return Adapted(part, _documented(splitter) | ({"size_unit": "token"} if tokens else {}))
 
 
 def _documented(splitter: Any) -> dict[str, object]:

@@ -38,7 +38,7 @@ class Digest(Suite[Corpus, Digests, Capabilities]):
         first = next(iter(inspect.signature(target).parameters.values()))
         if first.name == "text" or first.annotation in (str, "str"):  # a chunker with other arguments than ours
             return None
-        return Adapted(SimpleNamespace(digest=target), "digest = subject\n")
+        return Adapted(SimpleNamespace(digest=target))
 
     def run(self, subject: Digester, case: Corpus, caps: Capabilities) -> Digests:
         def digest(files: dict[str, bytes]) -> str:

@@ -28,13 +28,13 @@ def adapt(target: Any) -> Adapted | None:
     method = hasattr(target, "split_document")
     if not (method or takes_a_format(target) or getattr(target, "__name__", None) == "split_document"):
         return _from_library(target)
-    function, code = (target.split_document, "subject.split_document") if method else (target, "subject")
+    function = target.split_document if method else target
     if (inspect.isfunction(function) or inspect.ismethod(function)) and not takes(function, 3):
         raise UsageError("split_document must take three arguments: text, format and size")
-    part, source = SimpleNamespace(split_document=function), f"split_document = {code}\n"
+    part = SimpleNamespace(split_document=function)
     if callable(counter := getattr(target, "count_tokens", None)):
-        part.count_tokens, source = counter, f"{source}count_tokens = subject.count_tokens\n"
-    return Adapted(part, source)
+        part.count_tokens = counter
+    return Adapted(part)
 
 
 def _from_library(target: Any) -> Adapted | None:
@@ -50,16 +50,13 @@ def _from_library(target: Any) -> Adapted | None:
         return None
     # One that is already made cannot be given a case's size.
     capabilities = _SPLITTERS[kind] | _configured(kind, splitter) | ({} if makes else {"document_size": "none"})
-    make, code = (target, "subject(size)") if makes else (lambda size: target, "subject")
+    make = target if makes else lambda size: target
     part = SimpleNamespace(split_document=lambda text, format, size: splitters.chunks_of(make(size), text))
-    source = inspect.getsource(splitters).split('"""', 2)[2]
-    source += f"\n\nsplit_document = lambda text, format, size: chunks_of({code}, text)\n"
     if makes and capabilities.get("size_unit") == "token":
         part.count_tokens = lambda text: len(splitter._tokenizer(text))
-        source += f"count_tokens = lambda text: len(subject({_SIZE})._tokenizer(text))\n"
     elif not makes:
         capabilities.pop("size_unit", None)
-    return Adapted(part, source, capabilities)
+    return Adapted(part, capabilities)
 
 
 def _configured(kind: str, splitter: Any) -> dict[str, object]:

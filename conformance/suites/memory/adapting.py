@@ -6,8 +6,6 @@ import hashlib
 from collections.abc import Awaitable
 from typing import Any
 
-STANDALONE = True
-
 
 def embedding_of(text: str) -> list[float]:
     """Equal texts are near, and no others."""

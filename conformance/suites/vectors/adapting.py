@@ -1,7 +1,6 @@
 """Takes a function that makes a store of LangChain, LlamaIndex or Haystack."""
 
 import inspect
-import sys
 from contextlib import closing
 from types import SimpleNamespace
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 from conformance.contracts.values import SubjectDied, Unavailable
 from conformance.engine.calling import Raised, call
 from conformance.engine.errors import UsageError
-from conformance.engine.excerpts import with_definitions
 from conformance.engine.suite import Adapted
 from conformance.suites.vectors.adapters import haystack, langchain, llama_index
 from conformance.suites.vectors.adapters.stores import Stores
@@ -45,8 +43,7 @@ def with_store(make: Any, store: Any) -> Adapted | None:
     part = SimpleNamespace(open_vectors=lambda dimension: adapter(make, dimension))
     if adapter is langchain.LangChainStores and not hasattr(make, "to_filter"):
         part.without_dialect = _NAME_A_DIALECT
-    program = f"open_vectors = lambda dimension: {adapter.__name__}(subject, dimension)\n"
-    return Adapted(part, with_definitions(sys.modules[adapter.__module__], program), capabilities)
+    return Adapted(part, capabilities)
 
 
 def _adapter(make: Any, store: Any) -> tuple[type[Stores], dict[str, object]] | None:

@@ -7,8 +7,6 @@ from typing import Any
 
 from conformance.suites.vectors.adapters.stores import Stores
 
-STANDALONE = True
-
 
 def retriever_of(store: Any) -> Callable[..., Any]:
     """The protocol has no search. Each integration keeps a retriever for its store in a package of the same name."""

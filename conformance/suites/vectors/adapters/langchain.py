@@ -6,8 +6,6 @@ from typing import Any
 
 from conformance.suites.vectors.adapters.stores import Stores
 
-STANDALONE = True
-
 
 def given_embeddings(dimension: int) -> Any:
     from langchain_core.embeddings import Embeddings

@@ -6,8 +6,6 @@ from typing import Any
 
 from conformance.suites.vectors.adapters.stores import Stores
 
-STANDALONE = True
-
 
 def metadata_filters(where: Any) -> Any:
     from llama_index.core.vector_stores import MetadataFilter, MetadataFilters

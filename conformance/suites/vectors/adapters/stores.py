@@ -7,8 +7,6 @@ from typing import Any
 
 from conformance.suites.scratch import random_name
 
-STANDALONE = True
-
 
 class Stores:
     """`make` returns or yields a store. It is given `dimension`, `collection` and `embedding`, if it names them."""

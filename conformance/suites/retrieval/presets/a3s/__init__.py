@@ -1,7 +1,5 @@
 """A3S Code: its Python SDK for the retrieval and pool contracts, and its Node binding for chunking too."""
 
-import inspect
-import re
 from collections.abc import Mapping
 from importlib import import_module, metadata
 
@@ -17,17 +15,6 @@ PACKAGES = ()
 VARIANTS = ("sdk", "node")
 VARIANT_PACKAGES = {"sdk": ("a3s-code",)}
 
-_STAND_INS = """\
-import a3s_code
-
-Embed = Json = JsonObject = Pool = object
-Unavailable = UsageError = RuntimeError
-"""
-# Without the kit's rules for which files count, a change to any file is waited for.
-_OPEN = """\
-Watch._listed = lambda self: list(self._root.rglob("*"))
-open = Engine(Sdk(a3s_code)).open"""
-
 
 def build(variant: str, *, lexical: str = "", overrides: Mapping[str, object] = {}) -> Subject:
     if variant == "node":
@@ -38,14 +25,4 @@ def build(variant: str, *, lexical: str = "", overrides: Mapping[str, object] = 
     sdk = Sdk(import_module("a3s_code"))  # only here, since importing it can download a native build
     pools = Pools(sdk)
     parts = {"retrieval": Engine(sdk), "pool": pools}
-    sources = {
-        "retrieval": _source(("sdk", "watching", "retrieval"), _OPEN),
-        "pool": _source(("sdk", "pool"), "open_pool = Pools(Sdk(a3s_code)).open_pool"),
-    }
-    return Subject(parts, capabilities_of(metadata.version("a3s-code")), prepare=pools.close_all, sources=sources)
-
-
-def _source(modules: tuple[str, ...], ending: str) -> str:
-    """The adapter itself, for scripts that run without the kit."""
-    texts = (inspect.getsource(import_module(f"{__name__}.{name}")) for name in modules)
-    return "\n".join([_STAND_INS, *(re.sub(r"(?m)^from conformance\..*\n", "", text) for text in texts), ending])
+    return Subject(parts, capabilities_of(metadata.version("a3s-code")), prepare=pools.close_all)
