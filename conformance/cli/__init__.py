@@ -4,14 +4,16 @@ import io
 import os
 import sys
 
-from conformance import __version__, tiers
+from conformance import __version__
 
 COMMANDS = {
     "run": "Run fixed and generated cases, and compare snapshots.",
     "replay": "Run saved cases again: still failing, or fixed.",
     "shrink": "Reduce a failing case, and write its bug report.",
     "snapshot": "Compare the fixed cases with their snapshots.",
-    **{name: summary for name, (_, summary) in tiers.COMMANDS.items()},
+    "acceptance": "The learning release decision: ten gates and nine layers.",
+    "live": "Replay recorded model samples, or record a new one.",
+    "embeddings": "Run retrieval with real embedding models.",
     "verify": "Validate a fixture, or recompute a report or evidence file.",
     "report": "Merge one subject's reports, or compare different subjects.",
     "list": "Show the checks with their rules.",

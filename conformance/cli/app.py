@@ -1,10 +1,9 @@
-"""The subcommands as one Typer app. Each is a function with the name of its file here, or a tier's."""
+"""The subcommands as one Typer app. Each is a function with the name of its file here."""
 
 from importlib import import_module
 
 import typer
 
-from conformance import tiers
 from conformance.cli import COMMANDS
 
 app = typer.Typer(
@@ -15,5 +14,4 @@ app = typer.Typer(
 )
 for name, summary in COMMANDS.items():
     file = "listing" if name == "list" else name  # a submodule named `list` would hide the builtin from its package
-    module = tiers.COMMANDS[name][0] if name in tiers.COMMANDS else f"conformance.cli.{file}"
-    app.command(name, help=summary)(getattr(import_module(module), file))
+    app.command(name, help=summary)(getattr(import_module(f"conformance.cli.{file}"), file))

@@ -19,9 +19,9 @@ def report(
     from conformance.reports.merge import compare, merge_all, read_reports
     from conformance.runner.saving import save_reports
     from conformance.runner.settings import Settings
-    from conformance.tiers.verify import log_records
+    from conformance.tiers.a3s.logs import read_records
 
-    found = ([record.report() for record in log_records(path)] or read_reports(path) for path in files)
+    found = ([record.report() for record in read_records(path)] or read_reports(path) for path in files)
     reports = merge_all([report for each in found for report in each])
     settings = Settings(**given)
     if len(reports) == 1:

@@ -16,7 +16,7 @@ from conformance.schemas.protocol import protocol_schema
 from conformance.suites import all_suites
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
-from conformance.tiers import registered
+from conformance.tiers.dsh.formats import SCHEMAS
 
 
 def schemas() -> dict[str, JsonObject]:
@@ -30,7 +30,7 @@ def schemas() -> dict[str, JsonObject]:
         "pool-fixture": pool.Fixture,
     }
     types |= {f"{suite.name}-input": suite.case_type for suite in all_suites()}
-    types |= registered("schemas")
+    types |= SCHEMAS
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     made = {name: msgspec.json.schema(kind) for name, kind in types.items()} | {"protocol": protocol_schema()}
     return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}

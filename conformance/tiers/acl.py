@@ -4,18 +4,14 @@ import functools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
 from conformance.contracts.values import Json
 from conformance.engine.errors import UsageError
-from conformance.engine.files import read_text
-from conformance.tiers.credentials import ROOT_ENV, check_key, checked_url
-from conformance.tiers.route import Route
+from conformance.tiers.route import CONFIG_PLACE, Route, check_key, checked_url, config_text
 
-PLACE = f"${ROOT_ENV}/.a3s/config.acl"
 _GRAMMAR = r"""
 start: (setting | block)*
 setting: NAME "=" value ","?
@@ -70,11 +66,11 @@ class Block:
 
 
 def refusal(line: int | None, cause: str) -> UsageError:
-    return UsageError(f"{PLACE}: line {line or 1}: {cause}")
+    return UsageError(f"{CONFIG_PLACE}: line {line or 1}: {cause}")
 
 
 def read_config(env: Mapping[str, str]) -> Block:
-    return parse(_text(env), env)
+    return parse(config_text(env), env)
 
 
 def parse(text: str, env: Mapping[str, str]) -> Block:
@@ -91,16 +87,8 @@ def parse(text: str, env: Mapping[str, str]) -> Block:
         raise refusal(error.line, f'column {error.column} fits neither key = value nor kind "label" {{ }}') from None
     except Exception as error:  # lark wraps what the reader raises
         if isinstance(inner := getattr(error, "orig_exc", error), RecursionError):
-            raise UsageError(f"{PLACE}: it is nested too deeply") from None
+            raise UsageError(f"{CONFIG_PLACE}: it is nested too deeply") from None
         raise inner from None
-
-
-def _text(env: Mapping[str, str]) -> str:
-    path = Path(env[ROOT_ENV], ".a3s", "config.acl")
-    try:
-        return read_text(path)
-    except UsageError as error:
-        raise UsageError(str(error).replace(str(path), PLACE)) from None
 
 
 @functools.cache
@@ -155,9 +143,9 @@ def configured_route(env: Mapping[str, str], wanted: str | None) -> Route:
     label, slash, name = (wanted or config.get("default_model", str) or "").partition("/")
     source = "--model" if wanted else "default_model"
     if not slash:
-        raise UsageError(f"{PLACE}: {source} must give a route, as PROVIDER/MODEL")
+        raise UsageError(f"{CONFIG_PLACE}: {source} must give a route, as PROVIDER/MODEL")
     if not (provider := config.child("providers", label)):
-        raise UsageError(f"{PLACE}: no providers block has the label that {source} names")
+        raise UsageError(f"{CONFIG_PLACE}: no providers block has the label that {source} names")
     if not (model := provider.child("models", name)):
         raise refusal(provider.line, f"this provider has no models block with the label that {source} names")
     key, url, header = (
@@ -177,11 +165,3 @@ def configured_route(env: Mapping[str, str], wanted: str | None) -> Route:
     except UsageError as error:
         raise refusal(model.line, str(error)) from None
     return Route(base, name, key, model.get("temperature", bool) is not False, most, header or None)
-
-
-def variables(env: Mapping[str, str]) -> list[str]:
-    """Those that the file names, even if it does not parse."""
-    try:
-        return re.findall(r"""env\s*\(\s*["']([^"'\n]+)""", _text(env))
-    except UsageError:
-        return []

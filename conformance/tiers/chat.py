@@ -14,7 +14,7 @@ from conformance.contracts.values import Foreign, Json, JsonObject, Value
 from conformance.engine.errors import UsageError
 from conformance.tiers.messages import text_of, tool_call
 from conformance.tiers.refusals import CUT_SHORT, NO_CONNECTION, cut_short
-from conformance.tiers.route import Route
+from conformance.tiers.route import NEEDS_LIVE_EXTRA, Route
 from conformance.tiers.sanitize import sanitize
 
 DEADLINE_EXCEEDED, TRANSPORT_ERROR = "DeadlineExceeded", "TransportError"
@@ -97,7 +97,7 @@ class _Completion(Foreign):
 def http_chat(route: Route) -> Chat:
     """For one conversation. It never retries, so that every request is accounted for."""
     if find_spec("openai") is None:
-        raise UsageError("calling a model needs the live extra: pip install '.[live]' in the kit's folder")
+        raise UsageError(f"calling a model {NEEDS_LIVE_EXTRA}")
     headers = {route.session_header: str(uuid.uuid4())} if route.session_header else {}
     settings: JsonObject = {"model": route.model} | ({"temperature": 0} if route.temperature else {})
     settings |= {"max_tokens": route.max_tokens} if route.max_tokens else {}

@@ -4,21 +4,28 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from urllib.parse import urlsplit
+from importlib.util import find_spec
 
 from conformance.engine.errors import UsageError
-from conformance.tiers.route import Route
+from conformance.tiers.route import (
+    NEEDS_LIVE_EXTRA,
+    ROOT_ENV,
+    SHORTEST_SECRET,
+    Route,
+    check_key,
+    checked_url,
+    config_text,
+)
 
 KEY_ENV = "DEEPSEEK_API_KEY"
 BASE_URL_ENV = "DEEPSEEK_BASE_URL"
-ROOT_ENV = "A3S_REAL_EVAL_ROOT"
 BASE_URL = "https://api.deepseek.com"
 MODEL = "deepseek-v4-flash"
 # The model of A3S Code's evaluation.
 RETRIEVAL_MODEL = "deepseek-v4-pro"
-# A shorter secret could not be told from ordinary text, and redacting it would damage the evidence.
-_SHORTEST = 8
 _MODEL_VARIABLE = re.compile(r"(?i)^(DEEPSEEK|OPENAI|ANTHROPIC)_|(^|_)(API_KEY|API_BASE|BASE_URL|HEADERS)$")
+_NAMED_VARIABLE = re.compile(r"""env\s*\(\s*["']([^"'\n]+)""")
+_WRITTEN_KEY = re.compile(r"""(?i)api_?key\s*=\s*["']([^"'\n]+)""")
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,9 @@ class Access:
     def retrieval_route(self, env: Mapping[str, str]) -> Route:
         """A3S Code's configuration serves, unless an option says where the model or its key is."""
         if env.get(ROOT_ENV) and self.base_url is None and self.key_env is None:
-            from conformance.tiers import acl  # it loads lark
+            if find_spec("lark") is None:
+                raise UsageError(f"reading the route in ${ROOT_ENV} {NEEDS_LIVE_EXTRA}")
+            from conformance.tiers import acl
 
             return acl.configured_route(env, self.model)
         return replace(self, model=self.model or RETRIEVAL_MODEL).route(env)
@@ -53,14 +62,14 @@ class Access:
         host = re.split(r"[/?#]", self._base_url(env).rpartition("://")[2])[0]
         names, values = {name}, [host]
         if env.get(ROOT_ENV):
-            from conformance.tiers import acl
-
-            names.update(acl.variables(env))
             with suppress(UsageError):
+                # Found without the parser, which may be missing or may refuse the file.
+                names.update(_NAMED_VARIABLE.findall(text := config_text(env)))
+                values += _WRITTEN_KEY.findall(text)
                 values += self.retrieval_route(env).secrets
         values += [env.get(each, "").strip() for each in names - {ROOT_ENV}]
         names.add(ROOT_ENV)
-        secrets = [secret for secret in values if len(secret) >= _SHORTEST]
+        secrets = [secret for secret in values if len(secret) >= SHORTEST_SECRET]
         return {
             variable: value
             for variable, value in env.items()
@@ -70,24 +79,3 @@ class Access:
     def _base_url(self, env: Mapping[str, str]) -> str:
         # An empty option, as from an unset shell variable, must not send the key to the default host.
         return env.get(BASE_URL_ENV, BASE_URL) if self.base_url is None else self.base_url
-
-
-def check_key(key: str) -> None:
-    if len(key) < _SHORTEST or not re.fullmatch(r"[!-~]+", key):
-        raise UsageError(
-            f"the key must be {_SHORTEST} or more ASCII characters with no space; "
-            "for a server that needs none, set any such placeholder"
-        )
-
-
-def checked_url(url: str, source: str) -> str:
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not re.search(r"\s", url)
-    except ValueError:
-        usable = False
-    if not usable:
-        raise UsageError(f"the base URL is not an http or https URL; check {source}")
-    if parts.username is not None or parts.query or parts.fragment:
-        raise UsageError("the base URL holds a user, a query or a fragment; leave it out, and use --key-env for a key")
-    return url.rstrip("/")

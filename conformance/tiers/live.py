@@ -1,4 +1,4 @@
-"""The work of the `live` command, on the tiers that the vendors register."""
+"""The work of the `live` command."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -12,12 +12,13 @@ from conformance.engine.results import Report
 from conformance.runner.interruption import INTERRUPTED, interruptible
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
-from conformance.tiers import registered
+from conformance.tiers.a3s import live as a3s
+from conformance.tiers.dsh.learning import recording as dsh
 from conformance.tiers.modes import LiveTier, Mode, Options, Record, Replay, Scripted
 from conformance.tiers.outcome import TierResult, unproven
 from conformance.tiers.refusals import SetupError
 
-TIERS: dict[str, LiveTier] = registered("live")
+TIERS: dict[str, LiveTier] = dsh.TIERS | a3s.TIERS
 _UNFINISHED = unproven({"finished": "The tier ran to its end."}, INTERRUPTED)
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal
 
 from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject, Value
-from conformance.engine.results import CheckResult, Provenance, Report
-from conformance.runner.settings import Settings
+from conformance.engine.results import CheckResult, Provenance
 
 
 class Outcome(Value):
@@ -69,17 +68,3 @@ class Format(Value):
     matches: Callable[[JsonObject], bool]
     # A file with no verdict of its own gives only the words for a pass. A broken one raises UsageError.
     verify: Callable[[Path], Outcome | str]
-
-
-class LogRecord(Protocol):
-    """A result that was printed into a log."""
-
-    def result(self) -> CheckResult: ...
-    def report(self) -> Report: ...
-
-
-class Snapshot(Value):
-    # When `snapshot` is given no name, this one is included if the subject serves that suite.
-    suite: str
-    # From the settings and --update.
-    run: Callable[[Settings, bool], Report]

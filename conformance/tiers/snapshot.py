@@ -1,4 +1,4 @@
-"""`snapshot`, over the suites and what the tiers add."""
+"""`snapshot`, over the suites and the release decision."""
 
 from msgspec.structs import replace
 
@@ -9,26 +9,25 @@ from conformance.runner import run
 from conformance.runner.interruption import interruptible
 from conformance.runner.settings import Settings
 from conformance.suites import suite_names
-from conformance.tiers import registered
-from conformance.tiers.outcome import Snapshot
+from conformance.tiers.dsh.acceptance import decision
+
+_DECISION = "acceptance"
 
 
 @interruptible
 def snapshot(settings: Settings, *, update: bool = False, watch: run.Watcher | None = None) -> Report:
-    added: dict[str, Snapshot] = registered("snapshots")
-    known = [*suite_names(), *added]
+    known = [*suite_names(), _DECISION]
     if unknown := next((name for name in settings.suites if name not in known), None):
         raise UsageError(f'there is no suite "{unknown}"; {suggest(unknown, known)}')
-    suites = tuple(name for name in settings.suites if name not in added)
-    chosen, reports = [name for name in added if name in settings.suites], []
-    if suites or not chosen:
-        reports.append(
-            report := run.snapshot(
-                replace(settings, suites=suites), update=update, fixtures_read=bool(chosen), watch=watch
-            )
-        )
+    suites = tuple(name for name in settings.suites if name != _DECISION)
+    decide, reports = _DECISION in settings.suites, []
+    if suites or not decide:
+        report = run.snapshot(replace(settings, suites=suites), update=update, fixtures_read=decide, watch=watch)
+        reports.append(report)
         if report.partial or (update and report.verdict == "FAIL"):
-            chosen = []
+            decide = False
         elif not settings.suites and not settings.fixtures:
-            chosen = [name for name in added if any(suite.name == added[name].suite for suite in report.suites)]
-    return merge_all([*reports, *(added[name].run(settings, update) for name in chosen)])[0]
+            decide = any(suite.name == "learning" for suite in report.suites)
+    if decide:
+        reports.append(decision.snapshot(settings, update))
+    return merge_all(reports)[0]

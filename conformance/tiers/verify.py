@@ -15,15 +15,17 @@ from conformance.runner.replay import read_case, suite_named_in
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
 from conformance.suites.retrieval import metrics
-from conformance.tiers import registered
-from conformance.tiers.outcome import Format, LogRecord, Outcome
+from conformance.tiers.a3s import formats as a3s
+from conformance.tiers.a3s.logs import read_records
+from conformance.tiers.dsh import formats as dsh
+from conformance.tiers.outcome import Format, Outcome
 
 
 def verify(paths: Sequence[Path]) -> Report:
     """One result for each file. A file that is broken, or of no known kind, is bad input."""
     checks: list[CheckResult] = []
     for path in paths:
-        if records := log_records(path):
+        if records := read_records(path):
             checks += [record.result() for record in records]
             continue
         codec.refuse_newer(data := _document(path), str(path))  # a later release's file may have other marks
@@ -36,16 +38,12 @@ def verify(paths: Sequence[Path]) -> Report:
     return Report(1, overall(tuple(checks), strict=False, incomplete=False), tuple(checks), "verify")
 
 
-def log_records(path: Path) -> list[LogRecord]:
-    return [record for read in registered("logs").values() for record in read(path)]
-
-
 def _document(path: Path) -> Json:
     try:
         return read_json(path)
     except UsageError as error:
         if "not valid JSON" in str(error) and path.suffix.lower() != ".json":
-            raise UsageError(f"{error}; nor is it a log with a {' or '.join(registered('logs'))} record") from None
+            raise UsageError(f"{error}; nor is it a log with a WSR_*= record") from None
         raise
 
 
@@ -98,7 +96,8 @@ def _contradictions(report: Report, path: Path) -> Iterator[str]:
 KINDS: dict[str, Format] = {
     "retrieval-fixture": Format(retrieval.is_fixture, _retrieval_fixture),
     "pool-fixture": Format(pool.is_fixture, lambda path: f"{pool.load_fixture(path).fixture_id} is valid"),
-    **registered("formats"),
+    **dsh.FORMATS,
+    **a3s.FORMATS,
     "fixed-cases": Format(lambda data: {"suite", "cases"} <= data.keys(), _fixed_cases),
     "case": Format(
         lambda data: {"suite", "input"} <= data.keys(),

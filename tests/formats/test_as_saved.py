@@ -40,7 +40,7 @@ def test_every_form_reads_alike(each):
 def test_the_acl_reads_alike(tmp_path, form):
     (tmp_path / ".a3s").mkdir()
     (tmp_path / ".a3s/config.acl").write_bytes(FORMS[form]('# mine\nproviders "é" {\n  key = "k" // too\n}\n'))
-    assert acl.read_config({acl.ROOT_ENV: str(tmp_path)}).child("providers", "é").get("key", str) == "k"
+    assert acl.read_config({"A3S_REAL_EVAL_ROOT": str(tmp_path)}).child("providers", "é").get("key", str) == "k"
 
 
 @pytest.mark.parametrize("form", ["bom", "crlf", "blank lines"])

@@ -1,6 +1,8 @@
 """Routes from `.a3s/config.acl`. No test here opens a connection."""
 
 import json
+import os
+import sys
 
 import pytest
 from hypothesis import given, seed, settings
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 from conformance.engine.errors import UsageError
 from conformance.tiers import acl
 from conformance.tiers.credentials import Access
+from conformance.tiers.route import ROOT_ENV
 
 KEY, URL = "sk-sentinel-77c1e0", "http://127.0.0.1:9/sentinel"
 CONFIG = f"""
@@ -27,6 +30,12 @@ providers "acme" {{
 }}
 providers "acme" {{ api_key = "a-later-providers-key" }}
 """
+SPY = """
+    import os
+    from conformance.suites.learning.mutants.core import Core
+
+    assert not {"COPY", "SENTINEL_VARIABLE"} & os.environ.keys()
+"""
 QUICK = settings(max_examples=60, deadline=None, database=None)
 NAMES = st.text("abXY_", min_size=1, max_size=4)
 TEXTS = st.text("a é😀\n\r\t\\\"'#/{}=,", max_size=8)
@@ -42,7 +51,7 @@ def configured(tmp_path):
     def configured(text=CONFIG):
         (tmp_path / ".a3s").mkdir(exist_ok=True)
         (tmp_path / ".a3s" / "config.acl").write_text(text, encoding="utf-8")
-        return {acl.ROOT_ENV: str(tmp_path), "SENTINEL_VARIABLE": KEY}
+        return {ROOT_ENV: str(tmp_path), "SENTINEL_VARIABLE": KEY}
 
     return configured
 
@@ -96,9 +105,19 @@ def test_an_error_gives_the_line_and_cause_but_no_value(configured, old, new, wo
     assert "sentinel" not in str(raised.value).lower()
 
 
+def test_without_lark_only_the_route_file_is_refused(configured, kit):
+    env = configured() | {"COPY": "Bearer the-models-own-key"}
+    kit.write("shadow/sitecustomize.py", "import sys; sys.modules['lark'] = None")
+    kit.write("spy.py", SPY)
+    env["PYTHONPATH"] = os.pathsep.join([str(kit.path / "shadow"), *sys.path])
+    assert kit("live", "learning", "--subject", "py:spy.py:Core", env=env).status == 0
+    ran = kit("live", "search", "--record", env=env)
+    assert (ran.status, "needs the live extra" in ran.err) == (2, True)
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(UsageError, match=r"config\.acl: cannot be read"):
-        Access().retrieval_route({acl.ROOT_ENV: str(tmp_path)})
+        Access().retrieval_route({ROOT_ENV: str(tmp_path)})
 
 
 @seed(1)

@@ -103,12 +103,15 @@ def read_records(path: Path) -> list[Record]:
 def _log_text(path: Path) -> str:
     """Other programs write to a log too, so only the records in it need be valid text."""
     data = read_bytes(path)
-    text, encoding = webencodings.decode(data, "utf-8", "replace")
-    wide = encoding.name != "utf-8"
-    if re.search(rb"WSR_[A-Z_]{1,60}=\{" if wide else rb"W\0S\0R\0_\0", data):
-        raise UsageError(f"{path}: it is partly UTF-16 and partly not, as after PowerShell's >>; save the parts apart")
-    # Bytes that are not UTF-8 stay recognizable, so that a record which holds one is refused.
-    return _COLOUR.sub("", text if wide else data.decode("utf-8-sig", "surrogateescape"))
+    mixed = f"{path}: it is cut, or partly UTF-16 and partly not, as after PowerShell's >>; save the parts apart"
+    try:
+        text = str(webencodings.decode(data, "utf-8", "surrogateescape")[0])
+    except UnicodeDecodeError:
+        raise UsageError(mixed) from None
+    # A record that was passed over might be the one that fails.
+    if data.replace(b"\0", b"").count(b"WSR_") > text.count("WSR_"):
+        raise UsageError(mixed)
+    return _COLOUR.sub("", text)
 
 
 def _is_json(text: str) -> bool:
@@ -156,6 +159,3 @@ def _without_volatile(value: Json) -> Json:
     if not isinstance(value, dict):
         return value
     return {key: _without_volatile(item) for key, item in value.items() if not _VOLATILE.search(key)}
-
-
-LOGS = {"WSR_*=": read_records}

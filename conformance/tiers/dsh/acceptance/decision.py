@@ -27,7 +27,7 @@ from conformance.tiers.dsh.asking import Asker
 from conformance.tiers.dsh.harness.build import Dsh
 from conformance.tiers.dsh.learning.evaluation import Layers
 from conformance.tiers.dsh.learning.reading import find_sample, replay
-from conformance.tiers.outcome import Outcome, Snapshot, SubjectFailed
+from conformance.tiers.outcome import Outcome, SubjectFailed
 
 SNAPSHOT: AnyCheck = Check("acceptance.snapshot", "The cases and the decision are those that were locked.")
 MISSING = "IMPLEMENTATION_MISSING"
@@ -121,11 +121,8 @@ def _details(plan: Preregistration, cases: JsonObject) -> JsonObject:
     return {"suiteId": plan.manifest.suite_id, "cases": cases}
 
 
-def _snapshot(settings: Settings, update: bool) -> Report:
+def snapshot(settings: Settings, update: bool) -> Report:
     report = acceptance(settings, without_snapshots="UNPROVEN", update_snapshots=update)
     failed = tuple(check for check in report.checks if update and check.verdict == "FAIL")
     checks = failed or tuple(check for check in report.checks if check.id == SNAPSHOT.id) or report.checks
     return replace(report, checks=checks, details={})
-
-
-SNAPSHOTS = {"acceptance": Snapshot("learning", _snapshot)}
