@@ -87,6 +87,8 @@ class VectorCaps(Capabilities):
     missing: Literal["either", "matches", "excluded"] = "either"
     # `typed`: metadata keeps to `COLUMNS`.
     columns: Literal["free", "typed"] = "free"
+    # The stores hold nothing of value, so the run may overwrite and delete in them.
+    scratch: bool = False
     # Several threads may call one store at once.
     threads: bool = False
     # The most seconds until a write shows in reads.

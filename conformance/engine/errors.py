@@ -10,6 +10,10 @@ class UsageError(Exception):
     """Its message names the place, the cause and the way out."""
 
 
+class StoreInUse(UsageError):
+    """A store may hold the user's data. It ends the run even from within a case."""
+
+
 def disk_is_full(error: BaseException) -> str | None:
     """The message for an error that is the machine's, and neither the kit's nor the subject's."""
     if not isinstance(error, OSError) or error.errno not in (errno.ENOSPC, errno.EDQUOT):

@@ -11,7 +11,7 @@ from typing import Any, Literal, NoReturn
 from conformance.contracts.values import Capabilities, JsonObject, MalformedReply, SubjectDied, Unavailable, Value
 from conformance.engine.calling import Hang, Raised
 from conformance.engine.check import AnyCheck, Violation
-from conformance.engine.errors import disk_is_full
+from conformance.engine.errors import StoreInUse, disk_is_full
 from conformance.engine.suite import REFUSED, AnySuite, TextSuite
 
 HANG = "hang"
@@ -138,6 +138,8 @@ class Tester:
             return self.crashed(str(error), "malformed", costly=error.ends_process)
         except Unavailable as error:
             return Judgement(unavailable=str(error))
+        except StoreInUse:
+            raise
         except Exception as error:
             if full := disk_is_full(error):
                 return Judgement(unavailable=full)

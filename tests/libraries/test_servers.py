@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from conformance.subjects import LoadedSubject
 from conformance.suites.vectors.adapters.servers import chroma_server, postgres_server
 
 pytestmark = pytest.mark.stores
@@ -30,6 +31,13 @@ class Postgres:
             ["x"], ids=["a"]
         )
 
+    def add_lookalikes(self):
+        import psycopg
+
+        with psycopg.connect(self.url) as connection:
+            connection.execute("CREATE SCHEMA scratch_0123456789abcdef")
+            connection.execute("CREATE SCHEMA copied; COMMENT ON SCHEMA copied IS 'conformance-kit'")
+
     def contents(self):
         import psycopg
 
@@ -47,6 +55,10 @@ class Chroma:
         self.url = url.replace("//", f"//me:{self.password}@")
         self.client = chromadb.HttpClient(url, settings=chromadb.Settings(anonymized_telemetry=False))
         self.client.create_collection("docs", embedding_function=None).add(["a"], [[1.0, 0.0]])
+
+    def add_lookalikes(self):
+        self.client.create_collection("scratch_0123456789abcdef_docs", embedding_function=None)
+        self.client.create_collection("copied", metadata={"conformance-kit": "elsewhere 1 1"}, embedding_function=None)
 
     def contents(self):
         return sorted(each.name for each in self.client.list_collections()), self.client.get_collection("docs").get()
@@ -103,6 +115,45 @@ def test_what_the_kit_made_goes_after_an_interruption_too(kit, users):
     said = running.communicate(timeout=60)[0]
     assert running.returncode == 130, said
     assert users.contents() == before
+
+
+def test_the_next_run_removes_what_a_killed_run_left_and_spares_a_live_one(kit, users):
+    users.add_lookalikes()
+    before, running = at_work(kit, users)
+    family = [psutil.Process(running.pid), *psutil.Process(running.pid).children(recursive=True)]
+    next_run = partial(kit.quick, "--subject", f"{users.name},url={users.url}", "-k", "best-first")
+    try:
+        while True:  # Chroma holds nothing between two cases
+            for each in family:
+                each.suspend()
+            time.sleep(0.5)
+            if (in_use := users.contents()) != before:
+                break
+            for each in family:
+                each.resume()
+            time.sleep(0.1)
+        assert next_run().status == 0
+        assert users.contents() == in_use
+    finally:
+        for each in reversed(family):
+            each.kill()
+        running.communicate()
+    assert users.contents() == in_use
+    assert next_run().status == 0
+    assert users.contents() == before
+
+
+@pytest.mark.parametrize("users", [Chroma], indirect=True)
+def test_another_machines_collection_goes_only_once_it_is_too_old_to_be_in_use(kit, users):
+    def left(digit, hours):
+        mark = {"conformance-kit": f"elsewhere 999999999 {time.time() - hours * 3600:.0f}"}
+        users.client.create_collection(f"scratch_{digit * 16}_docs", metadata=mark, embedding_function=None)
+
+    left("1", hours=2)
+    wanted = users.contents()
+    left("2", hours=25)
+    LoadedSubject(f"chroma,url={users.url}", {}).close()
+    assert users.contents() == wanted
 
 
 def test_a_server_that_goes_away_is_no_fault_of_the_store(kit, users):

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from conformance.contracts.values import JsonObject
 from conformance.contracts.vectors import VectorCaps, VectorOpener
-from conformance.engine.errors import UsageError
 from conformance.engine.files import shipped
 from conformance.engine.suite import Adapted, Suite
 from conformance.suites.signatures import makes_a_vector_store
@@ -51,8 +50,8 @@ class Vectors(Suite[History, Trace, VectorCaps]):
         return with_store(factory, made)
 
     def set_up(self, subject: VectorOpener, caps: VectorCaps) -> None:
-        if caps.operators and caps.dialect == "kit" and (way_out := getattr(subject, "without_dialect", None)):
-            raise UsageError(way_out)
+        if set_up_for := getattr(subject, "set_up_for", None):  # a framework's store, from `adapting`
+            set_up_for(caps)
         import conformance.suites.vectors.running  # noqa: F401  (NumPy loads off the first case's clock)
 
     def run(self, subject: VectorOpener, case: History, caps: VectorCaps) -> Trace:

@@ -1,16 +1,18 @@
 """Takes a function that makes a store of LangChain, LlamaIndex or Haystack."""
 
 import inspect
-from contextlib import closing
-from types import SimpleNamespace
+import uuid
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from conformance.contracts.values import SubjectDied, Unavailable
+from conformance.contracts.vectors import VectorCaps
 from conformance.engine.calling import Raised, call
-from conformance.engine.errors import UsageError
+from conformance.engine.errors import StoreInUse, UsageError
 from conformance.engine.suite import Adapted
 from conformance.suites.vectors.adapters import haystack, langchain, llama_index
 from conformance.suites.vectors.adapters.stores import Stores
+from conformance.suites.vectors.emptiness import Guard, kinds_of, put_off_teardown
 
 _DIMENSION = 2
 _FRAMEWORKS = "a LangChain VectorStore, a LlamaIndex vector store or a Haystack DocumentStore"
@@ -20,36 +22,84 @@ _NAME_A_DIALECT = (
 )
 
 
+class Opener:
+    def __init__(self, make: Any, adapter: type[Stores]) -> None:
+        self.make, self.adapter, self.guard = make, adapter, Guard()
+        self.guarded = self.guard.guarded(adapter)
+        # Of the store that showed which adapter fits.
+        self.first_teardown = ExitStack()
+
+    def open_vectors(self, dimension: int) -> Any:
+        return self.guarded(self.make, dimension)
+
+    def set_up_for(self, caps: VectorCaps) -> None:
+        self.guard.declared_scratch = caps.scratch
+        try:
+            if caps.scratch:
+                call(self.first_teardown.close)
+            self._try_out()
+        except Raised as error:
+            # Any other error is for the checks to report, with a case.
+            if error.name == "NotImplementedError":
+                raise UsageError(f"the store lacks a method that the contract needs: {error}") from None
+        translates = self.adapter is not langchain.LangChainStores or hasattr(self.make, "to_filter")
+        if caps.operators and caps.dialect == "kit" and not translates:
+            raise UsageError(_NAME_A_DIALECT)
+
+    def _try_out(self) -> None:
+        name, vector = str(uuid.uuid4()), [1.0] * _DIMENSION
+        with closing(call(self.open_vectors, _DIMENSION)) as stores:
+            for collection in ("docs", "notes"):
+                call(stores.at, collection)
+            call(stores.upsert, "docs", [{"id": name, "vector": vector, "text": "text", "metadata": {"tenant": "a"}}])
+            try:
+                call(stores.get, "docs", [name])
+                call(stores.search, "docs", vector, 1, None)
+                # With a name for each, sharing is the store's fault, and a check finds it.
+                if "collection" not in inspect.signature(self.make).parameters and (
+                    call(stores.get, "notes", [name]) or call(stores.search, "notes", vector, 1, None)
+                ):
+                    raise StoreInUse("two of the stores share their records; give the function a parameter collection")
+            finally:
+                call(stores.delete, "docs", [name])
+
+
 def made_by(make: Any) -> Adapted:
     """For a function whose parameters say that it makes a store."""
-    embeds = any(name.startswith("embedding") for name in inspect.signature(make).parameters)
     try:
-        with closing(call(langchain.LangChainStores if embeds else Stores, make, _DIMENSION)) as stores:
-            store = call(stores.at, "docs")
+        first = call(langchain.LangChainStores if _embeds(make) else Stores, make, _DIMENSION)
+        store = call(first.at, "docs")
     except (Raised, SubjectDied, Unavailable) as error:
         raise UsageError(f"it could not make a store: {error}") from None
-    if adapted := with_store(make, store):
-        return adapted
-    raise UsageError(
-        f"it returned a {type(store).__name__}, not {_FRAMEWORKS}; for a store of your own, name it open_vectors"
-    )
+    teardown = put_off_teardown(first)
+    if not (adapted := with_store(make, store)):
+        raise UsageError(
+            f"it returned a {type(store).__name__}, not {_FRAMEWORKS}; for a store of your own, name it open_vectors"
+        )
+    opener = adapted.part
+    assert isinstance(opener, Opener)
+    opener.first_teardown = teardown
+    if opener.guard.knows_empty(store, _DIMENSION):
+        with suppress(Raised):  # the first case reports it
+            call(teardown.close)
+    return adapted
 
 
 def with_store(make: Any, store: Any) -> Adapted | None:
     if not (found := _adapter(make, store)):
         return None
     adapter, capabilities = found
-    _try_out(adapter, make)
-    part = SimpleNamespace(open_vectors=lambda dimension: adapter(make, dimension))
-    if adapter is langchain.LangChainStores and not hasattr(make, "to_filter"):
-        part.without_dialect = _NAME_A_DIALECT
-    return Adapted(part, capabilities)
+    return Adapted(Opener(make, adapter), capabilities)
+
+
+def _embeds(make: Any) -> bool:
+    return any(name.startswith("embedding") for name in inspect.signature(make).parameters)
 
 
 def _adapter(make: Any, store: Any) -> tuple[type[Stores], dict[str, object]] | None:
-    kinds = {f"{kind.__module__.partition('.')[0]}.{kind.__name__}" for kind in type(store).__mro__}
+    kinds = kinds_of(store)
     if "langchain_core.VectorStore" in kinds:
-        if not any(name.startswith("embedding") for name in inspect.signature(make).parameters):
+        if not _embeds(make):
             raise UsageError("the kit supplies the embeddings: name a function make_store(embedding)")
         if "langchain_core.InMemoryVectorStore" in kinds:
             return langchain.LangChainInMemory, {"dialect": "equals"}
@@ -62,34 +112,3 @@ def _adapter(make: Any, store: Any) -> tuple[type[Stores], dict[str, object]] | 
         adapter = haystack.HaystackStoresThatDeleteByFilter if deletes else haystack.HaystackStores
         return adapter, {"dialect": "haystack", **({"metric": "dot"} if dot else {})}
     return None
-
-
-def _try_out(adapter: Any, make: Any) -> None:
-    """The cases overwrite and delete, so they must never meet a store that is in use."""
-    name, vector = "00000000-0000-4000-8000-000000000000", [1.0] * _DIMENSION
-    try:
-        with closing(call(adapter, make, _DIMENSION)) as stores:
-
-            def holds_any(collection: str) -> bool:
-                try:
-                    return bool(call(stores.search, collection, vector, 1, None))
-                except Raised as error:
-                    # Some stores cannot be searched before their first write. The checks will say so.
-                    if error.name == "NotImplementedError":
-                        raise
-                    return False
-
-            if holds_any("docs"):
-                raise UsageError("its store is not empty, and the cases would delete from it; give each call a new one")
-            call(stores.upsert, "docs", [{"id": name, "vector": vector, "text": "text", "metadata": {"tenant": "a"}}])
-            try:
-                call(stores.get, "docs", [name])
-                # With a name for each, sharing is the store's fault, and a check finds it.
-                if "collection" not in inspect.signature(make).parameters and holds_any("notes"):
-                    raise UsageError("two of its stores share their records; give the function a parameter collection")
-            finally:
-                call(stores.delete, "docs", [name])
-    except Raised as error:
-        # Any other error is for the checks to report, with a case.
-        if error.name == "NotImplementedError":
-            raise UsageError(f"its store lacks a method that the contract needs: {error}") from None

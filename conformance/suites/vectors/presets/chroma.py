@@ -12,12 +12,14 @@ from conformance.engine.errors import UsageError
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
 from conformance.suites.scratch import random_name, scratch_folder
+from conformance.suites.vectors.adapters.leftovers import MARK, dead_collections, owner
 from conformance.suites.vectors.adapters.servers import chroma_server
 from conformance.suites.vectors.presets import chosen_metric
 
 PACKAGES = ("chromadb",)
 VARIANTS = ("server", "embedded")
 CAPABILITIES = {
+    "scratch": True,
     "score": "distance",
     "search": "approximate",
     "upsert": "merge",
@@ -40,7 +42,8 @@ class Store:
     def at(self, collection: str) -> Any:
         if collection not in self.collections:
             self.made.add(name := f"{self.prefix}_{collection}")
-            opened = self.client[0].get_or_create_collection(name, metadata=self.settings, embedding_function=None)
+            marked = self.settings | {MARK: owner()}
+            opened = self.client[0].get_or_create_collection(name, metadata=marked, embedding_function=None)
             self.collections[collection] = opened
         return self.collections[collection]
 
@@ -125,6 +128,7 @@ def on_server(metric: str, url: str) -> Iterator[Callable[[int], Store]]:
 
         client = [http_client(url)]
         if not server:
+            remove(client[0], dead_collections(client[0]))
             teardown.callback(lambda: remove(client[0], made))
         yield lambda dimension: Store(client, lambda: http_client(url), restart, metric, made)
 

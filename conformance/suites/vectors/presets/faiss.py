@@ -11,7 +11,7 @@ from conformance.suites.vectors.adapters.langchain import LangChainStores
 PACKAGES = ("langchain-community", "faiss-cpu")
 VARIANTS = ("langchain",)
 # It documents that a filter looks only at the `fetch_k` nearest records.
-CAPABILITIES = {"metric": "l2", "score": "distance", "dialect": "faiss", "fetch_k": 20}
+CAPABILITIES = {"metric": "l2", "score": "distance", "dialect": "faiss", "fetch_k": 20, "scratch": True}
 
 
 class Store(LangChainStores):

@@ -41,4 +41,4 @@ def build(variant: str, *, overrides: Mapping[str, object]) -> Subject:
     if (metric := chosen_metric(overrides, "dot")) == "l2":
         raise UsageError("haystack:vectors has the metrics dot and cosine")
     similarity = "dot_product" if metric == "dot" else metric
-    return from_factory("vectors", {"metric": metric, "dialect": "haystack"}, in_memory, similarity)
+    return from_factory("vectors", {"metric": metric, "dialect": "haystack", "scratch": True}, in_memory, similarity)

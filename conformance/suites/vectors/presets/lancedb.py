@@ -95,4 +95,5 @@ def local(metric: str, columns: dict[str, str]) -> Callable[[int], Store]:
 
 def build(variant: str, *, overrides: Mapping[str, object]) -> Subject:
     metric, columns = chosen_metric(overrides, "l2"), {key: _TYPES[kind] for key, kind in COLUMNS.items()}
-    return from_factory("vectors", {"metric": metric, "score": "distance", "columns": "typed"}, local, metric, columns)
+    capabilities = {"metric": metric, "score": "distance", "columns": "typed", "scratch": True}
+    return from_factory("vectors", capabilities, local, metric, columns)

@@ -26,4 +26,4 @@ def in_memory() -> Callable[[int], Store]:
 
 
 def build(variant: str) -> Subject:
-    return from_factory("vectors", {"dialect": "equals"}, in_memory)
+    return from_factory("vectors", {"dialect": "equals", "scratch": True}, in_memory)

@@ -26,4 +26,4 @@ def simple() -> Callable[[int], Store]:
 
 
 def build(variant: str) -> Subject:
-    return from_factory("vectors", {}, simple)
+    return from_factory("vectors", {"scratch": True}, simple)

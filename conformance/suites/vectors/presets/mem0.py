@@ -12,7 +12,7 @@ from conformance.suites.vectors.adapters.stores import Stores
 
 PACKAGES = ("mem0ai", "faiss-cpu")
 VARIANTS = ("faiss",)
-CAPABILITIES = {"metric": "l2", "dialect": "equals"}
+CAPABILITIES = {"metric": "l2", "dialect": "equals", "scratch": True}
 
 
 class Store(Stores):

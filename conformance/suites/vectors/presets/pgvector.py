@@ -10,12 +10,13 @@ from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
 from conformance.suites.scratch import random_name, scratch_folder
 from conformance.suites.vectors.adapters.langchain import LangChainStores
+from conformance.suites.vectors.adapters.leftovers import own_schema
 from conformance.suites.vectors.adapters.servers import postgres_server
 from conformance.suites.vectors.presets import chosen_metric
 
 PACKAGES = ("langchain-postgres", "psycopg-binary")
 VARIANTS = ("langchain",)
-CAPABILITIES = {"score": "distance", "dialect": "mongo"}
+CAPABILITIES = {"score": "distance", "dialect": "mongo", "scratch": True}
 
 
 class Store(LangChainStores):
@@ -38,19 +39,15 @@ def on_server(metric: str, url: str) -> Iterator[Callable[[int], Store]]:
         # PGVector keeps all collections in the same two tables, so a schema apart is what spares the user's.
         place = sqlalchemy.make_url(url).set(drivername="postgresql+psycopg")
         engine = sqlalchemy.create_engine(place, execution_options={"schema_translate_map": {None: schema}})
-
-        def execute(statement: str) -> Any:
-            engine.dispose()
-            with engine.begin() as connection:
-                return connection.exec_driver_sql(statement).rowcount
-
-        if not execute("SELECT 1 WHERE to_regtype('vector') IS NOT NULL"):
-            raise LookupError("the database has no type `vector`; run in it: CREATE EXTENSION vector")
         teardown.callback(engine.dispose)
-        teardown.callback(execute, f"DROP SCHEMA IF EXISTS {schema} CASCADE")
-        execute(f"CREATE SCHEMA {schema}")
+        with engine.connect() as connection:
+            if not connection.exec_driver_sql("SELECT to_regtype('vector')").scalar():
+                raise LookupError("the database has no type `vector`; run in it: CREATE EXTENSION vector")
+        still_held = teardown.enter_context(own_schema(engine, schema))
 
         def make(embedding: Any, collection: str) -> Iterator[Any]:
+            if not server:  # nobody else knows the kit's own server, which `reopen` kills
+                still_held()
             strategy: Any = {"dot": "inner"}.get(metric, metric)
             options: dict[str, Any] = {"connection": engine, "distance_strategy": strategy, "create_extension": False}
             store = PGVector(embedding, collection_name=collection, **options)

@@ -99,5 +99,6 @@ def local(distance: str) -> Callable[[int], Store]:
 
 def build(variant: str, *, overrides: Mapping[str, object]) -> Subject:
     metric = chosen_metric(overrides, "cosine")
-    capabilities = {"metric": metric, "ids": "uuid", "score": "distance" if metric == "l2" else "similarity"}
+    score = "distance" if metric == "l2" else "similarity"
+    capabilities = {"metric": metric, "ids": "uuid", "score": score, "scratch": True}
     return from_factory("vectors", capabilities, local, {"l2": "Euclid"}.get(metric, metric.title()))
