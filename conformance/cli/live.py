@@ -21,9 +21,10 @@ BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="OpenAI-compatible. Default: $DEEPSEEK_BASE_URL, or DeepSeek's.")
 ]
 Model = Annotated[
-    str | None, typer.Option(metavar="ID", help="Default: deepseek-v4-flash for learning, else deepseek-v4-pro.")
+    str | None, typer.Option(metavar="ID", help="Default: deepseek-flash for learning, else deepseek-v4-pro.")
 ]
 KeyEnv = Annotated[str | None, typer.Option(metavar="NAME", help="The key's variable. Default: DEEPSEEK_API_KEY.")]
+NoTemperature = Annotated[bool, typer.Option("--no-temperature", help="Send none, in place of 0.")]
 Deadline = Annotated[
     int | None,
     typer.Option(metavar="SECONDS", min=1, max=86400, help="For one attempt. Default: 120 for learning, else 240."),
@@ -47,6 +48,7 @@ def live(
     base_url: BaseUrl = None,
     model: Model = None,
     key_env: KeyEnv = None,
+    no_temperature: NoTemperature = False,
     deadline: Deadline = None,
     repetitions: Repetitions = None,
     task: Task = None,
@@ -63,6 +65,7 @@ def live(
     if script and not scripted:
         raise UsageError("--script applies only with --scripted")
     calling = {"--dsh": dsh, "--base-url": base_url, "--model": model, "--deadline": None if scripted else deadline}
+    calling["--no-temperature"] = no_temperature or None
     for flag, value in calling.items():
         if value is not None and not record:
             raise UsageError(f"{flag} applies only with --record; nothing else calls a model")
@@ -72,7 +75,7 @@ def live(
         if Path(report).resolve().is_relative_to(kept.resolve()):
             raise UsageError(f"{report}: a report there could overwrite evidence; name another file")
     options = Options(
-        access=Access(base_url, model, key_env),
+        access=Access(base_url, model, key_env, not no_temperature),
         evidence=evidence,
         record=record,
         scripted=scripted,

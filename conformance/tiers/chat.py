@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 import uuid
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
@@ -13,11 +14,13 @@ from msgspec.structs import replace
 from conformance.contracts.values import Foreign, Json, JsonObject, Value
 from conformance.engine.errors import UsageError
 from conformance.tiers.messages import text_of, tool_call
-from conformance.tiers.refusals import CUT_SHORT, NO_CONNECTION, cut_short
+from conformance.tiers.refusals import BAD_REQUEST, NO_CONNECTION, SetupError, cut_short, stop_if_setup_error
 from conformance.tiers.route import NEEDS_LIVE_EXTRA, Route
 from conformance.tiers.sanitize import sanitize
 
 DEADLINE_EXCEEDED, TRANSPORT_ERROR = "DeadlineExceeded", "TransportError"
+# Where Gemini and OpenRouter sign a message's reasoning. Other fields stay out: some servers refuse their own.
+_SIGNED = ("extra_content", "reasoning_details")
 
 
 class ToolRequest(Value):
@@ -27,6 +30,12 @@ class ToolRequest(Value):
     name: str
     # A string, if what it sent is no JSON object.
     arguments: JsonObject | str
+    # The call's other fields. Gemini refuses a conversation that lacks its `extra_content`.
+    extra: JsonObject = {}
+
+    def call(self) -> JsonObject:
+        call = tool_call(self.id, self.name, self.arguments, ascii=False)
+        return self.extra | call | {"function": self.extra.get("function", {}) | call["function"]}
 
 
 class Answer(Value):
@@ -40,24 +49,28 @@ class Answer(Value):
     model: str | None = None
     # DeepSeek and llama.cpp use the first, vLLM and Ollama the second.
     reasoning_key: Literal["reasoning_content", "reasoning"] = "reasoning_content"
+    # Those of `_SIGNED` that the message had.
+    extra: JsonObject = {}
+    # No temperature was sent, so the server chose it.
+    default_temperature: bool = False
 
     def message(self) -> JsonObject:
         """As it is sent back. A thinking model refuses a conversation that lacks its own reasoning."""
-        message: JsonObject = {"role": "assistant", "content": self.text}
+        message: JsonObject = {"role": "assistant", "content": self.text} | self.extra
         if self.reasoning is not None:
             message[self.reasoning_key] = self.reasoning
         if self.tool_calls:
-            message["tool_calls"] = [tool_call(c.id, c.name, c.arguments, ascii=False) for c in self.tool_calls]
+            message["tool_calls"] = [request.call() for request in self.tool_calls]
         return message
 
 
 class ChatFailed(Exception):
-    def __init__(self, kind: str, cause: str, status: int | str | None = None) -> None:
+    def __init__(self, kind: str, cause: str) -> None:
         super().__init__(cause)
-        self.kind, self.status = kind, status
+        self.kind = kind
 
 
-# From the conversation so far, the tools' schemas and the seconds that are left. Raises ChatFailed.
+# From the conversation so far, the tools' schemas and the seconds that are left. Raises ChatFailed or SetupError.
 Chat = Callable[[Sequence[JsonObject], Sequence[JsonObject], float], Answer]
 
 
@@ -75,7 +88,9 @@ class _Message(Foreign):
     content: Json = None
     reasoning_content: str | None = None
     reasoning: Json = None
-    tool_calls: tuple[_Call, ...] | None = None
+    tool_calls: tuple[JsonObject, ...] | None = None
+    extra_content: Json = None
+    reasoning_details: Json = None
 
 
 class _Choice(Foreign):
@@ -95,18 +110,28 @@ class _Completion(Foreign):
 
 
 def http_chat(route: Route) -> Chat:
-    """For one conversation. It never retries, so that every request is accounted for."""
+    """For one conversation. A request that a model may have answered is never repeated."""
     if find_spec("openai") is None:
         raise UsageError(f"calling a model {NEEDS_LIVE_EXTRA}")
     headers = {route.session_header: str(uuid.uuid4())} if route.session_header else {}
-    settings: JsonObject = {"model": route.model} | ({"temperature": 0} if route.temperature else {})
-    settings |= {"max_tokens": route.max_tokens} if route.max_tokens else {}
+    settings: JsonObject = {"model": route.model} | ({"max_tokens": route.max_tokens} if route.max_tokens else {})
+    temperature, answered = route.temperature, False
 
     def chat(conversation: Sequence[JsonObject], tools: Sequence[JsonObject], seconds: float) -> Answer:
-        body = settings | {"messages": list(conversation), "tools": list(tools)}
-        data = asyncio.run(_post(route, body, headers, seconds))
+        nonlocal temperature, answered
+        body, began = settings | {"messages": list(conversation), "tools": list(tools)}, time.monotonic()
         try:
-            return _answer(msgspec.json.decode(data, type=_Completion), route.secrets)
+            data = asyncio.run(_post(route, body | ({"temperature": 0} if temperature else {}), headers, seconds))
+        except SetupError as error:
+            if answered or not temperature or error.status not in BAD_REQUEST:
+                raise
+            # Many reasoning models take no temperature, and each server says so in its own words.
+            temperature = False
+            return chat(conversation, tools, began + seconds - time.monotonic())
+        answered = True
+        try:
+            answer = _answer(msgspec.json.decode(data, type=_Completion), route.secrets)
+            return replace(answer, default_temperature=not temperature)
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise ChatFailed(TRANSPORT_ERROR, "the reply is not a chat completion") from None
 
@@ -135,31 +160,50 @@ async def _post(route: Route, body: JsonObject, headers: dict[str, str], seconds
     except Exception as error:  # its words may quote the URL, a header or the key
         name = type(error).__name__
         if isinstance(error, openai.APIStatusError):
-            raise ChatFailed(TRANSPORT_ERROR, f"{name}, HTTP {error.status_code}", error.status_code) from None
+            stop_if_setup_error(error.status_code, str(error.body), error.response.headers.get("retry-after", ""))
+            raise ChatFailed(TRANSPORT_ERROR, f"{name}, HTTP {error.status_code}") from None
         # By name, since the client's HTTP library differs from one of its releases to the next.
-        unsent = type(error.__cause__).__name__ in ("ConnectError", "ProxyError")
-        raise ChatFailed(TRANSPORT_ERROR, name, NO_CONNECTION if unsent else None) from None
+        if type(error.__cause__).__name__ in ("ConnectError", "ProxyError"):
+            raise SetupError(NO_CONNECTION) from None
+        raise ChatFailed(TRANSPORT_ERROR, name) from None
 
 
 def _answer(completion: _Completion, secrets: tuple[str, ...]) -> Answer:
-    if (reason := completion.choices[0].finish_reason) in CUT_SHORT:
-        raise ChatFailed(TRANSPORT_ERROR, cut_short(reason))
-    message, usage = completion.choices[0].message, completion.usage or _Usage()
-
     def clean(value: Json) -> Json:
         return sanitize(value, {}, secrets)
 
-    calls = (
-        ToolRequest(clean(call.id), clean(call.function.name), clean(_parsed(call.function.arguments)))
-        for call in message.tool_calls or ()
-    )
-    text, reasoning = clean(text_of(message.content)), clean(message.reasoning_content)
+    choice, usage = completion.choices[0], completion.usage or _Usage()
+    if cause := cut_short(clean(choice.finish_reason)):
+        raise ChatFailed(TRANSPORT_ERROR, cause)
+    message = choice.message
     answer = Answer(
-        text, tuple(calls), reasoning, usage.prompt_tokens, usage.completion_tokens, clean(completion.model)
+        clean(text_of(message.content)),
+        tuple(_request(call, clean) for call in message.tool_calls or ()),
+        clean(message.reasoning_content),
+        usage.prompt_tokens,
+        usage.completion_tokens,
+        clean(completion.model),
+        extra={key: clean(value) for key in _SIGNED if (value := getattr(message, key))},
     )
-    if reasoning is None and isinstance(message.reasoning, str):
-        return replace(answer, reasoning=clean(message.reasoning), reasoning_key="reasoning")
+    if answer.reasoning is None and isinstance(message.reasoning, str):
+        answer = replace(answer, reasoning=clean(message.reasoning), reasoning_key="reasoning")
+    # Silence is the model's own only if the server says that the model ran and finished.
+    ran = choice.finish_reason and (answer.completion_tokens or answer.reasoning)
+    if not (answer.text.strip() or answer.tool_calls or ran):
+        raise ChatFailed(TRANSPORT_ERROR, "the server sent an empty reply")
     return answer
+
+
+def _request(given: JsonObject, clean: Callable[[Json], Json]) -> ToolRequest:
+    call = msgspec.convert(given, _Call)
+    extra = _other_than(given, "id", "type", "index", "function")
+    if of_function := _other_than(given["function"], "name", "arguments"):
+        extra["function"] = of_function
+    return ToolRequest(*map(clean, (call.id, call.function.name, _parsed(call.function.arguments), extra)))
+
+
+def _other_than(fields: JsonObject, *known: str) -> JsonObject:
+    return {key: value for key, value in fields.items() if key not in known and value is not None}
 
 
 def _parsed(arguments: str | JsonObject) -> str | JsonObject:

@@ -20,7 +20,7 @@ from conformance.tiers.route import (
 KEY_ENV = "DEEPSEEK_API_KEY"
 BASE_URL_ENV = "DEEPSEEK_BASE_URL"
 BASE_URL = "https://api.deepseek.com"
-MODEL = "deepseek-v4-flash"
+MODEL = "deepseek-flash"
 # The model of A3S Code's evaluation.
 RETRIEVAL_MODEL = "deepseek-v4-pro"
 _MODEL_VARIABLE = re.compile(r"(?i)^(DEEPSEEK|OPENAI|ANTHROPIC)_|(^|_)(API_KEY|API_BASE|BASE_URL|HEADERS)$")
@@ -35,6 +35,7 @@ class Access:
     base_url: str | None = field(default=None, repr=False)
     model: str | None = None
     key_env: str | None = field(default=None, repr=False)
+    temperature: bool = True
 
     def route(self, env: Mapping[str, str]) -> Route:
         name = self.key_env or KEY_ENV
@@ -53,8 +54,10 @@ class Access:
                 raise UsageError(f"reading the route in ${ROOT_ENV} {NEEDS_LIVE_EXTRA}")
             from conformance.tiers import acl
 
-            return acl.configured_route(env, self.model)
-        return replace(self, model=self.model or RETRIEVAL_MODEL).route(env)
+            route = acl.configured_route(env, self.model)
+        else:
+            route = replace(self, model=self.model or RETRIEVAL_MODEL).route(env)
+        return replace(route, temperature=route.temperature and self.temperature)
 
     def scrubbed(self, env: Mapping[str, str]) -> dict[str, str]:
         """Without any provider's settings, and without any other variable that holds this key or endpoint."""

@@ -50,6 +50,7 @@ class Options(Value):
         """The flags given that only some tiers take."""
         given = {"--scripted": self.scripted, "--dsh": self.dsh, "--repetitions": self.repetitions}
         given |= {"--task": bool(self.tasks), "--local-files-only": self.local_files_only}
+        given["--no-temperature"] = not self.access.temperature
         return {flag for flag, value in given.items() if value}
 
 

@@ -23,7 +23,7 @@ class Route:
     base_url: str = field(repr=False)
     model: str
     api_key: str = field(repr=False)
-    # Only A3S's route file sets these, so only `http_chat` reads them.
+    # Only `http_chat` reads these. dsh sends no temperature.
     temperature: bool = field(default=True, repr=False)
     max_tokens: int | None = field(default=None, repr=False)
     session_header: str | None = field(default=None, repr=False)

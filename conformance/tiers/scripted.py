@@ -49,6 +49,7 @@ class Trouble(Value):
 
     kind: int | Literal["cut", "keep-alive"]
     message: str = "scripted trouble"
+    retry_after: str | None = None
 
 
 class ScriptedModel:
@@ -95,7 +96,7 @@ class _Handler(QuietHandler):
             self.model.errors.append(error)
             answer = Trouble(500, "the script raised an exception")
         if isinstance(answer, Trouble) and isinstance(answer.kind, int):
-            return self._refuse(answer.kind, answer.message)
+            return self._refuse(answer.kind, answer.message, answer.retry_after)
         streaming = bool(request.body.get("stream"))
         self._begin(200, "text/event-stream" if streaming else "application/json")
         if isinstance(answer, Reply):
@@ -107,12 +108,14 @@ class _Handler(QuietHandler):
             self._send(": keep-alive\n\n" if streaming else "\n")
         return None
 
-    def _refuse(self, status: int, message: str) -> None:
-        self._begin(status, "application/json")
+    def _refuse(self, status: int, message: str, retry_after: str | None = None) -> None:
+        self._begin(status, "application/json", retry_after)
         self._send(json.dumps({"error": {"message": message, "type": "scripted", "code": status}}), "")
 
-    def _begin(self, status: int, content_type: str) -> None:
+    def _begin(self, status: int, content_type: str, retry_after: str | None = None) -> None:
         self.send_response(status)
+        if retry_after:
+            self.send_header("Retry-After", retry_after)
         self.send_header("Content-Type", content_type)
         self.send_header("Transfer-Encoding", "chunked")
         self.send_header("Connection", "close")

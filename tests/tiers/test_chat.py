@@ -1,14 +1,18 @@
 """The chat client and the tool loop, against a scripted server on loopback."""
 
 import json
+import time
+from email.utils import formatdate
 from importlib.util import find_spec
 
 import pytest
 
+from conformance.engine import codec
+from conformance.engine.errors import UsageError
 from conformance.reference.retrieval.tools import ToolResult
 from conformance.tiers import scripted
 from conformance.tiers.a3s.records import record_line
-from conformance.tiers.a3s.turn import replaying, take_turn
+from conformance.tiers.a3s.turn import Turn, replaying, take_turn
 from conformance.tiers.chat import ChatFailed, http_chat
 from conformance.tiers.route import Route
 from conformance.tiers.scripted import MODEL, Reply, ScriptedModel, ToolCall, Trouble
@@ -75,7 +79,7 @@ def test_a_model_that_never_stops_is_stopped():
 @pytest.mark.parametrize(
     ("kind", "seconds", "failure", "words"),
     [
-        (429, 60, "TransportError", "RateLimitError, HTTP 429"),
+        (500, 60, "TransportError", "InternalServerError, HTTP 500"),
         ("cut", 60, "TransportError", "APIConnectionError"),
         ("keep-alive", 0.3, "DeadlineExceeded", "the turn's deadline passed"),
     ],
@@ -87,6 +91,95 @@ def test_trouble_is_named_by_class_and_never_retried(kind, seconds, failure, wor
     with ScriptedModel(answer) as server, pytest.raises(ChatFailed) as raised:
         http_chat(server.route)(HELLO, [], seconds)
     assert (raised.value.kind, str(raised.value), len(server.requests) <= 1) == (failure, words, True)
+
+
+@pytest.fixture
+def sent_as(monkeypatch):
+    """Has the server send these choices, whatever its script says."""
+
+    def sent_as(*choices, tokens=0):
+        bodies = (json.dumps({"choices": [each], "usage": {"completion_tokens": tokens}}) for each in choices)
+        monkeypatch.setattr(scripted, "_pieces", lambda *_: [next(bodies)])
+        return ScriptedModel(lambda _: Reply(""))
+
+    return sent_as
+
+
+@pytest.mark.parametrize(
+    ("content", "reason", "tokens", "failure"),
+    [
+        ("half", "model_length", 1, "TransportError"),
+        ("half", "MAX_TOKENS", 1, "TransportError"),
+        ("half", "a_word_of_tomorrow", 1, "TransportError"),
+        (None, None, 0, "TransportError"),
+        ("\n", None, 4, "TransportError"),
+        ("", "stop", 0, "TransportError"),
+        ("", "stop", 1, None),
+        ("whole", None, 0, None),
+        ("whole", "eos_token", 1, None),
+    ],
+)
+def test_only_a_reply_that_the_model_finished_is_its_own(sent_as, content, reason, tokens, failure):
+    with sent_as({"message": {"content": content}, "finish_reason": reason}, tokens=tokens) as server:
+        assert turn_of(http_chat(server.route), Tester()).failure == failure
+
+
+def test_unknown_fields_of_a_call_go_back_and_are_kept(sent_as):
+    signed = {"extra_content": {"google": {"thought_signature": "c2ln"}}}
+    call = {"id": "1", "type": "function", "function": {"name": "search", "arguments": "{}", "mark": 1}} | signed
+    with sent_as({"message": {"tool_calls": [call]} | signed}, {"message": {"content": "done"}}) as server:
+        turn = turn_of(http_chat(server.route), Tester())
+    assert server.requests[1].body["messages"][2] == {"role": "assistant", "content": "", "tool_calls": [call]} | signed
+    assert codec.decode(codec.encode(turn), Turn, "turn").messages[0].message()["tool_calls"] == [call]
+
+
+def test_a_server_that_takes_no_temperature_gets_none_and_the_turn_says_so():
+    replies = [Reply("", (ToolCall("search", {}),)), Reply("done")]
+    with ScriptedModel(lambda request: Trouble(400) if "temperature" in request.body else replies.pop(0)) as server:
+        turn = turn_of(http_chat(server.route), Tester())
+    assert (turn.text, len(server.requests)) == ("done", 3)
+    assert [message.default_temperature for message in turn.messages] == [True, True]
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    monkeypatch.setattr(time, "sleep", (waits := []).append)
+    return waits
+
+
+def test_a_busy_server_is_given_the_time_that_it_asks_for(waits):
+    date = formatdate(time.time() + 50, usegmt=True)
+    replies = [Trouble(503, retry_after=date), Trouble(429, retry_after="7"), Reply("", (ToolCall("search", {}),))]
+    replies += [Trouble(503), Trouble(429, retry_after="soon"), Reply("done")]
+    with ScriptedModel(lambda _: replies.pop(0)) as server:
+        turn = turn_of(http_chat(server.route), tester := Tester())
+    assert (turn.text, len(tester.calls), waits[1:]) == ("done", 1, [7, 1, 2])
+    assert 7 < waits[0] <= 50
+
+
+@pytest.mark.parametrize(
+    ("trouble", "words"),
+    [(Trouble(429, retry_after="61"), "retry after 61 s"), (Trouble(429, "insufficient_quota", "1"), "no credit")],
+)
+def test_a_wait_that_cannot_help_is_not_begun(waits, trouble, words):
+    with ScriptedModel(lambda _: trouble) as server, pytest.raises(UsageError, match=f"{words}.*No attempt was spent"):
+        turn_of(http_chat(server.route), Tester())
+    assert (waits, len(server.requests)) == ([], 1)
+
+
+def test_waits_add_up_to_the_deadline_at_most():
+    with ScriptedModel(lambda _: Trouble(503, retry_after="0.1")) as server, pytest.raises(UsageError, match="503"):
+        take_turn(http_chat(server.route), Tester(), "guidelines", "prompt", ("search",), 2, 2)
+    assert len(server.requests) <= 21
+
+
+def test_ctrl_c_during_a_wait_spends_no_attempt(monkeypatch):
+    def interrupt(seconds):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(time, "sleep", interrupt)
+    with ScriptedModel(lambda _: Trouble(429)) as server, pytest.raises(UsageError, match="No attempt was spent"):
+        turn_of(http_chat(server.route), Tester())
 
 
 def test_a_configured_routes_settings_are_sent():

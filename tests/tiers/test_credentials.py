@@ -9,7 +9,7 @@ KEY, URL = "sk-sentinel-4f1d", "http://127.0.0.1:9/sentinel"
 
 def test_the_route_comes_from_options_over_the_environment():
     env = {"DEEPSEEK_API_KEY": f"{KEY}\n", "DEEPSEEK_BASE_URL": f"{URL}/", "MINE": "another-key"}
-    assert Access().route(env) == Route(URL, "deepseek-v4-flash", KEY)
+    assert Access().route(env) == Route(URL, "deepseek-flash", KEY)
     assert Access("http://127.0.0.1:7", "m", "MINE").route(env) == Route("http://127.0.0.1:7", "m", "another-key")
 
 

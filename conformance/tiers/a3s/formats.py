@@ -23,7 +23,7 @@ def _matrix(path: Path) -> str:
 def _recording(path: Path) -> Outcome:
     ledger = read_ledger(path)
     plan = ledger.preregistration
-    turns = f"{len(ledger.attempts)} of {len(plan.slots)} turns"
+    turns = f"{len({entry.slot for entry in ledger.attempts})} of {len(plan.slots)} turns"
     words = f"an unbroken ledger of {turns}; `conformance live {plan.tier} --evidence` judges them"
     return Outcome("PASS" if ledger.finished else "UNPROVEN", words, origin(ledger))
 

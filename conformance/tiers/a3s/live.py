@@ -27,7 +27,7 @@ TIERS = {
         "retrieval",
         lambda session, mode, _: run_search(session, mode, fixtures=session.settings.fixtures_folder),
         Access.retrieval_route,
-        ("--scripted",),
+        ("--scripted", "--no-temperature"),
         by_default=lambda fixtures: fixtures is None,
         named_in=_named_in,
     ),
@@ -35,8 +35,8 @@ TIERS = {
         "retrieval",
         _generation,
         Access.retrieval_route,
-        ("--scripted", "--repetitions", "--task", "--local-files-only"),
-        by_default=lambda _: False,  # it runs code that a model wrote
+        ("--scripted", "--no-temperature", "--repetitions", "--task", "--local-files-only"),
+        by_default=lambda _: False,  # it needs cargo, a sandbox and an embedding model
         named_in=_named_in,
     ),
 }

@@ -14,7 +14,7 @@ from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.results import Provenance
 from conformance.tiers.a3s.script import Script, load_script
-from conformance.tiers.a3s.turn import NOT_RECORDED, SUBJECT_FAILED, Turn, replaying, take_turn
+from conformance.tiers.a3s.turn import NOT_RECORDED, PAUSED, SUBJECT_FAILED, Turn, replaying, take_turn
 from conformance.tiers.a3s.workspace import Workspace
 from conformance.tiers.chat import Chat, http_chat
 from conformance.tiers.ledger import Ledger, Recorder, recording
@@ -69,6 +69,8 @@ class Sampler:
         ledger = self.recorder.ledger if self.recorder else self.ledger
         models = sorted({entry.result.model for entry in ledger.attempts if entry.result and entry.result.model})
         words = f"the {ledger.preregistration.tier} sample is of {', '.join(models)} as served on {ledger.days}"
+        if any(said.default_temperature for entry in ledger.attempts if entry.result for said in entry.result.messages):
+            words += ", at the server's own temperature"
         return [words] if models and self.provenance != "scripted" else []
 
     def turn(
@@ -79,16 +81,20 @@ class Sampler:
         def take(model: Chat) -> Turn:
             return take_turn(model, workspace, guidelines, prompt, tools, rounds, self.deadline)
 
-        earlier, route = self.ledger.results(slot), self.route
-        if earlier and earlier[0]:
-            turn = replace(take(replaying(earlier[0])), elapsed_ms=earlier[0].elapsed_ms)
-        elif earlier or route is None:
-            # An interrupted attempt counts too, so that killing the run gives no extra attempt.
-            turn = Turn(failure=NOT_RECORDED, cause="its attempt was interrupted" if earlier else "it was never taken")
-        elif self.recorder:
-            turn = self.recorder.attempt(slot, lambda: _without_paths(take(http_chat(route)), workspace))
+        earlier = self.ledger.results(slot)
+        last = next((turn for turn in earlier if not _due([turn])), earlier[-1] if earlier else None)
+        if self.route and _due(earlier):
+            chat = replaying(last, http_chat(self.route)) if last else http_chat(self.route)
+            if self.recorder:
+                turn = self.recorder.attempt(slot, lambda: _without_paths(take(chat), workspace))
+            else:
+                turn = take(chat)
+            if turn.failure == PAUSED:
+                raise UsageError(f"{turn.cause} The same command goes on from the model's last message.")
+        elif last:
+            turn = replace(take(replaying(last)), elapsed_ms=last.elapsed_ms)
         else:
-            turn = take(http_chat(route))
+            turn = Turn(failure=NOT_RECORDED, cause="its attempt was interrupted" if earlier else "it was never taken")
         if turn.failure == SUBJECT_FAILED:
             raise SubjectFailed(turn.cause)
         return turn
@@ -99,6 +105,11 @@ class Sampler:
         if outcome.verdict == "PASS" and self.provenance == "scripted":
             return Layer(rule, outcome.unless((), ["the wiring holds, but a stand-in qualifies no model"]), True)
         return Layer(rule, outcome)
+
+
+def _due(results: Sequence[Turn | None]) -> bool:
+    """An interrupted attempt counts too, so that killing the run gives no extra attempt."""
+    return all(turn and turn.failure == PAUSED for turn in results)
 
 
 def is_recording(data: Json) -> bool:
@@ -142,7 +153,7 @@ def sampling(
             return
         recorder = stack.enter_context(recording(mode.path, plan, read_ledger, partial(Evidence, 1, "retrieval-turns")))
         yield Sampler(recorder.ledger, route, recorder, deadline)
-        if all(map(recorder.ledger.results, slots)):
+        if not any(_due(recorder.ledger.results(slot)) for slot in slots):
             recorder.finish()
 
 

@@ -8,10 +8,12 @@ from conformance.reference.retrieval.tools import EDIT_SCHEMA, SEARCH_SCHEMA, To
 from conformance.tiers.a3s.workspace import Workspace
 from conformance.tiers.chat import DEADLINE_EXCEEDED, TRANSPORT_ERROR, Answer, Chat, ChatFailed, ToolRequest
 from conformance.tiers.outcome import SubjectFailed
-from conformance.tiers.refusals import stop_if_setup_error
+from conformance.tiers.refusals import BAD_REQUEST, Patience, SetupError
 
 DIVERGED, ROUNDS_EXCEEDED, SUBJECT_FAILED = "ReplayDiverged", "ToolRoundsExceeded", "SubjectFailed"
 NOT_RECORDED = "NotRecorded"
+# The server stopped serving after the model had spoken. A later run goes on from the same messages.
+PAUSED = "Paused"
 _SCHEMAS = {"search": SEARCH_SCHEMA, "edit": EDIT_SCHEMA}
 
 
@@ -57,7 +59,7 @@ class Turn(Value):
     @property
     def unanswered(self) -> bool:
         """The model was not reached, which shows nothing of the model or the subject."""
-        return self.failure in (DEADLINE_EXCEEDED, TRANSPORT_ERROR, NOT_RECORDED)
+        return self.failure in (DEADLINE_EXCEEDED, TRANSPORT_ERROR, NOT_RECORDED, PAUSED)
 
 
 def take_turn(
@@ -70,18 +72,22 @@ def take_turn(
     deadline: float,
 ) -> Turn:
     """At most `rounds` messages may call tools. After the failure SUBJECT_FAILED, the workspace is of no more use."""
-    began = time.monotonic()
+    began, patience = time.monotonic(), Patience(deadline)
     conversation: list[JsonObject] = [{"role": "system", "content": guidelines}, {"role": "user", "content": prompt}]
     schemas = [_offered(name) for name in tools]
     messages: list[Answer] = []
     calls: list[Call] = []
 
+    def elapsed() -> float:
+        """Waiting for a busy server takes none of the model's time."""
+        return time.monotonic() - began - patience.lost
+
     def ended(failure: str | None = None, cause: str = "") -> Turn:
-        return Turn(tuple(messages), tuple(calls), int(1000 * (time.monotonic() - began)), failure, cause)
+        return Turn(tuple(messages), tuple(calls), int(1000 * elapsed()), failure, cause)
 
     try:
         while True:
-            messages.append(answer := model(conversation, schemas, began + deadline - time.monotonic()))
+            messages.append(answer := patience.ask(lambda: model(conversation, schemas, deadline - elapsed())))
             if not answer.tool_calls:
                 return ended()
             if len(messages) > rounds:
@@ -91,26 +97,34 @@ def take_turn(
                 result = _run(workspace, request, tools)
                 calls.append(Call(request.name, request.arguments, result.exit_code, result.output, result.metadata))
                 conversation.append({"role": "tool", "tool_call_id": request.id, "content": result.output})
-    except ChatFailed as error:
+    except SetupError as error:
         if not messages:
-            stop_if_setup_error(error.status)
+            raise
+        # Dropping what the model has said would give it a second try.
+        return ended(TRANSPORT_ERROR, error.cause) if error.status in BAD_REQUEST else ended(PAUSED, str(error))
+    except ChatFailed as error:
         return ended(error.kind, str(error))
     except SubjectFailed as error:
         return ended(SUBJECT_FAILED, str(error))
 
 
-def replaying(turn: Turn) -> Chat:
-    """A recorded message is served only after the very tool outputs that it was an answer to."""
+def replaying(turn: Turn, rest: Chat | None = None) -> Chat:
+    """A recorded message is served only after the very tool outputs that it was an answer to.
+
+    `rest` goes on where the recording ends.
+    """
 
     def chat(conversation: Sequence[JsonObject], tools: Sequence[JsonObject], seconds: float) -> Answer:
         outputs = [message["content"] for message in conversation if message["role"] == "tool"]
-        for number, output in enumerate(outputs, 1):
+        for number, output in enumerate(outputs[: len(turn.calls)] if rest else outputs, 1):
             if number > len(turn.calls):
                 raise ChatFailed(NOT_RECORDED, f"the recording ends before the output of call {number}")
             if output != (then := turn.calls[number - 1].output):
                 raise ChatFailed(DIVERGED, f"the output of call {number} {_difference(output, then)}")
         said = sum(message["role"] == "assistant" for message in conversation)
         if said >= len(turn.messages):
+            if rest:
+                return rest(conversation, tools, seconds)
             raise ChatFailed(turn.failure or NOT_RECORDED, turn.cause or "the recording ends before the answer")
         return turn.messages[said]
 

@@ -3,7 +3,10 @@
 import copy
 import json
 import re
-import tempfile
+import shutil
+import socket
+import uuid
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import psutil
 import pytest
@@ -34,8 +37,7 @@ each_task = pytest.mark.parametrize("task", FIXTURE.tasks, ids=lambda task: task
 
 
 @pytest.fixture
-def cargo(program):
-    program("cargo")
+def cargo(sandbox):
     return lambda code, limit=60: run_tests([MANIFEST, SourceFile("src/lib.rs", f"#[test] fn t() {{ {code} }}")], limit)
 
 
@@ -92,12 +94,39 @@ def test_the_hidden_test_compiles_and_fails_on_the_stub(task, cargo):
     assert tested.reason.startswith("error: test failed")
 
 
-def test_cargo_sees_no_credentials_and_no_parent_workspace(cargo, monkeypatch, tmp_path):
-    (tmp_path / "Cargo.toml").write_text("[workspace]\n")
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    for name in ("DEEPSEEK_API_KEY", "CARGO_REGISTRY_TOKEN", "ANYTHING"):
-        monkeypatch.setenv(name, "sentinel-value")
-    assert cargo('assert!(std::env::vars().all(|(_, value)| !value.contains("sentinel-value")));').failure is None
+def test_the_code_reaches_no_file_variable_or_server_of_the_users(cargo, monkeypatch, tmp_path):
+    (secret := tmp_path / "secret").write_text("sentinel-value")
+    monkeypatch.setenv("ANYTHING", "sentinel-value")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        tested = cargo(f"""
+            use std::{{env, fs, net::TcpStream}};
+            assert!(fs::read(r"{secret}").is_err());
+            assert!(fs::write(r"{tmp_path}/written", "").is_err());
+            assert!(fs::create_dir_all(r"{tmp_path}/made").is_err());
+            assert!(TcpStream::connect("127.0.0.1:{server.getsockname()[1]}").is_err());
+            assert!(env::vars().all(|(_, value)| !value.contains("sentinel-value")));
+            for process in fs::read_dir("/proc").unwrap() {{
+                let environ = fs::read(process.unwrap().path().join("environ")).unwrap_or_default();
+                assert!(!String::from_utf8_lossy(&environ).contains("sentinel-value"));
+            }}
+            fs::write("own", "").unwrap();
+        """)
+    assert (tested.failure, list(tmp_path.iterdir())) == (None, [secret]), tested.reason
+    assert cargo(f'include_str!(r"{secret}");').reason.startswith("error: couldn't read")
+
+
+@pytest.mark.parametrize("bwrap", [None, "echo 'bwrap: No permissions to create a namespace' >&2; exit 1"])
+def test_without_a_sandbox_nothing_is_run_or_recorded(session, program, monkeypatch, tmp_path, bwrap):
+    program("cargo")
+    if bwrap:
+        (tmp_path / "bwrap").write_text(f"#!/bin/sh\n{bwrap}\n")
+        (tmp_path / "bwrap").chmod(0o755)
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name: which(name, path=str(tmp_path) if name == "bwrap" else None))
+    found = run_generation(session, Scripted(path=tmp_path / "e.json")).layers.values()
+    assert {(each.outcome.verdict, each.optional) for each in found} == {("UNPROVEN", False)}
+    assert all("apt install bubblewrap" in each.outcome.message for each in found)
+    assert not (tmp_path / "e.json").exists()
 
 
 def test_exiting_with_success_passes_no_test(cargo):
@@ -105,19 +134,22 @@ def test_exiting_with_success_passes_no_test(cargo):
     assert (tested.failure, tested.reason) == ("CargoTestFailed", "no test finished")
 
 
-def test_the_time_limit_ends_the_test_process_too(cargo, tmp_path):
-    note = tmp_path / "pid"
-    code = f'std::fs::write(r"{note}", std::process::id().to_string()).unwrap(); loop {{ std::thread::park(); }}'
-    for limit in (2, 8, 60):  # a busy machine may still be compiling
-        assert cargo(code, limit).failure == "CargoTimeout"
-        if note.exists():
-            break
-    try:
-        psutil.Process(pid := int(note.read_text())).wait(1)
-    except psutil.TimeoutExpired:
-        assert psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        pass
+def test_the_time_limit_ends_the_test_process_too(cargo):
+    mark = f"600.{uuid.uuid4().int}"
+
+    def sleepers():
+        return [process for process in psutil.process_iter(["cmdline"]) if mark in (process.info["cmdline"] or ())]
+
+    with ThreadPoolExecutor() as pool:
+        for limit in (2, 8, 60):  # a busy machine may still be compiling
+            run = pool.submit(cargo, f'std::process::Command::new("sleep").arg("{mark}").status().unwrap();', limit)
+            while not (seen := sleepers()) and not run.done():
+                wait([run], 0.1)
+            assert run.result().failure == "CargoTimeout"
+            if seen:
+                break
+    psutil.wait_procs(seen, 2)
+    assert seen and not sleepers()
 
 
 def test_integrity():

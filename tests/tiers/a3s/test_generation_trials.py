@@ -30,8 +30,7 @@ SOUND = {"engine": "PASS", "protocol": "UNPROVEN", "completion": "UNPROVEN", "la
 
 
 @pytest.fixture(scope="module")
-def session(program):
-    program("cargo")
+def session(sandbox):
     with Session(Settings(jobs=1)) as session:
         yield session
 
@@ -118,7 +117,6 @@ def test_a_recording_holds_no_secret_replays_alike_and_fails_a_mutant(session, t
     assert not [secret for secret in (key, "sentinel-url", model.route.base_url) if secret in written]
 
     assert run_generation(session, Replay(path), **ONE).layers == recorded.layers
-    assert "model-written" in capfd.readouterr().err
 
     with Session(Settings(subject="mutant:retrieval-ranks-from-zero", jobs=1)) as mutant:
         engine = run_generation(mutant, Replay(path), **ONE).layers["engine"].outcome

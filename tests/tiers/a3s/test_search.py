@@ -133,11 +133,11 @@ def test_the_stand_in_is_known_behind_record_to_verify_too(session, script, tmp_
 
 
 def test_an_unreachable_model_proves_nothing(session, tmp_path):
-    with ScriptedModel(lambda _: Trouble(503, KEY)) as server:
+    with ScriptedModel(lambda _: Trouble(500, KEY)) as server:
         result = run_search(session, Record(server.route, tmp_path / "e.json"), fixtures=None)
     completion = result.layers["completion"]
     assert (having(result, "FAIL"), completion.outcome.verdict, completion.optional) == (set(), "UNPROVEN", False)
-    assert "HTTP 503" in completion.outcome.message and KEY not in (tmp_path / "e.json").read_text()
+    assert "HTTP 500" in completion.outcome.message and KEY not in (tmp_path / "e.json").read_text()
     replayed = run_search(session, Replay(tmp_path / "e.json"), fixtures=None)
     assert replayed.layers["completion"].outcome.message == completion.outcome.message
 
@@ -151,11 +151,17 @@ def test_a_reply_that_the_server_cut_short_is_not_held_against_the_model(session
         assert f"finish_reason {reason}" in each.layers["completion"].outcome.message
 
 
-@pytest.mark.parametrize(("status", "cause"), [(400, "context"), (401, "the key"), (402, "credit"), (404, "--model")])
+@pytest.mark.parametrize(
+    ("status", "cause"), [(400, "context"), (401, "the key"), (402, "credit"), (404, "--model"), (429, "busy")]
+)
 def test_a_setup_error_stops_at_once_and_leaves_no_file(session, tmp_path, status, cause):
-    with ScriptedModel(lambda _: Trouble(status, KEY)) as server, pytest.raises(UsageError, match=cause) as raised:
+    with (
+        ScriptedModel(lambda _: Trouble(status, KEY, "3600")) as server,
+        pytest.raises(UsageError, match=cause) as raised,
+    ):
         run_search(session, Record(server.route, tmp_path / "e.json"), fixtures=None)
-    assert (len(server.requests), (tmp_path / "e.json").exists(), KEY in str(raised.value)) == (1, False, False)
+    assert len(server.requests) == 1 + (status == 400)  # once more, without the temperature
+    assert ((tmp_path / "e.json").exists(), KEY in str(raised.value)) == (False, False)
 
 
 def test_a_server_that_is_not_running_is_a_setup_error(session, tmp_path):
@@ -166,17 +172,32 @@ def test_a_server_that_is_not_running_is_a_setup_error(session, tmp_path):
     assert not (tmp_path / "e.json").exists()
 
 
-def test_credit_that_runs_out_gives_no_reroll_and_the_rest_is_taken_later(session, script, tmp_path):
+@pytest.mark.parametrize("trouble", [Trouble(402), Trouble(429, retry_after="3600")])
+def test_a_turn_that_the_server_stops_goes_on_later_with_no_second_try(session, script, tmp_path, trouble):
     def answer(request):
-        return Trouble(402) if len(server.requests) in (4, 5) else load_script(script).answer(request)
+        return trouble if len(server.requests) in (3, 7, 8) else load_script(script).answer(request)
 
     with ScriptedModel(answer) as server:
-        mode = Record(server.route, tmp_path / "e.json")
-        with pytest.raises(UsageError, match="HTTP 402"):
-            run_search(session, mode, fixtures=None)
-        runs = record_of(run_search(session, mode, fixtures=None).record)["runs"]
-    # The model had made its call in the second task, so that attempt stands.
-    assert ([run["failureKind"] for run in runs], len(server.requests)) == ([None, "TransportError", None], 7)
+        mode = Record(server.route, path := tmp_path / "e.json")
+        for _ in range(3):
+            with pytest.raises(UsageError, match=f"HTTP {trouble.kind}"):
+                run_search(session, mode, fixtures=None)
+            assert verify([path]).verdict == "UNPROVEN"
+        assert not having(run_search(session, Replay(path), fixtures=None), "FAIL")
+        result = run_search(session, mode, fixtures=None)
+    assert record_of(result.record)["allGatesPassed"]
+    # Each task's two messages were asked for once, beside the three refusals.
+    assert [len(request.messages) for request in server.requests] == [2, 4, 2, 2, 4, 2, 4, 4, 4]
+    assert (verify([path]).verdict, run_search(session, Replay(path), fixtures=None).layers) == ("PASS", result.layers)
+
+
+def test_the_temperature_can_be_left_out(kit, script, monkeypatch):
+    monkeypatch.setattr(scripted, "MODEL", "not-known-as-a-stand-in")
+    with ScriptedModel(load_script(script).answer) as server:
+        words = "--record", "--no-temperature", "--base-url", server.route.base_url
+        ran = kit("live", "search", *words, env={"DEEPSEEK_API_KEY": KEY})
+    assert (ran.status, {"temperature" in request.body for request in server.requests}) == (0, {False})
+    assert "own temperature" in " ".join(ran.out.split())
 
 
 @pytest.mark.parametrize("served", ["", "/v1"])

@@ -97,13 +97,22 @@ def ending(message):
     return {"kind": "error", "error": {"message": message, "code": "PI_AI_ERROR"}}
 
 
-@pytest.mark.parametrize("message", ['402: {"message": "no credit"}', "Connection error."])
+@pytest.mark.parametrize(
+    "message", ['402: {"message": "no credit"}', "Connection error.", "503: busy", "429: insufficient_quota"]
+)
 def test_a_setup_error_spends_no_attempt_and_keeps_those_before_it(asker, path, message):
     with pytest.raises(UsageError, match="No attempt was spent"):
         take(asker, FakeDsh("npm ci", ending(message), model="m"), path)
     layers = take(asker, FakeDsh(model="m"), path)
     assert (layers.semantic.verdict, layers.transport.details["attempts"]) == ("PASS", 6)
     assert layers.semantic.details["answers"]["lminus/1"] == "npm ci"
+
+
+def test_a_busy_server_is_waited_for_at_no_cost_in_attempts(asker, path, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    dsh = FakeDsh(ending("429: slow down"), ending("503: busy"), model="m")
+    layers = record(Setup(asker, dsh, ROUTE, 60), path, lambda words: None)
+    assert (layers.semantic.verdict, layers.transport.details["attempts"], dsh.runs) == ("PASS", 6, 8)
 
 
 def test_a_setup_error_hides_no_leak(path):
@@ -113,10 +122,10 @@ def test_a_setup_error_hides_no_leak(path):
 
 
 def test_a_reply_that_was_cut_short_is_transport_and_keeps_its_reason(asker, path):
-    cut = {"kind": "max-tokens"}, ending("Provider finish_reason: insufficient_system_resource")
+    cut = {"kind": "max-tokens"}, ending("Provider finish_reason: model_length")
     assert take(asker, FakeDsh(*cut), path).transport.details["transport"] == 2
     errors = [entry.result.error.split()[-1] for entry in codec.read(path, Sample).ledger.attempts[:2]]
-    assert errors == ["length", "insufficient_system_resource"]
+    assert errors == ["length", "model_length"]
 
 
 def test_a_new_sample_under_the_published_id_does_not_read_as_the_published_model(asker, kit):
@@ -150,6 +159,15 @@ def test_a_replay_keeps_the_key_from_the_subject(kit):
 
 
 @pytest.mark.assembly
+def test_retry_after_is_heeded_through_dsh(kit):
+    troubles = [Trouble(503, retry_after="3"), Trouble(429, retry_after="3600")]
+    with ScriptedModel(lambda _: troubles.pop(0)) as model:
+        ran = kit("live", "learning", "--record", "--base-url", model.route.base_url, env={"DEEPSEEK_API_KEY": KEY})
+    assert (ran.status, "waiting 3 s" in ran.err, "retry after 3600 s" in ran.err) == (2, True, True), ran.err
+    assert not (kit.path / "evidence" / "learning.json").exists()
+
+
+@pytest.mark.assembly
 def test_recording_through_dsh_from_a_troubled_server(kit):
     evidence = kit.path / "evidence" / "learning.json"
     on_disk = []
@@ -163,7 +181,7 @@ def test_recording_through_dsh_from_a_troubled_server(kit):
             return Trouble(troubles.pop(0), f"{request.headers['authorization']} (…{KEY[-10:]}) at {url}")
         return Reply(LEARNED if any(LEARNED in message.text for message in request.messages) else "npm install")
 
-    troubles = [401, "content_filter", 429, 500, "cut", "keep-alive"]
+    troubles = [401, "content_filter", 501, 500, "cut", "keep-alive"]
     kit.write("spy.py", SPY)
     with ScriptedModel(answer) as model:
         url = model.route.base_url
@@ -183,7 +201,7 @@ def test_recording_through_dsh_from_a_troubled_server(kit):
 
     attempts = [entry.result for entry in codec.read(evidence, Sample).ledger.attempts]
     errors = [attempt.error for attempt in attempts if attempt.error]
-    assert [error.split()[-1] for error in errors[:3]] == ["content_filter", "429", "500"], errors
+    assert [error.split()[-1] for error in errors[:3]] == ["content_filter", "501", "500"], errors
     assert errors[4] == "stopped at the deadline"
     assert (attempts[-1].model, attempts[-1].messages[0].deliveries[0].scope["workspaceId"]) == (MODEL, "$BUNDLE_ROOT")
 

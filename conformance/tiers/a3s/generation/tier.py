@@ -1,6 +1,5 @@
 """`conformance live generation`: the trials, their record, and what each layer of it shows."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -37,7 +36,6 @@ _INSUFFICIENT = {
     "fullTaskMatrix": f"qualifying needs every task, {FULL_REPETITIONS} or more times",
     "statisticalConfidence": "the sample is too small for the Wilson bound",
 }
-WARNING = "warning: model-written Rust code will be compiled and run with your rights, and without a sandbox"
 
 
 def run_generation(
@@ -67,7 +65,6 @@ def run_generation(
         require_cargo()
         embedding = _embedding(session, fixture, model)
         with sampling(mode, "generation", [slot_name(*each) for each in plan], setup, own_script) as sampler:
-            print(WARNING, file=sys.stderr, flush=True)
             trials = list(_trials(session, sampler, fixture, model, plan))
             session.notes += sampler.notes
     except Unavailable as error:

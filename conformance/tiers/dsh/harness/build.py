@@ -52,6 +52,8 @@ class DshRun:
     # With placeholders for the paths.
     command: tuple[str, ...]
     paths: Mapping[str, str]
+    # The last Retry-After header that the kit's plugin saw.
+    retry_after: str = ""
 
 
 class Dsh(Value):
@@ -104,6 +106,7 @@ class Dsh(Value):
             status, out, err, duration = execute(command, workspace, env, timeout, cancelled)
             file = log.find_log(scratch)
             events = log.read_log(file) if file else None
+            retry_after = noted.read_text("utf-8") if (noted := scratch / home.RETRY_AFTER).exists() else ""
         roots = dict.fromkeys((str(workspace.absolute()), str(workspace.resolve())), BUNDLE_ROOT)
         paths = {**self.paths, str(scratch): DSH_HOME, **roots}
         return DshRun(
@@ -117,6 +120,7 @@ class Dsh(Value):
             model=log.returned_model(events or ()),
             command=tuple(sanitize(command, paths)),
             paths=paths,
+            retry_after=retry_after,
         )
 
 

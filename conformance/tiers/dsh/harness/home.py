@@ -10,6 +10,7 @@ from conformance.tiers.route import LOOPBACK, Route
 
 PROFILE = "headless"
 KEY_VARIABLE = "CONFORMANCE_MODEL_KEY"
+RETRY_AFTER = "retry-after"
 # Telemetry, the title request, uploads that ride on model requests, the web, and the built-in route to DeepSeek.
 # A build ignores the ids that it lacks.
 _SWITCHED_OFF = (
@@ -38,7 +39,7 @@ class Plugin(Value):
 
 def kits_plugin(home: Path, profile: str, endpoint: str) -> Plugin:
     module = Path(shutil.copy(Path(__file__).with_name("plugin.mjs"), home))
-    return Plugin(module, {"endpoint": endpoint, "profile": profile})
+    return Plugin(module, {"endpoint": endpoint, "profile": profile, "retryAfter": str(home / RETRY_AFTER)})
 
 
 def environment(home: Path) -> dict[str, str]:

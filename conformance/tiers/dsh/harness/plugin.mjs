@@ -1,11 +1,20 @@
 // Asks the kit at pre-step, and puts its message before the user's words. It decides nothing itself.
 import { randomUUID } from 'node:crypto'
+import { writeFileSync } from 'node:fs'
 
 export const name = 'conformance-recall'
 
 const fromUser = (message) => message.source?.kind === 'user'
 
-export function apply(ctx, { endpoint, profile }) {
+export function apply(ctx, { endpoint, profile, retryAfter }) {
+  // dsh logs a refusal without its headers, and the kit needs this one to know how long to wait.
+  const send = globalThis.fetch
+  globalThis.fetch = async (...request) => {
+    const response = await send(...request)
+    if (response.headers.has('retry-after')) writeFileSync(retryAfter, response.headers.get('retry-after'))
+    return response
+  }
+
   // A real model may reach for the shell. Its call is logged, but must touch neither the machine nor the network.
   ctx.on('tools/pre-execute', async () => ({ kind: 'deny', reason: 'Tools do not run here. Answer in text.' }))
 

@@ -28,7 +28,7 @@ from conformance.tiers.ledger import Ledger, recording
 from conformance.tiers.messages import at
 from conformance.tiers.modes import LiveTier, Mode, Options, Replay, Scripted
 from conformance.tiers.outcome import Layer, SubjectFailed, TierResult
-from conformance.tiers.refusals import CUT_SHORT, NO_CONNECTION, cut_short, stop_if_setup_error
+from conformance.tiers.refusals import NO_CONNECTION, Patience, cut_short, stop_if_setup_error
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import BUNDLE_ROOT, local_paths, sanitize
 
@@ -71,7 +71,8 @@ def record(setup: Setup, path: Path, tell: Callable[[str], None]) -> Layers:
         try:
             for slot in sample.SLOTS:
                 while _due(recorder.ledger.results(slot)):
-                    attempt = recorder.attempt(slot, partial(_attempt, setup, plan, slot))
+                    take = partial(recorder.attempt, slot, partial(_attempt, setup, plan, slot))
+                    attempt = Patience(setup.deadline).ask(take)
                     tell(f"{slot}: {classify(attempt)}" + (f" ({attempt.error})" if attempt.error else ""))
             recorder.finish()
         except KeyboardInterrupt:
@@ -134,7 +135,7 @@ def _attempt(setup: Setup, plan: Plan, slot: str) -> Attempt:
             answered = any(event.get("type") == "assistant/message" for event in run.events or ())
             # What the subject leaked stays on record, whatever the server did.
             if not answered and not any(rules.leaks(plan, slot, attempt.messages, str(workspace))):
-                stop_if_setup_error(_status(_ending(run)))
+                stop_if_setup_error(_status(_ending(run)), str(at(_ending(run), "error", "message")), run.retry_after)
     return codec.decode(sanitize(codec.encode(attempt), paths, setup.route.secrets), Attempt, "the attempt")
 
 
@@ -177,8 +178,9 @@ def _error(run: DshRun, route: Route) -> str | None:
     if reason := _ending(run):
         if at(reason, "kind") == "max-tokens":
             return cut_short("length")
-        if (named := str(at(reason, "error", "message")).removeprefix("Provider finish_reason: ")) in CUT_SHORT:
-            return cut_short(named)
+        named = str(at(reason, "error", "message")).partition("Provider finish_reason: ")[2]
+        if cause := cut_short(named):
+            return cause
         status = _status(reason)
         code = f"{at(reason, 'error', 'code') or at(reason, 'kind')}"
         return f"{code}, HTTP {status}" if isinstance(status, int) else code
