@@ -73,10 +73,14 @@ def test_both_kinds_of_ci_run_every_tox_environment(root):
     tox = ConfigParser(interpolation=None)
     tox.read(root / "tox.ini", encoding="utf-8")
     defined = sorted(name.removeprefix("testenv:") for name in tox if name.startswith("testenv:"))
-    script = re.findall(r"(?m)^\S*tox .*-e (\S+)", (root / ".ci/run").read_text("utf-8"))
-    job = yaml.safe_load((root / ".github/workflows/ci.yml").read_text("utf-8"))["jobs"]["tox"]
-    assert sorted(",".join(script).split(",")) == sorted(job["strategy"]["matrix"]["env"]) == defined
-    assert {"run": "tox -e ${{ matrix.env }}"} in job["steps"]
+    covered = []
+    for script, workflow in (("run", "ci"), ("full", "nightly")):
+        named = re.findall(r"(?m)^\S*tox .*-e (\S+)", (root / ".ci" / script).read_text("utf-8"))
+        job = yaml.safe_load((root / f".github/workflows/{workflow}.yml").read_text("utf-8"))["jobs"]["tox"]
+        assert sorted(",".join(named).split(",")) == sorted(job["strategy"]["matrix"]["env"])
+        assert job["with"]["env"] == "${{ matrix.env }}"
+        covered += job["strategy"]["matrix"]["env"]
+    assert sorted(covered) == defined
 
 
 def test_the_schemas_are_current(root):

@@ -122,7 +122,8 @@ def test_dsh_reaches_a_private_server_through_the_users_proxy(tmp_path, monkeypa
     st.integers(1, 8),
 )
 def test_a_torn_log_gives_its_whole_frames(tmp_path_factory, texts, line_end, tail, cut):
-    zstandard = pytest.importorskip("zstandard")
+    import zstandard
+
     events = [{"text": text} for text in texts]
     frames = [zstandard.compress((json.dumps(event, ensure_ascii=False) + line_end).encode()) for event in events]
     path = tmp_path_factory.getbasetemp() / "session.jsonl.zstd"
