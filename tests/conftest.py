@@ -34,6 +34,7 @@ class Ran:
     out: str
     err: str
     report: dict | None
+    folder: Path
 
     def check(self, check_id):
         return next(check for check in self.report["checks"] if check["id"] == check_id)
@@ -42,7 +43,7 @@ class Ran:
         return {check["id"] for check in self.report["checks"] if check["verdict"] == verdict}
 
     def case(self, check_id):
-        return json.loads(Path(self.check(check_id)["case"]).read_text(encoding="utf-8"))["input"]
+        return json.loads((self.folder / self.check(check_id)["case"]).read_text(encoding="utf-8"))["input"]
 
 
 class Project:
@@ -67,7 +68,7 @@ class Project:
         )
         assert "Traceback" not in done.stderr, done.stderr
         found = json.loads(target.read_text(encoding="utf-8")) if target.exists() else None
-        return Ran(done.returncode, done.stdout, done.stderr, found)
+        return Ran(done.returncode, done.stdout, done.stderr, found, self.path)
 
     def chunker(self, misdeed="pass", ending="return chunks", name="mine.py"):
         """A sound chunker, with a line before its work and one after. Gives the option that names it."""

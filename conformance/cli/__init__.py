@@ -57,24 +57,9 @@ def main() -> None:
             try:
                 # Only `serve` runs a subject in this process.
                 with nullcontext() if sys.argv[1] == "serve" else seldom_collected():
-                    _without_old_reports(sys.argv[1:])
+                    _dispatch()
             except KeyboardInterrupt:  # before there is anything to report
                 sys.exit(130)
-
-
-def _without_old_reports(words: list[str]) -> None:
-    from conformance.cli.stale import remove_old_reports, without_old_reports
-
-    if {"--help", "-h"}.isdisjoint(words):
-        with without_old_reports(words):
-            _dispatch()
-        return
-    try:
-        _dispatch()
-    except SystemExit as ending:
-        if ending.code == 2:  # a mistake came before the help
-            remove_old_reports(words)
-        raise
 
 
 def _dispatch() -> None:
@@ -96,7 +81,9 @@ def _dispatch() -> None:
             _end_on_full_disk(full)
         import traceback
 
-        traceback.print_exc()
+        from conformance.engine.redaction import masked
+
+        print(masked(traceback.format_exc()), end="", file=sys.stderr)
         print("error: this is a fault in conformance-kit, not in the subject; please report it", file=sys.stderr)
         sys.exit(3)
 

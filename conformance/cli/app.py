@@ -5,8 +5,10 @@ from importlib import import_module
 import typer
 
 from conformance.cli import COMMANDS
+from conformance.cli.guard import Guarded
 
 app = typer.Typer(
+    cls=Guarded,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

@@ -23,9 +23,11 @@ _LOG_SECONDS = 10
 
 def finish(report: "Report", settings: "Settings", *, verbose: bool = False, stored: bool = False) -> NoReturn:
     """A `stored` report was read from files: if it is partial, it is not this command that was interrupted."""
+    from conformance.engine.redaction import redacted
     from conformance.reports.terminal import print_report
     from conformance.runner.saving import save_reports
 
+    report = redacted(report)
     errors = list(() if stored else report.unsaved)
     try:
         save_reports(report, settings)

@@ -14,6 +14,7 @@ def report(
     files: Annotated[list[Path], typer.Argument(metavar="FILE", help="JSON reports, or logs with WSR_*= records.")],
     verbose: o.Verbose = False,
 ) -> None:
+    from conformance.engine.redaction import redacted
     from conformance.engine.results import exit_status
     from conformance.reports.comparison import print_comparison
     from conformance.reports.merge import compare, merge_all, read_reports
@@ -22,7 +23,7 @@ def report(
     from conformance.tiers.a3s.logs import read_records
 
     found = ([record.report() for record in read_records(path)] or read_reports(path) for path in files)
-    reports = merge_all([report for each in found for report in each])
+    reports = merge_all([redacted(report) for each in found for report in each])
     settings = Settings(**given)
     if len(reports) == 1:
         finish(reports[0], settings, verbose=verbose, stored=True)

@@ -5,9 +5,14 @@ import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from conformance.engine.redaction import masked
+
 
 class UsageError(Exception):
     """Its message names the place, the cause and the way out."""
+
+    def __str__(self) -> str:
+        return masked(super().__str__())
 
 
 class StoreInUse(UsageError):

@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from conformance.engine.passwords import masked
+from conformance.engine.redaction import masked
 
 TAIL_BYTES = 2000
 
@@ -59,7 +59,7 @@ class Child:
 
     def tail(self) -> str:
         """The end of what it wrote to stderr."""
-        return masked(self._tail.decode(errors="replace").strip())
+        return masked(self._tail.decode(errors="replace").strip())[-TAIL_BYTES:]
 
     def memory(self) -> int:
         """The resident bytes of the process and its descendants."""
@@ -104,7 +104,7 @@ class Child:
             return
         with self.process.stderr as stream:
             while data := os.read(stream.fileno(), 65536):
-                self._tail = (self._tail + data)[-TAIL_BYTES:]
+                self._tail = (self._tail + data)[-2 * TAIL_BYTES :]  # a secret is masked before it is cut
 
 
 def claim_stdio() -> tuple[int, int]:

@@ -19,11 +19,11 @@ from conformance.contracts.values import Value
 from conformance.engine import forking
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Judgement, Tester, WorkerCall
-from conformance.engine.passwords import masked
 from conformance.engine.processes import Child
+from conformance.engine.redaction import redacted, remember
 from conformance.engine.scratch import Scratch
 from conformance.engine.search import Search
-from conformance.engine.worker import TEARDOWN_SECONDS, Done, Forks, Identity, Judge, Loader, Started, Stop
+from conformance.engine.worker import TEARDOWN_SECONDS, Done, Forks, Identity, Judge, Loader, Secrets, Started, Stop
 
 # For loading a subject and for all else that is not a case. A first start may compile or import a lot.
 LOAD_SECONDS = 120.0
@@ -144,7 +144,7 @@ class Supervisor:
         try:
             # A subject that is still loading may be in the middle of its setup.
             if (not self._identity or self._identity.has_teardown) and (problem := self._tear_down(self._child)):
-                self.notes += [masked(f"the subject's teardown {problem}")] if self._identity else []
+                self.notes += [f"the subject's teardown {problem}"] if self._identity else []
         finally:
             self._child.kill()
             self._child = self._identity = None
@@ -215,7 +215,7 @@ class Supervisor:
                     started = Started(message.case or case, message.limit, message.generated)
                 else:
                     assert isinstance(message, Judgement)
-                    yield started, self._noted(tester, _with_output(message, child))
+                    yield started, self._noted(tester, _for_output(message, started.case, child))
         except _Lost as lost:
             cold = self.judged[tester.suite.name] < WARM_CASES
             self.end_worker()
@@ -225,7 +225,10 @@ class Supervisor:
                 yield from self._follow(tester, order, case)  # it died while idle
             elif started.case and (running or case is None):
                 verdict = tester.hung(started.case, str(lost)) if lost.hung else tester.crashed(str(lost), "dies")
-                yield started, msgspec.structs.replace(_with_output(verdict, child), cold=cold and lost.hung)
+                yield (
+                    started,
+                    msgspec.structs.replace(_for_output(verdict, started.case, child), cold=cold and lost.hung),
+                )
 
     def _noted(self, tester: Tester, judgement: Judgement) -> Judgement:
         self.judged[tester.suite.name] += judgement.outcome == "judged"
@@ -264,22 +267,31 @@ class Supervisor:
             if isinstance(message, Exception):
                 child = self._child
                 self.stop()
-                raise type(message)(masked("\n".join([str(message), *self.notes, child.tail()]).strip()))
+                raise type(message)("\n".join([str(message), *self.notes, child.tail()]).strip())
             return message
         raise Cancelled
 
 
-def _with_output(judgement: Judgement, child: Child) -> Judgement:
+def _for_output(judgement: Judgement, case: Value | None, child: Child) -> Judgement:
+    """With what the subject printed, and without secrets: baselines and snapshots are made from it."""
+    if not (judgement.failures or judgement.observed or judgement.refusal or judgement.unavailable):
+        return judgement
     if judgement.failures and not judgement.passed:
         time.sleep(0.002)  # a crash's last words come by another pipe
-    return msgspec.structs.replace(judgement, output=child.tail()) if judgement.failures else judgement
+    # A snapshot must not depend on which folders this machine has.
+    observed = redacted(judgement.observed, case, paths=False)
+    said = msgspec.structs.replace(judgement, observed=None, output=child.tail() if judgement.failures else "")
+    return msgspec.structs.replace(redacted(said, case), observed=observed)
 
 
 def _listen(child: Child, inbox: "queue.SimpleQueue[object]") -> None:
     try:
         with child.stdout, suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
-                inbox.put(pickle.load(child.stdout))
+                if isinstance(message := pickle.load(child.stdout), Secrets):
+                    remember(message.values)
+                else:
+                    inbox.put(message)
     except Exception as error:
         inbox.put(RuntimeError(f"a message of the worker could not be read: {error!r}"))
     inbox.put(None)

@@ -20,8 +20,8 @@ from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.errors import UsageError, disk_is_full
 from conformance.engine.importing import seldom_collected
 from conformance.engine.judge import HANG, Judgement, Tester, WorkerCall
-from conformance.engine.passwords import hide_remembered
 from conformance.engine.processes import claim_stdio
+from conformance.engine.redaction import known_secrets
 from conformance.engine.search import Search, search
 
 # How long a subject's teardown may take. Then the worker and its children are killed.
@@ -79,6 +79,12 @@ class Started(Value):
 
 class Done(Value):
     pass
+
+
+class Secrets(Value):
+    """Those that the worker knows of. A subject may add to its environment, say from a `.env` file."""
+
+    values: frozenset[str]
 
 
 class Forks(Value):
@@ -148,7 +154,9 @@ class _Channel:
     def write(self, message: object) -> None:
         self.interruptible = False  # half a message would end the conversation
         with suppress(OSError):  # the supervisor was killed
-            self.replies.write(hide_remembered(pickle.dumps(message)))
+            if isinstance(message, Identity | Exception | Stop) or getattr(message, "failures", None):
+                self.replies.write(pickle.dumps(Secrets(known_secrets())))
+            self.replies.write(pickle.dumps(message))
             self.replies.flush()
 
     def send(self, message: object) -> None:

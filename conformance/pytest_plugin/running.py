@@ -13,6 +13,7 @@ from conformance.contracts.values import Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.files import json_text, write_text
+from conformance.engine.redaction import redacted
 from conformance.engine.results import Report
 from conformance.pytest_plugin.plan import Planned
 from conformance.runner.run import NothingClaimed, run, snapshot
@@ -64,7 +65,7 @@ def _run(settings: Settings, update: bool) -> Ran:
 def _whole(report: Report) -> Report:
     if report.partial:  # the runner catches Ctrl-C, to end its workers
         raise KeyboardInterrupt
-    return report
+    return redacted(report)
 
 
 def _narrowed(test: Planned, selected: Sequence[Planned]) -> Settings:

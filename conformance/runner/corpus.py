@@ -1,11 +1,11 @@
 """`--corpus`: the same checks on the user's own files."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from conformance.engine.corpus import LeftOut, corpus_files, corpus_text
+from conformance.engine.corpus import LeftOut, corpus_text
 from conformance.engine.errors import UsageError
 from conformance.engine.results import CorpusResult
 from conformance.engine.suite import REFUSED, TextSuite
@@ -16,11 +16,13 @@ _JUDGED, _REFUSED, _NOT_REACHED, _UNJUDGED = "judged", "refused by the subject",
 
 
 class CorpusRun:
-    def __init__(self, session: Session, run: SuiteRun, root: Path, paths: list[Path]) -> None:
+    def __init__(self, session: Session, run: SuiteRun, root: Path, files: Mapping[Path, str | None]) -> None:
         assert isinstance(run.campaign.tester.suite, TextSuite)
         self.suite = run.campaign.tester.suite
         self.run, self.root, self.windows = run, root, session.settings.windows
-        self.fates = dict.fromkeys(paths, _NOT_REACHED)
+        self.fates = {path: _NOT_REACHED for path, reason in files.items() if not reason}
+        # Those that are never opened, with the reason.
+        self.barred = {path: reason for path, reason in files.items() if reason}
 
     @property
     def has_text(self) -> bool:
@@ -31,11 +33,11 @@ class CorpusRun:
 
     def conclude(self) -> None:
         by_fate: defaultdict[str, list[str]] = defaultdict(list)
-        for path, fate in self.fates.items():
+        for path, fate in (self.fates | self.barred).items():
             by_fate[fate].append(self.name(path))
         judged, refused, unreached = (len(by_fate.get(fate, ())) for fate in (_JUDGED, _REFUSED, _NOT_REACHED))
         left_out = {fate: tuple(paths) for fate, paths in sorted(by_fate.items()) if fate != _JUDGED}
-        self.run.corpus = CorpusResult(judged, refused, len(self.fates) - judged - refused, left_out)
+        self.run.corpus = CorpusResult(judged, refused, len(self.fates) + len(self.barred) - judged - refused, left_out)
         if unreached:
             self.run.unproven.append(f"{unreached:,} of the corpus's files were not reached")
         elif unjudged := by_fate.get(_UNJUDGED):
@@ -74,15 +76,20 @@ def corpus_runs(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
         if settings.window:
             session.notes.append("--window was not used: it sets the sizes for the files of --corpus")
         return []
+    from conformance.runner.corpus_walk import corpus_files
+
     readers, root = [each for each in runs if each.reads_files], Path(settings.corpus)
     if not readers and not settings.shard:
         raise UsageError("--corpus is for the suites that split text, and this run includes none")
-    paths = list(corpus_files(root, without=(Path(settings.snapshots), Path(settings.out))))
-    return [CorpusRun(session, each, root, paths) for each in readers]
+    files = corpus_files(root, without=(Path(settings.snapshots), Path(settings.out)))
+    return [CorpusRun(session, each, root, files) for each in readers]
 
 
 def require_text(corpora: list[CorpusRun]) -> None:
     """One suite that reads the files is enough: another may be for other formats."""
     if corpora and not any(corpus.has_text for corpus in corpora):
-        found = ", ".join(f"{count} {fate}" for fate, count in sorted(Counter(corpora[0].fates.values()).items()))
-        raise UsageError(f"--corpus {corpora[0].root}: no text file to judge ({found or 'it is empty'})")
+        first = corpora[0]
+        fates = Counter((first.fates | first.barred).values())
+        found = ", ".join(f"{count} {fate}" for fate, count in sorted(fates.items())) or "it is empty"
+        way_out = "; copy what may be read to another folder, and name that" * bool(first.barred)
+        raise UsageError(f"--corpus {first.root}: no text file to judge ({found}){way_out}")

@@ -13,6 +13,8 @@ from conformance.engine.causes import grouped
 from conformance.engine.errors import UsageError
 from conformance.engine.files import json_text, short_hash, write_text
 from conformance.engine.judge import HANG, Fault, Tester
+from conformance.engine.machine_paths import relative
+from conformance.engine.redaction import redacted
 from conformance.engine.results import CheckResult, Finding, SavedCase
 from conformance.reports.bugs import bug_report
 from conformance.runner.saving import command
@@ -67,7 +69,7 @@ class FindingFiles:
             for fault in rest:
                 if not findings[fault].case:
                     findings[fault] = replace(findings[fault], case=saved.case, replay=saved.replay)
-        self._final |= {Path(each.case) for each in findings.values() if each.case}
+        self._final |= {Path(each.case).resolve() for each in findings.values() if each.case}
         for fault in findings:
             if (path := self._drafts.pop(fault, None)) and not self.errors:
                 _remove(path, keep_case=path.resolve() in self._final, keep_report=not findings[fault].part_of)
@@ -80,7 +82,7 @@ class FindingFiles:
 
     def save_kit_fault(self, details: str) -> Path:
         path = Path(self.settings.out, f"kit-fault-{short_hash(details)}.txt")
-        self._write(path, details)
+        self._write(path, redacted(details))
         return path
 
     def _path(self, tester: Tester, check: str, finding: Finding) -> Path:
@@ -109,12 +111,13 @@ class FindingFiles:
             finding.reproduced,
             settings.timeout_seconds if finding.kind == HANG else None,
         )
-        if not self._write(path, json_text({"schemaVersion": 1} | codec.encode(case))):
+        if not self._write(path, json_text({"schemaVersion": 1} | codec.encode(redacted(case)))):
             return finding
         replay = command(settings, "replay", path.as_posix(), *["--strict"] * (check.level == "should"))
-        finding = replace(finding, case=str(path.resolve()), replay=replay)
+        finding = replace(finding, case=relative(path), replay=replay)
         if versions is not None:
-            report = bug_report(check, finding, settings.subject_name, versions, capabilities, others)
+            setting = redacted((versions, capabilities, others))
+            report = bug_report(check, redacted(finding), settings.subject_name, *setting)
             self._write(path.with_suffix(".md"), report)
         return finding
 

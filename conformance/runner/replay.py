@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from msgspec import structs
+
 from conformance.contracts.values import Value
 from conformance.engine import codec
 from conformance.engine.corpus import LeftOut, corpus_text
@@ -95,6 +97,9 @@ def _check_request(settings: Settings, cases: list[Saved]) -> None:
 
 
 def _examine(session: Session, cases: list[Saved], shrink_seconds: float, *, subject_named: bool = True) -> Report:
+    # An earlier release stored the subject as it was typed.
+    name_of = session.settings.name_of
+    cases = [(path, structs.replace(it, subject=it.subject and name_of(it.subject)), case) for path, it, case in cases]
     _check_request(session.settings, cases)
     limits = replace(session.limits, shrink_seconds=shrink_seconds)
     runs = {saved.suite: session.suite_run(saved.suite, session.settings.selects, limits) for _, saved, _ in cases}

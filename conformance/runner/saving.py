@@ -9,10 +9,12 @@ from pathlib import Path
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.files import json_text, write_text
+from conformance.engine.machine_paths import relative
 from conformance.engine.results import Report
 from conformance.reports import FORMATS
 from conformance.reports.merge import Comparison
 from conformance.runner.interruption import finishing
+from conformance.runner.outputs import is_step_summary
 from conformance.runner.settings import Settings
 
 
@@ -48,9 +50,7 @@ def _save(name: str, path: Path, report: Report | Comparison) -> None:
 
 
 def _save_summary(path: Path, text: str) -> None:
-    """Every command of a GitHub step shares the step's summary, so that file is added to and not replaced."""
-    shared = os.environ.get("GITHUB_STEP_SUMMARY")
-    if not shared or Path(shared).resolve() != path.resolve():
+    if not is_step_summary(str(path)):
         write_text(path, text)
         return
     try:
@@ -62,7 +62,10 @@ def _save_summary(path: Path, text: str) -> None:
 
 def command(settings: Settings, *words: str) -> str:
     """A command line for the same subject, since a case file never chooses the program that is run."""
-    line = ["conformance", *words, *(["--subject", settings.subject_name] if settings.subject else [])]
+    line = ["conformance", *(relative(word) if Path(word).is_absolute() else word for word in words)]
+    # The config file has its subject unmasked, so without the flag the line runs as it is.
+    if settings.subject and not (settings.cwd and settings.subject_name != settings.subject):
+        line += ["--subject", settings.subject_name]
     for key, value in settings.cap.items():
         line += ["--cap", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
     if settings.timeout_seconds != Settings().timeout_seconds:

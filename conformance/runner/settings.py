@@ -14,13 +14,14 @@ from conformance.contracts.values import Json, JsonObject
 from conformance.engine import codec
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.files import check_values, parse_json
-from conformance.engine.passwords import masked
+from conformance.engine.machine_paths import portable
+from conformance.engine.redaction import masked, remember, secrets_in
 from conformance.reports import FORMATS
 from conformance.runner.configfile import nearest_config
 
 # Each profile's share of a suite's generated cases, and the seconds that shrinking one finding may take.
 PROFILES = {"quick": (0.1, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
-_PATHS = ("corpus", "fixtures", "snapshots", "baseline", "out", *FORMATS)
+PATHS = ("corpus", "fixtures", "snapshots", "baseline", "out", *FORMATS)
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
@@ -50,10 +51,16 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     # The folder in which the subject runs: that of the config file, if the subject is named there.
     cwd: str | None = None
 
+    def __post_init__(self) -> None:
+        remember(secrets_in(self.subject or ""))
+
     @property
     def subject_name(self) -> str:
-        """For showing and storing; `subject` may hold a password."""
-        return masked(self.subject or "reference")
+        return self.name_of(self.subject or "reference")
+
+    def name_of(self, subject: str) -> str:
+        """For showing and storing, since a subject may hold a secret or an absolute path."""
+        return portable(masked(subject), self.cwd or "")
 
     @property
     def workers(self) -> int:
@@ -140,7 +147,7 @@ def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = 
     if path:
         base = _checked(stored, path)
         folder = path.parent
-        stored |= {key: _beside(folder, value) for key in _PATHS if (value := getattr(base, key))}
+        stored |= {key: _beside(folder, value) for key in PATHS if (value := getattr(base, key))}
         stored["cwd"] = str(folder / (base.cwd or ""))
         if "subject" in given and given["subject"] != base.subject:
             # Capabilities and the folder belong to the subject that they were written for.

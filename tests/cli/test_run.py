@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
@@ -32,7 +31,7 @@ def test_the_fixed_cases_alone_supply_every_situation(kit):
 def test_a_failure_leaves_a_case_a_bug_report_and_valid_reports(kit):
     ran = kit.quick("--subject", "mutant:digest-locale-order", "--junit", "junit.xml")
     assert (ran.status, ran.having("FAIL")) == (1, {"digest.path-order"})
-    case = Path(ran.check("digest.path-order")["case"])
+    case = kit.path / ran.check("digest.path-order")["case"]
     assert len(ran.case("digest.path-order")["files"]) == 2
     assert "conformance replay" in case.with_suffix(".md").read_text()
     assert (case.parent / ".gitignore").read_text() == "*\n"

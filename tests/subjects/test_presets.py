@@ -8,7 +8,7 @@ import pytest
 
 from conformance.engine.calling import Raised
 from conformance.engine.errors import UsageError
-from conformance.engine.passwords import masked
+from conformance.engine.redaction import masked
 from conformance.subjects import presets, resolve
 
 PRESET = """
@@ -113,18 +113,6 @@ def test_a_password_is_in_no_output(kit, offer, value):
     url = masked(value).replace("$DATABASE", URL)
     assert f"NameError: {url}" in done.stderr
     assert f"OSError: {url}" in done.stderr
-
-
-@pytest.mark.parametrize(
-    ("text", "shown"),
-    [
-        ("a,url=db://me:p@s/s@host/x,user=a@b", "a,url=db://me:***@host/x,user=a@b"),
-        ("db://host/x?password=pw&a=b", "db://host/x?password=***&a=b"),
-        ("http://host:80/@me", "http://host:80/@me"),
-    ],
-)
-def test_only_the_password_is_masked(text, shown):
-    assert masked(text) == shown
 
 
 def test_the_named_suite_decides_between_presets_of_one_name(kit, monkeypatch):

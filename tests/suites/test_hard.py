@@ -2,6 +2,7 @@ import unicodedata
 from collections import defaultdict
 from types import SimpleNamespace
 
+import msgspec
 import msgspec.inspect as types
 import pytest
 
@@ -24,7 +25,6 @@ KEYS = {
     | {"id": "id", "statement": "statement", "keywordGroups": "keyword"}
     | {"overrideTerms": "override", "exclusions": "exclusion"},
     "memory": {"scope": "scope", "key": "key", "text": "text"},
-    "documents": {},
     "vectors": {"id": "id", "text": "text", "key": "key", "value": "value"},
 }
 # Free text that does not come from the catalogue, and why.
@@ -51,9 +51,9 @@ OTHERS = {
 }
 
 
-def default_run(suite):
+def default_run(suite, declared=None):
     """The very cases of `conformance run --seed 1`."""
-    caps, cases = suite.capabilities({}), []
+    caps, cases = suite.capabilities(declared or {}), []
 
     def generate(_, seed, examples):
         order = Search(suite.name, seed, examples, 1, frozenset(), frozenset())
@@ -77,18 +77,18 @@ def values_by_key(value, key, found):
     return found
 
 
-def free_keys(kind, key, seen):
+def leaves(kind, key, seen):
     if isinstance(kind, types.StructType):
         if kind.cls not in seen:
             seen.add(kind.cls)
             for field in kind.fields:
-                yield from free_keys(field.type, field.encode_name, seen)
-    elif isinstance(kind, types.StrType | types.AnyType):
-        yield key
+                yield from leaves(field.type, field.encode_name, seen)
+    elif isinstance(kind, types.StrType | types.AnyType | types.LiteralType):
+        yield key, kind
     else:
         inner = (getattr(kind, name, None) for name in ("type", "item_type", "value_type"))
         for each in filter(None, (*inner, *getattr(kind, "types", ()), *getattr(kind, "item_types", ()))):
-            yield from free_keys(each, key, seen)
+            yield from leaves(each, key, seen)
 
 
 @pytest.mark.parametrize("name", KEYS)
@@ -97,7 +97,8 @@ def test_each_class_that_a_field_allows_arrives_in_a_default_run(name):
     found = values_by_key(cases := default_run(suite), "", defaultdict(set))
     for case in cases:  # or its failure could not be replayed
         codec.decode(parse_json(json_text(case), "case"), suite.case_type, "case")
-    generated = {key for key in free_keys(types.type_info(suite.case_type), "", set()) if found[key] - {None}}
+    fields = leaves(types.type_info(suite.case_type), "", set())
+    generated = {key for key, kind in fields if not isinstance(kind, types.LiteralType) and found[key] - {None}}
     assert generated - KEYS[name].keys() - OTHERS.get(name, {}).keys() == set()
     missing = []
     for field in set(KEYS[name].values()):
@@ -115,8 +116,25 @@ def test_each_class_that_a_field_allows_arrives_in_a_default_run(name):
         assert max(found["count"]) > 1000 and sum(limit + 1 in found["count"] for limit in LIMITS) >= 5
 
 
+def test_a_document_holds_no_free_text_and_each_of_its_shapes_arrives_in_a_default_run():
+    suite = get_suite("documents")
+    cases = default_run(suite, suite.reference_capabilities[""])
+    whole = [msgspec.convert(case, suite.case_type) for case in cases]
+    found = values_by_key(with_defaults(whole), "", defaultdict(set))
+    fields = list(leaves(types.type_info(suite.case_type), "", set()))
+    assert [key for key, kind in fields if not isinstance(kind, types.LiteralType) and found[key] - {None, ""}] == []
+    shapes = [(key, value) for key, kind in fields for value in getattr(kind, "values", ())]
+    assert len(shapes) > 50 and [(key, value) for key, value in shapes if value not in found[key]] == []
+
+
+def with_defaults(value):
+    if isinstance(value, msgspec.Struct):
+        return dict(zip(value.__struct_encode_fields__, with_defaults(msgspec.structs.astuple(value)), strict=True))
+    return [with_defaults(each) for each in value] if isinstance(value, list | tuple) else value
+
+
 def test_every_suite_and_field_is_looked_at_and_what_is_left_out_has_a_reason():
-    assert KEYS.keys() == {suite.name for suite in all_suites()}
+    assert KEYS.keys() | {"documents"} == {suite.name for suite in all_suites()}
     assert FIELDS.keys() == {f"{name}.{field}" for name, keys in KEYS.items() for field in keys.values()}
     assert all(kind in CLASSES and reason for left in FIELDS.values() for kind, reason in left.items())
 

@@ -18,7 +18,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from conformance.contracts.wire import required_methods
-from conformance.engine import passwords
+from conformance.engine import redaction
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.excerpts import excerpt
 from conformance.subjects.lifecycle import has_life_cycle, set_up, started
@@ -79,7 +79,7 @@ def from_source(contract: str, source: str, capabilities: Mapping[str, object]) 
 def _code(value: object) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!a}: {_code(each)}" for key, each in value.items()) + "}"
-    return (_LOOKUPS.get(value) or ascii(passwords.masked(value))) if isinstance(value, str) else ascii(value)
+    return (_LOOKUPS.get(value) or ascii(redaction.masked(value))) if isinstance(value, str) else ascii(value)
 
 
 def load(
@@ -137,9 +137,9 @@ def _keywords(name: str, build: Any, options: str, overrides: Mapping[str, objec
             if not (value := os.environ.get(variable[1], "")):
                 raise UsageError(f"{name}: {option}, but the environment variable {variable[1]} is not set")
             _LOOKUPS[value] = f"os.environ[{variable[1]!a}]"
-        if passwords.MASK in value and passwords.masked(value) == value and "://" in value:
+        if redaction.MASK in value and redaction.masked(value) == value and "://" in value:
             raise UsageError(f"{name}: the password in {key} is masked; fill it in, or write {key}=$VARIABLE")
-        passwords.remember(value)
+        redaction.remember(redaction.secrets_in(f"{key}={value}"))
         keywords[key] = value
     try:
         inspect.signature(build).bind("", **keywords)

@@ -1,4 +1,4 @@
-"""A command that ends without a report leaves none of an earlier run."""
+"""A report never replaces a file of the user's, and a command that ends without one leaves none of an earlier run."""
 
 import errno
 import json
@@ -63,7 +63,7 @@ def left(kit):
 
 
 @pytest.mark.parametrize("configured", [False, True])
-@pytest.mark.parametrize("line", ["run --sed 1", "run --seed x", "rnu", "run --subject=", "run --sed -h", "shrink"])
+@pytest.mark.parametrize("line", ["run --sed 1", "run --seed x", "rnu", "run --subject=", "shrink"])
 def test_bad_usage_leaves_no_report(kit, main, line, configured):
     if configured:
         kit.write("conformance.toml", CONFIG)
@@ -123,8 +123,56 @@ def test_a_file_that_is_no_report_of_ours_stays(kit, main):
 def test_a_report_that_is_written_again_keeps_its_link_and_mode(kit, main):
     (kit.path / "r.junit").chmod(0o600)
     (kit.path / "link.xml").symlink_to("r.junit")
-    assert main("report", "r.json", "--json", "r.json", "--junit", "link.xml") == 0
+    assert main("report", "r.json", "--junit", "link.xml") == 0
     assert (kit.path / "link.xml").is_symlink() and (kit.path / "r.junit").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("run --baseline known.json --json known.json", "is an input"),
+        ("run --baseline new.json --update-baseline --json sub/../new.json", "is an input"),
+        ("run --subject py:m.py:split --html m.py", "is no report"),
+        ("run --markdown conformance.toml", "is no report"),
+        ("snapshot --corpus r.markdown --markdown ./r.markdown", "is an input"),
+        ("replay known.json --junit=link", "is an input"),
+        ("report r.json --html hard", "is an input"),
+        ("report r.json --json r.json", "is an input"),
+        ("verify r.json --json r.json", "is an input"),
+        ("run --json new --html ./new", "the file of --json"),
+        ("run --json configured.xml", "the file of --json"),
+        ("list --json m.py", "is no report"),
+        ("mutants digest --json link", "is no report"),
+        ("live --json known.json", "is no report"),
+    ],
+)
+@posix
+def test_an_output_that_would_cost_a_file_is_refused(kit, main, capsys, line, cause):
+    kit.write("known.json", '{"schemaVersion": 1, "known": []}')
+    kit.write("m.py", "raise SystemExit('it was loaded')")
+    kit.write("conformance.toml", 'junit = "configured.xml"')
+    (kit.path / "link").symlink_to("known.json")
+    (kit.path / "hard").hardlink_to("r.json")
+    before = {path: path.read_bytes() for path in kit.path.iterdir() if path.is_file()}
+    assert main(*line.split()) == 2
+    assert cause in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in kit.path.iterdir() if path.is_file()} == before
+
+
+def test_a_configured_output_is_refused_too(kit, main, capsys):
+    kit.write("conformance.toml", 'json = "known.json"\nbaseline = "known.json"')
+    assert main("run", "--update-baseline") == 2 and "is an input" in capsys.readouterr().err
+
+
+def test_an_empty_file_a_device_and_an_earlier_list_may_be_written(kit, main):
+    kit.write("empty", "")
+    assert main("list", "digest", "--json", "empty") == main("list", "digest", "--json", "empty") == 0
+    assert main("report", "r.json", "--json", os.devnull, "--junit", os.devnull) == 0
+
+
+def test_a_mistake_in_the_options_shows_no_secret(main, capsys):
+    assert main("serve", "--subject", "cmd:env", "API_KEY=hunter2", "server") == 2
+    assert "API_KEY=***" in capsys.readouterr().err
 
 
 def test_junit_counts_skipped_checks_only_on_suites(kit):

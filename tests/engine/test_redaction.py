@@ -1,0 +1,135 @@
+import json
+import shlex
+import sys
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+
+from conformance.engine import redaction
+from conformance.engine.display import show
+from conformance.engine.errors import UsageError
+from conformance.engine.machine_paths import portable
+from conformance.engine.redaction import masked, redacted
+from conformance.engine.results import CheckResult, Finding
+
+SECRET = 'Zq8"wé/7Lm+41xTv\\90pRk'
+SPILLING = """
+    import os, sys, traceback
+    os.environ.setdefault("LATE_TOKEN", "late-9Xk2mQ")
+    def split(text, size, overlap):
+        if "\\n" in text:
+            print("using", os.environ["LATE_TOKEN"], "in", __file__, file=sys.stderr, flush=True)
+            raise NameError(f"db://me:urlPw77@host/x {os.environ['MY_API_KEY']!r} {os.path.abspath(__file__)}")
+        return [text[start : start + size] for start in range(0, len(text), size)]
+"""
+
+
+@pytest.fixture(autouse=True)
+def fresh(monkeypatch):
+    monkeypatch.setattr(redaction, "_remembered", set())
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "a,url=db://me:***@host/x,user=a@b",
+        "redis://:***@host:6379",
+        "db://host/x?password=***&a=b",
+        "https://host/v1?key=***",
+        "host=db password=*** user=me",
+        "OSError: db://me:*** (m.py:3)",
+        "cmd:env API_KEY=*** PGPASSWORD=*** OPENAI_KEY=*** node a.js",
+        "cmd:env 'GH_TOKEN=***' AWS_SECRET_ACCESS_KEY=\"***\" a",
+        "cmd:a --api-key *** --token=*** --password '***' --size 4",
+        "Command '['a', '--key', '***']' failed",
+        'Client(apiKey="***")',
+        "{'api_key': '***', \"client_secret\": \"***\"}",
+        r'"{\"password\": \"***\"}"',
+        "Authorization: Basic *** and Bearer ***",
+        "x-api-key: ***",
+    ],
+)
+def test_what_stands_in_a_secrets_place_is_masked(shown):
+    assert masked(shown.replace("***", "hunter2X")) == masked(shown) == shown
+
+
+def test_a_password_may_hold_what_ends_a_url():
+    assert masked("a,url=db://me:p@s/s@host/x,user=a@b") == "a,url=db://me:***@host/x,user=a@b"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "http://host:80/@me and http://[::1]:80",
+        'put  key="a1b2c3"  sort_key=name  max_tokens=512  tokenizer=gpt2',
+        "write KEY=VALUE; --key-env DEEPSEEK_API_KEY; --api-key-file k.txt; api_key=$MINE",
+        "USE_AUTH=true, a bearer token is missing",
+        "1 true postgres password conformance-kit /tmp cl100k_base",
+    ],
+)
+def test_ordinary_text_stays(text, monkeypatch):
+    values = {"A_TOKEN": "1", "B_SECRET": "true", "PGPASSWORD": "postgres", "C_KEY": "conformance-9-password"}
+    for name, value in (values | {"D_CREDENTIALS": "/tmp", "TOKEN_ENCODING": "cl100k_base"}).items():
+        monkeypatch.setenv(name, value)
+    assert masked(text) == text
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [str, repr, ascii, json.dumps, quote, lambda text: repr(text.encode()), lambda text: json.dumps(repr(text))],
+)
+def test_a_variables_value_is_masked_however_it_is_escaped(spell, monkeypatch):
+    monkeypatch.setenv("STRIPE_SECRET", SECRET)
+    assert masked(f"got {spell(SECRET)}.") == f"got {spell('MASK')}.".replace("MASK", "***")
+
+
+def test_a_value_that_was_cut_short_is_masked(monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", SECRET)
+    monkeypatch.setenv("DATABASE_URL", "db://me:p%40ss9word@host")
+    assert masked(f"{SECRET[-9:]} and {SECRET[:9]} (m.py:1), p@ss9word") == "*** and *** (m.py:1), ***"
+    assert masked(show(SECRET, 24)) == '"***…(2 more)…***"'
+    assert str(UsageError(f"cannot load: {SECRET}")) == "cannot load: ***"
+
+
+def test_a_case_and_what_quotes_it_stay_whole():
+    text = f"db://me:drawn1@host {Path.cwd()}/a"
+    finding = Finding("kind", f"lost {text} at db://me:real22@host", {"text": text}, (text,))
+    check = redacted(CheckResult("a.b", "must", "FAIL", message=finding.message, findings=(finding,)))
+    assert check.message == f"lost {text} at db://me:***@host"
+    assert check.findings == (Finding("kind", check.message, {"text": text}, (text,)),)
+
+
+def test_paths_are_shortened_and_a_subject_still_runs(tmp_path, monkeypatch):
+    (here := tmp_path / "my project").mkdir()
+    monkeypatch.chdir(here)
+    (here / "adapter").touch(0o755)
+    (tmp_path / "m.py").touch()
+    said = f'File "{here}/src/m.py", File "{json.__file__}", {redaction.__file__}: POST /v1/chat, http://a/usr/bin'
+    assert redacted(said) == (
+        'File "src/m.py", File "json/__init__.py", conformance/engine/redaction.py: POST /v1/chat, http://a/usr/bin'
+    )
+    assert portable(f"py:{tmp_path}/m.py:split") == "py:../m.py:split"
+    assert portable(f"cmd:'{here}/adapter' /no/such/file") == "cmd:'./adapter' /no/such/file"
+
+
+@pytest.mark.parametrize("stdio", [False, True])
+def test_no_output_of_a_run_holds_a_secret_or_an_absolute_path(kit, stdio):
+    source, env = kit.write("m.py", SPILLING), {"MY_API_KEY": "env-4Hs8vB"}
+    subject = f"py:{source}:split"
+    if stdio:
+        subject = f"cmd:env LATE_TOKEN=cmd-7Jd3wZ {sys.executable} -m conformance serve --subject {subject}"
+    reports = ("--junit", "r.xml", "--html", "r.html", "--markdown", "r.md")
+    common = ("chunking", "--subject", subject, "--baseline", kit.path / "known.json")
+    runs = [kit.quick(*common[:3], "-k", "no-crash", *reports, env=env)]
+    runs.append(kit.quick(*common, "-k", "no-crash", "--update-baseline", env=env))
+    [finding] = runs[0].check("chunking.no-crash")["findings"]
+    runs.append(kit(*shlex.split(finding["replay"])[1:], env=env))
+    assert [ran.status for ran in runs] == [1, 0, 1] and (kit.path / finding["case"]).is_file()
+    assert "db://me:***@host/x '***' m.py" in finding["message"] and "using *** in m.py" in finding["output"]
+    files = [path for path in kit.path.rglob("*.*") if path.is_file() and path.suffix not in (".py", ".pyc")]
+    said = {str(path): path.read_text(errors="replace") for path in files} | {
+        id(ran): f"{ran.out}{ran.err}{ran.report}" for ran in runs
+    }
+    for hidden in ("urlPw77", "4Hs8vB", "9Xk2mQ", "7Jd3wZ", str(kit.path), sys.prefix):
+        assert [place for place, text in said.items() if hidden in text] == [], hidden
