@@ -79,6 +79,11 @@ def masked(text: str) -> str:
     return _masked(text, [*_known(text, _spellings(known_secrets())), *_shaped(text)])
 
 
+def without_known(text: str) -> str:
+    """For a model's text or code, in which `password=x` is no secret."""
+    return _masked(text, list(_known(text, _spellings(known_secrets()))))
+
+
 def redacted(value: T, case: object = None, *, paths: bool = True) -> T:
     """A copy of a text, or of a value with all its texts. What its case holds is no secret, and stays."""
     spellings = functools.cache(lambda: _spellings(known_secrets()))

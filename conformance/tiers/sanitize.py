@@ -1,10 +1,11 @@
-"""Taking a machine's paths and secrets out of evidence."""
+"""The placeholders that evidence has for a machine's paths and a route's secrets. They are part of its format."""
 
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from conformance.contracts.values import Json
+from conformance.engine.redaction import without_known
 
 BUNDLE_ROOT, DSH_SOURCE_ROOT, DSH_HOME, NODE = "$BUNDLE_ROOT", "$DSH_SOURCE_ROOT", "$DSH_HOME", "$NODE"
 REDACTED = "[redacted]"
@@ -36,7 +37,7 @@ def sanitize(value: Json, paths: Mapping[str, str], secrets: Iterable[str] = ())
             text = re.sub(any_secret, REDACTED, text)
         if known:
             text = any_path.sub(lambda match: trimmed[known[(match.lastindex or 1) - 1]], text)
-        return _WORKSPACE_FOLDER.sub(r"\1", text)
+        return _WORKSPACE_FOLDER.sub(r"\1", without_known(text))
 
     def walk(item: Json) -> Json:
         if isinstance(item, str):

@@ -28,6 +28,11 @@ def test_keys_that_become_equal_both_stay():
     assert sanitize({"k1": 1, "k2": 2}, {}, ["k1", "k2", ""]) == {"[redacted]": 1, "[redacted] (2)": 2}
 
 
+def test_a_secret_of_the_environment_is_in_no_evidence(monkeypatch):
+    monkeypatch.setenv("OTHER_API_KEY", "env-4Hs8vB")
+    assert sanitize(["got env-4Hs8vB", "password=code"], {}) == ["got ***", "password=code"]
+
+
 def test_a_route_shows_neither_key_nor_endpoint():
     route = Route("https://llm.example:8443/v1/", "m", "sk-a+b")
     said = "Bearer sk-a+b to https://llm.example:8443/v1: llm.example not found"

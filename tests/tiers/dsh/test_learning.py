@@ -270,7 +270,7 @@ def test_a_broken_file_is_bad_input(path, data, words):
     [
         (["lerning"], 'did you mean "learning"'),
         (["--model", "m"], "only with --record"),
-        (["--evidence", "e.json", "--junit", "e.json"], "could overwrite evidence"),
+        (["--evidence", "e.json", "--junit", "e.json"], "is an input of this command"),
         (["learning", "--record", "--base-url", "http://127.0.0.1:9", "--key-env", "UNSET_KEY"], "set UNSET_KEY"),
     ],
 )
