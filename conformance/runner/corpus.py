@@ -7,6 +7,7 @@ from pathlib import Path
 
 from conformance.engine.corpus import LeftOut, corpus_text
 from conformance.engine.errors import UsageError
+from conformance.engine.machine_paths import relative
 from conformance.engine.results import CorpusResult
 from conformance.engine.suite import REFUSED, TextSuite
 from conformance.engine.supervisor import Supervisor
@@ -78,7 +79,7 @@ def corpus_runs(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
         return []
     from conformance.runner.corpus_walk import corpus_files
 
-    readers, root = [each for each in runs if each.reads_files], Path(settings.corpus)
+    readers, root = [each for each in runs if each.reads_files], Path(relative(settings.corpus))
     if not readers and not settings.shard:
         raise UsageError("--corpus is for the suites that split text, and this run includes none")
     files = corpus_files(root, without=(Path(settings.snapshots), Path(settings.out)))

@@ -13,6 +13,7 @@ from conformance.engine import codec
 from conformance.engine.corpus import LeftOut, corpus_text
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.judge import Judgement
+from conformance.engine.redaction import redacted
 from conformance.engine.results import CheckResult, Report, SavedCase
 from conformance.engine.suite import REFUSED, AnySuite, TextSuite
 from conformance.engine.supervisor import Supervisor
@@ -177,6 +178,7 @@ def _outcome(session: Session, run: SuiteRun, saved: SavedCase, judgement: Judge
         return f"fails {', '.join(failed)}" + (f", no longer {saved.check}" if saved.check in judgement.passed else "")
     if saved.subject and saved.subject != session.subject:
         return f"passes on {session.subject}; it was found on {saved.subject}, which --subject can name"
-    if saved.subject and saved.capabilities != codec.encode(run.campaign.tester.caps):
+    now = structs.replace(saved, capabilities=codec.encode(run.campaign.tester.caps))
+    if saved.subject and redacted(saved) != redacted(now):
         return "passes, but it was found under other capabilities, which --cap can set"
     return "fixed" if saved.check else "passes"

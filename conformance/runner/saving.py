@@ -67,7 +67,7 @@ def command(settings: Settings, *words: str) -> str:
     if settings.subject and not (settings.cwd and settings.subject_name != settings.subject):
         line += ["--subject", settings.subject_name]
     for key, value in settings.cap.items():
-        line += ["--cap", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
+        line += ["--cap", settings.name_of(f"{key}={value if isinstance(value, str) else json.dumps(value)}")]
     if settings.timeout_seconds != Settings().timeout_seconds:
         line += ["--timeout", f"{settings.timeout_seconds:f}".rstrip("0").rstrip(".") + "s"]
     return subprocess.list2cmdline(line) if os.name == "nt" else shlex.join(line)
