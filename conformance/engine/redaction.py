@@ -189,7 +189,7 @@ def _starts(text: str, secret: str) -> Iterator[Span]:
 
 
 def _masked(text: str, spans: list[Span]) -> str:
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for start, end in sorted(spans):
         if start > done or not parts:
             parts += [text[done:start], MASK]
