@@ -33,6 +33,8 @@ class Adapted(Value):
 
     # It has the contract's methods.
     part: object
+    # For a preset's scripts: Python that defines those methods from `subject`, the target.
+    source: str | None = None
     capabilities: Mapping[str, object] = {}
 
 
@@ -84,6 +86,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     @abstractmethod
     def observe(self, case: Case, trace: Trace, caps: Caps) -> JsonObject:
         """The trace as snapshots and bug reports hold it: no times, generated ids or machine paths."""
+
+    def is_method(self, function: Any) -> bool:
+        """Whether its names say that a lone function is the contract's only method, when no suite is named."""
+        return False
 
     def adapt(self, target: Any) -> Adapted | None:
         """How a `py:` subject serves this contract, if not simply by the contract's methods.
@@ -174,9 +180,9 @@ class Piece(Value):
 class TextSuite(Suite[Case, Trace, Caps]):
     """A suite whose case is a text with options, and so can be made of a user's file."""
 
-    @abstractmethod
     def from_text(self, text: str, caps: Caps, windows: tuple[tuple[int, int], ...]) -> Iterable[Case]:
-        """The cases for a text."""
+        """The cases for a text. A suite that needs the file's name gives `from_file` instead."""
+        raise NotImplementedError(f"the {self.name} suite needs from_text or from_file")
 
     def from_file(self, name: str, text: str, caps: Caps, windows: tuple[tuple[int, int], ...]) -> Iterable[Case]:
         """The cases for one file of `--corpus`. It raises `LeftOut` for one that is not for this suite."""

@@ -10,7 +10,7 @@ from conformance.suites import GIVEN_SUMMARIES, Summary, capabilities, get_suite
 
 
 def resolve(spec: str, overrides: Mapping[str, object], suites: Sequence[str] = ()) -> Subject:
-    """`suites` are those that the command names. They decide between presets of the same name."""
+    """`suites` are those that the command names. They decide between presets of one name, and what a function is."""
     scheme, _, rest = spec.partition(":")
     if scheme in ("reference", "mutant"):
         from conformance.subjects import builtin
@@ -19,7 +19,7 @@ def resolve(spec: str, overrides: Mapping[str, object], suites: Sequence[str] = 
     if scheme == "py":
         from conformance.subjects import python
 
-        return python.load(rest)
+        return python.load(rest, suites)
     if scheme == "cmd":
         from conformance.subjects.stdio import remote
 

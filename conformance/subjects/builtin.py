@@ -56,4 +56,5 @@ def mutant(name: str) -> Subject:
     if not (found := find_mutant(name)):
         raise UsageError(f'there is no mutant "{name}"; {suggest(name, all_mutants())}')
     stands_for = "reference" if found.check == get_suite(found.suite).snapshot.id else None
-    return replace(adapt(found.target, f"mutant:{name}"), capabilities=found.capabilities, stands_for=stands_for)
+    subject = adapt(found.target, f"mutant:{name}", [found.suite])
+    return replace(subject, capabilities=found.capabilities, stands_for=stands_for)

@@ -53,7 +53,7 @@ def test_a_failed_should_is_a_warning_unless_strict(kit):
         (["run", "chunkng"], 'did you mean "chunking"'),
         (["run", "mine.py"], "name what to test with --subject"),
         (["run", "--subject", "node adapter.mjs"], 'did you mean "cmd:node adapter.mjs"'),
-        (["run", "--subject", "py:textwrap:dedent"], "it takes (text); for a chunker, wrap it"),
+        (["run", "--subject", "py:textwrap:dedent"], "digest for digest(files)"),
         (["run", "--subject", "py:queue:Queue"], "looks like a memory store"),
         (["run", "--subject", "langchian"], 'did you mean "langchain"'),
         (["run", "--subject", "py:missing.py:split"], "missing.py: no such file"),

@@ -108,7 +108,7 @@ def test_llama_index_gives_three_tokens_where_two_are_the_most():
         ("windows", {"size_unit": "token"}, Split("😀", 1, 0), {"whole-characters"}),
         ("nodes", {"size_unit": "token"}, Split("a b swims c", 2, 0), {"size-bound"}),
         ("sentences", {}, Split("aaaaa", 4, 0), {"offsets-cover"}),
-        ("characters", {}, Split("abcdef", 4, 1), set()),
+        ("characters", {"overlap": "exact", "windows": "full"}, Split("abcdef", 4, 1), set()),
         ("words", {"size_unit": "token", "overlap": "none"}, Split("a b c d e f", 2, 0), {"offsets-match"}),
         ("fast", {"size_unit": "byte", "overlap": "none"}, Split("日本語", 4, 0), {"no-crash"}),
     ],

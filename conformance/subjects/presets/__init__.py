@@ -15,12 +15,13 @@ from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module, metadata
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 from conformance.contracts.wire import required_methods
 from conformance.engine import redaction
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.excerpts import excerpt
+from conformance.engine.suite import Adapted
 from conformance.subjects.lifecycle import has_life_cycle, set_up, started
 from conformance.subjects.subject import Subject
 from conformance.suites import get_suite, suite_names
@@ -49,24 +50,61 @@ def available(first: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
     yield from ((point.name, point.value) for point in metadata.entry_points(group=ENTRY_POINT_GROUP))
 
 
-def from_factory(contract: str, capabilities: Mapping[str, object], factory: Callable[..., Any], *args: Any) -> Subject:
-    """`factory(*args)` returns or yields the contract's only method, or else an object with all its methods.
+class Named(NamedTuple):
+    """An argument of a factory that is no literal. `source` binds it to `name` in a script."""
 
-    A bug report's snippet is the factory's source with the definitions that it uses.
+    name: str
+    value: object
+    source: str
+
+
+def from_factory(contract: str, capabilities: Mapping[str, object], factory: Callable[..., Any], *args: Any) -> Subject:
+    """`factory(*args)` returns or yields the contract's only method, or else an object with all its methods."""
+    methods = required_methods(get_suite(contract).contract)
+
+    def adapt(made: object) -> Adapted:
+        if methods[1:]:
+            return Adapted(made, "".join(f"{method} = subject.{method}\n" for method in methods))
+        return Adapted(SimpleNamespace(**{methods[0]: made}), f"{methods[0]} = subject\n")
+
+    return _built(contract, capabilities, factory, args, adapt)
+
+
+def from_library(contract: str, capabilities: Mapping[str, object], factory: Callable[..., Any], *args: Any) -> Subject:
+    """`factory(*args)` returns or yields a function that makes a library's object, as a `py:` subject may be.
+
+    `capabilities` are those that follow from how it is made, and that the object does not tell.
     """
-    made, methods = factory(*args), required_methods(get_suite(contract).contract)
-    code = f"{factory.__name__}({', '.join(map(_code, args))})"
-    code = f"set_up({code})" if has_life_cycle(made) else code
-    lines = [f"subject = {code}", *(f"{method} = subject.{method}" for method in methods)]
-    program = "\n".join(lines) if methods[1:] else f"{methods[0]} = {code}"
-    definitions = excerpt(factory, *[set_up] * has_life_cycle(made))
-    sources = {contract: "import os\n" * ("os.environ" in code) + f"{definitions}\n\n{program}"}
+
+    def adapt(make: Any) -> Adapted:
+        if adapted := get_suite(contract).adapt(make):
+            return adapted
+        raise UsageError(f"{factory.__name__}: the {contract} suite does not recognise what it makes")
+
+    return _built(contract, capabilities, factory, args, adapt)
+
+
+def _built(
+    contract: str,
+    capabilities: Mapping[str, object],
+    factory: Callable[..., Any],
+    args: tuple[Any, ...],
+    adapt: Callable[[Any], Adapted],
+) -> Subject:
+    made = factory(*(each.value if isinstance(each, Named) else each for each in args))
+    code, entered = f"{factory.__name__}({', '.join(map(_code, args))})", has_life_cycle(made)
+    lines = [
+        "import os\n" * ("os.environ" in code) + excerpt(factory, *[set_up] * entered) + "\n",
+        *(each.source for each in args if isinstance(each, Named)),
+        f"subject = set_up({code})" if entered else f"subject = {code}",
+    ]
 
     def subject(target: object) -> Subject:
-        part = target if methods[1:] else SimpleNamespace(**{methods[0]: target})
-        return Subject({contract: part}, capabilities, sources=sources)
+        adapted = adapt(target)
+        sources = {contract: "\n".join([*lines, adapted.source])} if adapted.source else {}
+        return Subject({contract: adapted.part}, {**adapted.capabilities, **capabilities}, sources=sources)
 
-    return started(made, factory.__name__, subject) if has_life_cycle(made) else subject(made)
+    return started(made, factory.__name__, subject) if entered else subject(made)
 
 
 def from_source(contract: str, source: str, capabilities: Mapping[str, object]) -> Subject:
@@ -77,6 +115,8 @@ def from_source(contract: str, source: str, capabilities: Mapping[str, object]) 
 
 
 def _code(value: object) -> str:
+    if isinstance(value, Named):
+        return value.name
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!a}: {_code(each)}" for key, each in value.items()) + "}"
     return (_LOOKUPS.get(value) or ascii(redaction.masked(value))) if isinstance(value, str) else ascii(value)

@@ -40,7 +40,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     examples = 2000
     order = 1
     listing = shipped("fixtures") / "chunking.json"
-    reference = "conformance.subjects.tokens:reference_chunker"
+    reference = f"{__name__}.reference:for_capabilities"
     # Each variant has A3S's limits. The plain one lifts them, so that it takes any file and any saved case.
     reference_capabilities = {"": {"ranges": "a3s-recursive", "max_chunks": 0, "min_size": 1}} | {
         variant: {"ranges": f"a3s-{variant}"} for variant in ("lines", "fixed", "recursive")
@@ -48,6 +48,9 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     reference_capabilities["tokens"] = {"size_unit": "token", "whitespace": "preserved"}
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
+
+    def is_method(self, function: object) -> bool:
+        return adapting.is_split(function)
 
     def adapt(self, target: object) -> Adapted | None:
         return adapting.adapt(target)

@@ -1,98 +1,73 @@
-"""Takes a user's function as a chunker, whatever its name, if its arguments fit or it makes a library's splitter."""
+"""Takes as a chunker a `split` whose options go by keyword, or a function that makes a library's splitter."""
 
 import inspect
-import sys
 from types import SimpleNamespace
 from typing import Any
 
 from conformance.contracts.values import SubjectDied
 from conformance.engine.calling import Raised, call, takes
 from conformance.engine.errors import UsageError
+from conformance.engine.excerpts import excerpt
 from conformance.engine.suite import Adapted
-from conformance.suites.chunking import splitters
-from conformance.suites.signatures import is_a_node_parser, makes_a_vector_store, takes_a_format, takes_only_a_size
+from conformance.suites.chunking.adapters import (
+    chonkie,
+    counts_characters,
+    haystack,
+    langchain,
+    llama_index,
+    semantic_text_splitter,
+)
+from conformance.suites.recognising import Recogniser, recognise
+from conformance.suites.signatures import parameters
 
-_WRAP = "wrap it in split(text, size, overlap)"
-_SPLITTERS = "a LangChain TextSplitter, a LlamaIndex node parser or a Chonkie chunker"
-_METHODS = ("create_documents", "get_nodes_from_documents", "chunk")
-# The options and the text with which a splitter is asked what it counts.
-_SIZE, _OVERLAP, _SAMPLE = 256, 32, "The harbour  office opens at six.\n\nnaïve 日本語 😀"
+_LIBRARIES = (langchain, llama_index, haystack, semantic_text_splitter, chonkie)
+_RECOGNISERS = [each for library in _LIBRARIES for each in library.RECOGNISERS]
+_SPLITTERS = "a LangChain TextSplitter, or a splitter of LlamaIndex, Chonkie, Haystack or semantic-text-splitter"
+# The options with which a splitter is made to see what it is.
+_SIZE, _OVERLAP = 256, 32
+
+
+def is_split(function: Any) -> bool:
+    names = parameters(function)
+    return any("overlap" in name for name in names[2:]) and "format" not in names[1]
 
 
 def adapt(target: Any) -> Adapted | None:
     if inspect.isclass(target):
-        raise UsageError(_WRAP)
-    if takes_a_format(target) or takes_only_a_size(target) or makes_a_vector_store(target):
-        return None
-    if is_a_node_parser(target):
+        raise UsageError("wrap it in split(text, size, overlap)")
+    if hasattr(target, "get_nodes_from_documents"):
         raise UsageError("for a chunker, name a function of size and overlap that makes it")
-    method = callable(getattr(target, "split", None)) and not isinstance(target, str | bytes)
-    function = target.split if method else target
-    if not method and _takes_size_and_overlap(target):
-        return _counting(target, _from_factory(target))
-    if takes(function, 3) or _lacks_signature(function):
-        return _counting(target, Adapted(SimpleNamespace(split=function)))
-    if takes(function, 1, size=1, overlap=0):
-        part = SimpleNamespace(split=lambda text, size, overlap: function(text, size=size, overlap=overlap))
-        return _counting(target, Adapted(part))
-    if method or getattr(target, "__name__", None) == "split":
-        raise UsageError("split must take three arguments: text, size and overlap")
-    if inspect.isfunction(target) and not takes(target, 0):
-        raise UsageError(f"it takes {inspect.signature(target)}; for a chunker, {_WRAP}")
-    return None
-
-
-def _counting(target: Any, adapted: Adapted) -> Adapted:
-    """With the target's own `count_tokens`, or for a lone function, the one beside it in its module."""
-    owner = target
-    if not hasattr(target, "count_tokens") and inspect.isfunction(target):
-        owner = sys.modules.get(target.__module__)
-    if not callable(count := getattr(owner, "count_tokens", None)):
-        return adapted
-    part = SimpleNamespace(**vars(adapted.part) | {"count_tokens": count})
-    return Adapted(part, adapted.capabilities)
-
-
-def _takes_size_and_overlap(target: Any) -> bool:
-    """It is told by its parameters' names, since calling a function that is meant for something else could do harm."""
-    names = list(inspect.signature(target).parameters) if takes(target, 2) else []
-    return len(names) >= 2 and "overlap" in names[1].lower() and names[0] not in ("text", "format")
-
-
-def _from_factory(make: Any) -> Adapted:
+    if callable(split := getattr(target, "split", None)):
+        if takes(split, 3) or not takes(split, 1, size=1, overlap=0):
+            return None
+        part = SimpleNamespace(split=lambda text, size, overlap: split(text, size=size, overlap=overlap))
+        if hasattr(target, "count_tokens"):
+            part.count_tokens = target.count_tokens
+        return Adapted(part)
+    # It is told by its parameters' names, since calling a function that is meant for something else could do harm.
+    names = parameters(target) if takes(target, 2) else []
+    if len(names) < 2 or "overlap" not in names[1] or names[0] in ("text", "format"):
+        return None
     try:
-        splitter = call(make, _SIZE, _OVERLAP)
-        if not any(callable(getattr(splitter, name, None)) for name in _METHODS):
-            raise UsageError(
-                f"it returned a {type(splitter).__name__}; a function of size and overlap must return {_SPLITTERS}"
-            )
-        length = call(splitters.length_of, splitter)
-        tokens = length is not None and call(length, _SAMPLE) != len(_SAMPLE)
+        return _made_by(target)
     except (Raised, SubjectDied) as error:
         raise UsageError(f"with size {_SIZE} and overlap {_OVERLAP}, it failed: {error}") from None
-    part = SimpleNamespace(split=lambda text, size, overlap: splitters.chunks_of(make(size, overlap), text))
-    if tokens:
-        part.count_tokens = length
-    return Adapted(part, _documented(splitter) | ({"size_unit": "token"} if tokens else {}))
 
 
-def _documented(splitter: Any) -> dict[str, object]:
-    """Where its library promises less than the contract's defaults, or more."""
-    kinds = {kind.__name__ for kind in type(splitter).__mro__}
-    if type(splitter).__name__ == "RecursiveCharacterTextSplitter":
-        return {"packing": "greedy"} if getattr(splitter, "_separators", None) == ["\n\n", "\n", " ", ""] else {}
-    if "CharacterTextSplitter" in kinds:
-        plain = splitter._separator and not splitter._is_separator_regex
-        return {"size": "soft", "separators": [splitter._separator] if plain else []}
-    if "BaseChunker" in kinds and not hasattr(splitter, "chunk_overlap"):
-        return {"overlap": "none"} | ({"size_unit": "byte"} if "FastChunker" in kinds else {})
-    return {}
-
-
-def _lacks_signature(function: Any) -> bool:
-    """Native code need not have one."""
-    try:
-        inspect.signature(function)
-    except (TypeError, ValueError):
-        return callable(function)
-    return False
+def _made_by(make: Any) -> Adapted:
+    splitter = call(make, _SIZE, _OVERLAP)
+    found: Recogniser | None = call(recognise, splitter, _RECOGNISERS)
+    if not found:
+        raise UsageError(
+            f"it returned a {type(splitter).__name__}; a function of size and overlap must return {_SPLITTERS}"
+        )
+    length = call(found.length, splitter)
+    characters, adapted = call(counts_characters, length), found.adapted("split", make, splitter)
+    if characters:
+        return adapted
+    counting = f"count_tokens = {found.length.__name__}(subject({_SIZE}, {_OVERLAP}))\n"
+    return Adapted(
+        SimpleNamespace(**vars(adapted.part), count_tokens=length),
+        f"{adapted.source}{excerpt(found.length)}\n\n{counting}",
+        {"size_unit": "token", **adapted.capabilities},
+    )

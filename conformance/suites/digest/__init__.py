@@ -1,19 +1,16 @@
 """The digest suite."""
 
-import inspect
 from collections.abc import Iterator
-from types import SimpleNamespace
-from typing import Any
 
 from conformance.contracts.digest import Digester
 from conformance.contracts.values import Capabilities, JsonObject
-from conformance.engine.calling import call, expect, takes
+from conformance.engine.calling import call, expect
 from conformance.engine.display import show
 from conformance.engine.files import shipped
-from conformance.engine.suite import Adapted, Suite, strategy_from
+from conformance.engine.suite import Suite, strategy_from
 from conformance.suites.digest import checks
 from conformance.suites.digest.case import Change, Corpus, Digests
-from conformance.suites.signatures import is_a_node_parser, makes_a_vector_store, takes_only_a_size
+from conformance.suites.signatures import parameters
 
 
 class Digest(Suite[Corpus, Digests, Capabilities]):
@@ -29,16 +26,8 @@ class Digest(Suite[Corpus, Digests, Capabilities]):
     strategy = strategy_from(f"{__name__}.strategies:cases")
     mutants = f"{__name__}.mutants"
 
-    def adapt(self, target: Any) -> Adapted | None:
-        """Takes a user's function of one argument as a digest, whatever its name."""
-        if hasattr(target, "digest") or not takes(target, 1) or takes(target, 0):
-            return None
-        if takes_only_a_size(target) or is_a_node_parser(target) or makes_a_vector_store(target):
-            return None
-        first = next(iter(inspect.signature(target).parameters.values()))
-        if first.name == "text" or first.annotation in (str, "str"):  # a chunker with other arguments than ours
-            return None
-        return Adapted(SimpleNamespace(digest=target))
+    def is_method(self, function: object) -> bool:
+        return parameters(function)[:1] == ["files"] or "digest" in getattr(function, "__name__", "")
 
     def run(self, subject: Digester, case: Corpus, caps: Capabilities) -> Digests:
         def digest(files: dict[str, bytes]) -> str:

@@ -51,10 +51,13 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
     examples = 500
     order = 7
     listing = shipped("fixtures") / "documents.json"
-    reference = "conformance.subjects.tokens:reference_splitter"
+    reference = f"{__name__}.reference:for_capabilities"
     reference_capabilities = {"": {"formats": list(situations.NAMES), "document_size": "hard", "heading_syntax": "any"}}
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
+
+    def is_method(self, function: object) -> bool:
+        return adapting.is_split_document(function)
 
     def adapt(self, target: object) -> Adapted | None:
         return adapting.adapt(target)
@@ -80,9 +83,6 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         from conformance.suites.documents.running import run
 
         return run(subject, case, caps)
-
-    def from_text(self, text: str, caps: DocumentCaps, windows: tuple[tuple[int, int], ...]) -> list[Document]:
-        return _cases(text, caps.formats[0], caps, windows)
 
     def from_file(
         self, name: str, text: str, caps: DocumentCaps, windows: tuple[tuple[int, int], ...]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from conformance.subjects.stdio.remote import connect
 from conformance.subjects.subject import Subject
-from conformance.subjects.tokens import chosen_tokenizer
+from conformance.suites.chunking.presets import chosen_tokenizer
 from conformance.suites.tokens import tokenizer_file
 
 PACKAGES = ()

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from conformance.subjects.presets import from_factory
+from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
-from conformance.subjects.tokens import refuse_tokenizer, with_own_counter, with_tokenizer
+from conformance.suites.chunking.presets import refuse_tokenizer, with_tokenizer
 
 PACKAGES = ("llama-index-core",)
 VARIANTS = {"sentence": "SentenceSplitter", "token": "TokenTextSplitter"}
@@ -14,49 +14,21 @@ VARIANTS |= {"sentence-hf": "SentenceSplitter", "token-hf": "TokenTextSplitter",
 VARIANT_PACKAGES = {"sentence-hf": ("tokenizers",), "token-hf": ("tokenizers",)}
 
 
-def make_split(kind: str) -> Callable[[str, int, int], object]:
-    from llama_index.core import Document, node_parser
-
-    def split(text: str, size: int, overlap: int) -> object:
-        splitter = getattr(node_parser, kind)(chunk_size=size, chunk_overlap=overlap, tokenizer=list)
-        nodes = splitter.get_nodes_from_documents([Document(text=text)])
-        return [{"text": node.text, "start": node.start_char_idx, "end": node.end_char_idx} for node in nodes]
-
-    return split
-
-
-def make_token_split(tokenizer: Any, kind: str) -> Callable[[str, int, int], object]:
+def parsers(kind: str, tokenizer: Any = list) -> Callable[[int, int], object]:
     from llama_index.core import node_parser
 
     logging.getLogger("llama_index").setLevel(logging.ERROR)  # its warning of a wide character cannot be formatted
-
-    def encode(text: str) -> object:
-        return tokenizer.encode(text, add_special_tokens=False).ids
-
-    def split(text: str, size: int, overlap: int) -> object:
-        return getattr(node_parser, kind)(chunk_size=size, chunk_overlap=overlap, tokenizer=encode).split_text(text)
-
-    return split
+    return lambda size, overlap: getattr(node_parser, kind)(chunk_size=size, chunk_overlap=overlap, tokenizer=tokenizer)
 
 
-def make_default_split() -> tuple[Callable[[str, int, int], object], Callable[[str], int]]:
-    from llama_index.core.node_parser import TokenTextSplitter
-    from llama_index.core.utils import get_tokenizer
-
-    logging.getLogger("llama_index").setLevel(logging.ERROR)
-    encode = get_tokenizer()  # it comes with the package
-
-    def split(text: str, size: int, overlap: int) -> object:
-        return TokenTextSplitter(chunk_size=size, chunk_overlap=overlap).split_text(text)
-
-    return split, lambda text: len(encode(text))
+def token_parsers(tokenizer: Any, kind: str) -> Callable[[int, int], object]:
+    return parsers(kind, lambda text: tokenizer.encode(text, add_special_tokens=False).ids)
 
 
 def build(variant: str, *, overrides: Mapping[str, object] = {}) -> Subject:
     if variant.endswith("-hf"):
-        return with_tokenizer(overrides, {}, make_token_split, VARIANTS[variant])
+        return with_tokenizer(overrides, token_parsers, VARIANTS[variant])
     refuse_tokenizer(overrides, f"llama-index:{variant.partition('-')[0]}-hf")
-    if variant == "token-tiktoken":
-        return with_own_counter("cl100k_base", make_default_split)
-    # The defaults hold. The room that it reserves for metadata only makes chunks shorter, or a small size refused.
-    return from_factory("chunking", {}, make_split, VARIANTS[variant])
+    if variant == "token-tiktoken":  # its default tokenizer comes with the package
+        return from_library("chunking", {"tokenizer": "cl100k_base"}, parsers, VARIANTS[variant], None)
+    return from_library("chunking", {}, parsers, VARIANTS[variant])

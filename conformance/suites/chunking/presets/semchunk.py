@@ -5,7 +5,7 @@ from typing import Any
 
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
-from conformance.subjects.tokens import refuse_tokenizer, with_tokenizer
+from conformance.suites.chunking.presets import refuse_tokenizer, with_tokenizer
 
 PACKAGES = ("semchunk",)
 VARIANTS = ("characters", "hf")
@@ -31,7 +31,7 @@ def make_token_split(tokenizer: Any) -> Callable[[str, int, int], object]:
 
 def build(variant: str, *, overrides: Mapping[str, object] = {}) -> Subject:
     if variant == "hf":
-        return with_tokenizer(overrides, {}, make_token_split)
+        return with_tokenizer(overrides, make_token_split, build=from_factory)
     refuse_tokenizer(overrides, "semchunk:hf")
     # It documents the defaults: the size is a maximum, and the whitespace that it splits at is removed.
     return from_factory("chunking", {}, make_split)

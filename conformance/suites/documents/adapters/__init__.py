@@ -1,0 +1,1 @@
+"""The libraries' splitters of documents. `make(size)` gives the splitter."""

@@ -1,0 +1,27 @@
+"""Haystack's `MarkdownHeaderSplitter`."""
+
+from typing import Any
+
+from conformance.engine.errors import UsageError
+from conformance.suites.recognising import Recogniser, is_a
+
+
+def split_markdown(make: Any, text: str, format: str, size: int) -> object:
+    from haystack import Document
+
+    chunks = []
+    for part in make(size).run([Document(content=text)])["documents"]:
+        # Text before the first heading has an empty `header`, and a document that is not split has none.
+        own = [part.meta["header"]] if part.meta.get("header") else []
+        chunks.append({"text": part.content, "headings": part.meta.get("parent_headers", []) + own})
+    return chunks
+
+
+def _levels(splitter: Any) -> dict[str, object]:
+    levels = sorted(getattr(splitter, "header_split_levels", None) or range(1, 7))
+    if levels[-1] != len(levels):
+        raise UsageError(f"it cuts at the heading levels {levels}; give it each level from 1 to its deepest")
+    return {"heading_levels": len(levels)}
+
+
+RECOGNISERS = (Recogniser(is_a("haystack", "MarkdownHeaderSplitter"), split_markdown, _levels),)

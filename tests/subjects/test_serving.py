@@ -1,0 +1,71 @@
+"""Which contract a user's function or object is taken for."""
+
+import zipfile
+from types import SimpleNamespace
+
+import pytest
+
+from conformance.engine.errors import UsageError
+from conformance.subjects import resolve
+from conformance.subjects.python import adapt
+
+
+def trim(messages, max_tokens, keep_system):
+    return messages
+
+
+def served(target, *suites):
+    return list(adapt(target, "mine", suites).parts)
+
+
+@pytest.mark.parametrize(
+    ("target", "suite"),
+    [
+        (lambda text, limit, chunk_overlap: [], "chunking"),
+        (lambda text, *, size, overlap: [], "chunking"),
+        (lambda text, fmt, size: [], "documents"),
+        (lambda files: "", "digest"),
+        (SimpleNamespace(split=lambda a, b, c: [], open=lambda path, mode="r", buffering=-1: None), "chunking"),
+        (SimpleNamespace(open=lambda folder, settings, embedder: None), "retrieval"),
+    ],
+)
+def test_names_decide(target, suite):
+    assert served(target) == [suite]
+
+
+@pytest.mark.parametrize("suite", ["chunking", "documents"])
+def test_a_named_suite_decides(suite):
+    assert served(trim, suite) == served(trim, suite, "digest") == [suite]
+
+
+@pytest.mark.parametrize(
+    ("target", "suites", "words"),
+    [
+        (trim, (), r"name the suite.*chunking for split\(text, size, overlap\).*documents for split_document"),
+        (trim, ("chunking", "documents"), "name one suite: chunking or documents"),
+        (lambda rows: "", (), r"digest for digest\(files\)"),
+        (SimpleNamespace(open=zipfile.ZipFile.open), (), "conformance run retrieval"),
+        (SimpleNamespace(open=lambda: None), ("retrieval",), r"arguments of open\(root, options, embed\)"),
+        (SimpleNamespace(split=lambda text: []), (), r"arguments of split\(text, size, overlap\)"),
+    ],
+)
+def test_what_is_unclear_is_refused_with_the_choices(target, suites, words):
+    with pytest.raises(UsageError, match=words):
+        served(target, *suites)
+
+
+def test_a_preset_and_a_users_splitter_of_its_class_promise_the_same():
+    from langchain_text_splitters import RecursiveCharacterTextSplitter
+
+    mine = adapt(lambda size, overlap: RecursiveCharacterTextSplitter(chunk_size=size, chunk_overlap=overlap), "mine")
+    assert mine.capabilities == resolve("langchain", {}).capabilities == {"packing": "greedy"}
+
+
+def test_a_makers_own_count_comes_before_its_splitters():
+    from langchain_text_splitters import RecursiveCharacterTextSplitter
+
+    def make(size, overlap):
+        return RecursiveCharacterTextSplitter(chunk_size=size, chunk_overlap=overlap)
+
+    make.count_tokens = lambda text: 7
+    assert adapt(make, "mine").parts["chunking"].count_tokens("a") == 7
