@@ -6,9 +6,7 @@ from importlib import import_module
 from conformance.engine.errors import UsageError
 from conformance.engine.mutant import REGISTER, Mutant
 from conformance.engine.suite import AnySuite
-from conformance.suites import all_suites, get_suite, suite_names
-
-__all__ = ["Mutant", "all_mutants", "find_mutant", "mutants_of"]
+from conformance.register import all_suites, get_suite, suite_names
 
 
 def mutants_of(suite: AnySuite) -> list[Mutant]:

@@ -12,8 +12,8 @@ import msgspec
 
 from conformance.contracts.values import MalformedReply, SubjectDied, Unavailable
 from conformance.engine.display import show
-from conformance.engine.errors import StoreInUse, disk_is_full
-from conformance.engine.refusals import is_programming_error
+from conformance.engine.errors import EndsRun, disk_is_full
+from conformance.engine.slips import is_programming_error
 
 if TYPE_CHECKING:
     import asyncio
@@ -45,7 +45,7 @@ def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     try:
         result = function(*args, **kwargs)
         return _event_loop().run_until_complete(_awaited(result)) if inspect.isawaitable(result) else result
-    except (Hang, Raised, MalformedReply, StoreInUse, SubjectDied, Unavailable):
+    except (Hang, Raised, MalformedReply, EndsRun, SubjectDied, Unavailable):
         raise
     except SystemExit as exit:
         raise SubjectDied(f"the subject called sys.exit({exit.code!r})") from None

@@ -15,8 +15,12 @@ class UsageError(Exception):
         return masked(super().__str__())
 
 
-class StoreInUse(UsageError):
-    """A store may hold the user's data. It ends the run even from within a case."""
+class EndsRun(UsageError):
+    """It ends the run even from within a case."""
+
+
+class StoreInUse(EndsRun):
+    """A store may hold the user's data."""
 
 
 def disk_is_full(error: BaseException) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any, Literal, NoReturn
 from conformance.contracts.values import Capabilities, JsonObject, MalformedReply, SubjectDied, Unavailable, Value
 from conformance.engine.calling import Hang, Raised
 from conformance.engine.check import AnyCheck, Violation
-from conformance.engine.errors import StoreInUse, disk_is_full
+from conformance.engine.errors import EndsRun, disk_is_full
 from conformance.engine.suite import REFUSED, AnySuite, TextSuite
 
 HANG = "hang"
@@ -138,7 +138,7 @@ class Tester:
             return self.crashed(str(error), "malformed", costly=error.ends_process)
         except Unavailable as error:
             return Judgement(unavailable=str(error))
-        except StoreInUse:
+        except EndsRun:
             raise
         except Exception as error:
             if full := disk_is_full(error):
@@ -183,9 +183,6 @@ class Tester:
             refusal=suite.refusal(case, trace, caps),
             unavailable=suite.unavailable(case, trace, caps) or next((reason for _, reason in skipped), None),
         )
-
-
-Bench = Tester  # its name in the first release
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """A worker's scratch folders. All that it writes goes there, so that it can be removed even after a crash."""
 
 import os
+import secrets
 import shutil
 import tempfile
 from contextlib import suppress
@@ -29,9 +30,13 @@ class Scratch:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def quick_folder() -> "tempfile.TemporaryDirectory[str]":
+def scratch_folder() -> "tempfile.TemporaryDirectory[str]":
     """For one case's small files. A store syncs each write, and on a disk that would be most of the case's time."""
     return tempfile.TemporaryDirectory(dir=os.environ.get(_IN_MEMORY), ignore_cleanup_errors=True)
+
+
+def random_name() -> str:
+    return f"scratch_{secrets.token_hex(8)}"
 
 
 def in_scratch(text: str) -> bool:

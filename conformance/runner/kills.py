@@ -8,8 +8,9 @@ import msgspec
 
 from conformance.contracts.values import Value
 from conformance.engine.errors import UsageError
+from conformance.engine.mutant import Mutant
 from conformance.engine.results import Finding, Verdict
-from conformance.mutants import Mutant, mutants_of
+from conformance.mutants import mutants_of
 from conformance.runner.fixed import FixedRun
 from conformance.runner.run import chosen_seed, searches
 from conformance.runner.session import Session

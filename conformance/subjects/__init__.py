@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.judge import Tester
 from conformance.engine.worker import Identity
+from conformance.register import GIVEN_SUMMARIES, Summary, capabilities, get_suite, overridden
 from conformance.subjects.subject import Subject, no_teardown
-from conformance.suites import GIVEN_SUMMARIES, Summary, capabilities, get_suite, overridden
 
 
 def resolve(spec: str, overrides: Mapping[str, object], suites: Sequence[str] = ()) -> Subject:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from conformance.engine.errors import UsageError, suggest
+from conformance.register import capabilities, get_suite, overridden, summaries
 from conformance.subjects.python import adapt
 from conformance.subjects.subject import Subject
-from conformance.suites import capabilities, get_suite, overridden, summaries
 
 
 def reference(variant: str, overrides: Mapping[str, object]) -> Subject:

@@ -19,12 +19,12 @@ from conformance.contracts.values import Value
 from conformance.engine.calling import Raised, call
 from conformance.engine.excerpts import excerpt
 from conformance.engine.scratch import in_scratch
+from conformance.register import get_suite
 from conformance.subjects.lifecycle import wait_for
 from conformance.subjects.stdio.messages import methods_of
 from conformance.subjects.stdio.peer import TAPS
 from conformance.subjects.stdio.remote import Remote
 from conformance.subjects.versions import loaded_packages
-from conformance.suites import get_suite
 
 # Its kind, the call that it belongs to, and its text.
 Event = tuple[str, int, str]

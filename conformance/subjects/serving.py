@@ -12,10 +12,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from conformance.contracts.wire import methods, required_methods
-from conformance.engine.calling import takes
-from conformance.engine.errors import UsageError
+from conformance.engine.calling import call, takes
+from conformance.engine.errors import EndsRun, UsageError
 from conformance.engine.suite import Adapted, AnySuite
-from conformance.suites import get_suite, suite_names, summaries
+from conformance.register import get_suite, suite_names, summaries
 
 
 def is_factory(target: object, named: Sequence[str]) -> bool:
@@ -121,7 +121,26 @@ def _serving(suite: AnySuite, target: object) -> Adapted:
         return adapted
     if not others and not _fits(getattr(target, first), suite, by_keyword=False):
         raise UsageError(f"for {suite.name}, it must take the arguments of {_shown(suite)}")
-    return Adapted(target)
+    opens = None if others else _signature(suite).return_annotation
+    return Adapted(_Opener(target, first, opens) if getattr(opens, "_is_protocol", False) else target)
+
+
+class _Opener:
+    """Looks at the first object that is opened. Nothing is opened only for that, since a store may be in use."""
+
+    def __init__(self, target: object, method: str, opens: Any) -> None:
+        self._target, self._method, self._wanted = target, method, required_methods(opens)
+
+    def __getattr__(self, name: str) -> Any:
+        return self._open if name == self._method and self._wanted else getattr(self._target, name)
+
+    def _open(self, *args: object, **keywords: object) -> object:
+        opened = call(getattr(self._target, self._method), *args, **keywords)
+        if missing := [method for method in self._wanted if not _has(opened, method)]:
+            kind = type(opened).__name__
+            raise EndsRun(f"{self._method} returned a {kind}, which lacks the required {', '.join(missing)}")
+        self._wanted = ()
+        return opened
 
 
 def _way_out(target: object) -> str:

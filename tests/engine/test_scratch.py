@@ -1,13 +1,13 @@
 from pathlib import Path
 
-from conformance.engine.scratch import Scratch, quick_folder
+from conformance.engine.scratch import Scratch, scratch_folder
 
 
 def test_a_cases_folder_is_removed_with_the_workers(monkeypatch):
     scratch = Scratch()
     for name, value in scratch.env.items():
         monkeypatch.setenv(name, value)
-    folder = Path((held := quick_folder()).name)
+    folder = Path((held := scratch_folder()).name)
     assert str(folder.parent) in scratch.folders
     scratch.remove()
     assert not any(Path(each).exists() for each in [folder, *scratch.folders])

@@ -1,4 +1,4 @@
-"""The Python names that release 0.1.0 documented, or that a preset needs, are where they were."""
+"""The Python names that release 0.1.0 documented are where they were."""
 
 from pkgutil import resolve_name
 
@@ -18,13 +18,15 @@ NAMES = {
     "reference.retrieval.tools": "search edit SEARCH_SCHEMA EDIT_SCHEMA",
     "schemas": "__name__",
     "strategies": "texts corpora scopes prompts override_variants near_misses",
-    "subjects.presets": "from_source",
-    "subjects.presets.langchain": "PACKAGES VARIANTS build",
-    "subjects.subject": "Subject",
-    "suites.chunking": "SUITE",
-    "suites.chunking.checks": "RULES",
-    "engine.check": "check",
+    "subjects.presets": "from_factory from_source",
 }
+PUBLIC = "Suite TextSuite Value Capabilities optional Wire check Check Violation call ask expect MalformedReply Raised"
+PUBLIC += " REFUSED Unavailable mutant Subject from_factory Adapted UsageError show"
+
+
+@pytest.mark.parametrize("name", PUBLIC.split())
+def test_the_package_offers_it(name):
+    assert resolve_name(f"conformance:{name}") is not None
 
 
 @pytest.mark.parametrize("name", [f"{module}:{name}" for module, names in NAMES.items() for name in names.split()])

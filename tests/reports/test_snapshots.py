@@ -6,10 +6,10 @@ from conformance.reports.snapshots import differences, stored_form
 from conformance.runner.fixed import FixedRun
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
-from conformance.suites import METHODS
+from conformance.suites import suite_names
 from conformance.tiers.snapshot import snapshot
 
-LOCKED = [("reference", suite) for suite in METHODS] + [
+LOCKED = [("reference", suite) for suite in suite_names()] + [
     (f"reference:{v}", "chunking") for v in ("lines", "fixed", "recursive", "tokens")
 ]
 CHUNKER = """

@@ -69,3 +69,17 @@ def test_a_makers_own_count_comes_before_its_splitters():
 
     make.count_tokens = lambda text: 7
     assert adapt(make, "mine").parts["chunking"].count_tokens("a") == 7
+
+
+@pytest.mark.parametrize(
+    ("opener", "lacks"),
+    [
+        ("open_memory()", "put, update, search, delete, clear, list"),
+        ("open_vectors(dimension)", "upsert, delete, search"),
+        ("open(root, options, embed)", "status, search, refresh, close"),
+    ],
+)
+def test_an_opened_object_that_lacks_a_method_ends_the_run(kit, opener, lacks):
+    kit.write("mine.py", f"async def {opener}:\n    return type('Store', (), {{'get': print}})()")
+    ran = kit.quick("--subject", "py:mine.py")
+    assert ran.status == 2 and f"lacks the required {lacks}" in " ".join(ran.err.split()), ran.out + ran.err

@@ -17,7 +17,7 @@ from conformance.engine.tally import Tally
 from conformance.reference import digest, learning, pool, retrieval
 from conformance.reference.memory import Memory
 from conformance.subjects.stdio.peer import RemoteError
-from conformance.suites import METHODS, get_suite
+from conformance.suites import get_suite, suite_names
 from conformance.suites.learning.case import Adopt, Recall, Record, Scope
 from conformance.suites.learning.case import Steps as Lessons
 from conformance.suites.learning.store_checks import SELF_ADOPTING
@@ -290,7 +290,7 @@ def test_without_links_egress_is_unproven_and_the_rest_is_judged(monkeypatch, me
     assert "retrieval.file-counts" in judgement.passed
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", suite_names())
 def test_every_violation_names_its_kind(root, name):
     lacking = []
     for path in (root / "conformance/suites" / name).rglob("*.py"):

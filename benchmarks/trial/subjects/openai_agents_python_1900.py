@@ -8,9 +8,9 @@ from typing import Any
 from agents.extensions.memory.sqlalchemy_session import SQLAlchemySession
 from sqlalchemy.ext.asyncio import create_async_engine
 
+from conformance.engine.scratch import scratch_folder
 from conformance.suites.memory.adapting import finished
 from conformance.suites.memory.presets.openai_agents import Store
-from conformance.suites.scratch import scratch_folder
 from conformance.suites.vectors.adapters.servers import postgres_server
 
 

@@ -22,9 +22,9 @@ from conformance.engine import redaction
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.excerpts import excerpt
 from conformance.engine.suite import Adapted
+from conformance.register import get_suite, suite_names
 from conformance.subjects.lifecycle import has_life_cycle, set_up, started
 from conformance.subjects.subject import Subject
-from conformance.suites import get_suite, suite_names
 
 ENTRY_POINT_GROUP = "conformance.presets"
 # Set before a library is imported, since some read these only then.

@@ -10,9 +10,9 @@ from conformance.contracts.values import Json, JsonObject, MalformedReply, Subje
 from conformance.engine.calling import Hang, Raised, expect
 from conformance.engine.errors import UsageError
 from conformance.engine.processes import Child
+from conformance.register import get_suite
 from conformance.subjects.stdio.messages import INVALID_PARAMS, METHOD_NOT_FOUND, PROTOCOL_VERSION, RAISED, Hello
 from conformance.subjects.stdio.peer import Peer, RemoteError, failure
-from conformance.suites import get_suite
 
 # A first start may have to compile.
 START_SECONDS = 90.0

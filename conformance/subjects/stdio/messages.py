@@ -14,7 +14,7 @@ from conformance.contracts.values import Foreign, Json, JsonObject
 from conformance.contracts.wire import Wire, methods
 from conformance.engine.calling import expect
 from conformance.engine.errors import UsageError
-from conformance.suites import get_suite
+from conformance.register import get_suite
 
 PROTOCOL_VERSION = 1
 MAX_MESSAGE_BYTES = 128 * 2**20

@@ -15,12 +15,12 @@ from conformance.engine import codec
 from conformance.engine.calling import Hang, Raised, ask, call, pause
 from conformance.engine.errors import UsageError
 from conformance.engine.processes import claim_stdio
+from conformance.register import overridden
 from conformance.subjects import resolve
 from conformance.subjects.stdio import messages
 from conformance.subjects.stdio.messages import INVALID_REQUEST, PROTOCOL_VERSION, RAISED, Hello, methods_of
 from conformance.subjects.stdio.peer import Peer, failure
 from conformance.subjects.subject import no_teardown
-from conformance.suites import overridden
 
 
 def serve(spec: str, overrides: Mapping[str, object]) -> None:

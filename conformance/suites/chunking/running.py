@@ -9,8 +9,8 @@ from conformance.contracts.chunking import Chunk, Chunker, ChunkerCaps
 from conformance.contracts.values import MalformedReply, Unavailable
 from conformance.engine.calling import Raised, call
 from conformance.engine.display import show
-from conformance.engine.refusals import BROKEN_CODE
 from conformance.engine.replies import chunks_in
+from conformance.engine.slips import BROKEN_CODE
 from conformance.suites.chunking import counts
 from conformance.suites.chunking.case import Call, Outcome, Split
 from conformance.suites.chunking.ruler import length

@@ -13,7 +13,7 @@ from conformance.contracts.values import Json, JsonObject, MalformedReply
 from conformance.engine import codec
 from conformance.engine.calling import Raised, ask, call, expect
 from conformance.engine.refusals import is_refusal
-from conformance.engine.scratch import quick_folder
+from conformance.engine.scratch import scratch_folder
 from conformance.suites.learning import oddities
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Steps
 from conformance.suites.learning.events import Adopted, Delivered, History, Items, Recalled, Recorded
@@ -33,7 +33,7 @@ _NOISE = [
 
 
 def run(core: LearningCore, case: Steps, file_name: str) -> History:
-    with quick_folder() as scratch:
+    with scratch_folder() as scratch:
         session = _Session(core, Path(scratch, "home", file_name))
         for number, step in enumerate(case.steps):
             match step:

@@ -89,7 +89,7 @@ def with_store(make: Any, store: Any) -> Adapted | None:
     if not (found := _adapter(make, store)):
         return None
     adapter, capabilities = found
-    return Adapted(Opener(make, adapter), capabilities)
+    return Adapted(Opener(make, adapter), None, capabilities)
 
 
 def _embeds(make: Any) -> bool:

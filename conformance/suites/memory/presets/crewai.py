@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from conformance.engine.scratch import scratch_folder
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
 from conformance.suites.memory.adapting import embedding_of
-from conformance.suites.scratch import scratch_folder
 
 PACKAGES = ("crewai",)
 VARIANTS = ("lancedb",)

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from conformance.engine.scratch import random_name, scratch_folder
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
 from conformance.suites.memory.adapting import finished
-from conformance.suites.scratch import random_name, scratch_folder
 
 PACKAGES = ("openai-agents",)
 VARIANTS = ("sqlite",)

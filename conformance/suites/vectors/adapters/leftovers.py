@@ -11,8 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-STANDALONE = True
-
 # A thing is the kit's only if it has both such a name and this mark.
 NAME = "scratch_[0-9a-f]{16}"
 MARK = "conformance-kit"

@@ -13,8 +13,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-STANDALONE = True
-
 
 def program(name: str, install: str) -> str:
     """Python's own scripts are found even where its environment is not activated."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from conformance.suites.scratch import random_name
+from conformance.engine.scratch import random_name
 
 
 class Stores:

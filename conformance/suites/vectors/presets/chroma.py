@@ -9,9 +9,9 @@ from urllib.parse import unquote, urlsplit
 
 from conformance.contracts.vectors import OPERATORS
 from conformance.engine.errors import UsageError
+from conformance.engine.scratch import random_name, scratch_folder
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
-from conformance.suites.scratch import random_name, scratch_folder
 from conformance.suites.vectors.adapters.leftovers import MARK, dead_collections, owner
 from conformance.suites.vectors.adapters.servers import chroma_server
 from conformance.suites.vectors.presets import chosen_metric

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from conformance.engine.errors import UsageError
+from conformance.engine.scratch import scratch_folder
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
-from conformance.suites.scratch import scratch_folder
 from conformance.suites.vectors.adapters.haystack import HaystackStoresThatDeleteByFilter
 from conformance.suites.vectors.presets import chosen_metric
 

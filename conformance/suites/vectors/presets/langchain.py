@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from conformance.engine.scratch import scratch_folder
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
-from conformance.suites.scratch import scratch_folder
 from conformance.suites.vectors.adapters.langchain import LangChainInMemory
 
 PACKAGES = ("langchain-core",)

@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from conformance.engine.scratch import scratch_folder
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
-from conformance.suites.scratch import scratch_folder
 from conformance.suites.vectors.adapters.stores import Stores
 
 PACKAGES = ("mem0ai", "faiss-cpu")

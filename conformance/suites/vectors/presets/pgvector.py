@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from conformance.engine.errors import UsageError
+from conformance.engine.scratch import random_name, scratch_folder
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
-from conformance.suites.scratch import random_name, scratch_folder
 from conformance.suites.vectors.adapters.langchain import LangChainStores
 from conformance.suites.vectors.adapters.leftovers import own_schema
 from conformance.suites.vectors.adapters.servers import postgres_server
