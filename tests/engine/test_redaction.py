@@ -1,5 +1,6 @@
 import json
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 from urllib.parse import quote
@@ -12,6 +13,9 @@ from conformance.engine.errors import UsageError
 from conformance.engine.machine_paths import portable
 from conformance.engine.redaction import masked, redacted
 from conformance.engine.results import CheckResult, Finding
+from conformance.runner.findings import FindingFiles
+from conformance.runner.saving import command
+from conformance.runner.settings import Settings
 
 SECRET = 'Zq8"wé/7Lm+41xTv\\90pRk'
 SPILLING = """
@@ -133,3 +137,24 @@ def test_no_output_of_a_run_holds_a_secret_or_an_absolute_path(kit, stdio):
     }
     for hidden in ("urlPw77", "4Hs8vB", "9Xk2mQ", "7Jd3wZ", str(kit.path), sys.prefix):
         assert [place for place, text in said.items() if hidden in text] == [], hidden
+
+
+def test_pytests_messages_hold_no_secret(kit):
+    kit.write("m.py", SPILLING)
+    kit.write("conformance.toml", 'subject = "py:m.py:split"\nprofile = "quick"\njobs = 1\nk = "no-crash"')
+    line = [sys.executable, "-m", "pytest", "--conformance"]
+    env = kit.env | {"MY_API_KEY": "env-4Hs8vB"}
+    said = subprocess.run(line, cwd=kit.path, env=env, capture_output=True, text=True).stdout
+    assert "db://me:***@host/x '***' m.py" in said and not any(each in said for each in ("urlPw77", "4Hs8vB", "9Xk2mQ"))
+
+
+def test_a_kit_faults_file_holds_no_secret_or_absolute_path(tmp_path):
+    files = FindingFiles(Settings(subject="cmd:serve --token cmd-7Jd3wZ", out=str(tmp_path)))
+    path = files.save_kit_fault(f'File "{json.__file__}": cmd-7Jd3wZ')
+    assert path.read_text() == 'File "json/__init__.py": ***'
+
+
+def test_the_replay_line_leaves_a_subject_with_a_secret_to_the_config_file():
+    subject = "cmd:env API_KEY=cmd-7Jd3wZ serve"
+    assert command(Settings(subject=subject, cwd="."), "replay") == "conformance replay"
+    assert "API_KEY=***" in command(Settings(subject=subject), "replay")
