@@ -4,18 +4,41 @@ import os
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
+from conformance.engine.errors import UsageError
 from conformance.engine.processes import Child
 
 
-def finish(
-    child: Child, seconds: float, cancelled: threading.Event | None = None, *, keep: int = 0
-) -> tuple[int | None, bytes]:
-    """The exit status, or None if it was stopped, and stdout or its last `keep` bytes. Nothing is left running."""
-    output, status, deadline = bytearray(), None, time.monotonic() + seconds
+@dataclass(frozen=True)
+class Ended:
+    # None if it was stopped.
+    status: int | None
+    stdout: str = field(repr=False)
+    # Its last lines.
+    stderr: str = field(repr=False)
+    duration_ms: int
+
+
+def execute(
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    seconds: float,
+    cancelled: threading.Event | None = None,
+    *,
+    keep: int = 0,
+) -> Ended:
+    """With `keep`, only so many of stdout's last bytes are kept. Whatever the process started ends with it."""
+    output, status, began = bytearray(), None, time.perf_counter()
+    try:
+        child = Child(command, cwd=cwd, env=env, leader=True)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{command[0]}: cannot be started: {getattr(error, 'strerror', error)}") from None
 
     def drain() -> None:
         with child.stdout as stream:
@@ -28,13 +51,13 @@ def finish(
     try:
         child.stdin.close()
         # Ctrl-C reaches only the main thread, which tells the others.
-        while status is None and time.monotonic() < deadline and not (cancelled and cancelled.is_set()):
+        while status is None and time.perf_counter() < began + seconds and not (cancelled and cancelled.is_set()):
             with suppress(subprocess.TimeoutExpired):
                 status = child.process.wait(0.1)
     finally:
         child.kill()
     reader.join(5)
-    return status, bytes(output)
+    return Ended(status, output.decode(errors="replace"), child.tail(), ms_since(began))
 
 
 def ms_since(began: float) -> int:

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from conformance.contracts.values import Unavailable
-from conformance.engine.processes import Child
-from conformance.tiers.local import finish
+from conformance.tiers.local import Ended, execute
 
 _INSTALL = (
     "model-written code runs only in a sandbox, which needs Linux with user namespaces and bubblewrap 0.8 or later "
@@ -22,10 +21,8 @@ _PROGRAM_FOLDERS = ("bin", "lib", "lib32", "lib64", "libexec", "*-linux-gnu")
 _SYSTEM_FILES = ("/etc/alternatives", "/etc/ld.so.cache")
 
 
-def run_sandboxed(
-    command: Sequence[str], folder: Path, prefixes: Iterable[Path], seconds: float
-) -> tuple[int | None, bytes, str]:
-    """The exit status, or None at the time limit, and the ends of stdout and stderr. Raises Unavailable.
+def run_sandboxed(command: Sequence[str], folder: Path, prefixes: Iterable[Path], seconds: float) -> Ended:
+    """Raises Unavailable if there is no sandbox.
 
     The command can read what `folder` holds, and the programs of the system and of `prefixes`. It can write only to its
     working folder, which is in memory. It has no network, and sees no other process.
@@ -42,11 +39,7 @@ def run_sandboxed(
     line += ["--remount-ro", "/dev", "--remount-ro", "/", "--", *command]
     # Given to bwrap itself, whose own environment can be read from inside.
     env = {"PATH": os.pathsep.join(str(root / "bin") for root in roots), "HOME": _WORK, "TMPDIR": _WORK}
-    try:
-        child = Child(line, cwd=folder, env=env, leader=True)
-    except OSError as error:
-        raise Unavailable(f"{_INSTALL}; bwrap cannot be started: {error.strerror}") from None
-    status, output = finish(child, seconds, keep=_OUTPUT_BYTES)
-    if status and not output and child.tail().startswith("bwrap: "):
-        raise Unavailable(f"{_INSTALL}; it did not start: {child.tail().splitlines()[0]}")
-    return status, output, child.tail()
+    ended = execute(line, folder, env, seconds, keep=_OUTPUT_BYTES)
+    if ended.status and not ended.stdout and ended.stderr.startswith("bwrap: "):
+        raise Unavailable(f"{_INSTALL}; it did not start: {ended.stderr.splitlines()[0]}")
+    return ended

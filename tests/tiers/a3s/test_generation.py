@@ -28,7 +28,7 @@ from conformance.tiers.a3s.sampling import Plan, Sampler, sampling
 from conformance.tiers.a3s.turn import Call, Turn
 from conformance.tiers.chat import Answer, ToolRequest
 from conformance.tiers.ledger import Ledger
-from conformance.tiers.modes import Replay, Scripted
+from conformance.tiers.modes import Scripted
 from conformance.tiers.route import Route
 
 PATH = shipped("fixtures") / "generation.json"
@@ -228,13 +228,11 @@ def test_a_given_deadline_wins_over_the_fixtures(session, tmp_path, monkeypatch,
     assert deadlines == [seconds]
 
 
-def test_without_cargo_or_a_recording_nothing_is_proven(session, monkeypatch, tmp_path):
+def test_without_cargo_nothing_is_proven(session, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    for mode, why in ((Scripted(), "cargo is not on the PATH"), (Replay(tmp_path / "none.json"), "--record")):
-        found = run_generation(session, mode).layers.values()
-        assert {(each.outcome.verdict, each.optional, why in each.outcome.message) for each in found} == {
-            ("UNPROVEN", False, True)
-        }
+    found = run_generation(session, Scripted()).layers.values()
+    assert {(each.outcome.verdict, each.optional) for each in found} == {("UNPROVEN", False)}
+    assert all("cargo is not on the PATH" in each.outcome.message for each in found)
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 from conformance.engine.errors import UsageError
 from conformance.tiers import scripted
-from conformance.tiers.dsh.harness.build import Dsh, execute, normal_version
+from conformance.tiers.dsh.harness.build import Dsh, normal_version
 from conformance.tiers.dsh.harness.log import read_log
-from conformance.tiers.local import QuietHandler, serving
+from conformance.tiers.local import QuietHandler, execute, serving
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import sanitize
 from conformance.tiers.scripted import MODEL, Reply, ScriptedModel, ToolCall, Trouble
@@ -135,11 +135,11 @@ def test_a_torn_log_gives_its_whole_frames(tmp_path_factory, texts, line_end, ta
 
 def test_an_interrupted_run_ends_its_process(tmp_path):
     (cancelled := threading.Event()).set()
-    assert execute([sys.executable, "-c", "import time; time.sleep(600)"], tmp_path, {}, 600, cancelled)[0] is None
+    assert execute([sys.executable, "-c", "import time; time.sleep(600)"], tmp_path, {}, 600, cancelled).status is None
 
 
 def test_the_deadline_ends_a_process(tmp_path):
-    assert execute([sys.executable, "-c", "import time; time.sleep(600)"], tmp_path, {}, 0.2)[0] is None
+    assert execute([sys.executable, "-c", "import time; time.sleep(600)"], tmp_path, {}, 0.2).status is None
 
 
 def test_a_wrong_path_names_the_cause(tmp_path):

@@ -5,20 +5,19 @@ import re
 import shutil
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 from conformance.contracts.values import Unavailable, Value
+from conformance.engine.errors import UsageError
 from conformance.suites.retrieval.fixture import SourceFile
 from conformance.tiers.a3s.generation.fixture import MANIFEST
-from conformance.tiers.local import ms_since
 from conformance.tiers.sandbox import run_sandboxed
 
 _COMMAND = ("cargo", "test", "--offline", "--quiet")
 _NEEDS_RUST = "the hidden tests need a working Rust toolchain, as from rustup"
-_TESTS_RAN = re.compile(rb"^test result: ok\. [1-9]\d* passed", re.MULTILINE)
+_TESTS_RAN = re.compile(r"^test result: ok\. [1-9]\d* passed", re.MULTILINE)
 _PROBE_SECONDS = 120
 
 
@@ -41,21 +40,20 @@ def run_tests(files: Iterable[SourceFile], limit: float) -> Tested:
         for file in files:
             (path := Path(folder, file.path)).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(file.content.encode())
-        began = time.perf_counter()
         try:
-            status, output, errors = run_sandboxed(_COMMAND, Path(folder), _toolchain(), limit)
-        except Unavailable as error:
+            ended = run_sandboxed(_COMMAND, Path(folder), _toolchain(), limit)
+        except (Unavailable, UsageError) as error:
             return Tested("CargoUnavailable", 0, str(error))
-        elapsed = ms_since(began)
+    status, elapsed = ended.status, ended.duration_ms
     if status is None:
         return Tested("CargoTimeout", elapsed, f"cargo was stopped after {limit:g} s")
     if status:
-        error_line = re.search(r"^error.*", errors, re.MULTILINE)
+        error_line = re.search(r"^error.*", ended.stderr, re.MULTILINE)
         return Tested("CargoTestFailed", elapsed, error_line[0][:200] if error_line else f"cargo exited with {status}")
     # Code that ends the process with status 0 satisfies cargo.
-    return (
-        Tested(None, elapsed) if _TESTS_RAN.search(output) else Tested("CargoTestFailed", elapsed, "no test finished")
-    )
+    if not _TESTS_RAN.search(ended.stdout):
+        return Tested("CargoTestFailed", elapsed, "no test finished")
+    return Tested(None, elapsed)
 
 
 def _toolchain() -> list[Path]:

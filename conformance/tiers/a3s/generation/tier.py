@@ -52,10 +52,6 @@ def run_generation(
     repetitions = limits.default_repetitions if repetitions is None else repetitions
     if not 1 <= repetitions <= limits.maximum_repetitions:
         raise UsageError(f"--repetitions is {repetitions}; use 1 to {limits.maximum_repetitions}")
-    if isinstance(mode, Replay) and not mode.path.exists():
-        return unproven(
-            RULES, f"there is no recording at {mode.path}; make one with: conformance live generation --record"
-        )
     if not isinstance(mode, Replay) and mode.deadline is None:
         mode = replace(mode, deadline=limits.turn_timeout_seconds)
     model = Model(fixture.embedding.model, fixture.embedding.revision or "", local_files_only)

@@ -3,8 +3,7 @@
 import re
 import shutil
 import tempfile
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -15,10 +14,9 @@ from typing import Self
 
 from conformance.contracts.values import JsonObject, Value
 from conformance.engine.errors import UsageError
-from conformance.engine.processes import Child
 from conformance.tiers.dsh.harness import home, log
 from conformance.tiers.dsh.harness.hook import Recaller, endpoint
-from conformance.tiers.local import finish, ms_since
+from conformance.tiers.local import execute
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import BUNDLE_ROOT, DSH_HOME, DSH_SOURCE_ROOT, NODE, sanitize
 
@@ -103,17 +101,17 @@ class Dsh(Value):
             patch = home.prepare(scratch, profile, route, recall)
             command = (*self.launcher, "--profile", profile, "--patch", str(patch), task)
             env = home.environment(scratch) | home.proxies(route) | {home.KEY_VARIABLE: route.api_key}
-            status, out, err, duration = execute(command, workspace, env, timeout, cancelled)
+            ended = execute(command, workspace, env, timeout, cancelled)
             file = log.find_log(scratch)
             events = log.read_log(file) if file else None
             retry_after = noted.read_text("utf-8") if (noted := scratch / home.RETRY_AFTER).exists() else ""
         roots = dict.fromkeys((str(workspace.absolute()), str(workspace.resolve())), BUNDLE_ROOT)
         paths = {**self.paths, str(scratch): DSH_HOME, **roots}
         return DshRun(
-            exit_status=status,
-            stdout=out,
-            stderr=err,
-            duration_ms=duration,
+            exit_status=ended.status,
+            stdout=ended.stdout,
+            stderr=ended.stderr,
+            duration_ms=ended.duration_ms,
             session_id=events[0].get("id") if events else None,
             session_file=str(file) if file else None,
             events=events,
@@ -126,12 +124,11 @@ class Dsh(Value):
 
 def _version(launcher: tuple[str, ...], name: str) -> str:
     with tempfile.TemporaryDirectory(prefix="conformance-dsh-") as folder:
-        status, out, err, _ = execute(
-            (*launcher, "--version"), Path(folder), home.environment(Path(folder)), _START_SECONDS
-        )
-    if status != 0 or not re.fullmatch(r"v?\d+\.\d+\.\d+\S*", out.strip()):
-        raise UsageError(f"{launcher[-1]}: not a working {name}; --version gave {(err or out).strip()[-300:]!r}")
-    return out.strip()
+        ended = execute((*launcher, "--version"), Path(folder), home.environment(Path(folder)), _START_SECONDS)
+    if ended.status != 0 or not re.fullmatch(r"v?\d+\.\d+\.\d+\S*", version := ended.stdout.strip()):
+        said = (ended.stderr or ended.stdout).strip()[-300:]
+        raise UsageError(f"{launcher[-1]}: not a working {name}; --version gave {said!r}")
+    return version
 
 
 def _bundled() -> Path:
@@ -165,19 +162,6 @@ def _launcher(program: Path) -> tuple[tuple[str, ...], dict[str, str]]:
     entries = (entry for entry in sorted(_ENTRY_POINTS, key=len, reverse=True) if program.match(entry))
     root = program.parents[next(entries, "").count("/")]
     return (node, str(program)), {node: NODE, str(root): DSH_SOURCE_ROOT}
-
-
-def execute(
-    command: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float, cancelled: Event | None = None
-) -> tuple[int | None, str, str, int]:
-    """Exit status, stdout, stderr and milliseconds. Whatever the process started ends with it."""
-    began = time.perf_counter()
-    try:
-        child = Child(command, cwd=cwd, env=env, leader=True)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{command[0]}: cannot be started: {getattr(error, 'strerror', error)}") from None
-    status, output = finish(child, timeout, cancelled)
-    return status, output.decode(errors="replace"), child.tail(), ms_since(began)
 
 
 def normal_version(version: str) -> str:
