@@ -34,7 +34,7 @@ class ToolRequest(Value):
     extra: JsonObject = {}
 
     def call(self) -> JsonObject:
-        call = tool_call(self.id, self.name, self.arguments, ascii=False)
+        call: JsonObject = tool_call(self.id, self.name, self.arguments, ascii=False)
         return self.extra | call | {"function": self.extra.get("function", {}) | call["function"]}
 
 

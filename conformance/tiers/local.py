@@ -17,7 +17,7 @@ from conformance.engine.processes import Child
 @dataclass(frozen=True)
 class Ended:
     # None if it was stopped.
-    status: int | None
+    exit_status: int | None
     stdout: str = field(repr=False)
     # Its last lines.
     stderr: str = field(repr=False)

@@ -40,6 +40,6 @@ def run_sandboxed(command: Sequence[str], folder: Path, prefixes: Iterable[Path]
     # Given to bwrap itself, whose own environment can be read from inside.
     env = {"PATH": os.pathsep.join(str(root / "bin") for root in roots), "HOME": _WORK, "TMPDIR": _WORK}
     ended = execute(line, folder, env, seconds, keep=_OUTPUT_BYTES)
-    if ended.status and not ended.stdout and ended.stderr.startswith("bwrap: "):
+    if ended.exit_status and not ended.stdout and ended.stderr.startswith("bwrap: "):
         raise Unavailable(f"{_INSTALL}; it did not start: {ended.stderr.splitlines()[0]}")
     return ended

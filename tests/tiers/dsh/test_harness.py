@@ -135,11 +135,12 @@ def test_a_torn_log_gives_its_whole_frames(tmp_path_factory, texts, line_end, ta
 
 def test_an_interrupted_run_ends_its_process(tmp_path):
     (cancelled := threading.Event()).set()
-    assert execute([sys.executable, "-c", "import time; time.sleep(600)"], tmp_path, {}, 600, cancelled).status is None
+    sleeper = [sys.executable, "-c", "import time; time.sleep(600)"]
+    assert execute(sleeper, tmp_path, {}, 600, cancelled).exit_status is None
 
 
 def test_the_deadline_ends_a_process(tmp_path):
-    assert execute([sys.executable, "-c", "import time; time.sleep(600)"], tmp_path, {}, 0.2).status is None
+    assert execute([sys.executable, "-c", "import time; time.sleep(600)"], tmp_path, {}, 0.2).exit_status is None
 
 
 def test_a_wrong_path_names_the_cause(tmp_path):

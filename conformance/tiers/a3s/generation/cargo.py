@@ -44,7 +44,7 @@ def run_tests(files: Iterable[SourceFile], limit: float) -> Tested:
             ended = run_sandboxed(_COMMAND, Path(folder), _toolchain(), limit)
         except (Unavailable, UsageError) as error:
             return Tested("CargoUnavailable", 0, str(error))
-    status, elapsed = ended.status, ended.duration_ms
+    status, elapsed = ended.exit_status, ended.duration_ms
     if status is None:
         return Tested("CargoTimeout", elapsed, f"cargo was stopped after {limit:g} s")
     if status:

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,7 +16,7 @@ from conformance.contracts.values import JsonObject, Value
 from conformance.engine.errors import UsageError
 from conformance.tiers.dsh.harness import home, log
 from conformance.tiers.dsh.harness.hook import Recaller, endpoint
-from conformance.tiers.local import execute
+from conformance.tiers.local import Ended, execute
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import BUNDLE_ROOT, DSH_HOME, DSH_SOURCE_ROOT, NODE, sanitize
 
@@ -32,15 +32,9 @@ _START_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class DshRun:
+class DshRun(Ended):
     """As dsh gave it: pass what you keep through `sanitize`, with `paths` and the route's secrets."""
 
-    # None if the deadline ended it.
-    exit_status: int | None
-    stdout: str = field(repr=False)
-    # Its last lines.
-    stderr: str = field(repr=False)
-    duration_ms: int
     session_id: str | None
     # Where the log was. The scratch home is gone by now.
     session_file: str | None
@@ -108,10 +102,7 @@ class Dsh(Value):
         roots = dict.fromkeys((str(workspace.absolute()), str(workspace.resolve())), BUNDLE_ROOT)
         paths = {**self.paths, str(scratch): DSH_HOME, **roots}
         return DshRun(
-            exit_status=ended.status,
-            stdout=ended.stdout,
-            stderr=ended.stderr,
-            duration_ms=ended.duration_ms,
+            **asdict(ended),
             session_id=events[0].get("id") if events else None,
             session_file=str(file) if file else None,
             events=events,
@@ -125,7 +116,7 @@ class Dsh(Value):
 def _version(launcher: tuple[str, ...], name: str) -> str:
     with tempfile.TemporaryDirectory(prefix="conformance-dsh-") as folder:
         ended = execute((*launcher, "--version"), Path(folder), home.environment(Path(folder)), _START_SECONDS)
-    if ended.status != 0 or not re.fullmatch(r"v?\d+\.\d+\.\d+\S*", version := ended.stdout.strip()):
+    if ended.exit_status != 0 or not re.fullmatch(r"v?\d+\.\d+\.\d+\S*", version := ended.stdout.strip()):
         said = (ended.stderr or ended.stdout).strip()[-300:]
         raise UsageError(f"{launcher[-1]}: not a working {name}; --version gave {said!r}")
     return version
