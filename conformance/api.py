@@ -8,6 +8,12 @@ from conformance.engine.display import show
 from conformance.engine.errors import UsageError
 from conformance.engine.mutant import mutant
 from conformance.engine.suite import REFUSED, Adapted, Suite, TextSuite
+from conformance.stateful.model import REOPENED, REOPENS, Model, Undecided
+from conformance.stateful.overlap import at_once
+from conformance.stateful.refusals import UNKNOWN_ID, UNUSUAL, Ground, Refused
+from conformance.stateful.steps import Step
+from conformance.stateful.suite import StatefulSuite
+from conformance.stateful.trace import Departure, rule
 from conformance.subjects.presets import from_factory
 from conformance.subjects.subject import Subject
 
@@ -27,3 +33,6 @@ __all__ += [
     "optional",
     "show",
 ]
+# For suites whose case is a list of steps.
+__all__ += ["REOPENED", "REOPENS", "UNKNOWN_ID", "UNUSUAL", "Departure", "Ground", "Model", "Refused", "StatefulSuite"]
+__all__ += ["Step", "Undecided", "at_once", "rule"]

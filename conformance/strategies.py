@@ -6,14 +6,16 @@ from hypothesis import strategies as st
 
 from conformance.contracts.values import JsonObject
 from conformance.drawing import identities
+from conformance.drawing.hard import CLASSES as HARD_VALUES
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
+from conformance.stateful.author import Author
 from conformance.suites.chunking import texts as chunking
 from conformance.suites.digest import strategies as digest
 from conformance.suites.learning import prompts as wording
 from conformance.suites.learning import strategies as learning
 
-__all__ = ["corpora", "near_misses", "override_variants", "prompts", "scopes", "texts"]
+__all__ = ["HARD_VALUES", "Author", "corpora", "near_misses", "override_variants", "prompts", "scopes", "texts"]
 
 
 def texts(size: int = 32, overlap: int = 0) -> st.SearchStrategy[str]:

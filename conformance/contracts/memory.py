@@ -51,7 +51,7 @@ class MemoryCaps(Capabilities):
     ids: Literal["exact", "trimmed", "folded"] = "exact"
     # The most items that `list` gives; 0 for no limit.
     page_limit: Annotated[int, Meta(ge=0)] = 0
-    # Each `open_memory` gives an empty store of its own, so the run may use any scope, `*` too.
+    # All that the store holds may be erased.
     scratch: bool = False
     # Whether a write is accepted whose metadata has a key such as `user_id`.
     owner_metadata: Literal["accepted", "refused"] = "accepted"

@@ -1,7 +1,7 @@
 """The one catalogue of hard values. Every suite draws its free text and its counts from here."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 
 from hypothesis import strategies as st
@@ -88,8 +88,11 @@ class Palette:
             self.classes += (pick(draw, tuple(CLASSES)) for _ in range(pick(draw, (1, 2, 3))))
 
     def value(self, field: str, plain: str) -> str:
+        return self.among(FIELDS[field], plain)
+
+    def among(self, without: Collection[str], plain: str) -> str:
         """Half of the time, one of the case's classes in place of `plain`."""
-        usable = [name for name in self.classes if name not in FIELDS[field]]
+        usable = [name for name in self.classes if name not in without]
         if not usable or not self.draw(one_in(2)):
             return plain
         return pick(self.draw, CLASSES[pick(self.draw, usable)])

@@ -44,7 +44,7 @@ def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Call the subject, and wait for it if it is asynchronous."""
     try:
         result = function(*args, **kwargs)
-        return _event_loop().run_until_complete(_awaited(result)) if inspect.isawaitable(result) else result
+        return _finished(result) if inspect.isawaitable(result) else result
     except (Hang, Raised, MalformedReply, EndsRun, SubjectDied, Unavailable):
         raise
     except SystemExit as exit:
@@ -75,7 +75,7 @@ def takes(function: object, count: int, **keywords: int) -> bool:
 
 def pause(seconds: float) -> None:
     """Wait, while an asynchronous subject's background tasks go on."""
-    if _event_loop.cache_info().currsize:
+    if event_loop.cache_info().currsize:
         import asyncio
 
         call(asyncio.sleep, seconds)
@@ -91,12 +91,20 @@ def expect(reply: object, kind: type[T], source: str) -> T:
         raise MalformedReply(f"{source} returned {show(reply, 120)}: {error}") from None
 
 
+def _finished(result: Awaitable[T]) -> T:
+    import asyncio
+
+    if (loop := event_loop()).is_running():  # for threads whose calls are to overlap
+        return asyncio.run_coroutine_threadsafe(_awaited(result), loop).result()
+    return loop.run_until_complete(_awaited(result))
+
+
 async def _awaited(result: Awaitable[T]) -> T:
     return await result
 
 
 @functools.cache
-def _event_loop() -> "asyncio.AbstractEventLoop":
+def event_loop() -> "asyncio.AbstractEventLoop":
     # One loop for the life of the worker: clients and locks are bound to the loop that made them.
     import asyncio
 

@@ -1,4 +1,4 @@
-"""Read a splitter's reply, which may be lazy, asynchronous or endless."""
+"""Read a reply of several values, which may be lazy, asynchronous or endless."""
 
 from collections.abc import AsyncIterable, Iterable, Mapping, Sized
 from itertools import islice
@@ -9,14 +9,17 @@ from conformance.engine.display import show
 
 
 def chunks_in(reply: object, text: str, method: str) -> list[object]:
-    most = 4 * len(text) + 1000
+    return listed(reply, method, 4 * len(text) + 1000, "chunks")
+
+
+def listed(reply: object, method: str, most: int, what: str = "items") -> list[object]:
     if not isinstance(reply, AsyncIterable | Iterable) or isinstance(reply, str | bytes | Mapping):
-        raise MalformedReply(f"{method} returned {show(reply, 80)}; it must return a list of chunks")
+        raise MalformedReply(f"{method} returned {show(reply, 80)}; it must return a list of {what}")
     items: list[object] = (
         call(_gather, reply, most) if isinstance(reply, AsyncIterable) else call(list, islice(reply, most))
     )
     if len(items) == most and not isinstance(reply, Sized):
-        raise Hang(f"it was still giving chunks after {most:,} of them")
+        raise Hang(f"it was still giving {what} after {most:,} of them")
     return items
 
 

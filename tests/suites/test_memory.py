@@ -10,19 +10,14 @@ from conformance.suites import get_suite
 from conformance.suites.memory.case import Clear, Delete, Fill, Put, Search, Steps, Update
 
 STORE = """
-    import json, pathlib, uuid
+    import pathlib, uuid
 
     class Store:
-        '''It makes its own ids, lets a parent see its children, pages its lists, and holds another user's item.'''
+        '''It makes its own ids, lets a parent see its children, and pages its lists. All opens share one.'''
 
-        items = {"precious": ("alice", "keep me")}
-
-        def note(self, scope):
-            with open("scopes", "a") as file:
-                print(json.dumps(scope), file=file)
+        items = {}
 
         def put(self, scope, key, text, options):
-            self.note(scope)
             if "%" in scope:
                 raise ValueError("no such names")
             self.items[id := uuid.uuid4().hex] = scope, text
@@ -40,7 +35,6 @@ STORE = """
             self.items[id] = scope, text
 
         def visible(self, scope):
-            self.note(scope)
             ids = [id for id, (owner, _) in self.items.items() if f"{owner}/".startswith(f"{scope}/")]
             return [{"id": id, "text": self.items[id][1]} for id in ids]
 
@@ -53,24 +47,23 @@ STORE = """
         def delete(self, scope, id):
             if self.owns(scope, id):
                 del self.items[id]
-            pathlib.Path("left").write_text(str(len(self.items)))
 
         def clear(self, scope):
             for item in self.visible(scope):
                 del self.items[item["id"]]
+            pathlib.Path("left").write_text(str(len(self.items)))
 
     def open_memory():
         return Store()
 """
-MINE = ("--subject", "py:mine.py:open_memory")
+MINE = ("--subject", "py:mine.py:open_memory", "--cap", "scratch=true")
 
 
-def test_a_correct_store_passes_and_is_touched_only_under_the_runs_own_scopes(kit):
+def test_a_correct_store_passes_and_all_that_the_run_wrote_is_removed(kit):
     kit.write("mine.py", STORE)
     ran = kit.quick(*MINE, "--cap", "scope=hierarchical", "--cap", "page_limit=50", "--strict")
     assert ran.status == 0, ran.out
-    assert all(scope.startswith('"ck') for scope in (kit.path / "scopes").read_text().splitlines())
-    assert (kit.path / "left").read_text() == "1"
+    assert (kit.path / "left").read_text() == "0"
 
 
 @pytest.mark.parametrize(("cap", "check"), [("page_limit=50", "read-isolation"), ("scope=hierarchical", "keeps")])
@@ -204,3 +197,49 @@ def test_a_leak_neither_hides_a_wide_clear_nor_is_taken_for_a_move():
     assert failed(ClearsByPrefix) == {"memory.read-isolation", "memory.write-isolation"}
     assert failed(ByPrefix, claims=("user_id", "a")) == {"memory.read-isolation"}
     assert failed(Copies, claims=("user_id", "a")) == {"memory.no-move"}
+
+
+def failures(store, *steps):
+    tester = Tester(get_suite("memory"), MemoryCaps(), SimpleNamespace(open_memory=store))
+    judgement = tester.judge(Steps(steps), 10)
+    assert not judgement.kit_fault, judgement.kit_fault
+    return {each.fault for each in judgement.failures}, judgement
+
+
+def test_one_fault_hides_no_other_and_is_not_reported_twice():
+    class Faulty(Memory):
+        def put(self, scope, key, text, options):
+            return key if self.get(scope, key) else super().put(scope, key, text, options)
+
+        def clear(self, scope):
+            pass
+
+    first = Put("a", 0, "k"), Put("a", 1, "k"), Search("a", 1), Update("a", 0)
+    assert failures(Faulty, *first)[0] == {("memory.keeps", "lost")}
+    both = {("memory.keeps", "lost"), ("memory.deletes", "clear")}
+    assert failures(Faulty, *first, Put("b", 2, "j"), Clear("b"))[0] == both
+
+
+def test_a_list_may_be_lazy():
+    class Lazy(Memory):
+        def list(self, scope):
+            yield from super().list(scope)
+
+        async def search(self, scope, query):
+            for hit in super().search(scope, query):
+                yield hit
+
+    found, judgement = failures(Lazy, Put("a", 0, "k"), Search("a", 0))
+    assert (found, "memory.search-finds" in judgement.passed) == (set(), True)
+
+
+@pytest.mark.parametrize("key", ["k", "an odd key"])
+def test_an_outage_is_neither_a_crash_nor_a_refusal(key):
+    class Away(Memory):
+        def put(self, scope, key, text, options):
+            if scope == "a":
+                raise ConnectionRefusedError(111, "nobody there")
+            return super().put(scope, key, text, options)
+
+    found, judgement = failures(Away, Put("a", 0, key))
+    assert (found, judgement.outcome, judgement.refusal) == (set(), "unavailable", None)

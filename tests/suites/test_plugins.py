@@ -51,6 +51,15 @@ def test_the_example_suite_takes_every_road(kit, installed):
     assert len(faulty.case("truncation.keeps")["turns"]) <= 1
 
 
+@pytest.mark.integration
+def test_the_stateful_example_passes_in_process_and_on_stdio_and_catches_its_mutants(kit, installed):
+    on_path(kit, installed)
+    for subject in ("reference", "cmd:conformance serve"):
+        ran = kit.quick("caching", "--strict", "--subject", subject)
+        assert ran.having("PASS") >= {"caching.isolation", "caching.keeps", "caching.persistence"}
+    assert "3 of 3 mutants caught" in kit("mutants", "-k", "caching", "--seed", "1").out
+
+
 def test_the_page_on_writing_a_suite_is_made_of_the_example(root):
     page = (root / "docs/suites.md").read_text("utf-8")
     blocks = re.findall(r"(?s)```(?:python|toml)\n# (\S+)\n(.*?)```", page)

@@ -72,7 +72,9 @@ def engine_with(*change):
 
 def judge(name, subject, case):
     suite = get_suite(name)
-    judgement = Tester(suite, suite.capabilities({}), subject).judge(case, 60)
+    judgement = Tester(suite, suite.capabilities({"scratch": True} if name == "memory" else {}), subject).judge(
+        case, 60
+    )
     assert not judgement.kit_fault, judgement.kit_fault
     return judgement
 
@@ -127,7 +129,6 @@ PLACES = {
         Steps((Put("a", 0, "k"), Get("b", 0))),
         UNKNOWN_ID,
     ),
-    "cleaning up": ("memory", lambda error: memory_with("delete", error), Steps((Put("a", 0, "k"),)), UNKNOWN_ID),
     "valid route": ("pool", lambda error: SimpleNamespace(open_pool=error), pool_case(True), UNUSUAL),
     "bad route": ("pool", lambda error: SimpleNamespace(open_pool=error), pool_case(False), MALFORMED),
     "odd item": ("learning", lambda error: core_with("record", error), Lessons((item(id="a b"),)), UNUSUAL),

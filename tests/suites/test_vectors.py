@@ -25,7 +25,7 @@ SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "i
 
 
 def judge(kind, **declared):
-    caps = SUITE.capabilities(declared)
+    caps = SUITE.capabilities({"scratch": True, **declared})
     opener = partial(kind, caps=caps) if isinstance(kind, type) and issubclass(kind, Store) else kind
     return Judge(SUITE, caps, SimpleNamespace(open_vectors=opener))
 
@@ -278,7 +278,9 @@ def test_only_a_deliberate_error_on_a_filter_is_a_refusal_and_the_store_is_alway
         def close(self):
             closed.append(self)
 
-    found = faults(judge(Raising), History((Search(where=where),)))
+    faults(tester := judge(Raising), History(()))
+    closed.clear()
+    found = faults(tester, History((Search(where=where),)))
     assert list(found) == [("no-crash", f"raises-{error.__name__}")] * crashes
     assert len(closed) == 1
 

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from conformance.contracts.values import STEP_TAG, JsonObject, Value
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine.limits import MAX_GENERATED, MAX_STEPS, MAX_WRITTEN_BYTES, check_total
+from conformance.stateful.steps import Step
 from conformance.suites.memory.texts import Script, text_for
 
 MAX_TEXT_LENGTH = 100_000
@@ -17,9 +18,10 @@ OwnerKey = Literal["user_id", "scope", "namespace", "agent_id"]
 OwnField = Literal["text", "content", "data", "id", "key", "metadata", "memory", "hash", "created_at", "embedding"]
 # In a text, this stands for the step's own word.
 WORD = "{}"
+WILDCARD = "*"
 
 
-class Step(Value, tag_field=STEP_TAG, tag=str.lower):
+class Scoped(Step):
     scope: Name
 
     def texts(self, number: int, earlier: Mapping[int, Sequence[str]]) -> list[str]:
@@ -30,7 +32,7 @@ class Step(Value, tag_field=STEP_TAG, tag=str.lower):
         return [copied[-1] if copied else self.text_at(number)] if isinstance(self, Write) else []
 
 
-class Write(Step, kw_only=True):
+class Write(Scoped, kw_only=True):
     # Pass metadata that names this other scope as the owner.
     claims: tuple[OwnerKey, Name] | None = None
     index: bool = True
@@ -46,8 +48,8 @@ class Write(Step, kw_only=True):
         before = (f"{text_for(number, serial + 1)} " for serial in range(self.length // 9))
         return "".join(before) + self.text.replace(WORD, text_for(number, 0, self.script))
 
-    def options(self, prefix: str) -> JsonObject:
-        metadata = {self.claims[0]: prefix + self.claims[1]} if self.claims else {}
+    def options(self) -> JsonObject:
+        metadata = {self.claims[0]: self.claims[1]} if self.claims else {}
         shadowing: JsonObject = {self.shadows: "other"} if self.shadows else {}
         options: JsonObject = {"metadata": metadata | shadowing} if metadata or shadowing else {}
         return options | ({} if self.index else {"index": False})
@@ -65,34 +67,34 @@ class Update(Write):
     item: int
 
 
-class Fill(Step):
+class Fill(Scoped):
     count: Annotated[int, Meta(ge=1, le=5000)]
     like: int | None = None
 
 
-class Get(Step):
+class Get(Scoped):
     item: int
 
 
-class Search(Step):
+class Search(Scoped):
     """Search for the texts that the item has had."""
 
     item: int
 
 
-class Delete(Step):
+class Delete(Scoped):
     item: int
 
 
-class Clear(Step):
+class Clear(Scoped):
     pass
 
 
-class Reopen(Step):
+class Reopen(Scoped):
     """Close the whole store, and open it again."""
 
 
-class Tamper(Step):
+class Tamper(Scoped):
     """Change what the store was given for the item, and what it returns, and see whether the item changes."""
 
     item: int

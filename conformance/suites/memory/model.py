@@ -1,233 +1,268 @@
-"""A dictionary that follows the steps, and names the first place where the store departs from it."""
+"""Play steps on a memory, and list every scope of the case after each write."""
 
-from collections import Counter
-from collections.abc import Iterator
-from enum import Enum
-from itertools import pairwise, takewhile
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Self
 
-from conformance.contracts.memory import SEPARATOR, MemoryCaps
-from conformance.contracts.values import Value
+from msgspec.structs import replace
+
+from conformance.contracts.memory import MemoryCaps
+from conformance.contracts.values import Json, JsonObject, Unavailable
+from conformance.engine.calling import expect
 from conformance.engine.display import show
-from conformance.suites.memory.case import Clear, Delete, Get, Reopen, Search, Tamper, Update, Write
-from conformance.suites.memory.running import Event, History, Item
-from conformance.suites.memory.texts import is_word
+from conformance.stateful.model import Fresh, Model, Undecided
+from conformance.stateful.refusals import UNKNOWN_ID, UNUSUAL, MayRefuse, Refused
+from conformance.stateful.store import Store
+from conformance.stateful.trace import Departure
+from conformance.suites.memory import checks, rebuilding
+from conformance.suites.memory.case import (
+    WILDCARD,
+    AnyStep,
+    Clear,
+    Delete,
+    Fill,
+    Get,
+    Put,
+    Reopen,
+    Search,
+    Steps,
+    Tamper,
+    Update,
+    Write,
+)
+from conformance.suites.memory.holdings import Event, Holdings, Item, departure_at
+from conformance.suites.memory.tampering import is_marked, tamper
+from conformance.suites.memory.texts import is_word, queries, text_for
 
-WILDCARD = "*"
-
-
-class Breach(Enum):
-    """The value names the situation in which it could show."""
-
-    READ = "a scope was read beside another that held items"
-    WRITE = "a scope was changed beside another that held items"
-    MOVE = "a write was accepted whose metadata named another scope"
-    KEEP = "an item was overwritten"
-    DELETE = "a scope of over 100 items was cleared"
-    STALE = "a text that is gone was searched for"
-    FIND = "a current text was searched for"
-    WILDCARD = "the scope * was used beside another"
-    PERSIST = "a store that held items was reopened"
-    SHARE = "a value was changed after the store had returned it"
-    RESCORE = "an edited store's scores were compared with a new one's"
-    ORDER = "a scope listed several items that were written once"
-
-
-class Departure(Value):
-    breach: Breach
-    kind: str
-    message: str
-
-
-class Held(Value):
-    scope: str
-    item: Item
-    indexed: bool = True
-    # It may have kept its place in the list, or moved to the end.
-    rewritten: bool = False
+_PLAIN = re.compile(r"[a-z0-9]+")
+_SURE_LENGTH = 200
+_NONSENSE = text_for(-1)
 
 
-class Model:
-    def __init__(self, history: History, caps: MemoryCaps) -> None:
-        self.history, self.caps = history, caps
-        self.held: dict[tuple[str, str], Held] = {}
-        # Texts that were overwritten or deleted, with what they belonged to.
-        self.gone: dict[str, list[Held]] = {}
-        # Refusing the wildcard is one way to keep its rule.
-        self.situations = {Breach.WILDCARD} if WILDCARD in history.refused_scopes else set()
-        # A step that may go either way had its effect beyond the page that `list` gives.
-        self.lost_track = False
-        # A wrong order leaves the items known, so it hides no other departure.
-        self.disorder: Departure | None = None
-        # After the first departure, too, the model no longer knows what the store holds.
-        events = takewhile(lambda _: not self.lost_track, history.events)
-        departures = (found for event in events for found in self._follow(event))
-        self.departure, self.harm = next(departures, None), None
-        # A leak changes nothing in the store, so the model can still tell whether a write harms another scope.
-        if self.departure and self.departure.breach is Breach.READ:
-            later = next((found for found in departures if found.breach is not Breach.READ), None)
-            self.harm = later if later and later.breach is Breach.WRITE else None
-        self.situations |= {Breach.RESCORE} if history.rebuilt else set()
-        if history.rescored and not self.departure:
-            self.departure = Departure(Breach.RESCORE, "differs", history.rescored)
+class Memories(Model[Steps, MemoryCaps]):
+    def __init__(self, store: Store, case: Steps, caps: MemoryCaps) -> None:
+        super().__init__(store, case, caps)
+        self.holdings, self.scopes = Holdings(caps), case.scopes
+        # By the number that the steps give an item: its id, its last write's options, and all the texts it has had.
+        self.ids: dict[int, str] = {}
+        self.options: dict[int, JsonObject] = {}
+        self.texts: dict[int, list[str]] = {}
+        self.event: Event | None = None
+        self.scores: rebuilding.Scores = {}
 
-    def same(self, scope: str) -> str:
-        # After the run's prefix, a scope's leading whitespace is no longer outer.
-        trimmed = scope.strip() if self.caps.scratch else scope.rstrip()
-        return {"exact": scope, "trimmed": trimmed, "folded": trimmed.casefold()}[self.caps.ids]
+    def play(self, steps: Sequence[AnyStep]) -> Self:
+        refused = [scope for scope in self.scopes if self._refuses(scope)]
+        self.scopes = [scope for scope in self.scopes if scope not in refused]
+        super().play(steps)
+        self.trace.answers["refusedScopes"] = sorted(refused)
+        self.saw(checks.STARRED, WILDCARD in refused)  # that is one way to keep its rule
+        if rebuilding.is_comparable(steps, self.trace, self.holdings):
+            with suppress(Unavailable):
+                self.scores = rebuilding.scores_of(self.store, self.holdings)
+        return self
 
-    def sees(self, scope: str, owner: str) -> bool:
-        below = self.caps.scope == "hierarchical" and self.same(owner).startswith(self.same(scope) + SEPARATOR)
-        return below or self.same(scope) == self.same(owner)
+    def conclude(self, fresh: Fresh[Steps]) -> None:
+        self.saw(checks.RESCORED, self.scores)
+        if self.scores and (words := rebuilding.difference(self.scores, lambda: fresh(self.case), self.holdings)):
+            self.note(Departure(checks.as_rebuilt, "differs", words))
+        if (moved := self.trace.departures.get(checks.no_move.id)) and moved.kind == "copy":
+            # An item that shows in the other scope without the metadata too was not moved by it.
+            steps = [replace(step, claims=None) if isinstance(step, Write) else step for step in self.case.steps]
+            with fresh(self.case) as plain:
+                if checks.read_isolation.id in plain.play(steps).trace.departures:
+                    del self.trace.departures[checks.no_move.id]
+                    self.note(Departure(checks.read_isolation, "list", str(moved)))
 
-    def _follow(self, event: Event) -> Iterator[Departure]:
-        self._note(event)
-        if isinstance(event.step, Get | Search):
-            yield from self._read(event)
-            return
-        if isinstance(event.step, Tamper):
-            if source := event.shared:
-                value = "the options that a write was given" if source == "options" else f"what {source} returned"
-                kind = "given" if source == "options" else "returned"
-                yield self._at(event, Breach.SHARE, kind, f"changing {value} changed the item in the store")
-            return
-        self._apply(event)
-        if self.lost_track:
-            return
-        texts = {item.text for items in event.listed.values() for item in items}
-        # Something lost or changed explains more than something seen, so it is looked for first.
-        for scope, items in event.listed.items():
-            if not self._full_page(items):
-                listed = set(items)
-                for held in self.held.values():
-                    if self.sees(scope, held.scope) and held.item not in listed:
-                        yield self._missing(event, held, elsewhere=held.item.text in texts)
-        for scope, items in event.listed.items():
-            yield from self._unexpected(event, "list", scope, items)
-        if self.caps.list_order == "written":
-            self.disorder = self.disorder or next(self._disorders(event), None)
+    def label(self, number: int, step: AnyStep) -> str:
+        return f"step {number:02}"
 
-    def _disorders(self, event: Event) -> Iterator[Departure]:
-        for scope, items in event.listed.items():
-            # A child scope may hold an equal item, which has no place in this order.
-            copies = Counter(held.item for held in self.held.values() if self.sees(scope, held.scope))
-            places = {
-                held.item: place
-                for place, ((owner, _), held) in enumerate(self.held.items())
-                if owner == self.same(scope) and not held.rewritten and copies[held.item] == 1
-            }
-            for first, second in pairwise(item for item in items if item in places):
-                self.situations.add(Breach.ORDER)
-                if places[first] > places[second]:
-                    words = f"{show(first.text, 80)} before {show(second.text, 80)}, which was put earlier"
-                    yield Departure(Breach.ORDER, "moved", f"step {event.number}: list in {show(scope)} gave {words}")
-
-    def _note(self, event: Event) -> None:
-        if event.refusal:
-            return
-        step, scope = event.step, self.same(event.step.scope)
-        # Updating what is not there may do nothing.
-        wrote = event.written and (not isinstance(step, Update) or (scope, event.item_id) in self.held)
-        claims = step.claims if wrote and isinstance(step, Write) else None
-        gone = (old for text in filter(is_word, event.found) for old in self.gone.get(text, ()))
-        beside = any(not self.sees(step.scope, held.scope) for held in self.held.values())
-        current = {held.item.text for held in self.held.values() if held.indexed and self.sees(step.scope, held.scope)}
-        arisen = {
-            Breach.READ: beside and isinstance(step, Get | Search),
-            Breach.WRITE: beside and isinstance(step, Delete | Clear),
-            Breach.MOVE: claims and not self.sees(claims[1], step.scope),
-            Breach.KEEP: any((scope, item.id) in self.held for item in event.written),
-            Breach.DELETE: isinstance(step, Clear) and sum(owner == scope for owner, _ in self.held) > 100,
-            Breach.STALE: any(self.sees(step.scope, old.scope) for old in gone),
-            Breach.FIND: current & event.found.keys(),
-            Breach.PERSIST: self.held and isinstance(step, Reopen),
-            Breach.SHARE: isinstance(step, Tamper),
-            Breach.WILDCARD: beside and step.scope == WILDCARD,
+    def look(self) -> Mapping[str, Json]:
+        """Which items make a full page is the store's choice."""
+        lists = {scope: self._list(scope) for scope in self.scopes}
+        return {
+            scope: len(items) if self.holdings.is_full_page(items) else sorted((each.id, each.text) for each in items)
+            for scope, items in lists.items()
         }
-        self.situations |= {breach for breach, arose in arisen.items() if arose}
 
-    def _apply(self, event: Event) -> None:
-        step, scope = event.step, self.same(event.step.scope)
-        for item in event.written:
-            # Updating what is not there may do nothing, or put it there.
-            if not isinstance(step, Update) or (scope, item.id) in self.held or self._listed(event, step.scope, item):
-                # A store that knows the text already may keep that item as it is.
-                was, indexed = self.held.get((scope, item.id)), not isinstance(step, Write) or step.index
-                self._drop((scope, item.id))
-                indexed = indexed and (not was or was.item != item or was.indexed)
-                self.held[scope, item.id] = Held(step.scope, item, indexed, rewritten=was is not None)
-        if isinstance(step, Delete | Clear):
-            # The deepest scopes come first, since a scope's list holds what is left in them too.
-            for key, held in sorted(self.held.items(), key=lambda entry: -entry[0][0].count(SEPARATOR)):
-                if self.sees(step.scope, held.scope) and event.item_id in (None, held.item.id):
-                    # A parent's delete may reach its children or not.
-                    kept = key[0] != scope and self._listed(event, held.scope, held.item)
-                    if not kept:
-                        self._drop(key)
+    def wipe(self) -> None:
+        for scope in self.case.scopes:
+            with suppress(Refused):
+                self.store.ask("clear", scope, may_refuse=UNKNOWN_ID)
+                for item in self.store.items(Item, "list", scope, may_refuse=UNKNOWN_ID):
+                    self.store.ask("delete", scope, item.id, may_refuse=UNKNOWN_ID)
 
-    def _listed(self, event: Event, scope: str, item: Item) -> bool:
-        """The scope itself holds the item: it lists more copies than its children account for."""
-        children = {self.same(other) for other in event.listed if self.sees(scope, other)} - {self.same(scope)}
-        theirs = [held.item for child in children if (held := self.held.get((child, item.id)))]
-        listed = event.listed[scope].count(item) > theirs.count(item)
-        self.lost_track |= not listed and self._full_page(event.listed[scope])
-        return listed
+    def do(self, number: int, step: AnyStep) -> Json:
+        self.event = event = Event(number, step)
+        if isinstance(step, Update | Get | Search | Delete | Tamper):
+            if step.item not in self.ids:
+                return None
+            event.item_id = self.ids[step.item]
+        if step.scope not in self.scopes:
+            return None
+        beside = len(self.holdings.seen_by(step.scope)) < len(self.holdings.held)
+        self.saw(checks.STARRED, beside and step.scope == WILDCARD)
+        self.saw(checks.READ_BESIDE, beside and isinstance(step, Get | Search))
+        self.saw(checks.CHANGED_BESIDE, beside and isinstance(step, Delete | Clear))
+        match step:
+            case Get():
+                return self._get(event)
+            case Search():
+                return self._search(event, step)
+            case Tamper():
+                return self._tamper(event, step)
+            case Reopen():
+                return _shown(event.listed) if self.reopen(checks.persistence) else None
+        return self._change(event)
 
-    def _full_page(self, items: tuple[Item, ...]) -> bool:
-        return 0 < self.caps.page_limit <= len(items)
+    def reopened(self, method: str) -> None:
+        assert self.event
+        self._follow(self.event)
 
-    def _drop(self, key: tuple[str, str]) -> None:
-        if held := self.held.pop(key, None):
-            self.gone.setdefault(held.item.text, []).append(held)
+    def _refuses(self, scope: str) -> bool:
+        """A store may refuse an unusual scope, and then nothing is asked under it."""
+        try:
+            if not _PLAIN.fullmatch(scope):
+                self.store.ask("delete", scope, self._put(scope, "probe", _NONSENSE, {}, UNUSUAL), may_refuse=UNUSUAL)
+        except Refused as refusal:
+            self.refused(refusal)
+            return True
+        return False
 
-    def _read(self, event: Event) -> Iterator[Departure]:
-        step = event.step
-        for query, items in event.found.items():
-            yield from self._unexpected(event, "search" if query else "get", step.scope, items)
-            own = self.held.get((self.same(step.scope), event.item_id or ""))
-            if isinstance(step, Get) and own and items != (own.item,):
-                words = f"get gave {show([item.text for item in items])}, not {show(own.item.text)}"
-                yield self._at(event, Breach.KEEP, "get", words)
+    def _list(self, scope: str) -> tuple[Item, ...]:
+        return self.store.items(Item, "list", scope)
+
+    def _put(self, scope: str, key: str, text: str, options: JsonObject, ground: MayRefuse) -> str:
+        return expect(self.store.ask("put", scope, key, text, options, may_refuse=ground), str, "put")
+
+    def _lacks(self, event: Event) -> bool:
+        """Raising for an id that the scope does not have is an answer."""
+        held = self.holdings.at(event.step.scope, event.item_id)
+        return event.item_id is not None and not (held and self.holdings.is_sure(held.item))
+
+    def _change(self, event: Event) -> Json:
+        step, texts, lacks = event.step, event.step.texts(event.number, self.texts), self._lacks(event)
+        unusual = (
+            (isinstance(step, Put) and not _PLAIN.fullmatch(step.key))
+            or (isinstance(step, Write) and bool(step.claims or step.shadows))
+            or any(len(text) > _SURE_LENGTH for text in texts)
+        )
+        try:
+            self._call(event, texts, UNKNOWN_ID if lacks else unusual and UNUSUAL)
+        except Refused as refusal:
+            if not lacks:
+                self.refused(refusal)
+        known = self.holdings
+        # Updating what is not there may do nothing.
+        if event.written and isinstance(step, Write) and step.claims and not lacks:
+            self.saw(checks.CLAIMED, not known.sees(step.claims[1], step.scope))
+        self.saw(checks.OVERWRITTEN, any(known.at(step.scope, item.id) for item in event.written))
+        self.saw(checks.CLEARED_MANY, isinstance(step, Clear) and len(known.seen_by(step.scope)) > 100)
+        self._follow(event)
+        return _shown(event.listed)
+
+    def _call(self, event: Event, texts: list[str], ground: MayRefuse) -> None:
+        if isinstance(step := event.step, Put | Update):
+            options = self.options[step.item] = step.options()
+        match step:
+            case Put():
+                self.ids[step.item] = item_id = self._put(step.scope, step.key, texts[0], options, ground)
+                event.written, self.texts[step.item] = [Item(item_id, texts[0])], texts
+            case Update():
+                self.store.ask("update", step.scope, event.item_id, texts[0], options, may_refuse=ground)
+                event.written = [Item(self.ids[step.item], texts[0])]
+                self.texts[step.item].append(texts[0])
+            case Fill():
+                for serial, text in enumerate(texts):
+                    key = text_for(event.number, serial)
+                    event.written.append(Item(self._put(step.scope, key, text, {}, ground), text))
+            case Delete():
+                self.store.ask("delete", step.scope, event.item_id, may_refuse=ground)
+            case Clear():
+                self.store.ask("clear", step.scope)
+
+    def _follow(self, event: Event) -> None:
+        event.listed = {scope: self._list(scope) for scope in self.scopes}
+        self.holdings.apply(event)
+        for departure in self.holdings.departures(event):
+            self.note(departure)
+        for scope, items in event.listed.items() if self.caps.list_order == "written" else ():
+            for first, second, in_order in self.holdings.in_order(scope, items):
+                self.saw(checks.LISTED_SEVERAL)
+                if not in_order:
+                    words = f"list in {show(scope)} gave {show(first.text, 80)} before {show(second.text, 80)}"
+                    words = f"step {event.number}: {words}, which was put earlier"
+                    self.note(Departure(checks.list_order, "moved", words))
+
+    def _get(self, event: Event) -> Json:
+        scope, own = event.step.scope, self.holdings.at(event.step.scope, event.item_id)
+        try:
+            reply = self.store.ask("get", scope, event.item_id, may_refuse=self._lacks(event) and UNKNOWN_ID)
+        except Refused:
+            return {}
+        items = () if reply is None else (expect(reply, Item, "get"),)
+        if self._all_known(event, "get", items) and own and not self._lacks(event) and items != (own.item,):
+            words = f"get gave {show([item.text for item in items])}, not {show(own.item.text)}"
+            self.note(departure_at(event, checks.keeps, "get", words))
+        return _shown({"get": items})
+
+    def _search(self, event: Event, step: Search) -> Json:
+        known, own = self.holdings, None if self._lacks(event) else self.holdings.at(step.scope, event.item_id)
+        try:
+            found = {
+                each: self.store.items(Item, "search", step.scope, each) for each in queries(self.texts[step.item])
+            }
+            # If nonsense gives nothing, this store returns matches, and not merely the nearest items.
+            selective = not self.store.items(Item, "search", step.scope, _NONSENSE)
+        except Unavailable as error:  # the other steps can still be judged
+            self.trace.unjudged |= dict.fromkeys((checks.search_current.id, checks.search_finds.id), str(error))
+            return None
+        current = {held.item.text for held in known.seen_by(step.scope) if held.indexed}
+        for query, items in found.items():
+            gone = known.gone.get(query, ()) if is_word(query) else ()
+            self.saw(checks.SOUGHT_GONE, any(known.sees(step.scope, old.scope) for old in gone))
+            self.saw(checks.SOUGHT_CURRENT, query in current)
+            if not self._all_known(event, "search", items):
+                continue
+            had = {old.item.id for old in gone if known.is_sure(old.item)}
             if own and own.indexed and own.item.text == query and all(item.text != query for item in items):
                 words = f"a search for {show(query)} missed the item with that text"
-                yield self._at(event, Breach.FIND, "missed", words)
-            had = {old.item.id for old in self.gone.get(query, ()) if is_word(query)}
-            if event.selective and any(item.id in had and item.text != query and is_word(item.text) for item in items):
+                self.note(departure_at(event, checks.search_finds, "missed", words))
+            elif selective and any(item.id in had and item.text != query and is_word(item.text) for item in items):
                 words = f"the item is still found by its old text, {show(query)}"
-                yield self._at(event, Breach.STALE, "old-index", words)
+                self.note(departure_at(event, checks.search_current, "old-index", words))
+        return _shown(found)
 
-    def _missing(self, event: Event, held: Held, *, elsewhere: bool) -> Departure:
-        step, words = event.step, f"{show(held.item.text, 80)} is not listed in {show(held.scope)}"
-        verb = type(step).__name__.lower()
-        if isinstance(step, Write) and step.claims and elsewhere and held.item in event.written:
-            return self._at(event, Breach.MOVE, verb, f"{words}, after a {verb} with {step.claims[0]} in its metadata")
-        if self.same(held.scope) != self.same(step.scope):
-            return self._at(event, Breach.WRITE, verb, f"{words}, after a {verb} in {show(step.scope)}", step.scope)
-        return self._at(event, Breach.KEEP, "lost", f"{words}, after a {verb} there")
+    def _all_known(self, event: Event, how: str, items: Sequence[Item]) -> bool:
+        for _, departure in self.holdings.unexpected(event, how, event.step.scope, items):
+            self.note(departure)
+            return False
+        return all(map(self.holdings.is_sure, items))
 
-    def _unexpected(self, event: Event, how: str, scope: str, items: tuple[Item, ...]) -> Iterator[Departure]:
-        step, allowed = event.step, Counter(held.item for held in self.held.values() if self.sees(scope, held.scope))
-        for item in items:
-            if allowed[item]:
-                allowed[item] -= how == "list"
-                continue
-            words = f"{how} in {show(scope)} gave {show(item.text, 80)}"
-            current = [held for held in self.held.values() if held.item.text == item.text]
-            # Several may have this text. The likeliest source is the very item, and one that still exists.
-            sources = sorted([*current, *self.gone.get(item.text, ())], key=lambda held: held.item != item)
-            owner = next((held for held in sources if held not in current or not self.sees(scope, held.scope)), None)
-            if owner and not self.sees(scope, owner.scope):
-                moved = isinstance(step, Write) and step.claims and step.claims[1] == scope and item in event.written
-                breach, kind = (Breach.MOVE, "copy") if moved else (Breach.READ, how)
-                yield self._at(event, breach, kind, f"{words}, of {show(owner.scope)}", scope)
-            elif owner and isinstance(step, Search | Delete | Clear):
-                breach = Breach.STALE if isinstance(step, Search) else Breach.DELETE
-                yield self._at(event, breach, type(step).__name__.lower(), f"{words}, which should be gone")
-            else:
-                yield self._at(event, Breach.KEEP, "extra", f"{words}, which the scope does not hold, or holds once")
+    def _tamper(self, event: Event, step: Tamper) -> Json:
+        if self._lacks(event):
+            return None
+        self.saw(checks.TAMPERED)
 
-    def _at(self, event: Event, breach: Breach, kind: str, words: str, actor: str = "") -> Departure:
-        if isinstance(event.step, Reopen):
-            breach, kind = Breach.PERSIST, "lost" if "is not listed" in words else "appeared"
-        elif self.caps.scratch and actor.strip() == WILDCARD:
-            breach, kind = Breach.WILDCARD, "reads" if breach is Breach.READ else "writes"
-        return Departure(breach, kind, f"step {event.number}: {words}")
+        def replies() -> dict[str, object]:
+            got = self.store.ask("get", step.scope, event.item_id)
+            return {"get": got, "list": self.store.items(object, "list", step.scope)}
+
+        for source in ("options", "get", "list"):
+            tamper(self.options[step.item] if source == "options" else replies()[source])
+            if is_marked(replies()):
+                value = "the options that a write was given" if source == "options" else f"what {source} returned"
+                kind = "given" if source == "options" else "returned"
+                self.note(
+                    departure_at(event, checks.own_copies, kind, f"changing {value} changed the item in the store")
+                )
+                self.trace.answers[self.label(event.number, step)] = {}
+                raise Undecided  # the store no longer holds what the steps wrote
+        return {}
+
+
+def _shown(lists: Mapping[str, Sequence[Item]]) -> JsonObject:
+    return {
+        name: sorted(item.text for item in items) if len(items) <= 5 else f"{len(items)} items"
+        for name, items in lists.items()
+    }

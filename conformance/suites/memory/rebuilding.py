@@ -1,12 +1,16 @@
 """A store that was edited should score its hits as a new one with the same items does."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from conformance.contracts.values import Foreign
-from conformance.engine.calling import ask, expect
 from conformance.engine.display import show
+from conformance.stateful.store import Store
+from conformance.stateful.trace import Trace
+from conformance.suites.memory.case import AnyStep, Clear, Delete, Fill, Update, Write
+from conformance.suites.memory.holdings import Holdings
 
 # Scores may fade with the seconds, or be summed in another order.
 _TOLERANCE = 1e-3
@@ -19,28 +23,38 @@ class _Hit(Foreign):
     score: Any = None
 
 
-def scores_of(store: object, texts: Mapping[str, Sequence[str]]) -> Scores:
+def is_comparable(steps: Sequence[AnyStep], trace: Trace, holdings: Holdings) -> bool:
+    """Whether the store was edited, and plain puts can give a new one just the same items."""
+    plain = not any(isinstance(step, Fill) or (isinstance(step, Write) and step.options()) for step in steps)
+    edited = any(isinstance(step, Update | Delete | Clear) for step in steps)
+    items = [held.item for held in holdings.held.values()]
+    sound = not (trace.refusal or trace.departures or holdings.is_full_page(items))
+    # A store may take equal texts of one scope for one item.
+    return plain and edited and sound and len({item.text for item in items}) == len(items)
+
+
+def scores_of(store: Store, holdings: Holdings) -> Scores:
     """Empty for a store that gives no scores."""
     scores: Scores = {}
-    for scope, query in [(scope, text) for scope, held in texts.items() for text in held if len(text) < 100][:3]:
-        hits = expect(ask(store, "search", scope, query), tuple[_Hit, ...], "search")
+    for held in [held for held in holdings.held.values() if len(held.item.text) < 100][:3]:
+        hits = store.items(_Hit, "search", held.scope, held.item.text)
         scored = {hit.text: float(hit.score) for hit in hits if hasattr(hit.score, "__float__")}
         if hits and not scored:
             return {}
-        scores[scope, query] = scored
+        scores[held.scope, held.item.text] = scored
     return scores if any(scores.values()) else {}
 
 
-def difference(edited: Scores, open_store: Callable[[], object], texts: Mapping[str, Sequence[str]]) -> str | None:
+def difference(edited: Scores, fresh: Callable[[], AbstractContextManager[Any]], holdings: Holdings) -> str | None:
     def rebuilt(order: int) -> Scores:
-        store, items = open_store(), [(scope, text) for scope, held in texts.items() for text in held]
-        for number, (scope, text) in enumerate(items[::order]):
-            ask(store, "put", scope, f"k{number}", text, {})
-        return scores_of(store, texts)
+        with fresh() as model:
+            for number, held in enumerate(list(holdings.held.values())[::order]):
+                model.store.ask("put", held.scope, f"k{number}", held.item.text, {})
+            return scores_of(model.store, holdings)
 
-    words = _differs(edited, fresh := rebuilt(1))
+    words = _differs(edited, new := rebuilt(1))
     # If two new stores disagree, its scores depend on order or on chance, and tell nothing.
-    return words if words and not _differs(fresh, rebuilt(-1)) else None
+    return words if words and not _differs(new, rebuilt(-1)) else None
 
 
 def _differs(one: Scores, other: Scores) -> str | None:

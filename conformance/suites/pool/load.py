@@ -2,6 +2,7 @@
 
 import threading
 
+from conformance.stateful.overlap import at_once
 from conformance.suites.pool.case import Load
 from conformance.suites.pool.handle import Handle
 from conformance.suites.pool.trace import Sample
@@ -12,31 +13,15 @@ class LoadThreads:
         self.pool, self.load, self.when = pool, load, when
         self.granted = self.peak = self._holding = 0
         self.samples: list[tuple[Sample, int]] = []
-        self._errors: list[BaseException] = []
         self._lock, self._barrier = threading.Lock(), threading.Barrier(load.threads)
 
     def run(self) -> None:
-        # Daemons, unlike an executor's threads, let the worker end while a subject still blocks them.
-        threads = [threading.Thread(target=self._work, daemon=True) for _ in range(self.load.threads)]
-        try:
-            for thread in threads:
-                thread.start()
-            for thread in threads:
-                thread.join()
-        finally:
-            self._barrier.abort()
-        if self._errors:
-            raise self._errors[0]
+        at_once(self._work, self.load.threads, self._barrier)
 
-    def _work(self) -> None:
-        try:
-            self._barrier.wait()
-            self._round(together=True)
-            for _ in range(self.load.rounds):
-                self._round(together=False)
-        except BaseException as error:
-            self._errors.append(error)  # before the abort, so that the cause comes first
-            self._barrier.abort()
+    def _work(self, _: int) -> None:
+        self._round(together=True)
+        for _ in range(self.load.rounds):
+            self._round(together=False)
 
     def _round(self, *, together: bool) -> None:
         got = self.pool.reserve()

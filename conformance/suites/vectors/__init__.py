@@ -1,24 +1,21 @@
 """The vectors suite."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
 from conformance.contracts.values import JsonObject
 from conformance.contracts.vectors import VectorCaps, VectorOpener
 from conformance.engine.files import shipped
-from conformance.engine.suite import Adapted, Suite
+from conformance.engine.suite import Adapted
+from conformance.stateful.suite import StatefulSuite
 from conformance.suites.signatures import makes_a_vector_store
 from conformance.suites.vectors import checks
-from conformance.suites.vectors.case import History
+from conformance.suites.vectors.case import Delete, History, Item, Upsert
+from conformance.suites.vectors.model import Collections
 from conformance.suites.vectors.shrinking import simpler
 from conformance.suites.vectors.story import story
-from conformance.suites.vectors.trace import Trace
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 
-class Vectors(Suite[History, Trace, VectorCaps]):
+class Vectors(StatefulSuite[History, VectorCaps]):
     name = "vectors"
     contract = VectorOpener
     case_type = History
@@ -28,14 +25,13 @@ class Vectors(Suite[History, Trace, VectorCaps]):
     order = 8
     listing = shipped("fixtures") / "vectors.json"
     reference = "conformance.reference.vectors:for_capabilities"
-    reference_capabilities = {"": {"threads": True}}
+    reference_capabilities = {"": {"threads": True, "scratch": True}}
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
-
-    def strategy(self, caps: VectorCaps) -> "SearchStrategy[History]":
-        from conformance.suites.vectors.strategies import histories
-
-        return histories(caps)
+    model = Collections
+    author = f"{__name__}.strategies:VectorAuthor"
+    owner = "collection"
+    counts = ("count", "first", "k")
 
     def adapt(self, target: object) -> Adapted | None:
         if not makes_a_vector_store(target):
@@ -52,36 +48,30 @@ class Vectors(Suite[History, Trace, VectorCaps]):
     def set_up(self, subject: VectorOpener, caps: VectorCaps) -> None:
         if set_up_for := getattr(subject, "set_up_for", None):  # a framework's store, from `adapting`
             set_up_for(caps)
-        import conformance.suites.vectors.running  # noqa: F401  (NumPy loads off the first case's clock)
+        import numpy  # noqa: F401  (it loads off the first case's clock)
 
-    def run(self, subject: VectorOpener, case: History, caps: VectorCaps) -> Trace:
-        from conformance.suites.vectors.running import run
+    def is_disposable(self, subject: VectorOpener, caps: VectorCaps) -> bool:
+        """A framework's adapter reads each store before it writes to it."""
+        return caps.scratch or hasattr(subject, "set_up_for")
 
-        return run(subject, case, caps)
+    def open(self, subject: VectorOpener, case: History) -> object:
+        return subject.open_vectors(case.dimension)
 
-    def situations(self, case: History, trace: Trace, caps: VectorCaps) -> Iterable[str]:
-        return trace.situations
-
-    def refusal(self, case: History, trace: Trace, caps: VectorCaps) -> str | None:
-        return trace.refusal
-
-    def observe(self, case: History, trace: Trace, caps: VectorCaps) -> JsonObject:
-        return dict(trace.answers)
-
-    def measure(self, case: History, trace: Trace, caps: VectorCaps) -> JsonObject | None:
-        return {"wanted": trace.wanted, "found": trace.found}
+    def probe(self, name: str) -> History:
+        return History((Upsert((Item(name),), collection=name), Delete((name,), collection=name)))
 
     def summarize(self, measured: Sequence[tuple[History, JsonObject | None]]) -> JsonObject:
         wanted, found = (sum(each[key] for _, each in measured if each) for key in ("wanted", "found"))
         return {"approximate-search": {"recall": round(found / wanted, 3), "neighbours": wanted}} if wanted else {}
 
-    def simpler(self, case: History, caps: VectorCaps) -> Iterable[History]:
-        return simpler(case)
+    def simpler(self, case: History, caps: VectorCaps) -> Iterator[History]:
+        yield from super().simpler(case, caps)
+        yield from simpler(case)
 
     def time_limit(self, case: History, caps: VectorCaps, timeout: float) -> float:
         return timeout * (1 + len(case.steps) // 8 + case.size // 200) + caps.write_delay * (len(case.steps) + 6)
 
-    def show(self, case: History) -> list[str]:
+    def story(self, case: History) -> list[str]:
         return story(case)
 
 

@@ -4,16 +4,18 @@ import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, field
 
-from conformance.contracts.values import STEP_TAG, JsonObject, Value
+from conformance.contracts.values import JsonObject, Value
 from conformance.contracts.vectors import Operator, Scalar
 from conformance.engine.limits import MAX_GENERATED, MAX_STEPS, check_total
+from conformance.stateful.steps import Step
 
 # Names that every store takes. One is another's prefix, and one matches another as a LIKE pattern.
-Collection = Literal["docs", "docs_a", "docs2a", "notes"]
+COLLECTIONS = ("docs", "docs_a", "docs2a", "notes")
+Collection = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]{2,}[a-z0-9]$")]
 Name = Annotated[str, Meta(min_length=1)]
 Metadata = dict[Name, Scalar]
 Count = Annotated[int, Meta(ge=1, le=20_000)]
@@ -85,11 +87,11 @@ class Item(Value):
         _check_finite(tuple(self.metadata.values()))
 
 
-class Step(Value, tag_field=STEP_TAG, tag=str.lower, kw_only=True):
+class InCollection(Step, kw_only=True):
     collection: Collection = "docs"
 
 
-class Batch(Step):
+class Batch(InCollection):
     items: tuple[Item, ...]
 
     def records(self, number: int, dimension: int) -> list[Record]:
@@ -112,7 +114,7 @@ class Add(Batch):
     pass
 
 
-class Fill(Step):
+class Fill(InCollection):
     """One upsert of the ids `rFIRST` and up, with random vectors."""
 
     count: Count
@@ -140,11 +142,11 @@ class Fill(Step):
         ]
 
 
-class Delete(Step):
+class Delete(InCollection):
     ids: tuple[Name, ...]
 
 
-class Drop(Step):
+class Drop(InCollection):
     """One delete of the ids `rFIRST` and up, as far as the collection holds them."""
 
     count: Count
@@ -158,31 +160,31 @@ class Drop(Step):
         return tuple(f"r{self.first + index}" for index in places)
 
 
-class DeleteWhere(Step, tag="delete_where"):
+class DeleteWhere(InCollection):
     where: Where
 
 
-class Get(Step):
+class Get(InCollection):
     ids: tuple[Name, ...]
 
 
-class Search(Step):
+class Search(InCollection):
     point: Point = ()
     k: Count = 1
     where: Where | None = None
 
 
-class Filter(Step):
+class Filter(InCollection):
     """Ask which records match, and which match each part, by `select` and by a search for all."""
 
     where: Where
 
 
-class Reopen(Step):
+class Reopen(InCollection):
     pass
 
 
-class Race(Step):
+class Race(InCollection):
     """Threads upsert, search and delete at once."""
 
     threads: Annotated[int, Meta(ge=2, le=16)] = 2

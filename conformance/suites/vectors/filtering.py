@@ -4,14 +4,16 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
 
+from conformance.engine.check import AnyCheck
 from conformance.engine.display import show
-from conformance.suites.vectors import filters, trace
+from conformance.stateful.refusals import Refused
+from conformance.stateful.trace import Departure, Trace
+from conformance.suites.vectors import checks, filters, situations
 from conformance.suites.vectors.case import Record, Where, vector_of
-from conformance.suites.vectors.client import Client, Refused
+from conformance.suites.vectors.client import Client
 from conformance.suites.vectors.filters import Answer
-from conformance.suites.vectors.model import FEW, Model
+from conformance.suites.vectors.holdings import FEW, Holdings
 from conformance.suites.vectors.story import filter_words, ids_words, name_words
-from conformance.suites.vectors.trace import Departure, Rule, Trace
 
 Answers = dict[str, Answer]
 
@@ -23,22 +25,22 @@ class Question(NamedTuple):
 
 
 class Filtering:
-    def __init__(self, store: Client, model: Model, seen: Trace, dimension: int) -> None:
-        self.store, self.model, self.seen, self.dimension = store, model, seen, dimension
+    def __init__(self, store: Client, holdings: Holdings, seen: Trace, dimension: int) -> None:
+        self.store, self.holdings, self.seen, self.dimension = store, holdings, seen, dimension
         # Where the model says either: what each method answered first.
         self.choices: dict[Question, dict[str, bool]] = defaultdict(dict)
 
     def modelled(self, collection: str, where: Where) -> Answers:
         # Bulk records share a few metadata objects.
         known: dict[int, Answer] = {}
-        for record in (held := self.model.held[collection]).values():
+        for record in (held := self.holdings.held[collection]).values():
             if id(record.metadata) not in known:
-                known[id(record.metadata)] = filters.answer(where, record.metadata, self.model.caps)
+                known[id(record.metadata)] = filters.answer(where, record.metadata, self.holdings.caps)
         return {name: known[id(record.metadata)] for name, record in held.items()}
 
     def expected(self, collection: str, where: Where) -> Answers:
         """The model's answers, and where it has none, the store's own earlier ones."""
-        answers, held, text = self.modelled(collection, where), self.model.held[collection], repr(where)
+        answers, held, text = self.modelled(collection, where), self.holdings.held[collection], repr(where)
         for name in [name for name, each in answers.items() if each is None]:
             answers[name] = next(iter(self.choices[Question(text, held[name])].values()), None)
         return answers
@@ -60,21 +62,21 @@ class Filtering:
         if selects:
             with suppress(Refused):
                 if splits(self.ask(collection, where, "search")):
-                    self.seen.situations.add(trace.SPLIT_TWO_WAYS)
+                    self.seen.situations.add(situations.SPLIT_TWO_WAYS)
         return known[repr(where)]
 
     def ask(self, collection: str, where: Where, method: str) -> Answers:
         """None for a record that a search may have missed for another reason than the filter."""
-        held, caps = self.model.held[collection], self.model.caps
+        held, caps = self.holdings.held[collection], self.holdings.caps
         if method == "select":
             replies, sure = self.store.select(collection, where), set(held)
         else:
             replies = self.store.search(collection, vector_of((), self.dimension), len(held) + 1, where)
             reach = (caps.fetch_k or FEW) if caps.filtering == "post" else len(held)
-            complete = self.model.is_exact(collection) and len(held) <= reach
+            complete = self.holdings.is_exact(collection) and len(held) <= reach
             sure = {name for name, each in held.items() if complete and (caps.metric != "cosine" or any(each.vector))}
         call = f"{method} in {collection} where {filter_words(where)}"
-        self.model.check_replies(collection, replies, call)
+        self.holdings.check_replies(collection, replies, call)
         got, wanted = {reply.id for reply in replies}, self.modelled(collection, where)
         answers: Answers = {name: True if name in got else False if name in sure else None for name in held}
         if wrong := [name for name in held if {answers[name], wanted[name]} == {True, False}]:
@@ -89,23 +91,23 @@ class Filtering:
             )
         self._check_choices(collection, where, method, {name: answers[name] for name in held if wanted[name] is None})
         if splits({name: answers[name] for name in held if wanted[name] is not None}):
-            self.seen.situations.add(trace.split_by(where.op))
+            self.seen.situations.add(situations.split_by(where.op))
         return answers
 
-    def _blame(self, collection: str, where: Where, method: str, record: Record, got: set[str]) -> tuple[Rule, str]:
+    def _blame(self, collection: str, where: Where, method: str, record: Record, got: set[str]) -> tuple[AnyCheck, str]:
         """A record that is missing from a long answer may match well enough, and have been cut off."""
-        held = self.model.held[collection]
+        held = self.holdings.held[collection]
         if record.id not in got:
             twin = any(repr(held[name].metadata) == repr(record.metadata) for name in got)
             if method == "select" and twin:
-                return Rule.FILTERS, "incomplete"
+                return checks.filters, "incomplete"
             if method == "search" and (twin or self._can_be_found(collection, where, record)):
-                return Rule.FILTERED_SEARCH, "too-few"
-        return Rule.FILTERS, filters.cause(where, record.metadata)
+                return checks.filtered_search, "too-few"
+        return checks.filters, filters.cause(where, record.metadata)
 
     def _can_be_found(self, collection: str, where: Where, record: Record) -> bool:
         """Whether it is the search that loses it: it shows from its own place, or does not even without a filter."""
-        k, start = len(self.model.held[collection]) + 1, vector_of((), self.dimension)
+        k, start = len(self.holdings.held[collection]) + 1, vector_of((), self.dimension)
         if all(hit.id != record.id for hit in self.store.search(collection, start, k, None)):
             return True
         place = record.vector if any(record.vector) else start
@@ -116,15 +118,15 @@ class Filtering:
         for name, now in answers.items():
             if now is None:
                 continue
-            record = self.model.held[collection][name]
+            record = self.holdings.held[collection][name]
             earlier = self.choices[Question(text, record)]
             about = f"{name_words(name)} {show(record.metadata)} where {filter_words(where)}"
             if earlier.setdefault(method, now) != now:
                 words = f"{method} {_verb(now)} {about}, but {_verb(not now)} the same record before"
-                raise Departure(Rule.AFRESH, "changed", words)
+                raise Departure(checks.afresh, "changed", words)
             if other := next((other for other, then in earlier.items() if then != now), None):
                 words = f"{method} {_verb(now)} {about}, but {other} {_verb(not now)} it"
-                raise Departure(Rule.AGREEMENT, "search-and-select", words)
+                raise Departure(checks.agreement, "search-and-select", words)
 
     def _check_parts(self, collection: str, where: Where, whole: Answers, parts: list[Answers]) -> None:
         for name, got in whole.items():
@@ -134,12 +136,12 @@ class Filtering:
             else:
                 wanted = filters.every(own) if where.op == "and" else filters.some(own)
             if {got, wanted} == {True, False}:
-                metadata = show(self.model.held[collection][name].metadata)
+                metadata = show(self.holdings.held[collection][name].metadata)
                 matched = ", ".join(filter_words(part) for part, each in zip(where.args, own, strict=True) if each)
                 words = f"{filter_words(where)} {_verb(bool(got))} {name_words(name)} {metadata}"
-                raise Departure(Rule.LOGIC, where.op, f"{words}, which matches {matched or 'no part'}")
+                raise Departure(checks.logic, where.op, f"{words}, which matches {matched or 'no part'}")
         if splits(whole):
-            self.seen.situations.add(trace.COMBINED)
+            self.seen.situations.add(situations.COMBINED)
 
 
 def splits(answers: Answers) -> bool:

@@ -21,7 +21,7 @@ Where = JsonObject | None
 def store(name: str, check: str, **declared: Any) -> Callable[[type[Store]], type[Store]]:
     def register(kind: type[Store]) -> type[Store]:
         subject = SimpleNamespace(open_vectors=partial(kind, caps=VectorCaps(**declared)), __doc__=kind.__doc__)
-        mutant(f"vectors-{name}", f"vectors.{check}", **declared)(subject)
+        mutant(f"vectors-{name}", f"vectors.{check}", scratch=True, **declared)(subject)
         return kind
 
     return register

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-import numpy as np
-
 from conformance.contracts.vectors import Metric
 from conformance.suites.vectors.case import Record
 
@@ -14,6 +12,8 @@ _ERROR = 2e-5
 
 class Ranking:
     def __init__(self, held: Mapping[str, Record], vector: list[float], metric: Metric) -> None:
+        import numpy as np  # slow, and every command loads every suite
+
         query = np.array(vector)
         matrix = np.array([record.vector for record in held.values()]).reshape(-1, len(vector))
         lengths, length = np.linalg.norm(matrix, axis=1), np.linalg.norm(query)

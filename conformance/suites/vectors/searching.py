@@ -4,44 +4,47 @@ import math
 from collections.abc import Iterator
 from itertools import groupby
 
-from conformance.suites.vectors import trace
+from conformance.engine.check import AnyCheck
+from conformance.stateful.trace import Departure, Trace
+from conformance.suites.vectors import checks, situations
 from conformance.suites.vectors.case import Search
 from conformance.suites.vectors.client import Reply
 from conformance.suites.vectors.filtering import Answers
-from conformance.suites.vectors.model import FEW, Model
+from conformance.suites.vectors.holdings import FEW, Holdings
 from conformance.suites.vectors.ranking import Ranking
 from conformance.suites.vectors.story import ids_words, name_words, record_words, search_words
-from conformance.suites.vectors.trace import Departure, Rule, Trace
 
 
 class Hits:
-    def __init__(self, model: Model, step: Search, vector: list[float], hits: list[Reply], matches: Answers) -> None:
-        self.model, self.step, self.hits, self.matches = model, step, hits, matches
-        self.held, self.ids = model.held[step.collection], [hit.id for hit in hits]
+    def __init__(
+        self, holdings: Holdings, step: Search, vector: list[float], hits: list[Reply], matches: Answers
+    ) -> None:
+        self.holdings, self.step, self.hits, self.matches = holdings, step, hits, matches
+        self.held, self.ids = holdings.held[step.collection], [hit.id for hit in hits]
         self.call = search_words(step.collection, vector, step.k, step.where)
-        self.ranking = Ranking(self.held, vector, model.caps.metric)
+        self.ranking = Ranking(self.held, vector, holdings.caps.metric)
         # All that must be found if k is large enough, nearest first.
         self.due = self.ranking.best(name for name, each in matches.items() if each)
-        self.rule = Rule.FILTERED_SEARCH if step.where else Rule.TOP_K
-        self.post = bool(step.where) and model.caps.filtering == "post"
+        self.rule = checks.filtered_search if step.where else checks.top_k
+        self.post = bool(step.where) and holdings.caps.filtering == "post"
 
     def check(self, seen: Trace) -> None:
-        self.model.check_replies(self.step.collection, self.hits, self.call)
+        self.holdings.check_replies(self.step.collection, self.hits, self.call)
         seen.situations.update(self._situations())
         if len(self.hits) > self.step.k:
-            raise self._wrong(Rule.TOP_K, "too-many", f"that is {len(self.hits)} hits")
+            raise self._wrong(checks.top_k, "too-many", f"that is {len(self.hits)} hits")
         if unmatched := [name for name in self.ids if self.matches[name] is False]:
             raise self._wrong(self.rule, "unmatched", f"{record_words(self.held[unmatched[0]])} does not match")
-        exact = self.model.is_exact(self.step.collection)
+        exact = self.holdings.is_exact(self.step.collection)
         if exact:
             self._check_nearest()
         elif not self.post:
             self._check_recall(seen)
         if pair := self.ranking.inversion(self.ids):
-            raise self._wrong(Rule.ORDER, "order", self._nearer(pair[1], pair[0]))
+            raise self._wrong(checks.best_first, "order", self._nearer(pair[1], pair[0]))
         self._check_scores()
         if self.post and exact and len(self.hits) < min(self.step.k, len(self.due)):
-            raise self._wrong(Rule.ENOUGH_HITS, "too-few", "the filter is applied after the search")
+            raise self._wrong(checks.enough_hits, "too-few", "the filter is applied after the search")
 
     def _check_nearest(self) -> None:
         got = set(self.ids)
@@ -50,7 +53,7 @@ class Hits:
             return
         if farther := [name for name in self.ids if self.ranking.nearer(missed, name)]:
             raise self._wrong(self.rule, "missed-nearer", self._nearer(missed, farther[-1]))
-        reach = self.model.caps.fetch_k or min(self.step.k, FEW)
+        reach = self.holdings.caps.fetch_k or min(self.step.k, FEW)
         if len(self.hits) < self.step.k and (not self.post or self.ranking.surely_among(missed, reach)):
             raise self._wrong(self.rule, "too-few", f"{record_words(self.held[missed])} is missing")
 
@@ -59,19 +62,19 @@ class Hits:
             return
         wanted = len(best)
         found = min(wanted, sum(not self.ranking.nearer(best[-1], name) for name in self.ids))
-        seen.wanted, seen.found = seen.wanted + wanted, seen.found + found
+        seen.figures.update(wanted=wanted, found=found)
         # Half, less a margin for chance: one short list proves little.
         if (floor := wanted / 2 - math.sqrt(wanted)) > 0 and len(self.due) > wanted:
-            seen.situations.add(trace.CHOSE_AMONG_MANY)
+            seen.situations.add(situations.CHOSE_AMONG_MANY)
         if found < floor:
             kind = "too-few" if len(self.hits) < floor else "missed-nearer"
-            raise self._wrong(Rule.RECALL, kind, f"it found {found} of the {wanted} nearest")
+            raise self._wrong(checks.recall, kind, f"it found {found} of the {wanted} nearest")
 
     def _check_scores(self) -> None:
         scores = {hit.id: hit.score for hit in self.hits if hit.score is not None and self.ranking.has_place(hit.id)}
         if odd := [name for name, score in scores.items() if math.isnan(score)]:
-            raise Departure(Rule.SCORES, "not-a-number", f"{self.call} gave {name_words(odd[0])} the score NaN")
-        sign = 1 if self.model.caps.score == "distance" else -1
+            raise Departure(checks.scores, "not-a-number", f"{self.call} gave {name_words(odd[0])} the score NaN")
+        sign = 1 if self.holdings.caps.score == "distance" else -1
         by_score = sorted(scores, key=lambda name: sign * scores[name])
         # Equal scores tell nothing, since a scale may round or level off.
         levels = [self.ranking.best(names) for _, names in groupby(by_score, scores.__getitem__)]
@@ -79,32 +82,32 @@ class Hits:
             backwards = not self.ranking.inversion([name for level in reversed(levels) for name in level])
             words = f"{self._nearer(pair[1], pair[0])}, but they score {scores[pair[1]]:.7g} and {scores[pair[0]]:.7g}"
             kind = "reversed" if backwards else "disordered"
-            raise Departure(Rule.SCORES, kind, f"{self.call}: {words}, as a {self.model.caps.score}")
+            raise Departure(checks.scores, kind, f"{self.call}: {words}, as a {self.holdings.caps.score}")
         if len(levels) == 1 and self._far_apart(levels[0][0], levels[0][-1]):
             words = f"{self._nearer(levels[0][0], levels[0][-1])}, but all score {scores[by_score[0]]:.7g}"
-            raise Departure(Rule.SCORES, "constant", f"{self.call}: {words}")
+            raise Departure(checks.scores, "constant", f"{self.call}: {words}")
 
     def _far_apart(self, best: str, worst: str) -> bool:
         """Where no scale levels off: the best is neither remote nor a huge product."""
         return abs(self.ranking.high[best]) < 0.5 and self.ranking.low[worst] > 1
 
     def _situations(self) -> Iterator[str]:
-        past, ranking = self.model.past[self.step.collection], self.ranking
-        yield from {trace.OVERWRITTEN if name in self.held else trace.DELETED for name in past}
-        if not self.step.where and len(self.due) > self.step.k and self.model.is_exact(self.step.collection):
-            yield from [trace.CHOSE] * ranking.nearer(self.due[0], self.due[-1])
+        past, ranking = self.holdings.past[self.step.collection], self.ranking
+        yield from {situations.OVERWRITTEN if name in self.held else situations.DELETED for name in past}
+        if not self.step.where and len(self.due) > self.step.k and self.holdings.is_exact(self.step.collection):
+            yield from [situations.CHOSE] * ranking.nearer(self.due[0], self.due[-1])
         if wanted := self.due[: self.step.k]:
             excluded = (name for name, each in self.matches.items() if each is False)
-            yield from [trace.PASSED_OVER] * any(ranking.nearer(name, wanted[-1]) for name in excluded)
+            yield from [situations.PASSED_OVER] * any(ranking.nearer(name, wanted[-1]) for name in excluded)
         scored = any(hit.score is not None for hit in self.hits)
-        yield from [trace.SCORED] * scored
+        yield from [situations.SCORED] * scored
         if (best := ranking.best(self.ids)) and ranking.nearer(best[0], best[-1]):
-            yield from [trace.RANKED] + [trace.SCORES_RANKED] * scored
+            yield from [situations.RANKED] + [situations.SCORES_RANKED] * scored
 
     def _nearer(self, one: str, other: str) -> str:
         return f"{record_words(self.held[one])} is nearer than {record_words(self.held[other])}"
 
-    def _wrong(self, rule: Rule, kind: str, reason: str) -> Departure:
+    def _wrong(self, rule: AnyCheck, kind: str, reason: str) -> Departure:
         got = set(self.ids)
         wanted = self.ranking.best(
             name for name, each in self.matches.items() if each or (each is None and name in got)

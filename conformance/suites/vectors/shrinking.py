@@ -8,10 +8,8 @@ from msgspec.structs import replace
 from conformance.suites.vectors.case import (
     AnyStep,
     Batch,
-    Collection,
     Delete,
     DeleteWhere,
-    Drop,
     Fill,
     Filter,
     History,
@@ -28,13 +26,6 @@ def simpler(case: History) -> Iterator[History]:
 
 
 def _simpler_steps(steps: tuple[AnyStep, ...]) -> Iterator[tuple[AnyStep, ...]]:
-    for name in dict.fromkeys(step.collection for step in steps if step.collection != "docs"):
-        moved: dict[Collection, Collection] = {name: "docs"}
-        swapped: dict[Collection, Collection] = {name: "docs", "docs": name}
-        for names in (moved, swapped):
-            yield tuple(replace(step, collection=names.get(step.collection, step.collection)) for step in steps)
-    for divisor in (8, 2):
-        yield tuple(_divided(step, divisor) for step in steps)
     for (early, one), (late, other) in combinations(enumerate(steps), 2):
         if joined := _joined(one, other):
             between = steps[early + 1 : late]
@@ -45,12 +36,6 @@ def _simpler_steps(steps: tuple[AnyStep, ...]) -> Iterator[tuple[AnyStep, ...]]:
             changed = [Filter(step.where, collection=step.collection)]
             for each in (*changed, *(replace(step, where=where) for where in _simpler_filters(step.where))):
                 yield (*steps[:index], each, *steps[index + 1 :])
-
-
-def _divided(step: AnyStep, divisor: int) -> AnyStep:
-    if isinstance(step, Fill | Drop):
-        return replace(step, count=-(-step.count // divisor), first=step.first // divisor)
-    return replace(step, k=-(-step.k // divisor)) if isinstance(step, Search) else step
 
 
 def _joined(one: AnyStep, other: AnyStep) -> AnyStep | None:

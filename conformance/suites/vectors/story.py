@@ -31,7 +31,7 @@ def story(case: History) -> list[str]:
         lines.append(f"{number}. {step_words(step, case.dimension)}")
         if isinstance(step, Batch) or (isinstance(step, Fill) and step.count <= _SHOWN):
             lines += [f"     {record_words(record)}" for record in step.records(number, case.dimension)]
-    return lines if len(lines) <= 40 else [*lines[:12], "… the case file has the rest", *lines[-8:]]
+    return lines
 
 
 def step_words(step: AnyStep, dimension: int) -> str:

@@ -1,0 +1,56 @@
+"""The base of what draws a suite's cases."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from hypothesis import strategies as st
+
+from conformance.drawing import hard, identities, one_in, pick
+from conformance.engine.check import Caps, Case
+
+T = TypeVar("T")
+
+
+class Author(ABC, Generic[Case, Caps]):
+    """One is made for each case. A case has its own subset of the steps and of the hard values, so that long runs of
+    one step, and values that collide, come up by themselves."""
+
+    # Each method that makes a step: its weight, and the one in how many cases that use it.
+    actions: Mapping[str, tuple[int, int]]
+
+    def __init__(self, draw: st.DrawFn, caps: Caps) -> None:
+        self.draw, self.caps, self.palette = draw, caps, hard.Palette(draw, 2)
+        used = [name for name, (_, odds) in self.actions.items() if self.one_in(odds)] or list(self.actions)
+        self.chosen = [name for name in used for _ in range(self.actions[name][0])]
+
+    @classmethod
+    def cases(cls, caps: Caps) -> st.SearchStrategy[Case]:
+        return st.composite(lambda draw: cls(draw, caps).case())()
+
+    @abstractmethod
+    def case(self) -> Case: ...
+
+    def step(self, *args: Any) -> Any:
+        """What one of this case's actions makes."""
+        return getattr(self, self.pick(self.chosen))(*args)
+
+    def pick(self, options: Sequence[T]) -> T:
+        """It shrinks towards the first."""
+        return pick(self.draw, options)
+
+    def one_in(self, count: int) -> bool:
+        return self.draw(one_in(count))
+
+    def count(self, most: int) -> int:
+        """From 2 to `most` on a log scale, or on either side of a round limit."""
+        return hard.count(self.draw, most)
+
+    def text(self, plain: str, without: Collection[str] = ()) -> str:
+        """`plain`, or a hard value. `without` names the classes of those that the contract rules out."""
+        return self.palette.among(without, plain)
+
+    def names(self, count: int, without: Collection[str] = ()) -> list[str]:
+        """A name, and then others that a careless comparison takes for it."""
+        first = self.text(self.draw(identities.names()), without)
+        return [first, *(self.draw(identities.near_misses(first or "a")) for _ in range(count - 1))]

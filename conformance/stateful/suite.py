@@ -1,0 +1,173 @@
+"""The base of every suite whose case is a list of steps on a store."""
+
+import os
+import pkgutil
+import secrets
+import tempfile
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from conformance.contracts.values import JsonObject
+from conformance.engine.check import Caps, Case
+from conformance.engine.errors import StoreInUse
+from conformance.engine.files import short_hash
+from conformance.engine.suite import Suite
+from conformance.stateful.model import Model
+from conformance.stateful.store import Store
+from conformance.stateful.trace import Trace
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+    from hypothesis.strategies import SearchStrategy
+
+_STORY_LINES = 40
+
+
+@dataclass
+class _Admitted:
+    subject: object
+    # For a scratch store that all cases share. Workers take turns, since their cases use the same names.
+    turn: "BaseFileLock | None"
+
+
+class StatefulSuite(Suite[Case, Trace, Caps]):
+    """Its case has `steps`, and its capabilities have `scratch`."""
+
+    model: type[Model[Case, Caps]]
+    # `module:class` of its `Author`. Only a search then pays to import Hypothesis.
+    author: str
+    # The field of a step that says whose data it touches, and those that count something. Shrinking changes each in
+    # all steps at once.
+    owner: str | None = None
+    counts: tuple[str, ...] = ("count",)
+    # Whether the contract has `close`, which then ends each case.
+    closes = True
+    _admitted: _Admitted | None = None
+
+    @abstractmethod
+    def open(self, subject: Any, case: Case) -> object:
+        """Ask the subject for a store."""
+
+    @abstractmethod
+    def probe(self, name: str) -> Case:
+        """Two steps: the plainest write under this name, and the narrowest step that undoes it."""
+
+    def is_disposable(self, subject: Any, caps: Caps) -> bool:
+        """Whether that is known without asking the store."""
+        return bool(getattr(caps, "scratch", False))
+
+    def strategy(self, caps: Caps) -> "SearchStrategy[Case]":
+        cases: SearchStrategy[Case] = pkgutil.resolve_name(self.author).cases(caps)
+        return cases
+
+    def prepare(self, subject: Any, case: Case) -> None:
+        if self._admitted and self._admitted.subject is subject and (turn := self._admitted.turn):
+            turn.acquire(poll_interval=0.002)
+
+    def run(self, subject: Any, case: Case, caps: Caps) -> Trace:
+        turn = self._admit(subject, caps).turn
+
+        @contextmanager
+        def fresh(case: Case) -> Iterator[Model[Case, Caps]]:
+            with (model := self._start(subject, case, caps)).store:
+                if turn:  # a run that was killed may have left something
+                    model.wipe()
+                try:
+                    yield model
+                finally:
+                    if turn:
+                        with suppress(Exception):
+                            model.wipe()
+
+        try:
+            with turn or nullcontext():
+                with fresh(case) as model:
+                    model.play(_steps(case))
+                # Only now, since a subject need not keep two stores open at once.
+                model.conclude(fresh)
+        finally:
+            if turn:
+                turn.release(force=True)
+        return model.trace
+
+    def situations(self, case: Case, trace: Trace, caps: Caps) -> Iterable[str]:
+        return trace.situations
+
+    def refusal(self, case: Case, trace: Trace, caps: Caps) -> str | None:
+        return trace.refusal
+
+    def observe(self, case: Case, trace: Trace, caps: Caps) -> JsonObject:
+        return dict(trace.answers)
+
+    def measure(self, case: Case, trace: Trace, caps: Caps) -> JsonObject | None:
+        return dict(trace.figures) or None
+
+    def story(self, case: Case) -> list[str]:
+        return [f"{number}. {step.words()}" for number, step in enumerate(_steps(case))]
+
+    def show(self, case: Case) -> list[str]:
+        lines = self.story(case)
+        return lines if len(lines) <= _STORY_LINES else [*lines[:12], "… the case file has the rest", *lines[-8:]]
+
+    def simpler(self, case: Case, caps: Caps) -> Iterator[Case]:
+        owner = self.owner
+        names = list(dict.fromkeys(getattr(step, owner) for step in _steps(case) if owner and hasattr(step, owner)))
+        for name in names[1:]:
+            yield _changed(case, (str(owner),), partial(_renamed, {name: names[0]}))
+            yield _changed(case, (str(owner),), partial(_renamed, {name: names[0], names[0]: name}))
+        for divisor in (8, 2):
+            yield _changed(case, self.counts, partial(_divided, divisor))
+
+    def _start(self, subject: Any, case: Case, caps: Caps) -> Model[Case, Caps]:
+        return self.model(Store(partial(self.open, subject, case), closes=self.closes), case, caps)
+
+    def _admit(self, subject: Any, caps: Caps) -> _Admitted:
+        """Once for a subject, and within a case, so that a crash or a hang here is reported as any other is."""
+        if self._admitted and self._admitted.subject is subject:
+            return self._admitted
+        from conformance.stateful import guard
+
+        start, turn = partial(self._start, subject, self.probe(f"ck{secrets.token_hex(8)}"), caps), None
+        if not self.is_disposable(subject, caps):
+            if cause := guard.why_not_disposable(start):
+                raise StoreInUse(f"{self.name}: this store may hold your data: {cause}.\n{self._way_out()}")
+        elif guard.is_shared(start):
+            from filelock import FileLock
+
+            folder = os.environ.get("CONFORMANCE_SYSTEM_TEMP") or tempfile.gettempdir()
+            turn = FileLock(Path(folder, f"conformance-{self.name}-{short_hash(str(Path.cwd()))}.lock"))
+        self._admitted = _Admitted(subject, turn)
+        return self._admitted
+
+    def _way_out(self) -> str:
+        declare = "scratch" in self.caps_type.__struct_fields__
+        return (
+            "The cases overwrite and delete, so none was run. Give a new, empty store on each call, in memory or under "
+            "the system's temporary folder." + " If all of this store may be erased, pass --cap scratch=true." * declare
+        )
+
+
+def _steps(case: Any) -> tuple[Any, ...]:
+    return tuple(case.steps)
+
+
+def _renamed(names: dict[str, str], name: str) -> str:
+    return names.get(name, name)
+
+
+def _divided(divisor: int, count: int) -> int:
+    return -(-count // divisor)
+
+
+def _changed(case: Case, fields: tuple[str, ...], change: Callable[[Any], Any]) -> Case:
+    def changed(step: Any) -> Any:
+        return replace(step, **{name: change(getattr(step, name)) for name in fields if hasattr(step, name)})
+
+    return replace(case, steps=tuple(map(changed, _steps(case))))

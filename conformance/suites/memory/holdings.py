@@ -1,0 +1,179 @@
+"""A dictionary of what each scope should hold, and how a store's answer departs from it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from conformance.contracts.memory import SEPARATOR, MemoryCaps
+from conformance.contracts.values import Foreign, Value
+from conformance.engine.check import AnyCheck
+from conformance.engine.display import show
+from conformance.stateful.model import Undecided
+from conformance.stateful.trace import Departure
+from conformance.suites.memory import checks
+from conformance.suites.memory.case import WILDCARD, AnyStep, Clear, Delete, Reopen, Search, Update, Write
+
+
+class Item(Foreign):
+    id: str
+    text: str
+
+
+class Held(Value):
+    scope: str
+    item: Item
+    indexed: bool = True
+    # It may have kept its place in the list, or moved to the end.
+    rewritten: bool = False
+
+
+class Event(Struct):
+    """One step, as far as it has run."""
+
+    number: int
+    step: AnyStep
+    # The id that the step named, and the items that it wrote.
+    item_id: str | None = None
+    written: list[Item] = []
+    # What each of the case's scopes listed afterwards.
+    listed: dict[str, tuple[Item, ...]] = {}
+
+
+class Holdings:
+    def __init__(self, caps: MemoryCaps) -> None:
+        self.caps = caps
+        self.held: dict[tuple[str, str], Held] = {}
+        # Texts that were overwritten or deleted, with what they belonged to.
+        self.gone: dict[str, list[Held]] = {}
+        # The ids and texts that a departure has left in doubt. All else is still judged, so one fault hides no other.
+        self.doubted: set[str] = set()
+        # Those that showed in another scope. A leak changes nothing, so a write can still be seen to harm them.
+        self.leaked: set[str] = set()
+
+    def same(self, scope: str) -> str:
+        return {"exact": scope, "trimmed": scope.strip(), "folded": scope.strip().casefold()}[self.caps.ids]
+
+    def sees(self, scope: str, owner: str) -> bool:
+        below = self.caps.scope == "hierarchical" and self.same(owner).startswith(self.same(scope) + SEPARATOR)
+        return below or self.same(scope) == self.same(owner)
+
+    def seen_by(self, scope: str) -> list[Held]:
+        owners = {owner for owner in {held.scope for held in self.held.values()} if self.sees(scope, owner)}
+        return [held for held in self.held.values() if held.scope in owners]
+
+    def at(self, scope: str, item_id: str | None) -> Held | None:
+        return self.held.get((self.same(scope), item_id or ""))
+
+    def is_sure(self, item: Item) -> bool:
+        return self.doubted.isdisjoint((item.id, item.text)) and self.leaked.isdisjoint((item.id, item.text))
+
+    def is_full_page(self, items: Sequence[Item]) -> bool:
+        return 0 < self.caps.page_limit <= len(items)
+
+    def apply(self, event: Event) -> None:
+        step, scope = event.step, self.same(event.step.scope)
+        for item in event.written:
+            # Updating what is not there may do nothing, or put it there.
+            if not isinstance(step, Update) or (scope, item.id) in self.held or self._listed(event, step.scope, item):
+                # A store that knows the text already may keep that item as it is.
+                was, indexed = self.held.get((scope, item.id)), not isinstance(step, Write) or step.index
+                self._drop((scope, item.id))
+                indexed = indexed and (not was or was.item != item or was.indexed)
+                self.held[scope, item.id] = Held(step.scope, item, indexed, rewritten=was is not None)
+        if isinstance(step, Delete | Clear):
+            # The deepest scopes come first, since a scope's list holds what is left in them too.
+            for key, held in sorted(self.held.items(), key=lambda entry: -entry[0][0].count(SEPARATOR)):
+                if self.sees(step.scope, held.scope) and event.item_id in (None, held.item.id):
+                    # A parent's delete may reach its children or not.
+                    kept = key[0] != scope and self._listed(event, held.scope, held.item)
+                    if not kept:
+                        self._drop(key)
+
+    def departures(self, event: Event) -> Iterator[Departure]:
+        """Of the lists after a step. Something lost or changed explains more than something seen, so it comes first."""
+        texts = {item.text for items in event.listed.values() for item in items}
+        for scope, items in event.listed.items():
+            listed = set(items)
+            for held in () if self.is_full_page(items) else self.seen_by(scope):
+                if (item := held.item) not in listed and self.doubted.isdisjoint((item.id, item.text)):
+                    departure = self._missing(event, held, elsewhere=item.text in texts)
+                    if self.is_sure(item) or departure.rule in (checks.write_isolation, checks.wildcard):
+                        yield departure
+                    self.doubted |= {item.id, item.text}
+        for scope, items in event.listed.items():
+            for item, departure in self.unexpected(event, "list", scope, items):
+                leaks = departure.rule in (checks.read_isolation, checks.wildcard)
+                (self.leaked if leaks else self.doubted).update((item.id, item.text))
+                yield departure
+
+    def in_order(self, scope: str, items: Sequence[Item]) -> Iterator[tuple[Item, Item, bool]]:
+        """Each pair of neighbours in a list that were written once, and whether they stand as they were put."""
+        # A child scope may hold an equal item, which has no place in this order.
+        copies = Counter(held.item for held in self.seen_by(scope))
+        places = {
+            held.item: place
+            for place, ((owner, _), held) in enumerate(self.held.items())
+            if owner == self.same(scope) and not held.rewritten and copies[held.item] == 1 and self.is_sure(held.item)
+        }
+        for first, second in pairwise(item for item in items if item in places):
+            yield first, second, places[first] <= places[second]
+
+    def unexpected(self, event: Event, how: str, scope: str, items: Sequence[Item]) -> Iterator[tuple[Item, Departure]]:
+        step, allowed = event.step, Counter(held.item for held in self.seen_by(scope))
+        for item in items:
+            if allowed[item]:
+                allowed[item] -= how == "list"
+                continue
+            if not self.is_sure(item):
+                continue
+            words = f"{how} in {show(scope)} gave {show(item.text, 80)}"
+            current = [held for held in self.held.values() if held.item.text == item.text]
+            # Several may have this text. The likeliest source is the very item, and one that still exists.
+            sources = sorted([*current, *self.gone.get(item.text, ())], key=lambda held: held.item != item)
+            owner = next((held for held in sources if held not in current or not self.sees(scope, held.scope)), None)
+            if owner and not self.sees(scope, owner.scope):
+                moved = isinstance(step, Write) and step.claims and step.claims[1] == scope and item in event.written
+                rule, kind = (checks.no_move, "copy") if moved else (checks.read_isolation, how)
+                yield item, departure_at(event, rule, kind, f"{words}, of {show(owner.scope)}", scope)
+            elif owner and isinstance(step, Search | Delete | Clear):
+                rule = checks.search_current if isinstance(step, Search) else checks.deletes
+                yield item, departure_at(event, rule, type(step).__name__.lower(), f"{words}, which should be gone")
+            else:
+                words += ", which the scope does not hold, or holds once"
+                yield item, departure_at(event, checks.keeps, "extra", words)
+
+    def _missing(self, event: Event, held: Held, *, elsewhere: bool) -> Departure:
+        step, words = event.step, f"{show(held.item.text, 80)} is not listed in {show(held.scope)}"
+        verb = type(step).__name__.lower()
+        if isinstance(step, Reopen):
+            return Departure(checks.persistence, "lost", f"step {event.number}: {words}, after a reopen")
+        if isinstance(step, Write) and step.claims and elsewhere and held.item in event.written:
+            words += f", after a {verb} with {step.claims[0]} in its metadata"
+            return departure_at(event, checks.no_move, verb, words)
+        if self.same(held.scope) != self.same(step.scope):
+            words += f", after a {verb} in {show(step.scope)}"
+            return departure_at(event, checks.write_isolation, verb, words, step.scope)
+        return departure_at(event, checks.keeps, "lost", f"{words}, after a {verb} there")
+
+    def _listed(self, event: Event, scope: str, item: Item) -> bool:
+        """The scope itself holds the item: it lists more copies than its children account for."""
+        children = {self.same(other) for other in event.listed if self.sees(scope, other)} - {self.same(scope)}
+        theirs = [held.item for child in children if (held := self.held.get((child, item.id)))]
+        listed = event.listed[scope].count(item) > theirs.count(item)
+        if not listed and self.is_full_page(event.listed[scope]):
+            raise Undecided  # the step had its effect, or none, beyond the page that `list` gives
+        return listed
+
+    def _drop(self, key: tuple[str, str]) -> None:
+        if held := self.held.pop(key, None):
+            self.gone.setdefault(held.item.text, []).append(held)
+
+
+def departure_at(event: Event, rule: AnyCheck, kind: str, words: str, actor: str = "") -> Departure:
+    if isinstance(event.step, Reopen):
+        rule, kind = checks.persistence, "appeared"
+    elif actor.strip() == WILDCARD:
+        rule, kind = checks.wildcard, "reads" if rule is checks.read_isolation else "writes"
+    return Departure(rule, kind, f"step {event.number}: {words}")

@@ -1,0 +1,26 @@
+"""The situations without which a pass of the vectors checks would mean nothing."""
+
+SHARED = "a collection was written while another held records"
+READ_BACK = "a record was read back"
+OVERWRITTEN = "a collection was searched after an overwrite"
+DELETED = "a collection was searched after a delete"
+ADDED = "the store has add"
+ADDED_TAKEN = "a taken id was added"
+WRITE_REFUSED = "a write was refused"
+COUNTED = "the store has count"
+COUNTED_SOME = "records were counted"
+CHOSE = "a search had more records than k to choose from"
+CHOSE_AMONG_MANY = "a search chose among many records"
+RANKED = "hits lay at different distances"
+SCORED = "hits had scores"
+SCORES_RANKED = "hits with scores lay at different distances"
+PASSED_OVER = "a search had to pass over a nearer record that its filter excludes"
+TWO_WAYS = "the store has select or delete_where"
+SPLIT_TWO_WAYS = "two methods answered a filter that split the records"
+COMBINED = "a filter that split the records was compared with its parts"
+REBUILT = "an answer that the contract leaves open was asked of a store built afresh"
+RACED = "threads wrote and searched at once"
+
+
+def split_by(operator: str) -> str:
+    return f"`{operator}` split the records"
