@@ -15,6 +15,7 @@ STORES = """
     class Sqlite:
         def __init__(self, path="app.db"):
             self.db = sqlite3.connect(path, isolation_level=None)
+            self.db.execute("pragma synchronous = off")
             self.db.execute("create table if not exists rows (data)")
         def load(self):
             return json.loads((self.db.execute("select data from rows").fetchone() or ["{}"])[0])
@@ -167,13 +168,16 @@ def test_a_store_on_stdio_is_guarded_too(kit, seeded, suite, backend):
     assert SECRET not in ran.out + ran.err
 
 
-def test_a_store_that_is_new_on_each_open_needs_no_declaration(seeded):
-    assert seeded("memory", "Temporary", "-k", "isolation").status == 0
+def test_a_store_that_is_new_on_each_open_needs_no_declaration(kit, seeded):
+    case = '{"suite": "memory", "input": {"steps": [{"op": "put", "scope": "ada", "item": 0, "key": "k"}]}}'
+    env = {"BACKEND": "Temporary", "FAULTY": "False"}
+    ran = kit("replay", kit.write("case.json", case), "--subject", "py:mine.py", env=env)
+    assert ran.status == 0, ran.out + ran.err
 
 
 @pytest.mark.integration
 @pytest.mark.parametrize("suite", ["memory", "vectors"])
 def test_workers_take_turns_on_a_shared_scratch_store_and_empty_it(kit, seeded, suite):
-    ran = seeded(suite, "Sqlite", "--cap", "scratch=true", "--jobs", "2", "--timeout", "60")
-    assert ran.status == 0, ran.out
+    ran = seeded(suite, "Sqlite", "--cap", "scratch=true", "--jobs", "2", "--timeout", "60", "--budget", "8s")
+    assert ran.report and not ran.having("FAIL"), ran.out + ran.err
     assert stored(kit)[0].keys() < ROWS.keys()

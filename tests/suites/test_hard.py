@@ -47,7 +47,11 @@ OTHERS = {
         "extra": "it holds the contract's own field names",
     },
     "memory": {"claims": "it names a scope"},
-    "vectors": {"ids": "they are those of the records", "metadata": "it holds the keys and values of the filters"},
+    "vectors": {
+        "collection": "it is a name that every store takes",
+        "ids": "they are those of the records",
+        "metadata": "it holds the keys and values of the filters",
+    },
 }
 
 

@@ -3,7 +3,7 @@
 import os
 import queue
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterable, Iterator, Mapping, MappingView
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
@@ -14,7 +14,9 @@ from conformance.contracts.values import Json, JsonObject, MalformedReply, Subje
 from conformance.engine import codec
 from conformance.engine.calling import Hang, Raised, ask, call, pause
 from conformance.engine.errors import UsageError
+from conformance.engine.limits import MAX_GENERATED
 from conformance.engine.processes import claim_stdio
+from conformance.engine.replies import listed
 from conformance.register import overridden
 from conformance.subjects import resolve
 from conformance.subjects.stdio import messages
@@ -94,9 +96,9 @@ class _Server:
         pause(0)
         result = ask(target, method.attribute, *args, **given)
         if not method.opens:
-            return (
-                None if method.result is type(None) else call(list, result) if isinstance(result, Iterator) else result
-            )
+            if isinstance(result, Iterator | AsyncIterable | MappingView):
+                result = listed(result, method.attribute, 2 * MAX_GENERATED)
+            return None if method.result is type(None) else result
         self.handles[params[method.new_handle]] = result
         optional = [each for each in method.opened() if each.optional]
         offered = [each.name for each in optional if hasattr(result, each.attribute)]
