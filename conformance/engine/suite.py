@@ -36,6 +36,8 @@ class Adapted(Value):
     # For a preset's scripts: Python that defines those methods from `subject`, the target.
     source: str | None = None
     capabilities: Mapping[str, object] = {}
+    # The object is better known as another suite's, so it serves this one only if the command names it.
+    if_named: bool = False
 
 
 def snapshot_check(suite: str) -> AnyCheck:
@@ -102,6 +104,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     def adapt_factory(self, factory: Any, made: Any) -> Adapted | None:
         """The same for a function of no arguments, where each case needs a new one of what it `made`."""
         return None
+
+    def adapt_preset(self, make: Any) -> Adapted | None:
+        """The same for a preset's function that makes a library's object."""
+        return self.adapt(make)
 
     def set_up(self, subject: Any, caps: Caps) -> None:
         """Once in each worker, before any case: load what the cases need. A `UsageError` ends the run with status 2."""

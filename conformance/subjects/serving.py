@@ -38,9 +38,10 @@ def contracts_of(target: object, factory: object, named: Sequence[str]) -> dict[
     if suites := by_methods(target, named):
         return {suite.name: _serving(suite, target) for suite in suites}
     for names in filter(None, (named, suite_names())):
-        served = {
-            name: adapted for name in names if factory and (adapted := get_suite(name).adapt_factory(factory, target))
-        } or _offers(target, names)
+        offers = {name: get_suite(name).adapt_factory(factory, target) for name in names if factory}
+        if served := {name: each for name, each in offers.items() if each and (name in named or not each.if_named)}:
+            return served
+        served = _offers(target, names)
         if not served and names is named:
             served = {suite.name: _serving(suite, _holding(suite, target)) for suite in _could_be(target, named)}
         if len(served) > 1:

@@ -40,6 +40,11 @@ def is_a(package: str, *classes: str) -> Callable[[Any], bool]:
     )
 
 
+def is_exactly(package: str, name: str) -> Callable[[Any], bool]:
+    """For an adapter that makes the object again, since a subclass may be constructed otherwise."""
+    return lambda made: type(made).__name__ == name and type(made).__module__.startswith(package)
+
+
 def has(*methods: str) -> Callable[[Any], bool]:
     """For a library whose interface is a protocol, or has had several base classes."""
     return lambda made: all(callable(getattr(made, name, None)) for name in methods)

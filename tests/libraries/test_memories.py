@@ -5,6 +5,10 @@ import sys
 
 import pytest
 
+from conformance.contracts.values import Unavailable
+from conformance.subjects import resolve
+from conformance.subjects.python import adapt
+
 libraries, agents = pytest.mark.libraries, pytest.mark.agents
 
 # Each preset, with the checks that its pinned release is known to fail.
@@ -67,3 +71,19 @@ def test_the_guard_sees_a_connection_whose_failure_is_hidden(kit, refused):
         misdeed = f"with __import__('contextlib').suppress(OSError): {connect}"
         kit("snapshot", "--update", *kit.chunker(misdeed))
     assert set(refused.read_text().split()) == {"127.0.0.2"}
+
+
+@libraries
+def test_a_users_store_gets_the_adapter_and_the_capabilities_of_its_class():
+    from haystack.document_stores.in_memory import InMemoryDocumentStore
+    from langgraph.store.memory import InMemoryStore
+
+    mine = adapt(lambda index: InMemoryStore(index=index), "mine")
+    assert mine.capabilities | {"scratch": True} == resolve("langgraph", {}).capabilities
+    store = mine.parts["memory"].open_memory()
+    store.put("a", "key", "tide", {})
+    assert [item["id"] for item in store.search("a", "tide")] == ["key"]
+    with pytest.raises(Unavailable, match="parameter index"):
+        adapt(lambda: InMemoryStore(), "mine").parts["memory"].open_memory().search("a", "tide")
+    for named, suite in (((), "vectors"), (("memory",), "memory")):
+        assert list(adapt(lambda: InMemoryDocumentStore(), "mine", named).parts) == [suite]

@@ -6,7 +6,7 @@ import pytest
 
 from conformance.engine.errors import UsageError
 from conformance.subjects import LoadedSubject
-from conformance.suites.vectors.case import Filter, History, Item, Search, Upsert, Where
+from conformance.suites.vectors.case import Filter, History, Item, Reopen, Search, Upsert, Where
 
 pytestmark = pytest.mark.stores
 
@@ -49,6 +49,17 @@ MINE = """
     def shared():
         from haystack.document_stores.in_memory import InMemoryDocumentStore
         return InMemoryDocumentStore(index="one")
+
+    def unknown(embedding):
+        from langchain_core.vectorstores import VectorStore
+        methods = {"similarity_search": lambda *_, **__: [], "from_texts": None, "add_documents": lambda *_, **__: []}
+        methods |= dict.fromkeys(("get_by_ids", "delete", "similarity_search_with_score"), lambda *_, **__: [])
+        return type("Unknown", (VectorStore,), methods)()
+
+    def cosine_faiss(embedding, dimension):
+        store = faiss(embedding, dimension)
+        store._normalize_L2 = True
+        return store
 
     def nothing(embedding):
         return []
@@ -99,7 +110,7 @@ def test_a_snippet_makes_the_librarys_own_calls_and_shows_the_fault(kit, subject
         ("langchain", {}),
         ("haystack", {}),
         ("llama_index", {}),
-        ("faiss", {"dialect": "faiss", "metric": "l2", "score": "distance"}),
+        ("faiss", {}),
     ],
 )
 def test_a_function_that_makes_a_store_needs_no_glue(kit, name, declared):
@@ -121,9 +132,22 @@ def test_a_fault_in_such_a_store_is_found(kit):
         ("in_use", "not empty"),
         ("shared", "share their records"),
         ("nothing", "returned a list"),
-        ("faiss", "--cap dialect="),
+        ("unknown", "--cap dialect="),
     ],
 )
 def test_a_store_that_cannot_be_tested_says_why(kit, name, error):
     with pytest.raises(UsageError, match=error):
         mine(kit, name).tester("vectors")
+
+
+def test_faiss_is_the_same_subject_as_a_preset_and_from_a_users_function(kit):
+    preset, own = LoadedSubject("faiss", {}), mine(kit, "faiss")
+    assert own.identity.capabilities | {"scratch": True} == preset.identity.capabilities
+    assert faults(own.tester("vectors"), TWO, TWO) == faults(preset.tester("vectors"), TWO, TWO) == set()
+
+
+def test_a_stores_metric_is_read_from_it_and_outlasts_a_reopen(kit):
+    tester = mine(kit, "cosine_faiss").tester("vectors")
+    far = Upsert((Item("far", (9, 0)), Item("near", (1, 1))))
+    assert tester.caps.metric == "cosine"
+    assert faults(tester, TWO, Reopen(), far, Search((1, 0), 4)) == set()

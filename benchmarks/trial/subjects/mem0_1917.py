@@ -9,7 +9,8 @@ from typing import Any
 from mem0 import Memory
 from qdrant_client import QdrantClient
 
-from conformance.suites.memory.presets.mem0 import Embedder, Store
+from conformance.suites.memory.adapters.mem0 import Store
+from conformance.suites.memory.presets.mem0 import Embedder
 
 
 class Memories(Store):

@@ -9,8 +9,8 @@ from agents.extensions.memory.sqlalchemy_session import SQLAlchemySession
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from conformance.engine.scratch import scratch_folder
-from conformance.suites.memory.adapting import finished
-from conformance.suites.memory.presets.openai_agents import Store
+from conformance.suites.memory.adapters import finished
+from conformance.suites.memory.adapters.openai_agents import Store
 from conformance.suites.vectors.adapters.servers import postgres_server
 
 

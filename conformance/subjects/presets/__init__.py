@@ -77,7 +77,7 @@ def from_library(contract: str, capabilities: Mapping[str, object], factory: Cal
     """
 
     def adapt(make: Any) -> Adapted:
-        if adapted := get_suite(contract).adapt(make):
+        if adapted := get_suite(contract).adapt_preset(make):
             return adapted
         raise UsageError(f"{factory.__name__}: the {contract} suite does not recognise what it makes")
 

@@ -1,10 +1,10 @@
 """The memory suite."""
 
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
-from conformance.engine.errors import UsageError
 from conformance.engine.files import shipped
+from conformance.engine.suite import Adapted
 from conformance.stateful.suite import StatefulSuite
-from conformance.suites.memory import checks
+from conformance.suites.memory import adapting, checks
 from conformance.suites.memory.case import Delete, Fill, Put, Steps
 from conformance.suites.memory.model import Memories
 
@@ -27,10 +27,14 @@ class Memory(StatefulSuite[Steps, MemoryCaps]):
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
 
-    def adapt(self, target: object) -> None:
-        opener = hasattr(target, "open_memory") or getattr(target, "__name__", None) == "open_memory"
-        if not opener and all(callable(getattr(target, method, None)) for method in ("put", "get")):
-            raise UsageError("it looks like a memory store: name a function open_memory() that returns one")
+    def adapt(self, target: object) -> Adapted | None:
+        return adapting.adapt(target)
+
+    def adapt_factory(self, factory: object, made: object) -> Adapted | None:
+        return adapting.adapt_factory(factory, made)
+
+    def adapt_preset(self, make: object) -> Adapted | None:
+        return adapting.made_by(make)
 
     def open(self, subject: MemoryOpener, case: Steps) -> object:
         return subject.open_memory()

@@ -1,21 +1,45 @@
-"""What the memory presets share. Bug reports copy this code, so it does not use the kit."""
+"""Takes as a memory a function that makes a library's store."""
 
-import asyncio
-import functools
-import hashlib
-from collections.abc import Awaitable
+import inspect
 from typing import Any
 
+from msgspec.structs import replace
 
-def embedding_of(text: str) -> list[float]:
-    """Equal texts are near, and no others."""
-    return [byte - 127.5 for byte in hashlib.sha256(text.encode()).digest()]
+from conformance.contracts.values import SubjectDied
+from conformance.engine.calling import Raised, call
+from conformance.engine.errors import UsageError
+from conformance.engine.suite import Adapted
+from conformance.suites.memory.adapters import adk, crewai, haystack, langgraph, mem0, openai_agents
+from conformance.suites.recognising import recognise
+from conformance.suites.signatures import parameters
+
+_LIBRARIES = (langgraph, mem0, adk, crewai, openai_agents, haystack)
+_RECOGNISERS = [each for library in _LIBRARIES for each in library.RECOGNISERS]
+# The parameters that such a function may have, and the arguments with which it is tried.
+_ARGUMENTS: dict[tuple[str, ...], tuple[object, ...]] = {
+    ("index",): (None,),
+    ("session_id", "db_path"): ("session", ":memory:"),
+}
 
 
-@functools.cache
-def own_loop() -> asyncio.AbstractEventLoop:
-    return asyncio.new_event_loop()
+def adapt(target: Any) -> Adapted | None:
+    if inspect.isfunction(target) and tuple(parameters(target)) in _ARGUMENTS:
+        return made_by(target)
+    if not hasattr(target, "open_memory") and all(callable(getattr(target, name, None)) for name in ("put", "get")):
+        raise UsageError("it looks like a memory store: name a function open_memory() that returns one")
+    return None
 
 
-def finished(call: Awaitable[Any]) -> Any:
-    return own_loop().run_until_complete(call)
+def adapt_factory(factory: Any, made: object) -> Adapted | None:
+    """The store itself must come from each call, and not something to enter or to wait for."""
+    adapted = made_by(factory) if recognise(made, _RECOGNISERS) else None
+    return adapted and replace(adapted, if_named=recognise(made, haystack.RECOGNISERS) is not None)
+
+
+def made_by(make: Any) -> Adapted | None:
+    try:
+        [made] = call(lambda: [make(*_ARGUMENTS.get(tuple(parameters(make)), ()))])
+    except (Raised, SubjectDied) as error:
+        raise UsageError(f"it could not make a store: {error}") from None
+    found = recognise(made, _RECOGNISERS)
+    return found.adapted("open_memory", make, made) if found else None

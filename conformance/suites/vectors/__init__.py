@@ -45,6 +45,11 @@ class Vectors(StatefulSuite[History, VectorCaps]):
 
         return with_store(factory, made)
 
+    def adapt_preset(self, make: object) -> Adapted | None:
+        from conformance.suites.vectors.adapting import made_by_preset
+
+        return made_by_preset(make)
+
     def set_up(self, subject: VectorOpener, caps: VectorCaps) -> None:
         if set_up_for := getattr(subject, "set_up_for", None):  # a framework's store, from `adapting`
             set_up_for(caps)

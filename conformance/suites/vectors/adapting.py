@@ -10,11 +10,13 @@ from conformance.contracts.vectors import VectorCaps
 from conformance.engine.calling import Raised, call
 from conformance.engine.errors import StoreInUse, UsageError
 from conformance.engine.suite import Adapted
-from conformance.suites.vectors.adapters import haystack, langchain, llama_index
+from conformance.suites.recognising import recognise
+from conformance.suites.vectors.adapters import haystack, langchain, llama_index, mem0
 from conformance.suites.vectors.adapters.stores import Stores
-from conformance.suites.vectors.emptiness import Guard, kinds_of, put_off_teardown
+from conformance.suites.vectors.emptiness import Guard, put_off_teardown
 
 _DIMENSION = 2
+_RECOGNISERS = (*langchain.RECOGNISERS, *llama_index.RECOGNISERS, *haystack.RECOGNISERS, *mem0.RECOGNISERS)
 _FRAMEWORKS = "a LangChain VectorStore, a LlamaIndex vector store or a Haystack DocumentStore"
 _NAME_A_DIALECT = (
     "LangChain's stores differ in their filters: declare --cap dialect=mongo, faiss or equals; or give the function "
@@ -42,7 +44,7 @@ class Opener:
             # Any other error is for the checks to report, with a case.
             if error.name == "NotImplementedError":
                 raise UsageError(f"the store lacks a method that the contract needs: {error}") from None
-        translates = self.adapter is not langchain.LangChainStores or hasattr(self.make, "to_filter")
+        translates = not issubclass(self.adapter, langchain.LangChainStores) or hasattr(self.make, "to_filter")
         if caps.operators and caps.dialect == "kit" and not translates:
             raise UsageError(_NAME_A_DIALECT)
 
@@ -86,29 +88,23 @@ def made_by(make: Any) -> Adapted:
 
 
 def with_store(make: Any, store: Any) -> Adapted | None:
-    if not (found := _adapter(make, store)):
+    if not (found := recognise(store, _RECOGNISERS)):
         return None
-    adapter, capabilities = found
+    adapter: Any = found.adapter
+    if issubclass(adapter, langchain.LangChainStores) and not _embeds(make):
+        raise UsageError("the kit supplies the embeddings: name a function make_store(embedding)")
+    capabilities = dict(found.capabilities(store))
+    if hasattr(make, "to_filter") and capabilities.get("dialect") in ("faiss", "mongo"):  # it takes the contract's
+        del capabilities["dialect"]
     return Adapted(Opener(make, adapter), None, capabilities)
+
+
+def made_by_preset(make: Any) -> Adapted | None:
+    """A preset made a private place for its stores, so they need no guard."""
+    with closing((langchain.LangChainStores if _embeds(make) else Stores)(make, _DIMENSION)) as stores:
+        found = recognise(store := stores.at("docs"), _RECOGNISERS)
+        return found.adapted("open_vectors", make, store) if found else None
 
 
 def _embeds(make: Any) -> bool:
     return any(name.startswith("embedding") for name in inspect.signature(make).parameters)
-
-
-def _adapter(make: Any, store: Any) -> tuple[type[Stores], dict[str, object]] | None:
-    kinds = kinds_of(store)
-    if "langchain_core.VectorStore" in kinds:
-        if not _embeds(make):
-            raise UsageError("the kit supplies the embeddings: name a function make_store(embedding)")
-        if "langchain_core.InMemoryVectorStore" in kinds:
-            return langchain.LangChainInMemory, {"dialect": "equals"}
-        return langchain.LangChainStores, {}
-    if "llama_index.BasePydanticVectorStore" in kinds:
-        return llama_index.LlamaIndexStores, {}
-    if hasattr(store, "write_documents") and hasattr(store, "filter_documents"):
-        dot = getattr(store, "embedding_similarity_function", None) == "dot_product"
-        deletes = hasattr(store, "delete_by_filter")
-        adapter = haystack.HaystackStoresThatDeleteByFilter if deletes else haystack.HaystackStores
-        return adapter, {"dialect": "haystack", **({"metric": "dot"} if dot else {})}
-    return None

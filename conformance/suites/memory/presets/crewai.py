@@ -1,80 +1,30 @@
-"""CrewAI's `LanceDBStorage`, with a hashing embedder. A scope is a path below `/`."""
+"""CrewAI's `LanceDBStorage` in a scratch folder."""
 
 import os
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from conformance.engine.scratch import scratch_folder
-from conformance.subjects.presets import from_factory
+from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
-from conformance.suites.memory.adapting import embedding_of
 
 PACKAGES = ("crewai",)
 VARIANTS = ("lancedb",)
-CAPABILITIES = {"scope": "hierarchical", "scratch": True}
 
 
-def path_of(scope: str) -> str:
-    if "" in scope.split("/"):
-        raise ValueError("a path has no empty part")
-    return f"/{scope}"
-
-
-def record(found: Any) -> dict[str, Any]:
-    return {"id": found.id, "text": found.content, "metadata": found.metadata}
-
-
-class Store:
-    def __init__(self, folder: Any) -> None:
-        self.folder = folder
-        self.reopen()
-
-    def reopen(self) -> None:
-        from crewai.memory.storage.lancedb_storage import LanceDBStorage
-
-        # Compaction runs in a thread, which would outlive the case.
-        self.storage = LanceDBStorage(self.folder.name, vector_dim=32, compact_every=0)
-
-    def made(self, scope: str, text: str, options: Any, **more: str) -> Any:
-        from crewai.memory.types import MemoryRecord
-
-        metadata = options.get("metadata", {})
-        return MemoryRecord(content=text, scope=path_of(scope), metadata=metadata, embedding=embedding_of(text), **more)
-
-    def put(self, scope: str, key: str, text: str, options: Any) -> Any:
-        self.storage.save([made := self.made(scope, text, options)])
-        return made.id
-
-    def get(self, scope: str, id: str) -> Any:  # its calls by id take no scope, so the caller must check
-        found = self.storage.get_record(id)
-        return record(found) if found and found.scope == path_of(scope) else None
-
-    def update(self, scope: str, id: str, text: str, options: Any) -> None:
-        if self.get(scope, id):
-            self.storage.update(self.made(scope, text, options, id=id))
-
-    def search(self, scope: str, query: str) -> Any:
-        return [record(found) for found, _ in self.storage.search(embedding_of(query), path_of(scope), min_score=0.99)]
-
-    def list(self, scope: str) -> Any:
-        return [record(found) for found in self.storage.list_records(path_of(scope), limit=10_000)]
-
-    def delete(self, scope: str, id: str) -> None:
-        if self.get(scope, id):
-            self.storage.delete(record_ids=[id])
-
-    def clear(self, scope: str) -> None:
-        self.storage.reset(path_of(scope))
-
-
-def on_lancedb() -> Iterator[Callable[[], Store]]:
+def on_lancedb() -> Iterator[Callable[..., object]]:
     with scratch_folder() as home:
         os.environ.update(CREWAI_DISABLE_TELEMETRY="true", OTEL_SDK_DISABLED="true", CREWAI_STORAGE_DIR=home)
         os.environ.pop("REDIS_URL", None)  # it would take its locks there
-        import crewai.memory.storage.lancedb_storage  # noqa: F401  (off the first case's clock)
+        from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
-        yield lambda: Store(scratch_folder())
+        def make() -> object:
+            # Compaction runs in a thread, which would outlive the case.
+            storage = LanceDBStorage((folder := scratch_folder()).name, vector_dim=32, compact_every=0)
+            storage.folder = folder  # it is removed with the storage
+            return storage
+
+        yield make
 
 
 def build(variant: str) -> Subject:
-    return from_factory("memory", CAPABILITIES, on_lancedb)
+    return from_library("memory", {"scratch": True}, on_lancedb)

@@ -1,71 +1,21 @@
-"""The OpenAI Agents SDK's `SQLiteSession`. A scope is a session, and an item is a message in it."""
+"""The OpenAI Agents SDK's `SQLiteSession`."""
 
 import os
 from collections.abc import Callable
-from typing import Any
 
-from conformance.engine.scratch import random_name, scratch_folder
-from conformance.subjects.presets import from_factory
+from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
-from conformance.suites.memory.adapting import finished
 
 PACKAGES = ("openai-agents",)
 VARIANTS = ("sqlite",)
 
 
-class Store:
-    """A session can only append, pop, list and clear. The rest is made of those."""
-
-    def __init__(self, session_type: Any) -> None:
-        self.session_type, self.folder = session_type, scratch_folder()
-        self.sessions: dict[str, Any] = {}
-
-    def at(self, scope: str) -> Any:
-        if scope not in self.sessions:
-            self.sessions[scope] = self.session_type(scope, f"{self.folder.name}/sessions.db")
-        return self.sessions[scope]
-
-    def put(self, scope: str, key: str, text: str, options: Any) -> str:
-        finished(self.at(scope).add_items([{"id": (id := random_name()), "role": "user", "content": text}]))
-        return id
-
-    def list(self, scope: str) -> Any:
-        return [{"id": item["id"], "text": item["content"]} for item in finished(self.at(scope).get_items())]
-
-    def get(self, scope: str, id: str) -> Any:
-        return next((item for item in self.list(scope) if item["id"] == id), None)
-
-    def search(self, scope: str, query: str) -> Any:
-        return [item for item in self.list(scope) if item["text"] == query]
-
-    def update(self, scope: str, id: str, text: str, options: Any) -> None:
-        self.rewrite(scope, id, [{"id": id, "role": "user", "content": text}])
-
-    def delete(self, scope: str, id: str) -> None:
-        self.rewrite(scope, id, [])
-
-    def rewrite(self, scope: str, id: str, instead: Any) -> None:
-        ids = [item["id"] for item in self.list(scope)]
-        if id in ids:
-            *later, _ = [finished(self.at(scope).pop_item()) for _ in ids[ids.index(id) :]]
-            finished(self.at(scope).add_items([*instead, *later[::-1]]))
-
-    def clear(self, scope: str) -> None:
-        finished(self.at(scope).clear_session())
-
-    def reopen(self) -> None:
-        while self.sessions:
-            self.sessions.popitem()[1].close()
-
-    __del__ = reopen
-
-
-def on_sqlite() -> Callable[[], Store]:
+def on_sqlite() -> Callable[..., object]:
     os.environ["OPENAI_AGENTS_DISABLE_TRACING"] = "1"
     from agents import SQLiteSession
 
-    return lambda: Store(SQLiteSession)
+    return lambda session_id, db_path: SQLiteSession(session_id, db_path)
 
 
 def build(variant: str) -> Subject:
-    return from_factory("memory", {"scratch": True, "list_order": "written"}, on_sqlite)
+    return from_library("memory", {"scratch": True}, on_sqlite)

@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from conformance.engine.scratch import scratch_folder
+from conformance.suites.recognising import Recogniser, has, is_exactly
 from conformance.suites.vectors.adapters.stores import Stores
 
 
@@ -63,5 +65,38 @@ class HaystackStoresThatDeleteByFilter(HaystackStores):
         self.at(collection).delete_by_filter(where)
 
 
+class SavedInMemory(HaystackStoresThatDeleteByFilter):
+    def reopen(self) -> None:
+        for name, store in self.stores.items():
+            with scratch_folder() as folder:
+                store.save_to_disk(f"{folder}/store.json")
+                store.delete_all_documents()  # a store of the same index would share them
+                self.stores[name] = store.load_from_disk(f"{folder}/store.json")
+
+    def close(self) -> None:
+        for store in self.stores.values():
+            store.delete_all_documents()
+
+
 def from_haystack(document: Any) -> dict[str, Any]:
     return {"id": document.id, "text": document.content, "metadata": document.meta, "vector": document.embedding}
+
+
+def _documented(store: Any) -> dict[str, object]:
+    dot = getattr(store, "embedding_similarity_function", None) == "dot_product"
+    return {"dialect": "haystack", **({"metric": "dot"} if dot else {})}
+
+
+def _saves(store: Any) -> bool:
+    return is_exactly("haystack", "InMemoryDocumentStore")(store) and has("delete_by_filter", "delete_all_documents")(
+        store
+    )
+
+
+RECOGNISERS = (
+    Recogniser(_saves, SavedInMemory, _documented),
+    Recogniser(
+        has("write_documents", "filter_documents", "delete_by_filter"), HaystackStoresThatDeleteByFilter, _documented
+    ),
+    Recogniser(has("write_documents", "filter_documents"), HaystackStores, _documented),
+)

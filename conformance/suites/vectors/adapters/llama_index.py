@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+from conformance.engine.scratch import scratch_folder
+from conformance.suites.recognising import Recogniser, is_a, is_exactly
 from conformance.suites.vectors.adapters.stores import Stores
 
 
@@ -73,3 +75,17 @@ class LlamaIndexStores(Stores):
 
 def from_node(node: Any) -> dict[str, Any]:
     return {"id": node.node_id, "text": node.get_content(), "metadata": node.metadata}
+
+
+class Persisted(LlamaIndexStores):
+    def reopen(self) -> None:
+        for name, store in self.stores.items():
+            with scratch_folder() as folder:
+                store.persist(f"{folder}/store.json")
+                self.stores[name] = store.from_persist_path(f"{folder}/store.json")
+
+
+RECOGNISERS = (
+    Recogniser(is_exactly("llama_index", "SimpleVectorStore"), Persisted),
+    Recogniser(is_a("llama_index", "BasePydanticVectorStore"), LlamaIndexStores),
+)

@@ -7,28 +7,17 @@ from typing import Any
 
 from conformance.engine.errors import UsageError
 from conformance.engine.scratch import random_name, scratch_folder
-from conformance.subjects.presets import from_factory
+from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
-from conformance.suites.vectors.adapters.langchain import LangChainStores
 from conformance.suites.vectors.adapters.leftovers import own_schema
 from conformance.suites.vectors.adapters.servers import postgres_server
 from conformance.suites.vectors.presets import chosen_metric
 
 PACKAGES = ("langchain-postgres", "psycopg-binary")
 VARIANTS = ("langchain",)
-CAPABILITIES = {"score": "distance", "dialect": "mongo", "scratch": True}
 
 
-class Store(LangChainStores):
-    def __init__(self, make: Callable[..., Any], dimension: int, reopen: Callable[[], None]) -> None:
-        super().__init__(make, dimension)
-        self.reopen = reopen
-
-    def delete(self, collection: str, ids: list[str]) -> None:
-        self.at(collection).delete(ids, collection_only=True)
-
-
-def on_server(metric: str, url: str) -> Iterator[Callable[[int], Store]]:
+def on_server(metric: str, url: str) -> Iterator[Callable[..., object]]:
     import sqlalchemy
     from langchain_postgres import PGVector
 
@@ -59,11 +48,12 @@ def on_server(metric: str, url: str) -> Iterator[Callable[[int], Store]]:
             if server:
                 server.kill_and_restart()
 
-        yield lambda dimension: Store(make, dimension, reopen)
+        vars(make)["reopen"] = reopen
+        yield make
 
 
 def build(variant: str, *, url: str = "", overrides: Mapping[str, object]) -> Subject:
     if url and not url.startswith(("postgres://", "postgresql://", "postgresql+")):
         raise UsageError("pgvector: url starts with postgresql://")
     metric = chosen_metric(overrides, "cosine")
-    return from_factory("vectors", CAPABILITIES | {"metric": metric}, on_server, metric, url)
+    return from_library("vectors", {"scratch": True}, on_server, metric, url)

@@ -1,0 +1,59 @@
+"""Google ADK's `InMemoryMemoryService`. An item is a session of one event, and a scope is a user."""
+
+import hashlib
+from typing import Any
+
+from conformance.suites.memory.adapters import finished
+from conformance.suites.recognising import Recogniser, is_a
+
+# Its only read is a search, so each event has a second part with a word for `list` and one for `get`.
+EVERY = "everyitemword"
+
+
+def word_of(key: str) -> str:
+    return f"item{hashlib.sha256(key.encode()).hexdigest()[:16]}".translate(str.maketrans("0123456789", "qrstuvwxyz"))
+
+
+class Store:
+    def __init__(self, make: Any) -> None:
+        self.service = make()
+
+    def save(self, scope: str, key: str, events: Any) -> None:
+        from google.adk.sessions import Session
+
+        finished(self.service.add_session_to_memory(Session(id=key, app_name="app", user_id=scope, events=events)))
+
+    def put(self, scope: str, key: str, text: str, options: Any) -> str:
+        from google.adk.events import Event
+
+        content = {"role": "user", "parts": [{"text": text}, {"text": f"{EVERY} {word_of(key)}"}]}
+        self.save(scope, key, [Event(author=key, content=content)])
+        return key
+
+    def get(self, scope: str, key: str) -> Any:
+        return next(iter(self.search(scope, word_of(key))), None)
+
+    def update(self, scope: str, key: str, text: str, options: Any) -> None:
+        if self.get(scope, key):
+            self.put(scope, key, text, options)
+
+    def search(self, scope: str, query: str) -> Any:
+        found = finished(self.service.search_memory(app_name="app", user_id=scope, query=query))
+        return [{"id": each.author, "text": each.content.parts[0].text} for each in found.memories]
+
+    def list(self, scope: str) -> Any:
+        return self.search(scope, EVERY)
+
+    def delete(self, scope: str, key: str) -> None:  # a session that is added again replaces the old one
+        self.save(scope, key, [])
+
+    def clear(self, scope: str) -> None:  # the service has no such call
+        deleted: set[str] = set()
+        while keys := {item["id"] for item in self.list(scope)} - deleted:
+            deleted |= keys
+            for key in keys:
+                self.delete(scope, key)
+
+
+# Later releases give at most ten hits.
+RECOGNISERS = (Recogniser(is_a("google.adk", "InMemoryMemoryService"), Store, lambda _: {"page_limit": 10}),)
