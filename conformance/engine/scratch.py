@@ -19,7 +19,6 @@ class Scratch:
         disk, memory = tempfile.mkdtemp(prefix=_PREFIX), _memory_folder()
         self.folders = [disk, memory] if memory else [disk]
         self.env = dict.fromkeys((*_CHOSEN_BY, "HYPOTHESIS_STORAGE_DIRECTORY"), disk) | {_IN_MEMORY: memory or disk}
-        self.env["CONFORMANCE_SYSTEM_TEMP"] = tempfile.gettempdir()  # for what workers share
 
     def empty(self) -> None:
         self.remove()

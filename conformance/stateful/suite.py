@@ -1,15 +1,11 @@
 """The base of every suite whose case is a list of steps on a store."""
 
-import os
 import pkgutil
 import secrets
-import tempfile
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -17,24 +13,16 @@ from msgspec.structs import replace
 from conformance.contracts.values import JsonObject
 from conformance.engine.check import Caps, Case
 from conformance.engine.errors import StoreInUse
-from conformance.engine.files import short_hash
 from conformance.engine.suite import Suite
 from conformance.stateful.model import Model
 from conformance.stateful.store import Store
 from conformance.stateful.trace import Trace
+from conformance.stateful.turns import turn, wait_for_turn
 
 if TYPE_CHECKING:
-    from filelock import BaseFileLock
     from hypothesis.strategies import SearchStrategy
 
 _STORY_LINES = 40
-
-
-@dataclass
-class _Admitted:
-    subject: object
-    # For a scratch store that all cases share. Workers take turns, since their cases use the same names.
-    turn: "BaseFileLock | None"
 
 
 class StatefulSuite(Suite[Case, Trace, Caps]):
@@ -49,7 +37,9 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
     counts: tuple[str, ...] = ("count",)
     # Whether the contract has `close`, which then ends each case.
     closes = True
-    _admitted: _Admitted | None = None
+    # The subject that has passed the guard, and whether it is a scratch store that all cases share.
+    _admitted: object = None
+    _shared = False
 
     @abstractmethod
     def open(self, subject: Any, case: Case) -> object:
@@ -68,33 +58,30 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         return cases
 
     def prepare(self, subject: Any, case: Case) -> None:
-        if self._admitted and self._admitted.subject is subject and (turn := self._admitted.turn):
-            turn.acquire(poll_interval=0.002)
+        if self._admitted is subject and self._shared:
+            wait_for_turn()
 
     def run(self, subject: Any, case: Case, caps: Caps) -> Trace:
-        turn = self._admit(subject, caps).turn
+        if self._admitted is not subject:
+            self._admit(subject, caps)
 
         @contextmanager
         def fresh(case: Case) -> Iterator[Model[Case, Caps]]:
             with (model := self._start(subject, case, caps)).store:
-                if turn:  # a run that was killed may have left something
+                if self._shared:  # a run that was killed may have left something
                     model.wipe()
                 try:
                     yield model
                 finally:
-                    if turn:
+                    if self._shared:
                         with suppress(Exception):
                             model.wipe()
 
-        try:
-            with turn or nullcontext():
-                with fresh(case) as model:
-                    model.play(_steps(case))
-                # Only now, since a subject need not keep two stores open at once.
-                model.conclude(fresh)
-        finally:
-            if turn:
-                turn.release(force=True)
+        with turn() if self._shared else nullcontext():
+            with fresh(case) as model:
+                model.play(_steps(case))
+            # Only now, since a subject need not keep two stores open at once.
+            model.conclude(fresh)
         return model.trace
 
     def situations(self, case: Case, trace: Trace, caps: Caps) -> Iterable[str]:
@@ -128,23 +115,17 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
     def _start(self, subject: Any, case: Case, caps: Caps) -> Model[Case, Caps]:
         return self.model(Store(partial(self.open, subject, case), closes=self.closes), case, caps)
 
-    def _admit(self, subject: Any, caps: Caps) -> _Admitted:
-        """Once for a subject, and within a case, so that a crash or a hang here is reported as any other is."""
-        if self._admitted and self._admitted.subject is subject:
-            return self._admitted
+    def _admit(self, subject: Any, caps: Caps) -> None:
+        """Within a case, so that a crash or a hang here is reported as any other is."""
         from conformance.stateful import guard
 
-        start, turn = partial(self._start, subject, self.probe(f"ck{secrets.token_hex(8)}"), caps), None
-        if not self.is_disposable(subject, caps):
-            if cause := guard.why_not_disposable(start):
+        start = partial(self._start, subject, self.probe(f"ck{secrets.token_hex(8)}"), caps)
+        disposable = self.is_disposable(subject, caps)
+        with turn():
+            if not disposable and (cause := guard.why_not_disposable(start)):
                 raise StoreInUse(f"{self.name}: this store may hold your data: {cause}.\n{self._way_out()}")
-        elif guard.is_shared(start):
-            from filelock import FileLock
-
-            folder = os.environ.get("CONFORMANCE_SYSTEM_TEMP") or tempfile.gettempdir()
-            turn = FileLock(Path(folder, f"conformance-{self.name}-{short_hash(str(Path.cwd()))}.lock"))
-        self._admitted = _Admitted(subject, turn)
-        return self._admitted
+            self._shared = disposable and guard.is_shared(start)
+        self._admitted = subject
 
     def _way_out(self) -> str:
         declare = "scratch" in self.caps_type.__struct_fields__

@@ -10,7 +10,7 @@ import pytest
 SECRET = "the user's own note"
 # The rows are a mapping of scope or collection to id to record. Each backend gives `load` and `save`.
 STORES = """
-    import json, math, os, pathlib, socket, sqlite3, tempfile
+    import json, os, pathlib, socket, sqlite3, tempfile
 
     class Sqlite:
         def __init__(self, path="app.db"):
@@ -20,8 +20,7 @@ STORES = """
         def load(self):
             return json.loads((self.db.execute("select data from rows").fetchone() or ["{}"])[0])
         def save(self, rows):
-            self.db.execute("delete from rows")
-            self.db.execute("insert into rows values (?)", [json.dumps(rows)])
+            self.db.execute("replace into rows (rowid, data) values (1, ?)", [json.dumps(rows)])
 
     class File:
         def __init__(self, path="app.json"):
@@ -93,7 +92,8 @@ STORES = """
         def delete(self, collection, ids):
             self.change(collection, {}, ids)
         def search(self, collection, vector, k, where):
-            return sorted(self.everything(collection), key=lambda row: math.dist(row["vector"], vector))[:k]
+            far = lambda row: sum((a - b) ** 2 for a, b in zip(row["vector"], vector))
+            return sorted(self.everything(collection), key=far)[:k]
         def close(self):
             if FAULTY:
                 self.backend.save({})
