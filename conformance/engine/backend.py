@@ -8,7 +8,7 @@ from typing import Any
 
 from hypothesis.internal.conjecture.providers import AVAILABLE_PROVIDERS, HypothesisProvider
 
-BACKEND = "conformance-fresh"
+BACKEND, REPEATABLE = "conformance-fresh", "conformance-repeatable"
 
 
 class FreshProvider(HypothesisProvider):
@@ -21,4 +21,9 @@ class FreshProvider(HypothesisProvider):
         return self._random.randint(min_value, max_value)
 
 
-AVAILABLE_PROVIDERS[BACKEND] = FreshProvider
+class RepeatableProvider(FreshProvider):
+    def _maybe_draw_constant(self, *_: Any, **__: Any) -> None:
+        """Hypothesis takes constants from the subject's source, so an edit there would change the cases."""
+
+
+AVAILABLE_PROVIDERS.update({BACKEND: FreshProvider, REPEATABLE: RepeatableProvider})

@@ -15,7 +15,7 @@ from conformance.engine.allowance import Allowance
 from conformance.engine.causes import Shown
 from conformance.engine.check import ANY_KIND
 from conformance.engine.judge import HANG, Fault, Judgement, Tester
-from conformance.engine.known import Entry, KnownFaults
+from conformance.engine.known import GENERATED, Entry, KnownFaults
 from conformance.engine.pace import Pace
 from conformance.engine.reduction import Reduction
 from conformance.engine.results import Finding
@@ -91,10 +91,10 @@ class Campaign:
         judgement = self.pace.judge(supervisor, case, limit, observe=observe)
         judgement = self.pace.explained(supervisor, case, limit, judgement)
         self._count(case, judgement)
-        self.known.note(name or origin, case, judgement)
+        self.known.note(case, judgement, origin, name or origin)
         for fault in (failure.fault for failure in judgement.failures):
             if self.known.passed_before(fault, case):
-                self._widen(fault, Shown(case, judgement), origin)
+                self.widen(fault, Shown(case, judgement), origin)
         for fault in [
             each.fault for each in judgement.failures if self._claim(each.fault, Shown(case, judgement), origin)
         ]:
@@ -111,34 +111,40 @@ class Campaign:
             judgement = self.pace.judge(supervisor, case, self.tester.limit(case, self.limits.timeout), observe=True)
             faults = (failure.fault for failure in judgement.failures if failure.check == fault[0])
             if found := next((each for each in faults if fault[1] in (each[1], ANY_KIND)), None):
-                self.known.entries[found] = entry
-                self._record(found, Shown(case, judgement), "baseline", reason=entry.reason)
+                self.known.entries.setdefault(found, []).append(entry)
+                self.record(found, Shown(case, judgement), "baseline", reason=entry.reason)
                 break
         self._count(case, judgement)
         return found, judgement
 
-    def search(self, supervisor: Supervisor, seed: int, examples: int) -> None:
-        """Judge generated cases. After a finding, the search goes on for the other faults."""
+    def search(self, supervisor: Supervisor, seed: int, examples: int, name: str | None = None) -> None:
+        """Judge generated cases. After a finding, the search goes on for the other faults.
+
+        With a `name`, by which a baseline knows them, the cases depend on the seed alone.
+        """
         with supervisor.until(self.limits.deadline, self.pace.silences.append):
             while examples > 0 and not self.over:
                 losses = self.losses
-                generated, smallest = self._round(supervisor, seed, examples)
+                generated, smallest = self._round(supervisor, seed, examples, name)
                 # All are claimed first, so that running out of time on one loses no other.
-                for fault in [fault for fault, found in smallest.items() if self._claim(fault, found, "generated")]:
+                for fault in [fault for fault, found in smallest.items() if self._claim(fault, found, GENERATED)]:
                     self._reduce(supervisor, fault, smallest[fault].case)
                 if not smallest and losses == self.losses:
                     return
                 seed, examples = seed + 1, examples - generated
 
-    def _round(self, supervisor: Supervisor, seed: int, examples: int) -> tuple[int, dict[Fault, Shown]]:
+    def _round(
+        self, supervisor: Supervisor, seed: int, examples: int, name: str | None
+    ) -> tuple[int, dict[Fault, Shown]]:
         """Search up to a new fault. Gives the number of cases, and the smallest for each new fault."""
         with self._lock:
             found = frozenset(self.tally.findings) - self.reopened
-        name, limits, pace = self.tester.suite.name, self.limits, self.pace
+        suite, limits, pace = self.tester.suite.name, self.limits, self.pace
         shrinks = bool(limits.shrink_seconds) and limits.shrinking.left > 4 * SHRINK_SECONDS
         order = Search(
-            name, seed, examples, pace.case_timeout, self.wanted, found, limits.deadline, shrinks, pace.too_slow
+            suite, seed, examples, pace.case_timeout, self.wanted, found, limits.deadline, shrinks, pace.too_slow
         )
+        order = replace(order, repeatable=name is not None)
         smallest: dict[Fault, Shown] = {}
         generated, last = 0, None
         try:
@@ -149,17 +155,19 @@ class Campaign:
                 self._count(started.case, judgement, counts=started.generated)
                 with self._lock:
                     self.generated += started.generated and judgement.outcome == "judged"
+                if started.generated:
+                    self.known.note(started.case, judgement, GENERATED, name)
                 last, shown = judgement, Shown(started.case, judgement)
                 for fault in (each.fault for each in judgement.failures if each.check in self.wanted):
-                    if fault not in found and fault not in smallest and not self.known.entry(fault):
-                        self.on_finding(fault, replace(self._finding(fault, shown, "generated"), shrunk=False))
+                    if fault not in found and fault not in smallest and fault not in self.known.entries:
+                        self.on_finding(fault, replace(self._finding(fault, shown, GENERATED), shrunk=False))
                     if fault not in found and weight(shown.case) < weight(smallest.setdefault(fault, shown).case):
                         smallest[fault] = shown
             if last and last.outcome in ("refused", "unavailable") and not smallest:
                 self._ask_again(supervisor)
         except Cancelled:
             for fault, shown in smallest.items():
-                self._claim(fault, shown, "generated")
+                self._claim(fault, shown, GENERATED)
             raise
         return generated, smallest
 
@@ -201,18 +209,18 @@ class Campaign:
                 return False
             self.reopened.discard(fault)
             self._claims[fault] += 1
-            entry = self.known.entry(fault)
-            shrinks = not entry and bool(self.limits.shrink_seconds)
-            self._record(fault, shown, origin, reason=entry and entry.reason, shrunk=not shrinks)
+            reason = self.known.reason(fault)
+            shrinks = not reason and bool(self.limits.shrink_seconds)
+            self.record(fault, shown, origin, reason=reason, shrunk=not shrinks)
         return shrinks
 
-    def _widen(self, fault: Fault, shown: Shown, origin: str) -> None:
+    def widen(self, fault: Fault, shown: Shown, origin: str) -> None:
         """The case is not shrunk: a smaller one might be just what the baseline knows."""
         with self._lock:
             if not (fault in self.tally.findings and self.tally.findings[fault].widens):
-                self._record(fault, shown, origin, widens=True)
+                self.record(fault, shown, origin, widens=True)
 
-    def _record(self, fault: Fault, shown: Shown, origin: str, **more: object) -> None:
+    def record(self, fault: Fault, shown: Shown, origin: str, **more: object) -> None:
         self.tally.findings[fault] = finding = replace(self._finding(fault, shown, origin), **more)
         self.shown[fault] = shown
         self.on_finding(fault, finding)
@@ -257,7 +265,7 @@ class Campaign:
                 below = tuple(near for near in slipped if weight(near.case)[:2] < weight(small.case)[:2])
                 shown = Shown(small.case, small.judgement, below)
             with self._lock:
-                self._record(fault, shown, first.origin, reproduced=reproduced, shrunk=not small or small.finished)
+                self.record(fault, shown, first.origin, reproduced=reproduced, shrunk=not small or small.finished)
                 if not (reproduced or hangs) and self._claims[fault] < _MOST_CLAIMS:
                     self.reopened.add(fault)
 

@@ -31,6 +31,8 @@ class Search(Value):
     shrink: bool = True
     # The scale from which the subject is known to need too long.
     too_slow: float | None = None
+    # The cases depend on the seed alone: not on the subject's source, nor on which of them fail.
+    repeatable: bool = False
 
 
 class _Stop(BaseException):
@@ -46,7 +48,7 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
     from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
     from hypothesis.errors import Flaky
 
-    from conformance.engine.backend import BACKEND
+    from conformance.engine.backend import BACKEND, REPEATABLE
 
     if not gc.get_freeze_count():
         gc.freeze()  # so that no collection walks through all that was imported
@@ -58,7 +60,7 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
     @settings(
         settings.get_profile("default"),
         max_examples=order.examples + 1,
-        backend=BACKEND,
+        backend=REPEATABLE if order.repeatable else BACKEND,
         database=None,
         deadline=None,
         derandomize=False,
@@ -78,6 +80,8 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
             return
         if judgement.hung:
             raise _Stop  # each attempt would cost a timeout; the supervisor knows a cheaper way
+        if order.repeatable:
+            return
         if target is not None:
             calls_left -= 1
         elif new := [f.fault for f in judgement.failures if f.check in order.wanted and f.fault not in order.found]:

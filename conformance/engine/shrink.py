@@ -41,6 +41,19 @@ def strings(case: Value) -> list[str]:
     return [node for node in _walk(codec.encode(case)) if isinstance(node, str)]
 
 
+def reworded(case: Case, change: Callable[[str], str]) -> Iterator[Case]:
+    """The case with each string changed, if that gives another valid one."""
+
+    def changed(node: Json) -> Json:
+        if isinstance(node, dict):
+            return {key: changed(item) for key, item in node.items()}
+        return change(node) if isinstance(node, str) else [*map(changed, node)] if isinstance(node, list) else node
+
+    with suppress(msgspec.ValidationError, UnicodeError):
+        if (other := msgspec.convert(changed(codec.encode(case)), type(case))) != case:
+            yield other
+
+
 def shrink(
     case: Case, fails: Callable[[Case], bool], simpler: Callable[[Case], Iterable[Case]], deadline: float
 ) -> Case:

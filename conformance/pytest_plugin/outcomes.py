@@ -12,7 +12,6 @@ from conformance.pytest_plugin import PARAMETER, ConformanceWarning
 from conformance.pytest_plugin.plan import Planned
 from conformance.pytest_plugin.running import Ran, first_to_meet, shared_run
 from conformance.reports.wording import finding_lines
-from conformance.runner.locking import LEFT_OUT
 from conformance.suites import get_suite
 
 
@@ -55,8 +54,6 @@ def _judge(report: Report, check: CheckResult) -> None:
     if check.verdict == "FAIL":
         warnings.warn(ConformanceWarning(_described(check, "WARN")), stacklevel=1)
     if check.verdict == "NOT_CLAIMED":
-        if check.message.startswith(LEFT_OUT):
-            warnings.warn(ConformanceWarning(visible(check.message)), stacklevel=1)
         pytest.skip(check.message or "not claimed")
 
 

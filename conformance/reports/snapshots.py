@@ -50,6 +50,10 @@ class Snapshots:
         return any(self.folder.glob("*.json"))
 
     @property
+    def names(self) -> frozenset[str]:
+        return frozenset(path.stem for path in self.folder.glob("*.json"))
+
+    @property
     def remembered(self) -> frozenset[str]:
         """The cases beyond the key's that have been locked."""
         return frozenset(read_text(index).splitlines()) if (index := self.folder / _INDEX).is_file() else frozenset()

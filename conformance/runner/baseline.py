@@ -1,38 +1,62 @@
 """Baselines: the promises that a subject is known to break. Each entry is replayed, since a search may miss it."""
 
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
-from conformance.engine.check import ANY_KIND
+from conformance.engine.corpus import LeftOut, corpus_text
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.files import json_text, locked, shipped, write_text
+from conformance.engine.files import shipped
 from conformance.engine.judge import Fault, Judgement
-from conformance.engine.known import Entry, Examined
+from conformance.engine.known import GENERATED, Entry, bulk, case_digest
+from conformance.engine.strangers import Inquiry
 from conformance.engine.supervisor import Supervisor
+from conformance.runner.corpus import CorpusRun
 from conformance.runner.session import Session, SuiteRun, Task
 from conformance.suites import all_suites, get_suite
 
 BUILTIN = "builtin:"
-_LOCK_SECONDS = 60
+# Looking for other faults among the excused cases takes this share of the run's time, or at least these seconds.
+_INQUIRY_SHARE, _INQUIRY_SECONDS = 0.2, 2
+_ANOTHER = "the baseline's entry of this kind is for another fault, whose smallest case has a very different size"
+
+
+class InFile(Value):
+    """A case that is made from a file of `--corpus`. A baseline is committed, so it holds none of the text."""
+
+    # Below the corpus's folder.
+    path: str
+    digest: str
+    # How large the case was once it was shrunk.
+    shrunk_to: int
+    # The size and overlap, if `--window` gave them.
+    window: tuple[int, int] | None = None
 
 
 class Known(Value):
     check: str
     kind: str
     reason: Annotated[str, Meta(pattern=r"\S")]
-    input: JsonObject
+    input: JsonObject | None = None
+    file: InFile | None = None
+    # The subject, which is never run from here. No other may update the entry.
+    written_for: str | None = None
     # What decides whether it fails, apart from the subject's code. Such an entry is never stale.
     depends_on: str | None = None
-    # The fixed cases and corpus files that did not show the fault, each with a digest. It excuses none of these.
+    # The digests of the fixed cases, corpus files and generated cases that did not show the fault. It excuses none.
     passed: dict[str, str] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.input is None) == (self.file is None):
+            raise ValueError("an entry needs either an `input` or a `file`")
 
     @property
     def suite(self) -> str:
@@ -42,86 +66,129 @@ class Known(Value):
     def fault(self) -> Fault:
         return self.check, self.kind
 
+    @property
+    def key(self) -> str:
+        """One check and kind may have an entry for each of several faults."""
+        return repr((self.fault, self.input, self.file))
+
 
 class BaselineFile(Value):
     schema_version: Literal[1]
     known: tuple[Known, ...]
 
 
-def read_baseline(path: Path) -> list[tuple[Known, Value]]:
+def read_baseline(path: Path) -> list[tuple[Known, Value | None]]:
+    """Each entry with its case, unless that is in a file."""
     entries = codec.read(path, BaselineFile).known
     ids = [check.id for suite in all_suites() for check in suite.checks]
-    cases: dict[Fault, tuple[Known, Value]] = {}
+    cases: dict[str, tuple[Known, Value | None]] = {}
     for index, entry in enumerate(entries):
         place = f"{path}: known[{index}]"
         if entry.check not in ids:
             raise UsageError(f'{place}: there is no check "{entry.check}"; {suggest(entry.check, ids)}')
-        if entry.fault in cases:
-            raise UsageError(f"{place}: an earlier entry has the same check and kind; keep one")
-        cases[entry.fault] = entry, codec.decode(entry.input, get_suite(entry.suite).case_type, f"{place}.input")
+        if entry.key in cases:
+            raise UsageError(f"{place}: an earlier entry has the same check and kind, and the same case; keep one")
+        kind = get_suite(entry.suite).case_type
+        cases[entry.key] = entry, None if entry.file else codec.decode(entry.input, kind, f"{place}.input")
     return list(cases.values())
 
 
 class Baseline:
-    def __init__(self, session: Session, runs: list[SuiteRun], *, update: bool = False) -> None:
-        name = session.settings.baseline
-        if update and (not name or name.startswith(BUILTIN)):
-            raise UsageError("--update-baseline needs --baseline FILE, a file of your own")
+    def __init__(self, session: Session, runs: list[SuiteRun], corpora: Sequence[CorpusRun]) -> None:
         self.session, self.runs = session, {run.name: run for run in runs}
-        self.path = _locate(name) if name else None
-        self.entries = read_baseline(self.path) if self.path and (self.path.exists() or not update) else []
-        self.updating = update
-        # The fault that each entry's case showed in this run. It differs for an entry that names no kind.
-        self._shown: dict[Fault, Fault] = {}
+        self.corpora = {corpus.run.name: corpus for corpus in corpora}
+        self.path = _locate(session.settings.baseline) if session.settings.baseline else None
+        entries = self._read()
         for run in runs:
-            run.campaign.known.listed = {entry.fault for entry, _ in self.entries}
-            run.campaign.known.examined = {} if update else None
+            run.campaign.known.listed = {entry.fault for entry, _ in entries}
+        self.entries = [
+            (entry, case)
+            for entry, case in entries
+            if entry.suite in self.runs and entry.check in self.runs[entry.suite].campaign.wanted
+        ]
+        # By each entry's key: the fault that its case showed, which differs for an entry that names no kind.
+        self.shown: dict[str, Fault] = {}
+        self.stale: set[str] = set()
+
+    @property
+    def repeats(self) -> dict[str, int]:
+        """The suites whose search has slices that are the same in every run, and how often each of those is run."""
+        return {
+            entry.suite: 1
+            for entry, _ in self.entries
+            if any(name.startswith(GENERATED) for name in entry.passed or ())
+        }
 
     def tasks(self) -> Iterator[Task]:
         """These come first, so that the search knows which faults it need not find."""
-        for entry, case in self.entries:
-            if (run := self.runs.get(entry.suite)) and entry.check in run.campaign.wanted:
-                yield partial(self._replay, run, entry, case)
+        return (partial(self._replay, self.runs[entry.suite], entry, case) for entry, case in self.entries)
 
-    def update(self) -> None:
-        """Add what was found and drop what is stale. Reasons, and entries that this run did not try, are kept."""
-        assert self.path
-        stale = {fault for run in self.runs.values() for fault in run.stale}
-        with locked(self.path, _LOCK_SECONDS, "another run does not finish updating it"):
-            # Read again, since another run or an editor may have written it while this one searched.
-            stored = [entry for entry, _ in read_baseline(self.path)] if self.path.exists() else []
-            kept = {self._shown.get(entry.fault, entry.fault): entry for entry in stored if entry.fault not in stale}
-            entries = kept | {entry.fault: entry for run in self.runs.values() for entry in _found(run, kept)}
-            document = BaselineFile(1, tuple(entries[fault] for fault in sorted(entries)))
-            write_text(self.path, json_text(codec.encode(document)))
-        new = len(entries) - len(kept)
-        widened = sum(entries[fault].reason != entry.reason for fault, entry in kept.items())
-        added = f"{plural(new, 'known failure')} added" + f", {widened} widened" * bool(widened)
-        added += " (give each a reason)" * bool(new or widened)
-        self.session.notes.append(f"{self.path}: {added}, {len(stored) - len(kept)} removed, {len(kept)} kept")
+    def inquiries(self) -> Iterator[Task]:
+        """These come last, and look for other faults among the cases that were excused."""
+        until = time.time() + max(_INQUIRY_SECONDS, _INQUIRY_SHARE * (time.time() - self.session.began))
+        for run in self.runs.values():
+            yield from (partial(self._inquire, run, fault, until) for fault in sorted(run.campaign.known.entries))
 
     def conclude(self) -> None:
-        if self.updating and not self.session.interrupted:
-            self.update()
-        elif wide := sum(entry.passed is None and entry.fault in self._shown for entry, _ in self.entries):
-            own = not str(self.session.settings.baseline).startswith(BUILTIN)
-            self.session.notes += own * [
-                f"{self.path}: {plural(wide, 'known failure')} without a record of the cases that passed, "
-                "so a wider fault is excused too; --update-baseline adds the record"
-            ]
+        wide = sum(entry.passed is None and entry.key in self.shown for entry, _ in self.entries)
+        if wide and not str(self.session.settings.baseline).startswith(BUILTIN):
+            self.session.notes.append(
+                f"{self.path}: {plural(wide, 'known failure')} without a record of the cases that passed; "
+                "--update-baseline adds the record"
+            )
 
-    def _replay(self, run: SuiteRun, entry: Known, case: Value, supervisor: Supervisor) -> None:
-        excuse = Entry(entry.reason, frozenset((entry.passed or {}).values()))
-        shown, judgement = run.campaign.acknowledge(supervisor, entry.fault, case, excuse)
+    def _read(self) -> list[tuple[Known, Value | None]]:
+        return read_baseline(self.path) if self.path else []
+
+    def _replay(self, run: SuiteRun, entry: Known, case: Value | None, supervisor: Supervisor) -> None:
+        if entry.file and (case := self._from_file(entry.suite, entry.file)) is None:
+            cause = "is not among the corpus's files" if entry.suite in self.corpora else "needs --corpus"
+            self._without_case(run, entry, f"{entry.file.path} {cause}")
+            return
+        assert case is not None
+        shown, judgement = run.campaign.acknowledge(supervisor, entry.fault, case, _excuse(entry, case))
         if shown:
-            self._shown[entry.fault] = shown
-            # An update gives each kind an entry of its own.
-            if entry.kind == ANY_KIND and entry.passed is None and not self.updating:
-                run.campaign.known.of_any_kind[entry.check] = excuse
+            self.shown[entry.key] = shown
         elif why := _why_untested(entry, judgement):
             self.session.notes.append(f"the known failure of {entry.check} ({entry.kind}) did not occur: {why}")
+        elif entry.file and entry.file.digest != case_digest(case):
+            self._without_case(run, entry, f"{entry.file.path} has changed, and no longer shows it")
         else:
+            self.stale.add(entry.key)
             run.stale.append(entry.fault)
+
+    def _from_file(self, suite: str, file: InFile) -> Value | None:
+        """Only `--corpus` chooses the files that are read, never a baseline."""
+        corpus = self.corpora.get(suite)
+        if corpus and (path := next((each for each in corpus.fates if corpus.name(each) == file.path), None)):
+            with suppress(LeftOut):
+                caps, windows = corpus.run.campaign.tester.caps, (file.window,) if file.window else ()
+                return next(iter(corpus.suite.from_file(path.name, corpus_text(path), caps, windows)), None)
+        return None
+
+    def _without_case(self, run: SuiteRun, entry: Known, cause: str) -> None:
+        """A file that is edited or removed says nothing about the subject."""
+        run.campaign.known.entries.setdefault(entry.fault, []).append(_excuse(entry, None))
+        self.session.notes.append(
+            f"the known failure of {entry.check} ({entry.kind}) was not replayed: {cause}. It still excuses its fault; "
+            "--update-baseline with --corpus finds it another case, or removes it"
+        )
+
+    def _inquire(self, run: SuiteRun, fault: Fault, until: float, supervisor: Supervisor) -> None:
+        campaign, inquiry = run.campaign, Inquiry(run.campaign, supervisor, fault)
+        if stranger := next(inquiry.strangers(campaign.known.entries[fault], until), None):
+            failure = stranger[0].judgement.failure(fault)
+            campaign.record(fault, *stranger, message=f"{failure and failure.message}; {_ANOTHER}")
+        elif shown := inquiry.regression():
+            campaign.widen(fault, shown, f"this {GENERATED} case")
+
+
+def _excuse(entry: Known, case: Value | None) -> Entry:
+    passed = frozenset(" ".join((entry.passed or {}).values()).split())
+    if entry.file:
+        return Entry(entry.reason, passed, entry.file.shrunk_to, None)
+    assert case is not None
+    return Entry(entry.reason, passed, bulk(case), case)
 
 
 def _why_untested(entry: Known, judgement: Judgement) -> str | None:
@@ -130,27 +197,6 @@ def _why_untested(entry: Known, judgement: Judgement) -> str | None:
     crashed = judgement.outcome == "crashed" and judgement.judged[0]
     first = dict(judgement.silenced).get(entry.check) or (crashed != entry.check and crashed)
     return f"{first} failed first" if first else None
-
-
-def _found(run: SuiteRun, kept: Mapping[Fault, Known]) -> Iterator[Known]:
-    """An entry for each finding, which is known from now on."""
-    run.stale.clear()
-    findings = run.campaign.tally.findings
-    for fault, finding in sorted(findings.items()):
-        if (old := kept.get(fault)) or (finding.reproduced and finding.input is not None):
-            entry = old or Known(*fault, f"Not explained yet: {finding.message}", finding.input or {})
-            if finding.widens:
-                entry = replace(entry, reason=f"Not explained yet: {finding.origin} fails too. Before: {entry.reason}")
-            findings[fault] = replace(finding, reason=entry.reason, widens=False)
-            yield replace(entry, kind=fault[1], passed=_passed(entry, fault, run.campaign.known.examined or {}))
-
-
-def _passed(entry: Known, fault: Fault, examined: Mapping[str, Examined]) -> dict[str, str]:
-    earlier = {name: digest for name, digest in (entry.passed or {}).items() if name not in examined}
-    now = {
-        name: seen.digest for name, seen in examined.items() if entry.check in seen.judged and fault not in seen.failed
-    }
-    return dict(sorted((earlier | now).items()))
 
 
 def _locate(name: str) -> Path:

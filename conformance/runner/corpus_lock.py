@@ -18,7 +18,7 @@ from conformance.engine.results import CheckResult, Finding, Verdict
 from conformance.engine.suite import TextSuite
 from conformance.engine.supervisor import Supervisor
 from conformance.reports.cuts import FAILED, CorpusSnapshot, FileCuts, cuts_of, described, snapshot_text
-from conformance.reports.snapshots import suite_folder
+from conformance.reports.snapshots import Snapshots, suite_folder
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.locking import Lock
 from conformance.runner.session import Session, Task
@@ -38,13 +38,13 @@ class CorpusLock:
         # As seen from the snapshots, the corpus is in the same place in every checkout.
         place = Path(os.path.relpath(corpus.root.resolve(), Path(session.settings.snapshots).resolve())).as_posix()
         folder = suite_folder(name, codec.encode(self.tester.caps), [place, corpus.windows])
-        self.lock = Lock(session, name, Key(folder, folder, frozenset()))
+        self.lock = Lock(session, name, Key(folder))
         self.path = self.lock.own.path("files")
         self.files: dict[str, FileCuts] = {}
         self.unavailable: str | None = None
 
     def tasks(self, *, update: bool = False) -> Iterator[Task]:
-        paths = iter(self.corpus.fates if update or self.path.exists() else ())
+        paths = iter(self.corpus.fates if update or self.lock.candidates else ())
         while batch := list(itertools.islice(paths, _BATCH)):
             yield partial(self._cut, batch, judge_failures=update)
 
@@ -64,7 +64,12 @@ class CorpusLock:
         check = self.tester.suite.snapshot
         if check.id not in self.run.campaign.wanted or not self.corpus.has_text:
             return
-        own = self._compared() if self.path.exists() else self.lock.absent(check, without)
+        results = [self._compared(each) for each in self.lock.candidates]
+        own, notes = min(results, key=lambda each: (-each[0].examples, len(each[0].findings)), default=(None, []))
+        if own and (own.examples or self.path.exists()):
+            self.session.notes += notes
+        else:
+            own = self.lock.absent(check, without)
         other = self.run.decided[check.id]
         worse = min(own, other, key=lambda each: ("FAIL", "UNPROVEN", "PASS", "NOT_CLAIMED").index(each.verdict))
         examples, findings = own.examples + other.examples, own.findings + other.findings
@@ -72,12 +77,10 @@ class CorpusLock:
             check.id, check.level, worse.verdict, check.rule, examples, message=worse.message, findings=findings
         )
 
-    def _compared(self) -> CheckResult:
-        check, stored, update = (
-            self.tester.suite.snapshot,
-            codec.read(self.path, CorpusSnapshot).files,
-            self.lock.command,
-        )
+    def _compared(self, snapshots: Snapshots) -> tuple[CheckResult, list[str]]:
+        """With a note on the files that could not be compared."""
+        check, path, update = self.tester.suite.snapshot, snapshots.path("files"), self.lock.command
+        stored, notes = codec.read(path, CorpusSnapshot).files, []
         shared = stored.keys() & self.files.keys()
         pairs = {
             name: (stored[name], self.files[name]) for name in shared if stored[name].digest == self.files[name].digest
@@ -85,21 +88,17 @@ class CorpusLock:
         whole = not (self.unavailable or self.session.interrupted)
         others = {"changed": shared - pairs.keys(), "new": self.files.keys() - shared, "gone": stored.keys() - shared}
         if whole and (listed := [f"{len(names):,} {word} ({_some(names)})" for word, names in others.items() if names]):
-            self.session.notes.append(
-                f"files that are not compared: {', '.join(listed)}; to lock them as they are: {update}"
-            )
+            notes.append(f"files that are not compared: {', '.join(listed)}; to lock them as they are: {update}")
         result = partial(CheckResult, check.id, check.level, rule=check.rule, examples=len(pairs))
         if any(was != now for was, now in pairs.values()):
             lines, drawing = described(pairs)
-            words = "\n".join([*lines, f"if this is intended: {update}"])
-            return result(
-                "FAIL", message=lines[0], findings=(Finding("corpus", words, None, (str(self.path),), drawing),)
-            )
+            words = "\n".join([*lines, self.lock.way_out(snapshots)])
+            finding = Finding("corpus", words, None, (str(path),), drawing)
+            return result("FAIL", message=lines[0], findings=(finding,)), notes
         if self.unavailable or not pairs:
-            return result(
-                "UNPROVEN", message=self.unavailable or f"no file is as it was locked; to lock them: {update}"
-            )
-        return result("PASS")
+            message = self.unavailable or f"no file is as it was locked; to lock them: {update}"
+            return result("UNPROVEN", message=message), notes
+        return result("PASS"), notes
 
     def _cut(self, paths: Sequence[Path], supervisor: Supervisor, *, judge_failures: bool) -> None:
         campaign, windows = self.run.campaign, self.corpus.windows

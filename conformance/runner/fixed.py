@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from conformance.contracts.values import Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
@@ -50,13 +48,10 @@ class FixedRun:
         """Decide the snapshot check. `without` is its verdict if there are no snapshots yet."""
         check = self.tester.suite.snapshot
         if check.id in self.run.campaign.wanted:
-            result = self.lock.result(check, self.run.fixed, without)
-            snapshots = self.lock.current
-            missed = [name for name in self.cases if name not in self.run.fixed and snapshots.path(name).exists()]
-            if result.verdict != "FAIL" and missed:
-                reason = self.run.campaign.tally.unavailable or f"the fixed case {missed[0]} did not run"
-                result = replace(result, verdict="UNPROVEN", message=reason)
-            self.run.decided[check.id] = result
+            why = self.run.campaign.tally.unavailable
+            missed = (name for name in self.cases if name not in self.run.fixed)
+            unjudged = {name: why or f"the fixed case {name} did not run" for name in missed}
+            self.run.decided[check.id] = self.lock.result(check, self.run.fixed, without, unjudged)
 
 
 def _listings(suite: AnySuite, folder: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Holding normalized reports against one subject's snapshots, and naming the snapshots that a run leaves out."""
+"""Holding normalized reports against one subject's snapshots. A run that leaves snapshots out does not pass."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,68 +13,96 @@ from conformance.engine.suite import snapshot_check
 from conformance.reports.snapshots import Snapshots, subject_folder
 from conformance.runner.saving import command
 from conformance.runner.session import Session
-from conformance.runner.settings import Settings
+from conformance.runner.settings import Settings, find_config
 from conformance.runner.snapshot_keys import Key
+from conformance.runner.spelling import spellings
 from conformance.suites import all_suites, broken_suites
-
-LEFT_OUT = "snapshots were left out"
 
 
 class Lock:
     def __init__(self, session: Session, name: str, key: Key) -> None:
         self.session, self.name, self.key = session, name, key
-        self.folder, self.command = _folder(session), _update_command(session.settings)
+        self.folders, self.command = _folders(session), _update_command(session.settings)
         # The user's snapshots: the only ones that are ever written.
-        self.own = Snapshots(self.folder / key.folder)
+        spelt = [Snapshots(folder / key.folder) for folder in self.folders]
+        self.own = next((each for each in spelt if each.exist), spelt[0])
 
     @property
-    def current(self) -> Snapshots:
-        others = (self.folder / self.key.earlier, shipped("snapshots") / self.folder.name / self.key.folder)
-        return next((each for each in (self.own, *map(Snapshots, others)) if each.exist), self.own)
+    def candidates(self) -> list[Snapshots]:
+        """This key's snapshots, or else those of every other: a `--cap` or an upgrade may have changed the key."""
+        kits = Snapshots(shipped("snapshots") / self.folders[0].name / self.key.folder)
+        exact = [each for each in (self.own, kits) if each.exist]
+        return exact[:1] or [Snapshots(folder) for folder in _stored(self.folders, self.name)]
 
     def update(self, reports: Mapping[str, Json]) -> list[Path]:
         written = self.own.update(reports)
         self.own.remember(reports.keys() - self.key.cases)
         return written
 
-    def result(self, check: AnyCheck, reports: Mapping[str, Json], without: Verdict) -> CheckResult:
-        """`without` is the verdict if there are no snapshots yet."""
-        snapshots, notes, update = self.current, self.session.notes, self.command
-        if not snapshots.exist:
+    def result(
+        self, check: AnyCheck, reports: Mapping[str, Json], without: Verdict, unjudged: Mapping[str, str] | None = None
+    ) -> CheckResult:
+        """`without` is the verdict if there are no snapshots yet. `unjudged` says why a case has no report."""
+        names = {*reports, *(unjudged or ())}
+        # Another key's snapshots can stand in only if they are of these cases.
+        fitting = [
+            each for each in self.candidates if not self._is_other(each) or self.key.cases <= each.names <= names
+        ]
+        if not fitting:
             return self.absent(check, without)
-        if siblings := [str(folder) for folder in _stored(self.folder, self.name) if folder != snapshots.folder]:
+        changed = {each: self._changed(each, reports) for each in fitting}
+        snapshots, notes = min(fitting, key=lambda each: len(changed[each])), self.session.notes
+        if siblings := [str(folder) for folder in _stored(self.folders, self.name) if folder != snapshots.folder]:
             notes.append(f"not compared, being for other capabilities or fixtures: {', '.join(siblings)}")
-        if not self.session.settings.corpus and (files := _stored(self.folder, f"{self.name}-corpus")):
+        if not self.session.settings.corpus and (files := _stored(self.folders, f"{self.name}-corpus")):
             notes.append(f"not compared, since there is no --corpus: {', '.join(map(str, files))}")
-        locked = self.key.cases | snapshots.remembered
-        if new := [name for name in reports if name not in locked and not snapshots.path(name).exists()]:
-            notes.append(f"{self.name}: no snapshot yet of {plural(len(new), 'new fixed case')}; to add: {update}")
-        findings = tuple(
-            Finding(name, "\n".join([*changes, f"if this is intended: {update}"]), shown=(str(snapshots.path(name)),))
-            for name, report in reports.items()
-            if name not in new and (changes := snapshots.changes(name, report))
-        )
-        message = f"{findings[0].kind}: {findings[0].message.splitlines()[0]}" if findings else ""
-        compared = len(reports) - len(new)
-        verdict: Verdict = "FAIL" if findings else "PASS" if compared else "UNPROVEN"
-        message = message or ("" if compared else "no fixed case that has a snapshot was judged")
+        if new := len(reports.keys() - self._locked(snapshots)):
+            notes.append(f"{self.name}: no snapshot yet of {plural(new, 'new fixed case')}; to add: {self.command}")
+        findings, compared = changed[snapshots], len(reports) - new
+        doubts = [why for name, why in (unjudged or {}).items() if name in snapshots.names]
+        doubts += ["no fixed case that has a snapshot was judged"] * (not compared)
+        verdict: Verdict = "FAIL" if findings else "UNPROVEN" if doubts else "PASS"
+        message = f"{findings[0].kind}: {findings[0].message.splitlines()[0]}" if findings else "".join(doubts[:1])
         return CheckResult(check.id, check.level, verdict, check.rule, compared, message=message, findings=findings)
 
+    def way_out(self, snapshots: Snapshots) -> str:
+        """The end of a message about a difference."""
+        other = f"{snapshots.folder} was locked for other capabilities or inputs\n" * self._is_other(snapshots)
+        return f"{other}if this is intended: {self.command}"
+
     def absent(self, check: AnyCheck, without: Verdict) -> CheckResult:
-        siblings = _stored(self.folder, self.name)
+        siblings = _stored(self.folders, self.name)
         if unused := siblings or self._of_other_subjects():
             cause = "other capabilities or inputs" if siblings else "another subject, or another spelling of it"
             way_out = f"they were written for {cause}; run as they were written, or lock this too: {self.command}"
-            return _left_out(self.session, check, unused, way_out, without)
+            return _left_out(self.session, check, unused, way_out)
         message = f"no snapshots yet for these capabilities and inputs; to lock them: {self.command}"
         if without == "NOT_CLAIMED" and message not in self.session.notes:
             self.session.notes.append(message)
         return CheckResult(check.id, check.level, without, check.rule, message=message)
 
+    def _is_other(self, snapshots: Snapshots) -> bool:
+        return snapshots.folder.name != self.key.folder
+
+    def _locked(self, snapshots: Snapshots) -> frozenset[str]:
+        return self.key.cases | snapshots.remembered | snapshots.names
+
+    def _changed(self, snapshots: Snapshots, reports: Mapping[str, Json]) -> tuple[Finding, ...]:
+        locked = self._locked(snapshots)
+        return tuple(
+            Finding(name, "\n".join([*changes, self.way_out(snapshots)]), shown=(str(snapshots.path(name)),))
+            for name, report in reports.items()
+            if name in locked and (changes := snapshots.changes(name, report))
+        )
+
     def _of_other_subjects(self) -> list[Path]:
         # The kit's own subjects are no other spelling of a user's.
-        subjects = (each for each in sorted(self.folder.parent.glob("*")) if each.name.partition("-")[0] != "reference")
-        return [folder for subject in subjects for folder in _stored(subject, self.name)]
+        subjects = [each for each in sorted(self.folders[0].parent.glob("*")) if not _is_built_in(each)]
+        # Those of the config file's subject are in use, whatever else is tried beside it.
+        if isinstance(usual := find_config(Path.cwd())[1].get("subject"), str) and not self.session.settings.strict:
+            in_use = set(map(subject_folder, spellings(usual, self.session.settings)))
+            subjects = [each for each in subjects if each.name not in in_use]
+        return [] if _is_built_in(self.folders[0]) else _stored(subjects, self.name)
 
 
 def unserved_snapshots(session: Session) -> Iterator[CheckResult]:
@@ -83,33 +111,35 @@ def unserved_snapshots(session: Session) -> Iterator[CheckResult]:
     if settings.suites or (settings.shard_of and settings.shard_of[0] > 1):
         return
     needs = {each.name: f"which needs {', '.join(required_methods(each.contract))}" for each in all_suites()}
+    folders = _folders(session)
     for name, cause in (needs | {name: f"since {cause}" for name, cause in broken_suites().items()}).items():
-        unused = name not in session.identity.contracts and _stored(_folder(session), name)
+        unused = name not in session.identity.contracts and _stored(folders, name)
         if unused and not session.identity.stands_for and settings.selects((check := snapshot_check(name)).id):
-            way_out = f"the subject does not serve {name}, {cause}; mend that, or remove them"
-            yield _left_out(session, check, unused, way_out, "NOT_CLAIMED")
+            way_out = f"the subject does not serve {name}, {cause}; mend that, name the suites to run, or remove them"
+            yield _left_out(session, check, unused, way_out)
 
 
-def _left_out(
-    session: Session, check: AnyCheck, folders: Sequence[Path], way_out: str, without: Verdict
-) -> CheckResult:
-    message = f"{LEFT_OUT}: {', '.join(map(str, folders))}; {way_out}"
-    if session.settings.strict:
-        return CheckResult(check.id, check.level, "FAIL", check.rule, message=message)
-    if without == "NOT_CLAIMED":
-        session.notes.append(message)
-    return CheckResult(check.id, check.level, without, check.rule, message=message)
+def _left_out(session: Session, check: AnyCheck, folders: Sequence[Path], way_out: str) -> CheckResult:
+    message = f"snapshots were left out: {', '.join(map(str, folders))}; {way_out}"
+    verdict: Verdict = "FAIL" if session.settings.strict else "UNPROVEN"
+    return CheckResult(check.id, check.level, verdict, check.rule, message=message)
 
 
-def _folder(session: Session) -> Path:
-    # A subject named by an absolute path keeps its snapshots when the checkout moves.
-    here = f"{Path(session.settings.cwd or '').resolve()}/"
-    subject = session.identity.stands_for or session.subject.replace(here, "").replace(":./", ":")
-    return Path(session.settings.snapshots, subject_folder(subject))
+def _folders(session: Session) -> list[Path]:
+    """One for each spelling of the subject."""
+    subjects = spellings(session.identity.stands_for or session.subject, session.settings)
+    return list(dict.fromkeys(Path(session.settings.snapshots, subject_folder(each)) for each in subjects))
 
 
-def _stored(subject: Path, suite: str) -> list[Path]:
-    return [folder for folder in sorted(subject.glob(f"{suite}-{'[0-9a-f]' * 8}")) if Snapshots(folder).exist]
+def _is_built_in(subject: Path) -> bool:
+    return subject.name.partition("-")[0] in ("reference", "mutant")
+
+
+def _stored(subjects: Sequence[Path], suite: str) -> list[Path]:
+    """In the kit's own checkout, the snapshots that it ships are no user's lock."""
+    own = (each for each in subjects if each.is_dir() and each.resolve().parent != shipped("snapshots").resolve())
+    folders = (folder for subject in own for folder in sorted(subject.glob(f"{suite}-{'[0-9a-f]' * 8}")))
+    return [folder for folder in folders if Snapshots(folder).exist]
 
 
 def _update_command(settings: Settings) -> str:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,8 +13,10 @@ from msgspec.structs import replace
 from conformance.engine.campaign import Campaign
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
+from conformance.engine.known import GENERATED
 from conformance.engine.results import Report
 from conformance.runner.baseline import Baseline
+from conformance.runner.baseline_update import BaselineUpdate
 from conformance.runner.corpus import corpus_runs, require_text
 from conformance.runner.corpus_lock import CorpusLock
 from conformance.runner.fixed import FixedRun
@@ -29,6 +31,8 @@ Watcher = Callable[[list[tuple[SuiteRun, int | None]]], None]
 # A suite's search is cut into slices that any worker may take, so the cases do not depend on `--jobs`.
 # Two slices make the quick profile, so its cases are the first of the default one's.
 _SLICE_SHARE = PROFILES["quick"][0] / 2
+# With a baseline, these slices have the same cases whatever the seed, so that it can record which of them passed.
+_REPEATED_TURNS = range(1, 20, 4)
 
 
 class NothingClaimed(UsageError):
@@ -46,7 +50,7 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         corpora = corpus_runs(session, runs)
         locks = [CorpusLock(session, each) for each in corpora if each.suite.snapshot.id in each.run.campaign.wanted]
         session.save_as_found(runs)
-        baseline = Baseline(session, runs, update=update_baseline)
+        baseline = (BaselineUpdate if update_baseline else Baseline)(session, runs, corpora)
         if watch:
             open_ended = settings.budget or settings.corpus
             watch([(each, None if open_ended else planned(each, settings)) for each in runs])
@@ -54,9 +58,9 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         with _keeping_findings(runs):
             session.work(baseline.tasks())
             # A budget cuts all but the snapshots short: without fixed cases, a check might meet none of its situations.
-            session.work(
-                itertools.chain(fixed, *(lock.tasks() for lock in locks), files, searches(runs, settings, seed))
-            )
+            generated = searches(runs, settings, seed, baseline.repeats)
+            session.work(itertools.chain(fixed, *(lock.tasks() for lock in locks), files, generated))
+            session.work(baseline.inquiries())
         ending.enter_context(finishing())
         require_text(corpora)
         for each in fixed:
@@ -89,8 +93,8 @@ def snapshot(
         if not fixtures_read:
             _check_fixtures(session, fixed)
         session.save_as_found(runs)
-        session.work(Baseline(session, runs).tasks())
         corpora = corpus_runs(session, runs)
+        session.work(Baseline(session, runs, corpora).tasks())
         locks = [CorpusLock(session, each) for each in corpora]
         if watch:
             watch([(each.run, len(each.fates) + len(fixed[runs.index(each.run)].cases)) for each in corpora])
@@ -135,7 +139,9 @@ def planned(each: SuiteRun, settings: Settings) -> int:
     return math.ceil(each.campaign.tester.suite.examples * PROFILES[settings.profile][0])
 
 
-def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Task]:
+def searches(
+    runs: list[SuiteRun], settings: Settings, seed: int, repeats: Mapping[str, int] | None = None
+) -> Iterator[Task]:
     """The suites take turns. With a budget they go on until it is spent."""
     runs = _searched(runs)
     given = dict.fromkeys((each.name for each in runs), 0)
@@ -148,7 +154,11 @@ def searches(runs: list[SuiteRun], settings: Settings, seed: int) -> Iterator[Ta
             if not settings.budget:
                 examples = min(examples, planned(each, settings) - given[each.name])
             given[each.name] += examples
-            yield partial(each.campaign.search, seed=(seed * 1_000_000 + turn) * 1000, examples=examples)
+            search = partial(each.campaign.search, examples=examples)
+            if repeats and each.name in repeats and turn in _REPEATED_TURNS:
+                yield from [partial(search, seed=turn * 1000, name=f"{GENERATED} cases {turn}")] * repeats[each.name]
+            else:
+                yield partial(search, seed=(seed * 1_000_000 + turn) * 1000)
 
 
 def _searched(runs: list[SuiteRun]) -> list[SuiteRun]:

@@ -66,9 +66,11 @@ def test_a_changed_file_is_a_note_unless_nothing_is_left_to_compare(kit, locked)
     assert snapshot(locked()).verdict == "UNPROVEN"
 
 
-def test_another_window_leaves_the_snapshot_out_and_says_so(locked):
-    [check] = snapshot(locked(window=("100/0",), strict=True)).checks
-    assert (check.verdict, "snapshots were left out" in check.message) == ("FAIL", True)
+def test_it_is_compared_under_other_options_too(locked):
+    whole = snapshot(locked()).checks[0].examples
+    assert run(locked(cap={"whitespace": "preserved"}, k="snapshot")).checks[0].examples == whole
+    [check] = run(locked(window=("100/0",), k="snapshot")).checks
+    assert (check.verdict, "locked for other capabilities or inputs" in check.findings[0].message) == ("FAIL", True)
     assert "there is no --corpus" in snapshot(locked(corpus=None)).notes[0]
 
 

@@ -1,11 +1,11 @@
-"""Snapshots that exist are compared, or named as left out."""
+"""Snapshots that exist are compared, or else the run does not pass."""
 
 import json
 
 import pytest
 
 from conformance.engine.errors import UsageError
-from conformance.runner.run import snapshot
+from conformance.runner.run import run, snapshot
 from conformance.runner.settings import Settings
 from conformance.runner.snapshot_keys import snapshot_key
 from conformance.suites import capabilities, get_suite
@@ -15,36 +15,67 @@ BOTH = """
     from conformance.reference.digest import digest as {name}
     from mine import split
 """
-ORDER = ("-k", "snapshot or chunking.order")
+
+
+@pytest.fixture
+def locked(kit, monkeypatch):
+    monkeypatch.chdir(kit.path)
+    kit.chunker()
+    assert snapshot(Settings(subject="py:mine.py:split", jobs=1), update=True).verdict == "PASS"
+
+
+def compared(**settings):
+    return run(Settings(**{"subject": "py:mine.py:split", "k": "snapshot", "jobs": 1} | settings))
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"),
+    "change",
     [
-        (("--subject", "py:both"), "another spelling"),
-        (("--subject", "py:both.py", "--cap", "whitespace=preserved"), "other capabilities"),
-        (("--subject", "py:both.py"), "does not serve digest"),
+        {"subject": "py:mine.py"},
+        {"subject": "py:./mine.py"},
+        {"subject": "py:mine:split"},
+        {"cap": {"whitespace": "preserved"}},
     ],
 )
-def test_snapshots_that_are_left_out_are_named_and_fail_a_strict_run(kit, change, cause):
-    kit.chunker()
+def test_snapshots_are_compared_under_another_spelling_or_capability(kit, locked, change):
+    assert compared(**change).verdict == "PASS"
+    kit.chunker("size -= size > 9")
+    [check] = compared(**change).checks
+    assert check.verdict == "FAIL" and "observed.chunks" in check.message
+
+
+def test_snapshots_are_compared_whatever_their_key_was(kit, locked):
+    """A release that changes a capability's default changes the key."""
+    [folder] = kit.path.glob("snapshots/*/*")
+    folder = folder.rename(folder.with_name("chunking-00000000"))
+    assert compared().checks[0].examples == len(list(folder.glob("*.json")))
+    (folder / "prose.json").unlink()
+    assert compared().verdict == "UNPROVEN"
+
+
+def test_a_run_that_leaves_out_another_subjects_snapshots_does_not_pass(kit, locked):
+    kit.chunker(name="renamed.py")
+    lax, strict = (compared(subject="py:renamed.py", strict=strict) for strict in (False, True))
+    assert (lax.exit_status, strict.exit_status) == (3, 1)
+    assert "snapshots were left out: snapshots/py-mine.py-split/" in lax.checks[0].message
+    kit.write("conformance.toml", 'subject = "py:mine.py"')
+    assert compared(subject="py:renamed.py", k="snapshot or bad-options", profile="quick").exit_status == 0
+
+
+def test_nor_does_one_of_a_subject_that_has_stopped_serving_a_suite(kit, locked):
     kit.write("both.py", BOTH.format(name="digest"))
-    assert kit("snapshot", "--update", "--subject", "py:both.py").status == 0
+    snapshot(Settings(subject="py:both.py", jobs=1), update=True)
     kit.write("both.py", BOTH.format(name="digets"))
-    lax, strict = kit.quick(*change, *ORDER), kit("snapshot", *change, "--strict")
-    assert (lax.status, strict.status) == (0, 1)
-    for ran in (lax, strict):
-        assert "snapshots were left out: snapshots/py-both.py/" in ran.out
-        assert cause in ran.out
+    report = compared(subject="py:both")
+    assert (report.exit_status, "does not serve digest" in report.checks[1].message) == (3, True)
 
 
-def test_a_new_fixed_case_or_capability_keeps_the_folder():
+def test_a_new_fixed_case_keeps_the_folder():
     suite = get_suite("chunking")
     cases = dict(suite.fixed(capabilities(suite, {}), None))
     before = snapshot_key("chunking", {}, cases, cases)
     cases["added-later"] = Split("abc", 2, 0)
     assert snapshot_key("chunking", {}, cases, cases) == before
-    assert snapshot_key("chunking", {"added_later": True}, cases, cases).earlier == before.folder
 
 
 def test_fixtures_add_cases_whose_snapshots_are_held_too_or_are_refused(tmp_path, monkeypatch):

@@ -73,7 +73,7 @@ def acceptance(
     locked["the.decision"] = {check.id: check.verdict for check in checks}
     matrices = [plan.scenarios(case) for case in plan.manifest.cases if case.suite]
     folder = suite_folder("acceptance", {}, codec.encode([plan.manifest, matrices]))
-    lock = Lock(session, "acceptance", Key(folder, folder, frozenset(locked)))
+    lock = Lock(session, "acceptance", Key(folder, frozenset(locked)))
     if update_snapshots and all(check.verdict != "FAIL" for check in checks):
         session.notes.append(f"{plural(len(lock.own.update(locked)), 'acceptance snapshot')} written")
     return session.conclude([*checks, lock.result(SNAPSHOT, locked, without_snapshots)], _details(plan, cases))
