@@ -128,6 +128,9 @@ def _left_out(session: Session, check: AnyCheck, folders: Sequence[Path], way_ou
 def _folders(session: Session) -> list[Path]:
     """One for each spelling of the subject."""
     subjects = spellings(session.identity.stands_for or session.subject, session.settings)
+    if session.settings.subject and not session.identity.stands_for:
+        # The folders of 0.1.0 are named after the subject as it was typed, with its keys and absolute paths.
+        subjects += spellings(session.settings.subject, session.settings)[:1]
     return list(dict.fromkeys(Path(session.settings.snapshots, subject_folder(each)) for each in subjects))
 
 

@@ -13,6 +13,7 @@ from conformance.engine.errors import UsageError
 from conformance.engine.machine_paths import portable
 from conformance.engine.redaction import masked, redacted
 from conformance.engine.results import CheckResult, Finding
+from conformance.reports.snapshots import subject_folder
 from conformance.runner.findings import FindingFiles
 from conformance.runner.saving import command
 from conformance.runner.settings import Settings
@@ -158,3 +159,13 @@ def test_the_replay_line_leaves_a_subject_with_a_secret_to_the_config_file():
     subject = "cmd:env API_KEY=cmd-7Jd3wZ serve"
     assert command(Settings(subject=subject, cwd="."), "replay") == "conformance replay"
     assert "API_KEY=***" in command(Settings(subject=subject), "replay")
+
+
+def test_a_snapshots_folder_holds_no_secret_and_one_that_did_is_still_compared(kit):
+    subject = "cmd:env API_KEY=cmd7Jd3wZ conformance serve"
+    assert kit("snapshot", "digest", "--jobs", "1", "--subject", subject, "--update").status == 0
+    [folder] = (kit.path / "snapshots").iterdir()
+    assert "7Jd3wZ" not in folder.name
+    folder.rename(folder.with_name(subject_folder(subject)))
+    ran = kit("snapshot", "digest", "--jobs", "1", "--subject", subject)
+    assert ran.having("PASS") == {"digest.snapshot"} and "7Jd3wZ" not in ran.out
