@@ -67,6 +67,6 @@ def test_the_examples_in_the_docs_pass(root):
     [code] = re.findall(r"```python\n(# test_properties.*?)```", (root / "docs/pytest.md").read_text("utf-8"), re.S)
     exec(code, names := {})
     examples = [value for name, value in names.items() if name.startswith("test_")]
-    assert examples and set(s.__all__) <= names.keys()
+    assert examples and set(s.__all__) - {"Author", "HARD_VALUES"} <= names.keys()  # those are for suites
     for example in examples:
         SOME(example)()

@@ -7,6 +7,7 @@ from functools import cache
 from hypothesis import strategies as st
 
 from conformance.drawing import one_in, pick
+from conformance.engine import dictionary
 
 CLASSES: Mapping[str, tuple[str, ...]] = {
     "empty": ("",),
@@ -35,8 +36,13 @@ CLASSES: Mapping[str, tuple[str, ...]] = {
 # Page sizes, batch sizes and defaults that systems have.
 LIMITS = (4, 10, 16, 20, 32, 40, 50, 64, 100, 128, 256, 500, 512, 1000, 1024)
 
+# One more class: the words in the subject's own source.
+SUBJECTS = "subject"
+OWNER_KEYS = ("tenant_id", "user_id", "namespace", "collection", "scope", "owner")
+
 _NOT_EMPTY = {"empty": "the contract wants a name"}
 _FILE_NAME = _NOT_EMPTY | {"control": "a file's name cannot hold NUL", "long": "a file's name has at most 255 bytes"}
+_FILE_NAME |= {SUBJECTS: "such a word may be no name of a file"}
 _TERM = dict.fromkeys(("empty", "blank"), "such a term is malformed, and has a check of its own")
 # Each generated field of free text, with the classes that it leaves out, and why.
 FIELDS: Mapping[str, Mapping[str, str]] = {
@@ -74,7 +80,16 @@ def allowed(field: str) -> tuple[str, ...]:
 
 def hard(draw: st.DrawFn, field: str) -> str:
     """Each class is as likely as any other, however many values it has."""
+    if dictionary.words() and SUBJECTS not in FIELDS[field] and draw(one_in(5)):
+        return pick(draw, dictionary.words())
     return pick(draw, CLASSES[pick(draw, allowed(field))])
+
+
+def owner_key(draw: st.DrawFn) -> str:
+    """A key under which a store may keep whose a record is."""
+    named = tuple(word for word in dictionary.words() if word.isidentifier())
+    likely = [key for key in dictionary.owner_keys() if key in named]
+    return pick(draw, pick(draw, [each for each in (OWNER_KEYS, likely, dictionary.owner_keys(), named) if each]))
 
 
 class Palette:
@@ -86,6 +101,8 @@ class Palette:
         self.classes: list[str] = []
         if draw(one_in(odds)):
             self.classes += (pick(draw, tuple(CLASSES)) for _ in range(pick(draw, (1, 2, 3))))
+        if dictionary.words() and draw(one_in(3 * odds)):
+            self.classes.append(SUBJECTS)
 
     def value(self, field: str, plain: str) -> str:
         return self.among(FIELDS[field], plain)
@@ -95,11 +112,13 @@ class Palette:
         usable = [name for name in self.classes if name not in without]
         if not usable or not self.draw(one_in(2)):
             return plain
-        return pick(self.draw, CLASSES[pick(self.draw, usable)])
+        return pick(self.draw, CLASSES.get(pick(self.draw, usable)) or dictionary.words())
 
 
 def count(draw: st.DrawFn, most: int) -> int:
-    """From 2 to `most` on a log scale, or on either side of a round limit."""
+    """From 2 to `most` on a log scale, or on either side of a round limit or of a number in the subject's source."""
+    if (own := [number for number in dictionary.numbers() if number < most]) and draw(one_in(4)):
+        return pick(draw, own) + pick(draw, (1, 1, 0, -1))
     if draw(one_in(3)):
         return pick(draw, [limit for limit in LIMITS if limit < most]) + pick(draw, (1, 1, 0, -1))
     return round(2 * math.pow(most / 2, pick(draw, range(33)) / 32))

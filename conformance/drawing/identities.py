@@ -7,10 +7,16 @@ from urllib.parse import quote
 
 from hypothesis import strategies as st
 
+from conformance.drawing import one_in
+from conformance.engine import dictionary
+
 RESERVED = ("*", "%", "_", "null", "undefined", "None", "default", "global", "__proto__", "constructor")
+RESERVED += ("admin", "root", "public", "shared", "system", "all", "0", "false")
 _NAMES = (
     *("a", "alice", "web", "headless", "profile-a", "team_1", "1", "café", "项目", "a.b", "a:b", "a/b", "a|b", "Ab"),
-    *("0b9d1c52-7a4e-4f0b-9c55-1e6f3a7d2b48", *RESERVED[3:]),
+    *("0b9d1c52-7a4e-4f0b-9c55-1e6f3a7d2b48", *RESERVED[3:10]),
+    # Stores cut names at 8, 32, 63 or 64 characters, fold their separators, and read them as numbers.
+    *("acme", "a-b", "007", "42", "customer0001", "ada@example.com", "organization" * 6 + "1"),
 )
 _PATHS = (
     "/w",
@@ -25,8 +31,14 @@ _PATHS = (
 
 
 def names() -> st.SearchStrategy[str]:
-    """Names of profiles, sessions and users."""
-    return st.sampled_from(_NAMES)
+    """Names of profiles, sessions and users, and words that the subject's source holds."""
+    return _names(dictionary.words())
+
+
+@cache
+def _names(own: tuple[str, ...]) -> st.SearchStrategy[str]:
+    usual = st.sampled_from(_NAMES)
+    return one_in(5).flatmap(lambda theirs: st.sampled_from(own) if theirs else usual) if own else usual
 
 
 def workspaces() -> st.SearchStrategy[str]:
@@ -42,18 +54,29 @@ def shifted(first: str, second: str) -> tuple[str, str]:
 
 @cache
 def near_misses(identity: str) -> st.SearchStrategy[str]:
-    """Another identity, never empty: by suffix, prefix, case, wildcard, separator, padding, normal form or escaping."""
+    """Another identity, never empty: by either end, case, wildcard, separator, padding, normal form or escaping."""
     head, last = identity[:-1], identity[-1:]
     families = (
         (identity + "b", identity + "2", identity + "-old"),
-        (head, identity[:1], identity[1:], head + "0"),
+        (head, identity[:1], identity[1:]),
+        (head + "0", head + "2", "x" + identity[1:]),
         (identity.swapcase(), identity.upper(), identity.capitalize()),
-        (head + "_", head + "%", head + "*", head + ".", head + "?", identity + "%", identity + "*"),
+        (
+            head + "_",
+            head + "%",
+            head + "*",
+            head + ".",
+            head + "?",
+            identity + "%",
+            identity + "*",
+            "_" + identity[1:],
+        ),
         (identity + "/b", identity + ":b", identity + ".b", identity + "\\b", identity.rpartition("/")[0]),
-        ("b" + identity, "/other/" + identity.rpartition("/")[2], "0" + identity),
+        ("b" + identity, "/other/" + identity.rpartition("/")[2], "b:" + identity, "b/" + identity, "b_" + identity),
+        ("0" + identity, identity.lstrip("0"), identity + ".0" * identity.isdigit(), "." + identity, "-" + identity),
         (identity + " ", " " + identity, identity + "\n", identity + "/"),
         (unicodedata.normalize("NFD", identity), head + chr(ord(last) + 0xFEE0) if "!" <= last <= "~" else ""),
-        (identity.replace("-", "_"), identity.replace("_", "-"), identity.replace("/", "-"), "other"),
+        (*(re.sub(r"[\W_]", joint, identity) for joint in ("_", "-", ".", " ", "")), "other"),
         (quote(identity, safe=""), head + "".join(f"%{byte:02X}" for byte in last.encode())),
         RESERVED,
     )

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from hypothesis import strategies as st
 
 from conformance.drawing import hard, identities, one_in, pick
+from conformance.engine import dictionary
 from conformance.engine.check import Caps, Case
 
 T = TypeVar("T")
@@ -43,7 +44,7 @@ class Author(ABC, Generic[Case, Caps]):
         return self.draw(one_in(count))
 
     def count(self, most: int) -> int:
-        """From 2 to `most` on a log scale, or on either side of a round limit."""
+        """From 2 to `most` on a log scale, or beside a round limit or a number in the subject's source."""
         return hard.count(self.draw, most)
 
     def text(self, plain: str, without: Collection[str] = ()) -> str:
@@ -51,6 +52,14 @@ class Author(ABC, Generic[Case, Caps]):
         return self.palette.among(without, plain)
 
     def names(self, count: int, without: Collection[str] = ()) -> list[str]:
-        """A name, and then others that a careless comparison takes for it."""
+        """A name, and then others that a careless comparison takes for it, or that may have a meaning of their own."""
         first = self.text(self.draw(identities.names()), without)
-        return [first, *(self.draw(identities.near_misses(first or "a")) for _ in range(count - 1))]
+        names = [first, *(self.draw(identities.near_misses(first or "a")) for _ in range(count - 1))]
+        special = [""] * ("empty" not in without) * (len(dictionary.words()) // 3 + 1) + [*dictionary.words()]
+        if special and count > 1 and self.one_in(6) and (name := self.pick(special)) not in names:
+            names[-1] = name
+        return names
+
+    def key(self) -> str:
+        """A key of metadata or of a filter under which a store may keep whose a record is."""
+        return hard.owner_key(self.draw)

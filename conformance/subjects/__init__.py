@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from conformance.engine import dictionary
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.judge import Tester
 from conformance.engine.worker import Identity
@@ -54,6 +55,7 @@ class LoadedSubject:
         summaries: Mapping[str, Summary] | None = None,
     ) -> None:
         GIVEN_SUMMARIES.update(summaries or {})
+        dictionary.forget()
         self.subject = subject = resolve(spec, overrides, suites)
         self.prepare, self.close = subject.prepare, subject.close
         declared = overridden(subject.capabilities, overrides)

@@ -1,9 +1,11 @@
 """The subjects that come with the suites: their references, and their mutants."""
 
+import inspect
 import pkgutil
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from conformance.engine import dictionary
 from conformance.engine.errors import UsageError, suggest
 from conformance.register import capabilities, get_suite, overridden, summaries
 from conformance.subjects.python import adapt
@@ -56,5 +58,8 @@ def mutant(name: str) -> Subject:
     if not (found := find_mutant(name)):
         raise UsageError(f'there is no mutant "{name}"; {suggest(name, all_mutants())}')
     stands_for = "reference" if found.check == get_suite(found.suite).snapshot.id else None
+    for part in (found.target, *vars(found.target).values()):
+        if inspect.isclass(code := getattr(part, "func", part)) or inspect.isfunction(code):
+            dictionary.note_code(code)
     subject = adapt(found.target, f"mutant:{name}", [found.suite])
     return replace(subject, capabilities=found.capabilities, stands_for=stands_for)

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from conformance.contracts.values import SubjectDied
+from conformance.engine import dictionary
 from conformance.engine.calling import Raised, call
 from conformance.engine.errors import UsageError, suggest
 from conformance.subjects.lifecycle import has_life_cycle, started
@@ -24,7 +25,9 @@ def load(spec: str, suites: Sequence[str] = ()) -> Subject:
         location, name = spec, ""
     if not location:
         raise UsageError("py: needs a place; write py:package.module:name or py:path/file.py:name")
+    before = set(sys.modules)
     module = _import(location)
+    dictionary.note_modules(module, sys.modules.keys() - before)
     try:
         target: object = reduce(getattr, name.split("."), module) if name else module
     except AttributeError:

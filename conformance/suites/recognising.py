@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from conformance.contracts.values import Value
+from conformance.engine import dictionary
 from conformance.engine.excerpts import excerpt
 from conformance.engine.suite import Adapted
 
@@ -23,6 +24,7 @@ class Recogniser(Value):
     length: Callable[[Any], Callable[[str], int] | None] = lambda made: None
 
     def adapted(self, method: str, make: Callable[..., Any], made: object) -> Adapted:
+        dictionary.note_class(type(made))
         binding = f"{method} = functools.partial({self.adapter.__name__}, subject)\n"
         source = f"import functools\n{excerpt(self.adapter)}\n\n{binding}"
         return Adapted(SimpleNamespace(**{method: partial(self.adapter, make)}), source, self.capabilities(made))

@@ -8,10 +8,13 @@ from types import SimpleNamespace
 from typing import Any
 
 from conformance.contracts.values import Json
+from conformance.engine import dictionary
 from conformance.engine.errors import UsageError
 from conformance.subjects.stdio.connection import Connection
 from conformance.subjects.stdio.messages import Callback, Method, methods_of, typed
 from conformance.subjects.subject import Subject, no_teardown
+
+_SOURCES = (".py", ".js", ".mjs", ".cjs", ".ts", ".go", ".rb", ".java", ".php")
 
 
 def load(line: str) -> Subject:
@@ -26,6 +29,9 @@ def load(line: str) -> Subject:
 
 
 def connect(label: str, command: Sequence[str], env: Mapping[str, str]) -> Subject:
+    for word in command[1:]:
+        if word.endswith(_SOURCES):
+            dictionary.note_file(word)
     hello = (connection := Connection(label, command, env)).hello
     parts = {suite: Remote(connection, suite) for suite in hello.contracts}
     close = connection.close if hello.teardown else no_teardown
