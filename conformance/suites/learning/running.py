@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ from conformance.engine import codec
 from conformance.engine.calling import Raised, ask, call, expect
 from conformance.engine.refusals import is_refusal
 from conformance.engine.scratch import scratch_folder
-from conformance.suites.learning import oddities
+from conformance.suites.learning import oddities, origins
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Steps
 from conformance.suites.learning.events import Adopted, Delivered, History, Items, Recalled, Recorded
 
@@ -34,6 +35,8 @@ _NOISE = [
 
 def run(core: LearningCore, case: Steps, file_name: str) -> History:
     with scratch_folder() as scratch:
+        # Before the first write, in case the core ignores the path. At a path of its own, so that it warms no cache.
+        _listed(call(core.create_learning_store, str(Path(scratch, "first", file_name))))
         session = _Session(core, Path(scratch, "home", file_name))
         for number, step in enumerate(case.steps):
             match step:
@@ -49,7 +52,7 @@ def run(core: LearningCore, case: Steps, file_name: str) -> History:
                     session.deliver(number, [session.items[step.item]], step.lane)
         history = session.history
         if Path(scratch, "home").is_dir():
-            shutil.copytree(Path(scratch, "home"), Path(scratch, "copy"))
+            shutil.copytree(Path(scratch, "home"), Path(scratch, "copy"), ignore=partial(_not_copied, scratch))
         history.copied = _listed(session.open(Path(scratch, "copy", file_name)))
         history.unrelated = _listed(session.open(session.path.with_name("unrelated.json")))
         later = [*case.log, *[{"type": "step/end"}] * case.later_events]
@@ -86,8 +89,10 @@ class _Session:
             except Raised as error:
                 if not is_refusal(error, malformed=not step.id.strip(), unknown_id=True):
                     raise
+        origins.offered(step.statement)
         try:
-            item = _item(ask(self.handles[step.handle], "record", record_input(step)), "record")
+            reply = ask(self.handles[step.handle], "record", record_input(step))
+            origins.recorded(item := _identified(_plain(reply, JsonObject, "record"), "record"))
         except Raised as error:
             odd = not oddities.plain(step) or any(other["id"] == step.id for other in self.history.stored)
             if not (odd and is_refusal(error, malformed=malformed)):
@@ -140,16 +145,25 @@ class _Session:
         return before, self.history.stored, _listed(self.handles[1 - handle]), fetched
 
 
+def _not_copied(scratch: str, folder: str, names: list[str]) -> list[str]:
+    """Locks that are links or sockets, and whatever a link leads to outside the scratch folder."""
+
+    def is_copied(path: Path) -> bool:
+        return (path.is_file() or path.is_dir()) and path.resolve().is_relative_to(Path(scratch).resolve())
+
+    return [name for name in names if not is_copied(Path(folder, name))]
+
+
 def _listed(store: object) -> Items:
     return _items(ask(store, "list"), "list")
 
 
 def _items(reply: object, source: str) -> Items:
-    return [_identified(item, source) for item in _plain(reply, Items, source)]
+    return [origins.own(_identified(item, source)) for item in _plain(reply, Items, source)]
 
 
 def _item(reply: object, source: str) -> JsonObject:
-    return _identified(_plain(reply, JsonObject, source), source)
+    return origins.own(_identified(_plain(reply, JsonObject, source), source))
 
 
 def _identified(item: JsonObject, source: str) -> JsonObject:

@@ -1,10 +1,14 @@
 """An engine's replies. Fields without a default are all that any engine must give; the rest are A3S's."""
 
+import re
 import time
 from typing import Literal
 
+from msgspec.structs import replace
+
 from conformance.contracts.values import Foreign, JsonObject
 from conformance.engine.calling import ask, expect, pause
+from conformance.suites.retrieval.workspace import File, View
 
 # `degraded` may be shown while the build goes on. Counts that never add up are for the checks to report.
 _PATIENCE_SECONDS = 0.5
@@ -61,6 +65,18 @@ class Hit(Foreign):
 
 class Result(Foreign):
     hits: tuple[Hit, ...]
+
+
+def without_users_words(hit: Hit, view: View, files: list[File]) -> Hit:
+    """A faulty engine may answer from the user's own files or index. Only words that the case wrote are kept."""
+    chunk = hit.chunk
+    if (file := view.get(chunk.path)) and chunk.text in file.text:
+        return hit
+    known = "\0".join(f"{file.path}\0{file.text}" for file in files)
+    path, text = (
+        re.sub(r"\w+", lambda word: word[0] if word[0] in known else "…", each) for each in (chunk.path, chunk.text)
+    )
+    return hit if (path, text) == (chunk.path, chunk.text) else Hit(replace(chunk, path=path, text=text, id=None))
 
 
 def status(session: object) -> Status:

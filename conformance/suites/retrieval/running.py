@@ -18,7 +18,7 @@ from conformance.engine.refusals import is_refusal
 from conformance.suites.retrieval import scope
 from conformance.suites.retrieval.case import Close, Delete, Fault, Link, Open, Provider, Refresh, Search, Steps, Write
 from conformance.suites.retrieval.embedder import Embedder
-from conformance.suites.retrieval.replies import Hit, Result, settled, status
+from conformance.suites.retrieval.replies import Hit, Result, settled, status, without_users_words
 from conformance.suites.retrieval.trace import Built, Closed, Life, Searched, Sessions
 from conformance.suites.retrieval.workspace import View, Workspace, why_no_links
 
@@ -32,7 +32,7 @@ def run(engine: RetrievalEngine, case: Steps) -> Sessions:
     trace = Sessions()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ExitStack() as sessions:
         trace.no_links = why_no_links(Path(scratch))
-        sides = [_Side(engine, case.provider, Workspace(Path(scratch).resolve(), n), trace, sessions) for n in (0, 1)]
+        sides = [_Side(engine, case.provider, Workspace(Path(scratch), n), trace, sessions) for n in (0, 1)]
         for number, step in enumerate(case.steps):
             side, other = sides[step.workspace], sides[1 - step.workspace]
             match step:
@@ -183,7 +183,8 @@ class _Side:
             if not scope.bad(step):
                 self.trace.refusal = self.trace.refusal or str(error)
             return None
-        return expect(reply, Result, "search").hits
+        files = [file for life in self.trace.lives for file in life.files]
+        return tuple(without_users_words(hit, view, files) for hit in expect(reply, Result, "search").hits)
 
     def _view(self) -> View:
         view = self.workspace.view(self.life.options.chunking)

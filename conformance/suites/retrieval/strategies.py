@@ -6,9 +6,9 @@ from typing import Literal, get_args
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from conformance.contracts.retrieval import MAX_FILE_BYTES
+from conformance.contracts.retrieval import MAX_BATCH_TEXT_BYTES, MAX_FILE_BYTES
 from conformance.drawing import one_in, pick, weighted
-from conformance.drawing.hard import Palette
+from conformance.drawing.hard import CLASSES, Palette, count
 from conformance.suites.retrieval import admission
 from conformance.suites.retrieval.case import (
     AnyStep,
@@ -47,7 +47,8 @@ _IGNORED = (
 )
 _RULE_FILES = (".ignore", ".gitignore")
 _GIT_HEAD = ".git/HEAD", "ref: refs/heads/main\n"
-_SHAPES = weighted({"steps": 47, "wide": 1, "crowd": 2})
+# What a case has much of. That takes long, so such a case has little else.
+_SCALES = weighted({"nothing": 15, "files": 1, "bytes": 1})
 _KINDS = weighted(
     {"plain": 16, "long": 3, "copy": 2, "empty": 1, "secret": 3, "folder": 2, "binary": 3, "disguised": 2}
     | {"ignored": 2, "linked": 2}
@@ -65,12 +66,13 @@ _BAD_SEARCHES: tuple[Mapping[str, object], ...] = (
 
 @st.composite
 def step_lists(draw: st.DrawFn) -> Steps:
-    match draw(_SHAPES):
-        case "wide":
-            return _wide(draw)
-        case "crowd":
-            return _crowd(draw)
-    plan = _Plan(draw)
+    plan, scale = _Plan(draw), draw(_SCALES)
+    if scale != "nothing":
+        plan.add(0)
+        (plan.many_files if scale == "files" else plan.large_file)()
+        if draw(one_in(4)):
+            plan.act(0)
+        return Steps(tuple(plan.steps))
     workspaces = range(2 if draw(one_in(4)) else 1)
     for workspace in workspaces:
         if draw(one_in(2)):  # an engine may list a repository's files another way
@@ -86,21 +88,6 @@ def step_lists(draw: st.DrawFn) -> Steps:
     return Steps(tuple(plan.steps))
 
 
-def _wide(draw: st.DrawFn) -> Steps:
-    """More bytes than one request may hold, in fewer characters than that."""
-    first, width = pick(draw, ((0x4E00, 1500), (0x1F600, 1100)))
-    return Steps((Write("wide.txt", "".join(f"word{n}x {chr(first + n) * width}\n" for n in range(64))), Open()))
-
-
-def _crowd(draw: st.DrawFn) -> Steps:
-    """More equally good hits outside the scope than an engine would take before it filters them."""
-    quote, path = pick(draw, _BODIES).format("word"), pick(draw, ("z/z.md", "a/a.md"))
-    crowd = [Write(f"m/{number}.txt", quote) for number in range(pick(draw, (110, 110, 270)))]
-    folder, include = pick(draw, ((path[0], None), (None, "*.md")))
-    searches = (Search(quote.strip(), mode, folder, include) for mode in dict.fromkeys(_MODES))
-    return Steps((*crowd[::2], Write(path, quote), *crowd[1::2], Open(), *searches))
-
-
 class _Plan:
     def __init__(self, draw: st.DrawFn) -> None:
         self.draw, self.palette = draw, Palette(draw, 2)
@@ -112,21 +99,39 @@ class _Plan:
         if draw(one_in(5)):  # several batches, with files on both sides of their edges
             step = replace(step, chunking=Chunking("fixed", 32, 0))
             for name in ("m.rs", "n.rs", "z.rs"):
-                self.put(workspace, name, self.word(), size=32 * pick(draw, (1, 30, 31, 63, 64, 65)), line=3)
+                self.put(workspace, name, self.word(), size=32 * count(draw, 100), line=3)
             if draw(one_in(2)):
                 self.fault(workspace)
             if draw(one_in(4)):
                 self.steps.append(replace(step, abandon=True))
-        elif draw(one_in(50)):
-            step = replace(step, chunking=None)
-            self.put(workspace, "large.txt", self.word(), size=MAX_FILE_BYTES + pick(draw, (1, 0, -200_000)))
         self.steps.append(step)
+
+    def many_files(self) -> None:
+        """Copies of a file. Those at the ends of the order are asked for alone, since a cut-off would lose them."""
+        draw, file = self.draw, Write(self.path(), self.body())
+        folder = pick(draw, _FOLDERS)
+        copies = [replace(file, path=f"{folder}{number}.txt") for number in range(count(draw, 512))]
+        self.steps += [file, *copies, Open()]
+        paths = sorted(each.path for each in copies)
+        for path in (file.path, paths[0], paths[-1]):
+            for mode in dict.fromkeys(_MODES):
+                search = Search(_quote(file), mode, pick(draw, (path, path, path.rpartition("/")[0] or path)))
+                self.steps.append(replace(search, path=None, include=_glob(path)) if draw(one_in(3)) else search)
+
+    def large_file(self) -> None:
+        """Its size is on either side of one of the contract's limits, and its letters have one to four bytes."""
+        draw, limit = self.draw, pick(self.draw, (MAX_BATCH_TEXT_BYTES, MAX_FILE_BYTES))
+        size = limit + pick(draw, (1, 0, 128 * count(draw, 1024), -128 * count(draw, 1024)))
+        letters = pick(draw, pick(draw, (("plain",), CLASSES["non-latin"], CLASSES["astral"])))
+        line = f"{self.word()}{{:06}} {letters * 8 * count(draw, 256)}\n"
+        content = "".join(map(line.format, range(size // len(line.format(0).encode()))))
+        self.steps += [Write(self.path(), content, size), Open()]
 
     def act(self, workspace: int) -> None:
         draw, file = self.draw, self.some_file(workspace)
         match action := draw(_ACTIONS):
-            case "edit" if draw(one_in(8)):  # of the same length, and past what a quick look at a file would read
-                head = "".join(f"line{len(self.steps)}n{n:04}\n" for n in range(pick(draw, (420, 840))))
+            case "edit" if draw(one_in(4)):  # of the same length, and past what a quick look at a file would read
+                head = "".join(f"line{len(self.steps)}n{n:04}\n" for n in range(count(draw, 1024)))
                 file = Write(self.path(), head + self.word(), workspace=workspace)
                 self.steps += [
                     file,
@@ -164,12 +169,10 @@ class _Plan:
         self.search(file if draw(one_in(2)) else replace(self.some_file(None), workspace=workspace))
 
     def search(self, file: Write) -> None:
-        draw, (folder, _, name) = self.draw, file.path.rpartition("/")
-        quote = file.content.encode(errors="ignore").decode().replace("\0", "").strip() or "shared"
-        quote = quote if len(quote) < 1000 else quote.split()[-1]
+        draw, folder, quote = self.draw, file.path.rpartition("/")[0], _quote(file)
         query = pick(draw, (quote, quote, quote, "shared", "shared words", quote.split()[-1], "会话"))
         path = pick(draw, (None, None, None, ".", folder or None, folder or None, "src", file.path))
-        name = "*.rs" if set(name) & set("*?[") else name  # as a glob, it would not name the file
+        name = _glob(file.path)
         include = pick(draw, (*[None] * 6, "*.rs", "*.rs", name, "src/*", "**/*.md", "?.rs", "[ab].*", "[!a]*"))
         mode = pick(draw, _MODES)
         step = Search(query, mode, path, include, pick(draw, (None, None, 1, 2, 5, 25)), workspace=file.workspace)
@@ -181,9 +184,7 @@ class _Plan:
             case "plain":
                 self.put(workspace, self.path(), self.body())
             case "long":
-                self.put(
-                    workspace, self.path(), self.body(), size=pick(draw, (200, 900, 2500)), line=pick(draw, (1, 6))
-                )
+                self.put(workspace, self.path(), self.body(), size=8 * count(draw, 512), line=count(draw, 16) - 1)
             case "copy" if any(step.workspace == workspace for step in self.steps):
                 self.put(workspace, self.path(), self.some_file(workspace).content)
             case "empty" | "copy":
@@ -248,3 +249,13 @@ class _Plan:
 
     def any_case(self, name: str) -> str:
         return name.upper() if self.draw(one_in(4)) else name
+
+
+def _quote(file: Write) -> str:
+    quote = file.content.encode(errors="ignore").decode().replace("\0", "").strip() or "shared"
+    return quote if len(quote) < 1000 else quote.split()[-1][:1000]
+
+
+def _glob(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return "*.rs" if set(name) & set("*?[") else name  # as a glob, it would not name the file

@@ -67,6 +67,7 @@ def _link(path: Path, target: Path, *, hard: bool = False) -> None:
 
 class Workspace:
     def __init__(self, scratch: Path, number: int) -> None:
+        scratch = scratch.resolve()
         self.root, self.outside = scratch / f"workspace-{number}", scratch / f"outside-{number}"
         self.root.mkdir()
         self.outside.mkdir()
@@ -89,8 +90,8 @@ class Workspace:
             self.delete(step.path)
         self._writes += 1
         try:
-            if any(folder.is_symlink() for folder in path.parents if folder.is_relative_to(self.root)):
-                return  # on a disk that ignores case, under another spelling
+            if _is_behind_link(path):
+                return
             if step.path not in self.entries and os.path.lexists(path):
                 raise Unavailable(f"this file system takes {step.path!r} for another file of the case")
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -109,7 +110,9 @@ class Workspace:
     def delete(self, path: str) -> None:
         if self.entries.pop(path, None):
             self._contents.pop(path, None)
-            (self.root / path).unlink()
+            if not _is_behind_link(file := self.root / path):
+                with suppress(OSError):  # the engine has changed the workspace
+                    file.unlink()
 
     def view(self, chunking: Chunking | None) -> View:
         rules_unclear = any(name.endswith("ignore") and _is_link(entry) for name, entry in self.entries.items())
@@ -120,6 +123,8 @@ class Workspace:
         data = self._contents[step.path] = step.data()
         real = self.outside / str(self._writes) / "notes.txt" if step.link else path
         real.parent.mkdir(exist_ok=True)
+        if real.is_symlink() or (real.is_file() and real.stat().st_nlink > 1):  # the engine has linked it elsewhere
+            real.unlink()
         real.write_bytes(data)
         self._stamp(real)
         if step.link == "hard":
@@ -153,6 +158,11 @@ class Workspace:
         if key not in self._files:
             self._files[key] = File(path, data, *_fate(step, source, data, ignored, chunking))
         return self._files[key]
+
+
+def _is_behind_link(path: Path) -> bool:
+    """An engine may have made the link. On a disk that ignores case, it may be the case's under another spelling."""
+    return Path(os.path.realpath(path.parent)) != path.parent
 
 
 def _is_link(entry: Write | Link) -> bool:

@@ -14,6 +14,8 @@ VARIANTS = ("lancedb",)
 def on_lancedb() -> Iterator[Callable[..., object]]:
     with scratch_folder() as home:
         os.environ.update(CREWAI_DISABLE_TELEMETRY="true", OTEL_SDK_DISABLED="true", CREWAI_STORAGE_DIR=home)
+        # It keeps settings and a key in the user's home, whatever the storage folder is.
+        os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "LOCALAPPDATA", "XDG_DATA_HOME"), home))
         os.environ.pop("REDIS_URL", None)  # it would take its locks there
         from crewai.memory.storage.lancedb_storage import LanceDBStorage
 

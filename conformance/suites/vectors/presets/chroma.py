@@ -1,6 +1,7 @@
 """Chroma, as a server or in the process."""
 
 import base64
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -134,6 +135,9 @@ def on_server(metric: str, url: str) -> Iterator[Callable[[int], Store]]:
 
 
 def embedded(metric: str) -> Iterator[Callable[[int], Store]]:
+    # Its settings, in the environment or in `.env`, could send it to the user's server.
+    for name in [name for name in os.environ if name.upper().startswith("CHROMA_")]:
+        del os.environ[name]
     import chromadb
 
     def restart() -> None:
@@ -141,7 +145,7 @@ def embedded(metric: str) -> Iterator[Callable[[int], Store]]:
             getattr(old, "close", old.clear_system_cache)()
 
     def connect() -> Any:
-        return chromadb.PersistentClient(folder, chromadb.Settings(anonymized_telemetry=False))
+        return chromadb.PersistentClient(folder, chromadb.Settings(anonymized_telemetry=False, _env_file=None))
 
     with scratch_folder() as folder:
         client = [connect()]
