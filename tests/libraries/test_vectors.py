@@ -6,14 +6,21 @@ import pytest
 
 from conformance.engine.errors import UsageError
 from conformance.subjects import LoadedSubject
-from conformance.suites.vectors.case import Filter, History, Item, Reopen, Search, Upsert, Where
+from conformance.suites.vectors.case import History, Item, Reopen, Search, Upsert, Where
 
 pytestmark = pytest.mark.stores
 
-PRESETS = [
-    *("chroma", "pgvector", "faiss", "lancedb", "qdrant", "mem0:faiss"),
-    *("haystack:vectors", "langchain:vectors", "llama-index:vectors"),
-]
+FAULTS = {
+    "chroma": ("filters", "read-back"),
+    "pgvector": ("filters", "isolation"),
+    "faiss": ("enough-hits", "filtered-search", "no-crash", "overwrites", "top-k"),
+    "lancedb": ("logic",),
+    "qdrant": ("filters",),
+    "mem0:faiss": ("filtered-search",),
+    "haystack:vectors": (),
+    "langchain:vectors": ("no-crash",),
+    "llama-index:vectors": ("best-first", "filters", "no-crash", "top-k"),
+}
 MINE = """
     def langchain(embedding):
         from langchain_core.vectorstores import InMemoryVectorStore
@@ -71,37 +78,43 @@ def mine(kit, name, **declared):
     return LoadedSubject(f"py:{kit.write('mine.py', MINE)}:{name}", declared)
 
 
+def baseline_of(root, subject):
+    return root / "baselines/libraries" / f"{subject.replace(':', '-')}.json"
+
+
 def faults(tester, *steps):
     judgement = tester.judge(History(steps), 60)
     assert judgement.outcome != "refused" and not judgement.kit_fault
     return {failure.fault for failure in judgement.failures}
 
 
-@pytest.mark.parametrize("subject", PRESETS)
-def test_each_store_keeps_to_its_baseline_and_its_snippet_reproduces(offline, root, subject):
-    baseline = root / "baselines/libraries" / f"{subject.replace(':', '-')}.json"
-    ran = offline.quick("--subject", subject, "--strict", "--baseline", baseline, "--timeout", "60s")
+@pytest.mark.parametrize("subject", FAULTS)
+def test_each_store_keeps_to_its_baseline(offline, root, subject):
+    ran = offline.quick("--subject", subject, "--strict", "--baseline", baseline_of(root, subject), "--timeout", "60s")
     assert ran.status == 0, ran.out
-    assert ran.having("FAIL") == {entry["check"] for entry in json.loads(baseline.read_text("utf-8"))["known"]}
+    # Stated apart from the baseline, so that an entry cannot be added or dropped just to get a pass.
+    assert ran.having("FAIL") == {f"vectors.{name}" for name in FAULTS[subject]}
 
 
 @pytest.mark.parametrize(
-    ("subject", "call", "steps"),
+    ("subject", "fault", "call", "wrong_reply"),
     [
-        ("pgvector", "add_documents", [TWO, Upsert((Item("a"),), collection="notes")]),
-        ("chroma:embedded", ".get(where=", [TWO, Filter(Where("eq", "n", 2.5))]),
+        ("chroma:embedded", "filters", ".get(where=", "[{'id': 'a', 'text': 'text 0 0', 'metadata': {'n': 98}}]"),
+        ("pgvector", "isolation", "add_documents", "[{'id': 'a', 'text': 'text 1 0'"),
+        ("faiss", "overwrites", "add_documents", "KeyError: 'b'"),
     ],
 )
-def test_a_snippet_makes_the_librarys_own_calls_and_shows_the_fault(kit, subject, call, steps):
-    from conformance.engine import codec
-
-    check = "vectors.isolation" if subject == "pgvector" else "vectors.filters"
-    case = {"schemaVersion": 1, "suite": "vectors", "check": check, "input": codec.encode(History(tuple(steps)))}
+def test_a_known_faults_script_makes_the_librarys_own_calls_and_shows_it(kit, root, subject, fault, call, wrong_reply):
+    known = json.loads(baseline_of(root, subject.removesuffix(":embedded")).read_text("utf-8"))["known"]
+    check = f"vectors.{fault}"
+    steps = next(entry["input"] for entry in known if entry["check"] == check)
+    case = {"schemaVersion": 1, "suite": "vectors", "check": check, "input": steps}
     ran = kit("shrink", kit.write("case.json", json.dumps(case)), "--subject", subject)
     snippet = ran.check(check)["findings"][0]["snippet"]
     assert call in snippet and "import conformance" not in snippet and "from conformance" not in snippet
     done = subprocess.run([sys.executable, kit.write("snippet.py", snippet)], capture_output=True, text=True)
-    assert done.returncode == 1 and check in done.stderr, done.stderr
+    # Every recording names its check and ends with status 1, so only the library's reply proves anything.
+    assert wrong_reply in done.stdout + done.stderr, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
