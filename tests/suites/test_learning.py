@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -59,3 +60,10 @@ def test_two_items_that_shrinking_gave_one_number_are_told_apart():
     same = SUITE.run(reference, case, Capabilities())
     assert [decision.recalled for decision in same.decisions] == [False, True]
     recall_checks.locale.holds(case, replace(same, localized=same), Capabilities())
+
+
+def test_recalled_items_may_come_from_a_generator():
+    core = SimpleNamespace(**vars(reference))
+    core.recall_learning = lambda **arguments: (item for item in reference.recall_learning(**arguments))
+    case = Steps((Record(0, "a", "p", Scope("profile"), (("a",),)), Adopt(0), Recall("a", "p")))
+    assert [decision.recalled for decision in SUITE.run(core, case, Capabilities()).decisions] == [True]

@@ -1,10 +1,13 @@
+import asyncio
 import base64
 import json
 import socket
 import time
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
+from msgspec.structs import replace
 
 from conformance.contracts.values import Capabilities
 from conformance.engine import codec
@@ -13,6 +16,7 @@ from conformance.engine.judge import Tester
 from conformance.engine.shrink import shrink
 from conformance.reference import pool as reference
 from conformance.suites.pool import SUITE
+from conformance.suites.pool.case import Load
 from conformance.suites.pool.fixture import is_fixture, load_fixture
 from conformance.suites.pool.leaks import form_in
 from conformance.suites.pool.listener import Listener
@@ -178,3 +182,25 @@ def test_the_identity_of_upstreams_route_is_the_derived_one(kit, upstream):
     assert observed["digest"] == "sha256:12436c25bf73045b69b6cab5c0c4ce048a7152d21bf66e88edad8b6ddfe3b1b6"
     fixture = json.loads((upstream / "a3s/model-generation-pool-health-v1.json").read_bytes())
     assert observed["aggregate"] == dict.fromkeys(fixture["aggregate_fields"], 0) | {"sampleCount": 8}
+
+
+def test_an_asynchronous_pools_calls_overlap():
+    class Pool:
+        """Waits between looking for room and taking it."""
+
+        def __init__(self, route):
+            self.inner = reference.open_pool(route)
+            self.health, self.held = self.inner.health, 0
+
+        async def reserve(self):
+            room = self.held < 1
+            await asyncio.sleep(0.05)
+            self.held += room
+            return room
+
+        async def release(self):
+            self.held -= 1
+
+    case = replace(next(case for case in CASES.values() if case.route.valid), steps=(Load(threads=4, rounds=1),))
+    [load] = SUITE.run(SimpleNamespace(open_pool=Pool), case, CAPS).loads
+    assert load.granted > 1

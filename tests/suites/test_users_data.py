@@ -61,6 +61,16 @@ def test_hits_from_the_users_files_fail_without_being_shown(tmp_path, name):
     assert "private" not in repr(judgement)
 
 
+@pytest.mark.parametrize("path", [None, "absent"])
+def test_an_engines_server_that_goes_away_is_neither_a_crash_nor_a_refusal(path):
+    class Session(retrieval.Session):
+        def search(self, request):
+            raise ConnectionRefusedError
+
+    judgement = judged_engine(Session, Write("a.rs", "word"), Open(), Search("word", path=path))
+    assert judgement.outcome == "unavailable"
+
+
 def test_a_core_that_opens_the_users_store_is_refused_before_any_write(tmp_path):
     item = {
         "statement": "private",

@@ -13,7 +13,9 @@ from conformance.contracts.learning import SOURCE_KIND, LearningCore
 from conformance.contracts.values import Json, JsonObject, MalformedReply
 from conformance.engine import codec
 from conformance.engine.calling import Raised, ask, call, expect
+from conformance.engine.limits import MAX_STEPS
 from conformance.engine.refusals import is_refusal
+from conformance.engine.replies import listed
 from conformance.engine.scratch import scratch_folder
 from conformance.suites.learning import oddities, origins
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Steps
@@ -159,7 +161,8 @@ def _listed(store: object) -> Items:
 
 
 def _items(reply: object, source: str) -> Items:
-    return [origins.own(_identified(item, source)) for item in _plain(reply, Items, source)]
+    items = _plain(listed(reply, source, MAX_STEPS), Items, source)
+    return [origins.own(_identified(item, source)) for item in items]
 
 
 def _item(reply: object, source: str) -> JsonObject:

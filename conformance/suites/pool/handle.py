@@ -1,9 +1,6 @@
 """A subject's pool, with replies held to the contract's types. Several threads may use one."""
 
-import inspect
 import json
-import threading
-from typing import Any
 
 import msgspec
 
@@ -18,7 +15,6 @@ class Handle:
     def __init__(self, pool: object) -> None:
         found = {name: call(getattr, pool, name, None) for name in ("health", "reserve", "release")}
         self._methods = {name: method for name, method in found.items() if callable(method)}
-        self._loop = threading.Lock()
         self.reservable = "reserve" in self._methods
         if "health" not in self._methods:
             raise MalformedReply(f"open_pool returned a {type(pool).__name__}, which has no method health()")
@@ -26,13 +22,13 @@ class Handle:
             raise MalformedReply("the pool has only one of reserve() and release(); give both or neither")
 
     def reserve(self) -> bool:
-        return expect(self._ask("reserve"), bool, "reserve")
+        return expect(call(self._methods["reserve"]), bool, "reserve")
 
     def release(self) -> None:
-        self._ask("release")
+        call(self._methods["release"])
 
     def sample(self, when: str, held: int = 0, attempts: int = 0) -> Sample:
-        reply = self._ask("health")
+        reply = call(self._methods["health"])
         try:
             # A copy, since the subject may go on changing what it returned.
             data = json.loads(json.dumps(reply, allow_nan=False))
@@ -42,11 +38,3 @@ class Handle:
             return Sample(when, data, msgspec.convert(data, Health), held, attempts)
         except (msgspec.ValidationError, UnicodeError) as error:
             return Sample(when, data, str(error), held, attempts)
-
-    def _ask(self, name: str) -> Any:
-        # In a list, so that `call` does not await it yet: the one event loop runs in one thread at a time.
-        [reply] = call(lambda: [self._methods[name]()])
-        if not inspect.isawaitable(reply):
-            return reply
-        with self._loop:
-            return call(lambda: reply)

@@ -15,6 +15,7 @@ from conformance.contracts.values import JsonObject, MalformedReply
 from conformance.engine import codec
 from conformance.engine.calling import Raised, ask, call, expect, pause
 from conformance.engine.refusals import is_refusal
+from conformance.stateful.refusals import refusable
 from conformance.suites.retrieval import scope
 from conformance.suites.retrieval.case import Close, Delete, Fault, Link, Open, Provider, Refresh, Search, Steps, Write
 from conformance.suites.retrieval.embedder import Embedder
@@ -30,7 +31,7 @@ _REBUILT_BYTES = 200_000
 
 def run(engine: RetrievalEngine, case: Steps) -> Sessions:
     trace = Sessions()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ExitStack() as sessions:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, ExitStack() as sessions, refusable():
         trace.no_links = why_no_links(Path(scratch))
         sides = [_Side(engine, case.provider, Workspace(Path(scratch), n), trace, sessions) for n in (0, 1)]
         for number, step in enumerate(case.steps):
@@ -175,7 +176,8 @@ class _Side:
     def _search(self, held: "_Held | None", step: Search, view: View) -> tuple[Hit, ...] | None:
         assert held
         try:
-            reply = ask(held.session, "search", step.request())
+            with refusable():  # an outage is no refusal
+                reply = ask(held.session, "search", step.request())
         except Raised as error:
             unknown = self.provider.axes and all(step.query.strip() != axis.query for axis in self.provider.axes)
             if (scope.plain(step, list(view)) and not unknown) or not _is_refusal(error, step, view):
