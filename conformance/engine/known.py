@@ -88,9 +88,8 @@ def case_digest(case: Value) -> str:
 
 
 def bulk(case: Value) -> int:
-    """A number counts by its value, since it may say how many records or words there are."""
-    size, numbers, _ = weight(case)
-    return size + numbers
+    """Its text and structure. Numbers do not count: two that must be equal cannot be shrunk, however large."""
+    return weight(case)[0]
 
 
 def _insert(kept: list[Suspect], suspect: Suspect, dropped: slice) -> None:
