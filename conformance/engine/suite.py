@@ -112,6 +112,9 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     def set_up(self, subject: Any, caps: Caps) -> None:
         """Once in each worker, before any case: load what the cases need. A `UsageError` ends the run with status 2."""
 
+    def admit(self, subject: Any, caps: Caps) -> None:
+        """The calls that `run` makes only before a subject's first case. A script leaves them out."""
+
     def prepare(self, subject: Any, case: Case) -> None:
         """Work that must not count against the case's time, such as starting another process."""
 

@@ -62,8 +62,7 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
             wait_for_turn()
 
     def run(self, subject: Any, case: Case, caps: Caps) -> Trace:
-        if self._admitted is not subject:
-            self._admit(subject, caps)
+        self.admit(subject, caps)
 
         @contextmanager
         def fresh(case: Case) -> Iterator[Model[Case, Caps]]:
@@ -115,8 +114,10 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
     def _start(self, subject: Any, case: Case, caps: Caps) -> Model[Case, Caps]:
         return self.model(Store(partial(self.open, subject, case), closes=self.closes), case, caps)
 
-    def _admit(self, subject: Any, caps: Caps) -> None:
+    def admit(self, subject: Any, caps: Caps) -> None:
         """Within a case, so that a crash or a hang here is reported as any other is."""
+        if self._admitted is subject:
+            return
         from conformance.stateful import guard
 
         start = partial(self._start, subject, self.probe(f"ck{secrets.token_hex(8)}"), caps)

@@ -153,3 +153,12 @@ def test_the_messages_repeat_a_stdio_subjects_death(tmp_path, reproduced):
         [sys.executable, tmp_path / "adapter.py"], input="\n".join(messages), capture_output=True, text=True
     )
     assert piped.stderr.strip() == ascii(TEXT["text"])
+
+
+def test_a_recording_has_the_cases_calls_only_and_what_the_caller_changed(tmp_path, reproduced):
+    write_subject(tmp_path, STORE)
+    steps = [PUT, {"op": "tamper", "scope": "a", "item": 0}]
+    script = reproduced("py:mine.py:subject", "memory.own-copies", {"steps": steps}).snippet
+    assert script.count("show(open_memory)") == 1
+    done = run_without_kit(tmp_path, script)
+    assert "'text': 'tampered'" in done.stdout and "Traceback" not in done.stderr, done.stderr
