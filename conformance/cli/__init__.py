@@ -17,7 +17,7 @@ COMMANDS = {
     "verify": "Validate a fixture, or recompute a report or evidence file.",
     "report": "Merge one subject's reports, or compare different subjects.",
     "list": "Show the checks with their rules.",
-    "init": "Write a starter adapter, its config and a CI workflow.",
+    "init": "Write a config and a CI workflow, for your subject or for a starter adapter.",
     "serve": "Put a Python subject on stdio, for --subject cmd:...",
     "mutants": "Show that every check catches the mutants made for it.",
 }

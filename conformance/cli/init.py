@@ -29,16 +29,21 @@ _ADAPTERS = {
 
 
 def init(
-    lang: Annotated[Language, typer.Option("--lang", help="The adapter's language.")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write. It is made if need be.")] = Path(),
+    lang: Annotated[Language | None, typer.Option("--lang", help="Write a starter adapter in this language.")] = None,
+    subject: Annotated[
+        str | None, typer.Option("--subject", metavar="SUBJECT", help="Write a config with what this subject does.")
+    ] = None,
 ) -> None:
-    adapter, subject = _ADAPTERS[lang]
+    if (lang is None) == (subject is None):
+        raise UsageError("give either --subject, for code that you have, or --lang, for a starter adapter")
     source = _git_source()
     try:
         inside = _within_repository(folder.resolve())
-        files = {
-            folder / adapter: _template(f"{lang}/adapter"),
-            folder / "conformance.toml": _template("config", subject=dumps(subject.format(adapter))),
+        _refuse_clashes(folder, [folder / "conformance.toml", folder / _WORKFLOW])
+        files = _starter(folder, lang) if lang else {folder / "conformance.toml": _observed(folder, str(subject))}
+        lang = lang or next((each for each in Language if f"cmd:{each} " in str(subject)), Language.PYTHON)
+        files |= {
             folder / _WORKFLOW: _template(
                 "workflow",
                 setup=_template(f"{lang}/setup").rstrip(),
@@ -58,7 +63,30 @@ def init(
     if inside.parts:
         print(f"Move {folder / _WORKFLOW} to the repository's own .github/workflows; GitHub reads no other.")
     place = f" in {folder}" if folder.parts else ""
-    print(f"Run `conformance run`{place}, then call your own chunker from {adapter}.")
+    then = "" if subject else f", then call your own chunker from {_ADAPTERS[lang][0]}"
+    print(f"Run `conformance run`{place}{then}.")
+
+
+def _starter(folder: Path, lang: Language) -> dict[Path, str]:
+    adapter, subject = _ADAPTERS[lang]
+    return {
+        folder / adapter: _template(f"{lang}/adapter"),
+        folder / "conformance.toml": _template("config", subject=dumps(subject.format(adapter))),
+    }
+
+
+def _observed(folder: Path, subject: str) -> str:
+    """The subject runs in the config's folder, as it will later."""
+    from conformance.runner.observing import observe
+    from conformance.runner.settings import Settings
+
+    settings = Settings(subject=subject, cwd=str(folder))
+    lines = [f"subject = {dumps(settings.subject_name, ensure_ascii=False)}", "", "# What the subject was seen to do."]
+    suites = {name: seen for name, seen in observe(settings).items() if seen}
+    for name, seen in suites.items():
+        lines += [f"[cap.{name}]" if len(suites) > 1 else "[cap]", *(f"{key} = {dumps(seen[key])}" for key in seen)]
+    print(*lines[3:], sep="\n")
+    return "\n".join(lines if suites else lines[:1]) + "\n"
 
 
 def _template(name: str, **values: str) -> str:

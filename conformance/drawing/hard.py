@@ -80,7 +80,7 @@ def allowed(field: str) -> tuple[str, ...]:
 
 def hard(draw: st.DrawFn, field: str) -> str:
     """Each class is as likely as any other, however many values it has."""
-    if dictionary.words() and SUBJECTS not in FIELDS[field] and draw(one_in(5)):
+    if SUBJECTS not in FIELDS[field] and len(dictionary.words()) > 0 and draw(one_in(5)):
         return pick(draw, dictionary.words())
     return pick(draw, CLASSES[pick(draw, allowed(field))])
 
@@ -101,7 +101,7 @@ class Palette:
         self.classes: list[str] = []
         if draw(one_in(odds)):
             self.classes += (pick(draw, tuple(CLASSES)) for _ in range(pick(draw, (1, 2, 3))))
-        if dictionary.words() and draw(one_in(3 * odds)):
+        if len(dictionary.words()) > 0 and draw(one_in(3 * odds)):
             self.classes.append(SUBJECTS)
 
     def value(self, field: str, plain: str) -> str:
@@ -117,7 +117,8 @@ class Palette:
 
 def count(draw: st.DrawFn, most: int) -> int:
     """From 2 to `most` on a log scale, or on either side of a round limit or of a number in the subject's source."""
-    if (own := [number for number in dictionary.numbers() if number < most]) and draw(one_in(4)):
+    own = [number for number in dictionary.numbers() if number < most]
+    if len(own) > 0 and draw(one_in(4)):
         return pick(draw, own) + pick(draw, (1, 1, 0, -1))
     if draw(one_in(3)):
         return pick(draw, [limit for limit in LIMITS if limit < most]) + pick(draw, (1, 1, 0, -1))

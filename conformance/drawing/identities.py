@@ -10,7 +10,18 @@ from hypothesis import strategies as st
 from conformance.drawing import one_in
 from conformance.engine import dictionary
 
-RESERVED = ("*", "%", "_", "null", "undefined", "None", "default", "global", "__proto__", "constructor")
+RESERVED: tuple[str, ...] = (
+    "*",
+    "%",
+    "_",
+    "null",
+    "undefined",
+    "None",
+    "default",
+    "global",
+    "__proto__",
+    "constructor",
+)
 RESERVED += ("admin", "root", "public", "shared", "system", "all", "0", "false")
 _NAMES = (
     *("a", "alice", "web", "headless", "profile-a", "team_1", "1", "café", "项目", "a.b", "a:b", "a/b", "a|b", "Ab"),

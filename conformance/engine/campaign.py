@@ -14,6 +14,7 @@ from conformance.engine import codec
 from conformance.engine.allowance import Allowance
 from conformance.engine.causes import Shown
 from conformance.engine.check import ANY_KIND
+from conformance.engine.habits import HabitTally
 from conformance.engine.judge import HANG, Fault, Judgement, Tester
 from conformance.engine.known import GENERATED, Entry, KnownFaults
 from conformance.engine.pace import Pace
@@ -53,7 +54,7 @@ class Campaign:
     def __init__(self, tester: Tester, wanted: frozenset[str], limits: Limits) -> None:
         self.tester, self.wanted, self.limits = tester, wanted, limits
         self.tally, self.pace = Tally(), Pace(tester, limits.timeout)
-        self.known = KnownFaults()
+        self.known, self.habits = KnownFaults(), HabitTally()
         self.cases = self.losses = 0
         # The generated cases that were judged, and neither refused nor lost.
         self.generated = 0
@@ -144,7 +145,7 @@ class Campaign:
         order = Search(
             suite, seed, examples, pace.case_timeout, self.wanted, found, limits.deadline, shrinks, pace.too_slow
         )
-        order = replace(order, repeatable=name is not None)
+        order = replace(order, repeatable=name is not None, habits=self.habits.watched, assumed=self.tester.assumed)
         smallest: dict[Fault, Shown] = {}
         generated, last = 0, None
         try:
@@ -157,6 +158,7 @@ class Campaign:
                     self.generated += started.generated and judgement.outcome == "judged"
                 if started.generated:
                     self.known.note(started.case, judgement, GENERATED, name)
+                    self.habits.add(started.case, judgement.habits)
                 last, shown = judgement, Shown(started.case, judgement)
                 for fault in (each.fault for each in judgement.failures if each.check in self.wanted):
                     if fault not in found and fault not in smallest and fault not in self.known.entries:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from conformance.contracts.values import Value
+from conformance.contracts.values import STEP_TAG, Json, Value
+from conformance.engine import codec
 from conformance.engine.judge import Fault, Judgement
-from conformance.engine.shrink import strings
+from conformance.engine.shrink import strings, weight
 from conformance.engine.suite import AnySuite
 
 
@@ -29,9 +30,12 @@ def grouped(suite: AnySuite, shown: Mapping[Fault, Shown]) -> list[list[Fault]]:
 
     def explains(fault: Fault, other: Fault) -> bool:
         one, two = shown[fault], shown[other]
-        if one.fails(other[0]):
+        if fault[0] == other[0]:
             # Two crashes of different kinds have nothing in common but their check.
-            return two.fails(fault[0]) and fault[0] != suite.no_crash.id
+            slipped = any(near.judgement.failure(other) for near in one.below)
+            return fault[0] != suite.no_crash.id and (slipped or _alike(one.case, two.case))
+        if one.fails(other[0]):
+            return two.fails(fault[0])
         # A check that it silences can fail only at the same fault's edge, where a cut turns one into the other.
         return other[0] in dict(one.judgement.silenced) and (
             any(near.fails(fault[0]) for near in (two, *two.below))
@@ -45,3 +49,19 @@ def grouped(suite: AnySuite, shown: Mapping[Fault, Shown]) -> list[list[Fault]]:
             [fault, *(each for group in near for each in group)]
         ]
     return [sorted(group, key=lambda fault: (rank[fault[0]], fault[1])) for group in groups]
+
+
+def _alike(one: Value, other: Value) -> bool:
+    """Cases of one build and about one size. A finding whose case is otherwise is shown by itself."""
+    small, large = sorted(sum(weight(case)[:2]) for case in (one, other))
+    return large <= 2 * small and _build(codec.encode(one)) == _build(codec.encode(other))
+
+
+def _build(node: Json) -> Json:
+    """Its lists and its kinds of step or block, without their values."""
+    if isinstance(node, list):
+        return list(map(_build, node))
+    parts = node.items() if isinstance(node, dict) else ()
+    return {key: _build(each) for key, each in parts if isinstance(each, list)} | {
+        key: each for key, each in parts if key in (STEP_TAG, "kind", "format")
+    }

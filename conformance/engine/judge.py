@@ -3,10 +3,12 @@
 import signal
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn
+
+from msgspec.structs import replace
 
 from conformance.contracts.values import Capabilities, JsonObject, MalformedReply, SubjectDied, Unavailable, Value
 from conformance.engine.calling import Hang, Raised
@@ -65,6 +67,8 @@ class Judgement(Value):
     cut_short: bool = False
     # It timed out in a process that had hardly been used, and so may only have been loading something.
     cold: bool = False
+    # For each watched habit that the case could have broken, whether it held.
+    habits: tuple[tuple[str, bool], ...] = ()
     # What a worker call returned.
     result: Any = None
 
@@ -94,13 +98,18 @@ class Tester:
     suite: AnySuite
     caps: Capabilities
     subject: Any = field(default=None, compare=False)
+    # The capabilities that `caps` has beyond those that were declared.
+    assumed: JsonObject = field(default_factory=dict, compare=False)
 
-    def judge(self, case: Value, limit: float, *, observe: bool = False) -> Judgement:
+    def judge(self, case: Value, limit: float, *, observe: bool = False, habits: Collection[str] = ()) -> Judgement:
         def attempt() -> Judgement:
             began = time.perf_counter()
             with _alarm(limit):
                 trace = self.suite.run(self.subject, case, self.caps)
-            return self._weigh(case, trace, time.perf_counter() - began, observe)
+            judgement = self._weigh(case, trace, time.perf_counter() - began, observe)
+            if habits and judgement.outcome == "judged":
+                return replace(judgement, habits=tuple(self._held(case, trace, judgement, habits)))
+            return judgement
 
         return self._guarded(attempt, case, limit)
 
@@ -151,6 +160,23 @@ class Tester:
 
     def crashed(self, message: str, kind: str, *, costly: bool = True) -> Judgement:
         return Judgement((Failure(self.suite.no_crash.id, kind, message),), costly=costly)
+
+    def _held(
+        self, case: Value, trace: object, judgement: Judgement, names: Collection[str]
+    ) -> Iterator[tuple[str, bool]]:
+        unsure = {failure.check for failure in judgement.failures} | dict(judgement.silenced).keys()
+        for habit in self.suite.habits:
+            if habit.name in names and habit.check.holds and habit.check.id not in unsure:
+                caps = replace(self.caps, **{habit.key: habit.value})
+                stricter = self.suite.under(trace, caps)
+                if habit.check.claimed(caps) and habit.needs in self.suite.situations(case, stricter, caps):
+                    try:
+                        habit.check.holds(case, stricter, caps)
+                        yield habit.name, True
+                    except Violation:
+                        yield habit.name, False
+                    except Unavailable:
+                        pass
 
     def _weigh(self, case: Value, trace: object, seconds: float, observe: bool) -> Judgement:
         suite, caps = self.suite, self.caps

@@ -77,7 +77,7 @@ class CheckResult(Value, omit_defaults=False):
     substitute: str | None = None
     on_trust: tuple[str, ...] = ()
     no_proof_of: str | None = None
-    # It may stay UNPROVEN without holding the verdict back.
+    # It may stay UNPROVEN, or warn, without holding the verdict back.
     optional: bool = False
 
     @property
@@ -168,4 +168,8 @@ def overall(checks: tuple[CheckResult, ...], *, strict: bool, incomplete: bool) 
 
 
 def _blocks(check: CheckResult, strict: bool) -> bool:
-    return bool(check.stale) or (check.verdict == "FAIL" and not check.known and (strict or check.level == "must"))
+    return bool(check.stale) or (check.verdict == "FAIL" and not check.known and is_binding(check, strict))
+
+
+def is_binding(check: CheckResult, strict: bool) -> bool:
+    return check.level == "must" or (strict and not check.optional)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from conformance.contracts.values import Value
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine.judge import Fault, Judgement
 
 if TYPE_CHECKING:
@@ -31,6 +31,9 @@ class Search(Value):
     shrink: bool = True
     # The scale from which the subject is known to need too long.
     too_slow: float | None = None
+    # The habits to watch, and the capabilities to assume.
+    habits: tuple[str, ...] = ()
+    assumed: JsonObject = {}
     # The cases depend on the seed alone: not on the subject's source, nor on which of them fail.
     repeatable: bool = False
 

@@ -11,6 +11,7 @@ from conformance.contracts.values import JsonObject, Unavailable, Value
 from conformance.engine import codec
 from conformance.engine.check import AnyCheck, Caps, Case, Check, Trace
 from conformance.engine.display import show_fields
+from conformance.engine.habits import Habit
 from conformance.engine.results import Finding
 
 if TYPE_CHECKING:
@@ -73,6 +74,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     presets: str | None = None
     # `fixed` makes cases from files in the user's `--fixtures`.
     reads_fixtures = False
+    # The stronger promises that a run looks for.
+    habits: tuple[Habit, ...] = ()
+    # The capabilities that `init --subject` finds out, in this order. Of values that fit alike, it takes the first.
+    readings: Mapping[str, Sequence[object]] = {}
 
     @abstractmethod
     def strategy(self, caps: Caps) -> "SearchStrategy[Case]": ...
@@ -114,6 +119,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
 
     def admit(self, subject: Any, caps: Caps) -> None:
         """The calls that `run` makes only before a subject's first case. A script leaves them out."""
+
+    def under(self, trace: Trace, caps: Caps) -> Trace:
+        """The trace as a habit's stronger capabilities read it, if it depends on them. The subject is not called."""
+        return trace
 
     def prepare(self, subject: Any, case: Case) -> None:
         """Work that must not count against the case's time, such as starting another process."""

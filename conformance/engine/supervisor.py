@@ -182,7 +182,7 @@ class Supervisor:
             self._cutoff = before
 
     def judge(self, tester: Tester, case: Value, limit: float, *, observe: bool = False) -> Judgement:
-        [(_, judgement)] = self._follow(tester, Judge(tester.suite.name, case, limit, observe), case)
+        [(_, judgement)] = self._follow(tester, Judge(tester.suite.name, case, limit, observe, tester.assumed), case)
         return judgement
 
     def call_in_worker(

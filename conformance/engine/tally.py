@@ -50,6 +50,11 @@ class Tally:
             if (check is None or check in judged) and (situation is None or situation in situations)
         )
 
+    @property
+    def unpassed(self) -> int:
+        """How often a check failed, or was silenced by one that did."""
+        return self.failures.total() + sum(len(silenced) * count for (silenced, _), count in self._silenced.items())
+
     def result(self, check: AnyCheck, caps: Capabilities) -> CheckResult:
         own = (
             replace(found, cases=self.failures[fault]) for fault, found in self.findings.items() if fault[0] == check.id

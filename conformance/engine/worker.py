@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO, Protocol
 
-from conformance.contracts.values import SubjectDied, Unavailable, Value
+from conformance.contracts.values import JsonObject, SubjectDied, Unavailable, Value
 from conformance.engine import forking
 from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.errors import UsageError, disk_is_full
@@ -51,7 +51,7 @@ class Loaded(Protocol):
     @property
     def identity(self) -> Identity: ...
 
-    def tester(self, suite: str) -> Tester: ...
+    def tester(self, suite: str, assumed: JsonObject | None = None) -> Tester: ...
 
     def prepare(self) -> None:
         """Get ready for the next case, off its clock."""
@@ -69,6 +69,7 @@ class Judge(Value):
     case: Value
     limit: float
     observe: bool
+    assumed: JsonObject
 
 
 class Started(Value):
@@ -102,7 +103,7 @@ class Worker:
         self.loaded, self.send = loaded, send
 
     def judge(self, order: Judge) -> None:
-        tester = self.loaded.tester(order.suite)
+        tester = self.loaded.tester(order.suite, order.assumed)
         self._prepare(tester, order.case)
         self.send(Started(None, order.limit))
         self.send(tester.judge(order.case, order.limit, observe=order.observe))
@@ -114,7 +115,7 @@ class Worker:
         self.send(self.loaded.tester(order.suite).call_in_worker(order))
 
     def search(self, order: Search) -> None:
-        tester = self.loaded.tester(order.suite)
+        tester = self.loaded.tester(order.suite, order.assumed)
 
         def judge(case: Value, generated: bool) -> Judgement | None:
             hang_check = tester.hang_check(case)
@@ -125,7 +126,7 @@ class Worker:
             self._prepare(tester, case)
             limit = tester.limit(case, order.timeout)
             self.send(Started(case, limit, generated))
-            self.send(judgement := tester.judge(case, limit))
+            self.send(judgement := tester.judge(case, limit, habits=order.habits if generated else ()))
             return judgement
 
         with seldom_collected():  # this imports Hypothesis

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from conformance.contracts.values import Json
 from conformance.engine.display import plural, show, visible
-from conformance.engine.results import CheckResult, Finding, Report, SuiteResult
+from conformance.engine.results import CheckResult, Finding, Report, SuiteResult, is_binding
 
 # The labels that need no attention.
 QUIET = frozenset({"PASS", "NOT_CLAIMED"})
@@ -29,7 +29,7 @@ def label(report: Report, check: CheckResult) -> str:
 
 def severity(report: Report, check: CheckResult) -> str:
     """The label of a finding that the baseline does not know."""
-    return "FAIL" if report.strict or check.level == "must" else "WARN"
+    return "FAIL" if is_binding(check, report.strict) else "WARN"
 
 
 def label_counts(report: Report, suite: SuiteResult | None = None) -> Counter[str]:

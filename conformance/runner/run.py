@@ -15,6 +15,7 @@ from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.known import GENERATED
 from conformance.engine.results import Report
+from conformance.runner import habits
 from conformance.runner.baseline import Baseline
 from conformance.runner.baseline_update import BaselineUpdate
 from conformance.runner.corpus import corpus_runs, require_text
@@ -50,17 +51,22 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         corpora = corpus_runs(session, runs)
         locks = [CorpusLock(session, each) for each in corpora if each.suite.snapshot.id in each.run.campaign.wanted]
         session.save_as_found(runs)
+        for watched in runs:
+            habits.watch(session, watched)
         baseline = (BaselineUpdate if update_baseline else Baseline)(session, runs, corpora)
         if watch:
             open_ended = settings.budget or settings.corpus
             watch([(each, None if open_ended else planned(each, settings)) for each in runs])
         files = (task for corpus in corpora for task in corpus.tasks())
+        exceptions: list[habits.Exceptions] = []
         with _keeping_findings(runs):
             session.work(baseline.tasks())
             # A budget cuts all but the snapshots short: without fixed cases, a check might meet none of its situations.
             generated = searches(runs, settings, seed, baseline.repeats)
             session.work(itertools.chain(fixed, *(lock.tasks() for lock in locks), files, generated))
             session.work(baseline.inquiries())
+            exceptions += [habits.Exceptions(session, each) for each in runs]
+            session.work(task for each in exceptions for task in each.tasks())
         ending.enter_context(finishing())
         require_text(corpora)
         for each in fixed:
@@ -72,7 +78,8 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         for searched in () if session.interrupted else _searched(runs):
             searched.unproven += _why_none_generated(searched.campaign)
         baseline.conclude()
-        report = session.report(runs, seed, unserved_snapshots(session))
+        warnings = [result for each in exceptions for result in each.results()]
+        report = session.report(runs, seed, [*warnings, *unserved_snapshots(session)])
     if all(check.verdict == "NOT_CLAIMED" and not check.stale for check in report.checks):
         raise NothingClaimed(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
     return report

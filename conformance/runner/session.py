@@ -25,6 +25,7 @@ from conformance.engine.results import CheckResult, CorpusResult, Finding, Repor
 from conformance.engine.suite import TextSuite
 from conformance.engine.supervisor import Cancelled, Supervisor
 from conformance.engine.worker import Identity
+from conformance.register import overridden
 from conformance.runner.findings import FindingFiles
 from conformance.runner.settings import PROFILES, Settings
 from conformance.subjects import LoadedSubject
@@ -121,14 +122,15 @@ class Session:
         self.notes += [note for note in broken_suites().values() if note not in self.notes]
         return [name for name in suite_names() if name in self.identity.contracts]
 
-    def tester(self, name: str) -> Tester:
+    def tester(self, name: str, assumed: JsonObject | None = None) -> Tester:
         suite = get_suite(name)
         if name not in self.identity.contracts:
             raise UsageError(
                 f"{self.subject} does not serve {name}, which needs {', '.join(required_methods(suite.contract))}; "
                 f"it serves {', '.join(self.identity.contracts)}"
             )
-        return Tester(suite, capabilities(suite, self.identity.capabilities))
+        caps = capabilities(suite, overridden(self.identity.capabilities, assumed or {}))
+        return Tester(suite, caps, assumed=assumed or {})
 
     def suite_run(self, name: str, wanted: Callable[[str], bool], limits: Limits | None = None) -> SuiteRun:
         tester = self.tester(name)
@@ -186,7 +188,7 @@ class Session:
     def report(self, runs: list[SuiteRun], seed: int | None = None, more: Iterable[CheckResult] = ()) -> Report:
         """Also saves each finding's case and bug report. `more` has results that belong to none of the runs."""
         suites = tuple(map(self._suite_result, runs))
-        saved = (self.files.conclude(run.campaign, run.checks(), self._reproduced) for run in runs)
+        saved = (self.files.conclude(run.campaign, run.checks(), self.reproduced) for run in runs)
         checks = (*(check for each in saved for check in each), *more)
         for run, suite in zip(runs, suites, strict=True):
             if (refusal := run.campaign.tally.refusal) and suite.refused > suite.cases / 4:
@@ -226,7 +228,7 @@ class Session:
         verdict = overall(checks, strict=False, incomplete=self.interrupted)
         return replace(self.report([]), verdict=verdict, checks=checks, details=details)
 
-    def _reproduced(self, tester: Tester, check: str, finding: Finding) -> tuple[Finding, Mapping[str, str]]:
+    def reproduced(self, tester: Tester, check: str, finding: Finding) -> tuple[Finding, Mapping[str, str]]:
         from conformance.runner.reproduction import reproduce
 
         case = codec.decode(finding.input, tester.suite.case_type, "case")

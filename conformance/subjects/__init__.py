@@ -1,7 +1,9 @@
 """From `--subject` to something that the suites can call. All of this runs in the worker process."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from conformance.contracts.values import JsonObject
 from conformance.engine import dictionary
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.judge import Tester
@@ -71,9 +73,12 @@ class LoadedSubject:
         )
         self._testers: dict[str, Tester] = {}
 
-    def tester(self, suite: str) -> Tester:
+    def tester(self, suite: str, assumed: JsonObject | None = None) -> Tester:
         if suite not in self._testers:
             caps = capabilities(get_suite(suite), self.identity.capabilities)
             get_suite(suite).set_up(self.subject.parts[suite], caps)
             self._testers[suite] = Tester(get_suite(suite), caps, self.subject.parts[suite])
-        return self._testers[suite]
+        if not assumed:
+            return self._testers[suite]
+        caps = capabilities(get_suite(suite), overridden(self.identity.capabilities, assumed))
+        return replace(self._testers[suite], caps=caps)

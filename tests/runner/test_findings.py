@@ -9,6 +9,11 @@ import time
 
 import pytest
 
+from conformance.engine.causes import Shown, grouped
+from conformance.engine.judge import Failure, Judgement
+from conformance.register import get_suite
+from conformance.suites.vectors.case import Delete, History, Item, Upsert
+
 DROPS_LAST = "return chunks[:-1] or chunks"
 
 
@@ -76,3 +81,15 @@ def test_one_place_that_cannot_be_written_costs_nothing_else(kit, flag):
     assert (ran.status, blocks(ran)) == (2, ["chunking.no-loss"])
     assert f"error: {flag} file/below" in ran.err
     assert "<failure" in (kit.path / "junit.xml").read_text()
+
+
+def test_another_kind_of_one_check_is_shown_by_itself_if_its_case_is_unlike_the_first():
+    def groups(*cases):
+        faults = [("vectors.read-back", f"kind {index}") for index, _ in enumerate(cases)]
+        shown = {
+            fault: Shown(case, Judgement((Failure(*fault, ""),))) for fault, case in zip(faults, cases, strict=True)
+        }
+        return len(grouped(get_suite("vectors"), shown))
+
+    one, other = (History((Upsert((Item(name),)),)) for name in "ab")
+    assert (groups(one, other), groups(one, History((*one.steps, Delete(("a",)))))) == (1, 2)

@@ -1,5 +1,6 @@
 """The chunking suite."""
 
+import dataclasses
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ from conformance.contracts.values import JsonObject
 from conformance.engine import codec
 from conformance.engine.check import AnyCheck
 from conformance.engine.files import shipped
+from conformance.engine.habits import Habit
 from conformance.engine.results import Finding
 from conformance.engine.suite import REFUSED, Adapted, Piece, TextSuite
 from conformance.suites.chunking import a3s, adapting, checks, languages, neighbours, running
@@ -48,6 +50,13 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     reference_capabilities["tokens"] = {"size_unit": "token", "whitespace": "preserved"}
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
+    habits = (
+        Habit("whitespace", "preserved", checks.no_loss, checks.SPLIT),
+        Habit("packing", "greedy", neighbours.packed, neighbours.SAME_LEVEL),
+        Habit("overlap", "some", neighbours.overlap_used, neighbours.ROOM),
+    )
+    # What keeps to a size in bytes does so in the other units too, so the strictest comes first.
+    readings = {"size_unit": ("byte", "utf16", "codepoint", "word"), "offset_unit": ("codepoint", "byte", "utf16")}
 
     def is_method(self, function: object) -> bool:
         return adapting.is_split(function)
@@ -66,6 +75,9 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
 
     def run(self, subject: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
         return languages.reading(running.run(subject, case, caps))
+
+    def under(self, trace: Chunks, caps: ChunkerCaps) -> Chunks:
+        return dataclasses.replace(trace, caps=caps)
 
     def fixed(self, caps: ChunkerCaps, fixtures: Path | None) -> Mapping[str, Split]:
         cases = super().fixed(caps, fixtures).items()

@@ -2,6 +2,7 @@
 
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.engine.files import shipped
+from conformance.engine.habits import Habit
 from conformance.engine.suite import Adapted
 from conformance.stateful.suite import StatefulSuite
 from conformance.suites.memory import adapting, checks
@@ -24,6 +25,7 @@ class Memory(StatefulSuite[Steps, MemoryCaps]):
     author = f"{__name__}.strategies:MemoryAuthor"
     owner = "scope"
     closes = False
+    habits = (Habit("list_order", "written", checks.list_order, checks.LISTED_SEVERAL),)
     mutants = f"{__name__}.mutants"
     presets = f"{__name__}.presets"
 

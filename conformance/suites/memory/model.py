@@ -186,7 +186,7 @@ class Memories(Model[Steps, MemoryCaps]):
         self.holdings.apply(event)
         for departure in self.holdings.departures(event):
             self.note(departure)
-        for scope, items in event.listed.items() if self.caps.list_order == "written" else ():
+        for scope, items in event.listed.items():
             for first, second, in_order in self.holdings.in_order(scope, items):
                 self.saw(checks.LISTED_SEVERAL)
                 if not in_order:
