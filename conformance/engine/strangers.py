@@ -40,6 +40,7 @@ class Inquiry:
     campaign: Campaign
     supervisor: Supervisor
     fault: Fault
+    notes: list[str]
 
     def regression(self) -> Shown | None:
         suspects = self.campaign.known.regressions[self.fault]
@@ -85,11 +86,15 @@ class Inquiry:
             if near(case) or any(map(fails, guesses)):
                 return None
             small = shrink(case, fails, simpler, deadline)
+            if time.time() > deadline:
+                check, kind = self.fault
+                self.notes.append(f"{check} ({kind}): an excused case took too long to shrink; it may be another fault")
+                return None
             # Shrinking also sticks where a cut must fall on a certain word. Then moving the text ends the failure.
             moved = [each for part in _PARTS for each in reworded(small, partial(_moved, part=part))]
             # And it sticks in a text with a syntax, which cannot be moved.
             movable = moved or all(len(text) <= _LONG for text in strings(small))
-            return small if time.time() < deadline and movable and all(map(fails, moved)) else None
+            return small if movable and all(map(fails, moved)) else None
         except _CameDown:
             return None
 

@@ -175,7 +175,7 @@ class Baseline:
         )
 
     def _inquire(self, run: SuiteRun, fault: Fault, until: float, supervisor: Supervisor) -> None:
-        campaign, inquiry = run.campaign, Inquiry(run.campaign, supervisor, fault)
+        campaign, inquiry = run.campaign, Inquiry(run.campaign, supervisor, fault, self.session.notes)
         if stranger := next(inquiry.strangers(campaign.known.entries[fault], until), None):
             failure = stranger[0].judgement.failure(fault)
             campaign.record(fault, *stranger, message=f"{failure and failure.message}; {_ANOTHER}")

@@ -100,7 +100,7 @@ class BaselineUpdate(Baseline):
             super()._without_case(run, entry, cause)
 
     def _inquire(self, run: SuiteRun, fault: Fault, until: float, supervisor: Supervisor) -> None:
-        campaign, inquiry = run.campaign, Inquiry(run.campaign, supervisor, fault)
+        campaign, inquiry = run.campaign, Inquiry(run.campaign, supervisor, fault, self.session.notes)
         finding, shown = campaign.tally.findings[fault], campaign.shown[fault]
         if not (entries := campaign.known.entries.get(fault)):
             if not finding.reproduced:

@@ -163,3 +163,10 @@ def test_an_update_names_its_subject_and_takes_another_spelling_of_it(kit):
     for subject in ("py:./mine.py:split", "py:mine"):
         assert ran(update=True, subject=subject).verdict == "PASS"
         assert [(entry["writtenFor"], entry["reason"]) for entry in entries()] == [("py:mine.py", "mine")]
+
+
+def test_a_case_that_could_not_be_shrunk_in_time_is_named(kit, monkeypatch):
+    monkeypatch.setattr("conformance.engine.strangers._SHRINK_SECONDS", 0)
+    write(by_hand("\0"))
+    drops(kit, NUL, PAST)
+    assert any("took too long to shrink" in note for note in ran().notes)
