@@ -20,6 +20,7 @@ Given: TypeAlias = Mapping[str, Any]
 _OPTIONS: Mapping[str, tuple[Any, str, str, str]] = {
     "subject": (str, "--subject", "SUBJECT", "What to test: py:FILE.py:NAME, cmd:COMMAND or a library's name."),
     "cap": (list[str], "--cap", "KEY=VALUE", "Declare a capability. May be repeated."),
+    "vary": (list[str], "--vary", "NAME=V1,V2", "Try these values of an option, the default first. May be repeated."),
     "timeout": (str, "--timeout", "TIME", "When a case counts as hung. Default: 10s."),
     "out": (str, "--out", "DIR", "Where failing cases go. Default: .conformance."),
     "k": (str, "-k", "TEXT", "Only checks whose id holds this; `or`, `and` and `not` combine."),
@@ -40,7 +41,7 @@ _OPTIONS: Mapping[str, tuple[Any, str, str, str]] = {
     "markdown": (str, "--markdown", "FILE", "Write a summary in Markdown."),
 }
 # For every command that calls a subject, and for every one that ends in a report.
-SUBJECT = ("subject", "cap", "timeout", "out")
+SUBJECT = ("subject", "cap", "vary", "timeout", "out")
 REPORTS = FORMATS
 
 Suites = Annotated[list[str] | None, typer.Argument(metavar="SUITE", help="Default: all that the subject serves.")]

@@ -17,6 +17,7 @@ from conformance.engine.check import ANY_KIND
 from conformance.engine.habits import HabitTally
 from conformance.engine.judge import HANG, Fault, Judgement, Tester
 from conformance.engine.known import GENERATED, Entry, KnownFaults
+from conformance.engine.options import option_words, options_of
 from conformance.engine.pace import Pace
 from conformance.engine.reduction import Reduction
 from conformance.engine.results import Finding
@@ -278,7 +279,9 @@ class Campaign:
     def _finding(self, fault: Fault, shown: Shown, origin: str) -> Finding:
         failure, seen = shown.judgement.failure(fault), shown.judgement
         assert failure
-        lines = tuple(self.tester.suite.show(shown.case))
+        options = [option_words(*option) for option in options_of(shown.case).items()]
+        lines = tuple(self.tester.suite.show(replace(shown.case, options={}) if options else shown.case))
+        lines = (f"with {', '.join(options)}", *lines) if options else lines
         return Finding(
             failure.kind, failure.message, codec.encode(shown.case), lines, seen.observed, origin, seen.output
         )

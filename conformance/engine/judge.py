@@ -14,6 +14,7 @@ from conformance.contracts.values import Capabilities, JsonObject, MalformedRepl
 from conformance.engine.calling import Hang, Raised
 from conformance.engine.check import AnyCheck, Violation
 from conformance.engine.errors import EndsRun, disk_is_full
+from conformance.engine.options import Space, judged, option_words, options_of
 from conformance.engine.suite import REFUSED, AnySuite, TextSuite
 
 HANG = "hang"
@@ -42,6 +43,7 @@ class WorkerCall(Value):
     limit: float
     # It begins something new, so the subject is reset first.
     prepare: bool
+    options: JsonObject = {}
 
 
 class Judgement(Value):
@@ -71,6 +73,8 @@ class Judgement(Value):
     habits: tuple[tuple[str, bool], ...] = ()
     # What a worker call returned.
     result: Any = None
+    # For a worker call with options: the capabilities and the source that follow from them.
+    configured: tuple[Capabilities, str | None] | None = None
 
     @property
     def outcome(self) -> Outcome:
@@ -100,15 +104,23 @@ class Tester:
     subject: Any = field(default=None, compare=False)
     # The capabilities that `caps` has beyond those that were declared.
     assumed: JsonObject = field(default_factory=dict, compare=False)
+    # The options that cases may set. In a worker, `configure` gives the tester for some, and `source` is a preset's.
+    space: Space = field(default_factory=dict, compare=False)
+    configure: Callable[[JsonObject], "Tester"] | None = field(default=None, compare=False)
+    source: str | None = field(default=None, compare=False)
+
+    def with_options(self, options: JsonObject) -> "Tester":
+        """Raises `Unavailable` if the subject does not take them."""
+        return self.configure(options) if options and self.configure else self
 
     def judge(self, case: Value, limit: float, *, observe: bool = False, habits: Collection[str] = ()) -> Judgement:
         def attempt() -> Judgement:
-            began = time.perf_counter()
+            tester, began = self.with_options(options_of(case)), time.perf_counter()
             with _alarm(limit):
-                trace = self.suite.run(self.subject, case, self.caps)
-            judgement = self._weigh(case, trace, time.perf_counter() - began, observe)
+                trace = self.suite.run(tester.subject, case, tester.caps)
+            judgement = tester._weigh(case, trace, time.perf_counter() - began, observe)
             if habits and judgement.outcome == "judged":
-                return replace(judgement, habits=tuple(self._held(case, trace, judgement, habits)))
+                return replace(judgement, habits=tuple(tester._held(case, trace, judgement, habits)))
             return judgement
 
         return self._guarded(attempt, case, limit)
@@ -129,8 +141,10 @@ class Tester:
 
     def call_in_worker(self, order: WorkerCall) -> Judgement:
         def attempt() -> Judgement:
+            tester = self.with_options(order.options)
             with _alarm(order.limit):
-                return Judgement(result=order.function(self.subject, *order.args))
+                result = order.function(tester.subject, *order.args)
+            return Judgement(result=result, configured=(tester.caps, tester.source) if order.options else None)
 
         return self._guarded(attempt, order, order.limit)
 
@@ -197,12 +211,15 @@ class Tester:
                     causes[check.id] = check.id
                 except Unavailable as error:
                     skipped.append((check.id, str(error)))
+        situations = frozenset(suite.situations(case, trace, caps))
+        if REFUSED not in situations:
+            situations |= {judged(option_words(*option)) for option in options_of(case).items()}
         return Judgement(
             tuple(failures),
             tuple(passed),
             tuple(silenced),
             tuple(skipped),
-            frozenset(suite.situations(case, trace, caps)),
+            situations,
             seconds,
             observed=suite.observe(case, trace, caps) if observe else None,
             measured=suite.measure(case, trace, caps) if observe else None,

@@ -108,6 +108,8 @@ class SuiteResult(Value):
     crashed: int = 0
     unavailable: int = 0
     cut_short: int = 0
+    # For each value of an option beside its default, and each of a library's calls, how many cases judged it.
+    ways: dict[str, int] = {}
 
     @property
     def outcomes(self) -> dict[str, int]:

@@ -15,7 +15,7 @@ from typing import Any, Self
 
 import msgspec
 
-from conformance.contracts.values import Value
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine import forking
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Judgement, Tester, WorkerCall
@@ -186,9 +186,16 @@ class Supervisor:
         return judgement
 
     def call_in_worker(
-        self, tester: Tester, function: Callable[..., Any], args: tuple[Any, ...], limit: float, *, prepare: bool
+        self,
+        tester: Tester,
+        function: Callable[..., Any],
+        args: tuple[Any, ...],
+        limit: float,
+        *,
+        prepare: bool,
+        options: JsonObject | None = None,
     ) -> Judgement:
-        order = WorkerCall(tester.suite.name, function, args, limit, prepare)
+        order = WorkerCall(tester.suite.name, function, args, limit, prepare, options or {})
         [(_, judgement)] = self._follow(tester, order, order)
         return judgement
 

@@ -51,6 +51,13 @@ class Tally:
         )
 
     @property
+    def situations(self) -> Counter[str]:
+        counts = Counter[str]()
+        for (_, situations), count in self._judged.items():
+            counts.update(dict.fromkeys(situations, count))
+        return counts
+
+    @property
     def unpassed(self) -> int:
         """How often a check failed, or was silenced by one that did."""
         return self.failures.total() + sum(len(silenced) * count for (silenced, _), count in self._silenced.items())

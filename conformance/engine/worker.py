@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from typing import BinaryIO, Protocol
 
 from conformance.contracts.values import JsonObject, SubjectDied, Unavailable, Value
-from conformance.engine import forking
+from conformance.engine import forking, options
 from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.errors import UsageError, disk_is_full
 from conformance.engine.importing import seldom_collected
@@ -43,6 +43,7 @@ class Identity:
     users_code: bool = False
     stdio: bool = False
     has_teardown: bool = False
+    space: options.Space = field(default_factory=dict)
 
 
 class Loaded(Protocol):
@@ -130,12 +131,13 @@ class Worker:
             return judgement
 
         with seldom_collected():  # this imports Hypothesis
-            strategy = tester.suite.strategy(tester.caps)
+            strategy = options.cases(tester)
         search(strategy, order, judge)
 
     def _prepare(self, tester: Tester, case: Value) -> None:
         self.loaded.prepare()
-        tester.suite.prepare(tester.subject, case)
+        with suppress(Unavailable):  # judging the case will say so
+            tester.suite.prepare(tester.with_options(options.options_of(case)).subject, case)
 
 
 class _Channel:

@@ -62,6 +62,10 @@ def print_report(report: Report, *, verbose: bool = False) -> None:
         out.print(labelled("UNPROVEN", f"{count} checks   {reason}"))
     for suite in report.suites:
         out.print(_suite_line(report, suite))
+        if suite.ways:
+            never = [way for way, count in suite.ways.items() if not count]
+            words = f"{len(suite.ways) - len(never)} of {len(suite.ways)} options and calls judged"
+            out.print(visible(f"          {words}" + f"; never {', '.join(never)}" * bool(never)))
         for line in _corpus_lines(suite.corpus) if suite.corpus else ():
             out.print(visible(line))
         for fixture, metrics in suite.metrics.items():

@@ -4,11 +4,14 @@ import json
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from conformance.contracts.values import Value
+from conformance.contracts.values import JsonObject, Value
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import HANG, Tester
+from conformance.engine.options import options_of
 from conformance.engine.results import Finding
 from conformance.engine.supervisor import LOAD_SECONDS, Cancelled, Supervisor
 from conformance.engine.worker import Identity
@@ -39,6 +42,8 @@ def reproduce(
 ) -> Reproduction:
     """Without a supervisor, nothing is run."""
     suite, source = tester.suite, identity.sources.get(tester.suite.name)
+    if options := options_of(case):
+        tester, source = _configured(supervisor, tester, options)
     # A rule's script would not notice these, and so would pass while the fault remains.
     rule = suite.script(case, check_id, tester.caps) if source and finding.kind not in ("dies", "malformed") else None
     snippet = f"{source.strip()}\n\n\n{rule.strip()}\n" if source and rule else None
@@ -59,15 +64,25 @@ def reproduce(
     return Reproduction(snippet, (), {**identity.versions, **loaded})
 
 
+def _configured(supervisor: Supervisor | None, tester: Tester, options: JsonObject) -> tuple[Tester, str | None]:
+    with suppress(Cancelled, UsageError, RuntimeError, OSError):
+        answer = supervisor and supervisor.call_in_worker(
+            tester, callable, (), LOAD_SECONDS, prepare=True, options=options
+        )
+        if answer and answer.configured:
+            return replace(tester, caps=answer.configured[0]), answer.configured[1]
+    return tester, None
+
+
 def _recorded(
     supervisor: Supervisor, tester: Tester, case: Value, limit: float, *, calls: bool
 ) -> list[recording.Event]:
-    name = tester.suite.name
+    name, ask = tester.suite.name, partial(supervisor.call_in_worker, tester, options=options_of(case))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "log")
-        if supervisor.call_in_worker(tester, recording.restart, (name, case), LOAD_SECONDS, prepare=True).costly:
+        if ask(recording.restart, (name, case), LOAD_SECONDS, prepare=True).costly:
             supervisor.end_worker()
         args = (name, tester.caps, case, str(path), calls)
-        if supervisor.call_in_worker(tester, recording.record, args, limit, prepare=False).costly:
+        if ask(recording.record, args, limit, prepare=False).costly:
             supervisor.end_worker()
         return recording.read(path)

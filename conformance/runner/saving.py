@@ -16,6 +16,7 @@ from conformance.reports.merge import Comparison
 from conformance.runner.interruption import finishing
 from conformance.runner.outputs import is_step_summary
 from conformance.runner.settings import Settings
+from conformance.runner.vary import vary_words
 
 
 @finishing()
@@ -68,6 +69,8 @@ def command(settings: Settings, *words: str) -> str:
         line += ["--subject", settings.subject_name]
     for key, value in settings.cap.items():
         line += ["--cap", settings.name_of(f"{key}={value if isinstance(value, str) else json.dumps(value)}")]
+    for name, values in settings.vary.items():
+        line += ["--vary", vary_words(name, values)]
     if settings.timeout_seconds != Settings().timeout_seconds:
         line += ["--timeout", f"{settings.timeout_seconds:f}".rstrip("0").rstrip(".") + "s"]
     return subprocess.list2cmdline(line) if os.name == "nt" else shlex.join(line)

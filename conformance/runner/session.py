@@ -20,6 +20,7 @@ from conformance.engine.campaign import MAX_LOSSES, Campaign, Limits
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import HANG, Fault, Tester
+from conformance.engine.options import ways
 from conformance.engine.pace import TOO_SLOW
 from conformance.engine.results import CheckResult, CorpusResult, Finding, Report, SuiteResult, overall
 from conformance.engine.suite import TextSuite
@@ -92,7 +93,9 @@ class Session:
         if settings.cwd and not Path(settings.cwd).is_dir():
             raise UsageError(f"cwd is {settings.cwd}: no such folder")
         known = None if self.subject.startswith(("cmd:", "dsh-core:")) else summaries()  # those name their contracts
-        load = partial(LoadedSubject, settings.subject or self.subject, settings.cap, settings.suites, known)
+        load = partial(
+            LoadedSubject, settings.subject or self.subject, settings.cap, settings.suites, known, settings.vary
+        )
         cwd = Path(settings.cwd) if settings.cwd else None
         self.supervisors = [Supervisor(load, cwd, env) for _ in range(settings.workers)]
 
@@ -130,7 +133,7 @@ class Session:
                 f"it serves {', '.join(self.identity.contracts)}"
             )
         caps = capabilities(suite, overridden(self.identity.capabilities, assumed or {}))
-        return Tester(suite, caps, assumed=assumed or {})
+        return Tester(suite, caps, assumed=assumed or {}, space=self.identity.space)
 
     def suite_run(self, name: str, wanted: Callable[[str], bool], limits: Limits | None = None) -> SuiteRun:
         tester = self.tester(name)
@@ -254,9 +257,16 @@ class Session:
             crashed=tally.outcomes["crashed"],
             unavailable=tally.outcomes["unavailable"],
             cut_short=tally.outcomes["cut short"] + abandoned,
+            ways=self._ways(campaign),
         )
 
+    def _ways(self, campaign: Campaign) -> dict[str, int]:
+        return ways(campaign.tester.space, campaign.tally.situations) if campaign.generated else {}
+
     def _shortfalls(self, campaign: Campaign) -> Iterator[str]:
+        asked = ways(self.settings.vary, {})
+        if never := [way for way, count in self._ways(campaign).items() if way in asked and not count]:
+            yield f"no case was judged with {' or '.join(never)}"
         if campaign.exhausted:
             yield f"the search ended early, since the subject timed out, died or broke the protocol {MAX_LOSSES} times"
         if campaign.gave_up:

@@ -18,6 +18,7 @@ from conformance.engine.machine_paths import portable
 from conformance.engine.redaction import masked, remember, secrets_in
 from conformance.reports import FORMATS
 from conformance.runner.configfile import nearest_config
+from conformance.runner.vary import parse_vary
 
 # Each profile's share of a suite's generated cases, and the seconds that shrinking one finding may take.
 PROFILES = {"quick": (0.1, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
@@ -28,6 +29,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
     suites: tuple[str, ...] = ()
     subject: str | None = None
     cap: JsonObject = {}
+    vary: dict[str, Annotated[list[Json], Meta(min_length=1)]] = {}
     k: str | None = None
     profile: Literal["quick", "ci", "thorough"] = "ci"
     seed: int | None = None
@@ -151,10 +153,12 @@ def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = 
         stored["cwd"] = str(folder / (base.cwd or ""))
         if "subject" in given and given["subject"] != base.subject:
             # Capabilities and the folder belong to the subject that they were written for.
-            gone = ("cwd", "cap") if base.subject else ("cwd",)
+            gone = ("cwd", "cap", "vary") if base.subject else ("cwd",)
             stored = {key: value for key, value in stored.items() if key not in gone}
     cap = given.get("cap", {})
     given["cap"] = _flat(stored.get("cap", {})) | (_flat(cap) if isinstance(cap, dict) else parse_capabilities(cap))
+    vary = given.get("vary", {})
+    given["vary"] = stored.get("vary", {}) | (vary if isinstance(vary, dict) else parse_vary(vary))
     return codec.decode(stored | given, Settings, "options")
 
 

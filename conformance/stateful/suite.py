@@ -5,7 +5,7 @@ import secrets
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -37,9 +37,6 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
     counts: tuple[str, ...] = ("count",)
     # Whether the contract has `close`, which then ends each case.
     closes = True
-    # The subject that has passed the guard, and whether it is a scratch store that all cases share.
-    _admitted: object = None
-    _shared = False
 
     @abstractmethod
     def open(self, subject: Any, case: Case) -> object:
@@ -58,25 +55,26 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         return cases
 
     def prepare(self, subject: Any, case: Case) -> None:
-        if self._admitted is subject and self._shared:
+        if self._is_shared(subject):
             wait_for_turn()
 
     def run(self, subject: Any, case: Case, caps: Caps) -> Trace:
         self.admit(subject, caps)
+        shared = self._is_shared(subject)
 
         @contextmanager
         def fresh(case: Case) -> Iterator[Model[Case, Caps]]:
             with (model := self._start(subject, case, caps)).store:
-                if self._shared:  # a run that was killed may have left something
+                if shared:  # a run that was killed may have left something
                     model.wipe()
                 try:
                     yield model
                 finally:
-                    if self._shared:
+                    if shared:
                         with suppress(Exception):
                             model.wipe()
 
-        with turn() if self._shared else nullcontext():
+        with turn() if shared else nullcontext():
             with fresh(case) as model:
                 model.play(_steps(case))
             # Only now, since a subject need not keep two stores open at once.
@@ -116,7 +114,7 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
 
     def admit(self, subject: Any, caps: Caps) -> None:
         """Within a case, so that a crash or a hang here is reported as any other is."""
-        if self._admitted is subject:
+        if id(subject) in self._admitted:
             return
         from conformance.stateful import guard
 
@@ -125,8 +123,15 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         with turn():
             if not disposable and (cause := guard.why_not_disposable(start)):
                 raise StoreInUse(f"{self.name}: this store may hold your data: {cause}.\n{self._way_out()}")
-            self._shared = disposable and guard.is_shared(start)
-        self._admitted = subject
+            self._admitted[id(subject)] = subject, disposable and guard.is_shared(start)
+
+    @cached_property
+    def _admitted(self) -> dict[int, tuple[object, bool]]:
+        """Each subject that has passed the guard, and whether it is a scratch store that all cases share."""
+        return {}
+
+    def _is_shared(self, subject: object) -> bool:
+        return self._admitted.get(id(subject), (None, False))[1]
 
     def _way_out(self) -> str:
         declare = "scratch" in self.caps_type.__struct_fields__

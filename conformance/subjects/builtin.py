@@ -8,7 +8,7 @@ from dataclasses import replace
 from conformance.engine import dictionary
 from conformance.engine.errors import UsageError, suggest
 from conformance.register import capabilities, get_suite, overridden, summaries
-from conformance.subjects.python import adapt
+from conformance.subjects.python import varied
 from conformance.subjects.subject import Subject
 
 
@@ -61,5 +61,7 @@ def mutant(name: str) -> Subject:
     for part in (found.target, *vars(found.target).values()):
         if inspect.isclass(code := getattr(part, "func", part)) or inspect.isfunction(code):
             dictionary.note_code(code)
-    subject = adapt(found.target, f"mutant:{name}", [found.suite])
-    return replace(subject, capabilities=found.capabilities, stands_for=stands_for)
+    # A mutant's `vary` is what a user would pass as `--vary`.
+    space = getattr(found.target, "vary", {})
+    subject = varied(found.target, f"mutant:{name}", [found.suite], {})
+    return replace(subject, capabilities=found.capabilities, stands_for=stands_for, space=space)

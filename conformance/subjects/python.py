@@ -4,21 +4,23 @@ import importlib
 import sys
 import traceback
 from collections.abc import Mapping, Sequence
-from functools import reduce
+from dataclasses import replace
+from functools import partial, reduce
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from conformance.contracts.values import SubjectDied
+from conformance.contracts.values import JsonObject, SubjectDied
 from conformance.engine import dictionary
 from conformance.engine.calling import Raised, call
 from conformance.engine.errors import UsageError, suggest
 from conformance.subjects.lifecycle import has_life_cycle, started
 from conformance.subjects.serving import by_methods, contracts_of, is_factory
 from conformance.subjects.subject import Subject
+from conformance.subjects.varying import configured
 
 
-def load(spec: str, suites: Sequence[str] = ()) -> Subject:
+def load(spec: str, suites: Sequence[str] = (), defaults: JsonObject | None = None) -> Subject:
     """`package.module:name` or `path/file.py:name`. Without a name, the module itself is the subject."""
     location, _, name = spec.rpartition(":")
     if not location or spec.endswith(".py"):
@@ -33,7 +35,16 @@ def load(spec: str, suites: Sequence[str] = ()) -> Subject:
     except AttributeError:
         public = [key for key in vars(module) if not key.startswith("_")]
         raise UsageError(f'{location} has no "{name}"; {suggest(name, public)}') from None
-    return adapt(target, f"py:{spec}", suites)
+    return varied(target, f"py:{spec}", suites, defaults or {})
+
+
+def varied(target: object, label: str, suites: Sequence[str], keywords: JsonObject) -> Subject:
+    try:
+        bound = configured(target, keywords)
+    except UsageError as error:
+        raise UsageError(f"{label}: {error}") from None
+    subject = adapt(bound, label, suites)
+    return subject if subject.configured else replace(subject, configured=partial(varied, target, label, suites))
 
 
 def adapt(target: object, label: str, suites: Sequence[str] = ()) -> Subject:

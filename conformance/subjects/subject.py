@@ -4,6 +4,9 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from conformance.contracts.values import JsonObject
+from conformance.engine.options import Space
+
 # In a worker: what the kit and the interpreter had loaded before the subject.
 MODULES_BEFORE = frozenset(sys.modules)
 
@@ -24,3 +27,6 @@ class Subject:
     sources: Mapping[str, str] = field(default_factory=dict)
     # The teardown. It is called once, when the subject is no longer needed.
     close: Callable[[], object] = no_teardown
+    # A preset's options, and what gives the subject with some of them set.
+    space: Space = field(default_factory=dict)
+    configured: Callable[[JsonObject], "Subject"] | None = None

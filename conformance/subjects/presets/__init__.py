@@ -6,6 +6,7 @@ preset's options, except `overrides`, which gets the user's `--cap` values.
 """
 
 import inspect
+import json
 import os
 import pkgutil
 import re
@@ -13,18 +14,22 @@ import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib import import_module, metadata
 from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
+from conformance.contracts.values import JsonObject
 from conformance.contracts.wire import required_methods
 from conformance.engine import redaction
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.excerpts import excerpt
+from conformance.engine.options import Space
 from conformance.engine.suite import Adapted
 from conformance.register import get_suite, suite_names
 from conformance.subjects.lifecycle import has_life_cycle, set_up, started
 from conformance.subjects.subject import Subject
+from conformance.subjects.varying import pinned, with_keywords
 
 ENTRY_POINT_GROUP = "conformance.presets"
 # Set before a library is imported, since some read these only then.
@@ -70,10 +75,17 @@ def from_factory(contract: str, capabilities: Mapping[str, object], factory: Cal
     return _built(contract, capabilities, factory, args, adapt)
 
 
-def from_library(contract: str, capabilities: Mapping[str, object], factory: Callable[..., Any], *args: Any) -> Subject:
+def from_library(
+    contract: str,
+    capabilities: Mapping[str, object],
+    factory: Callable[..., Any],
+    *args: Any,
+    options: Space | None = None,
+) -> Subject:
     """`factory(*args)` returns or yields a function that makes a library's object, as a `py:` subject may be.
 
-    `capabilities` are those that follow from how it is made, and that the object does not tell.
+    `capabilities` are those that follow from how it is made, and that the object does not tell. `options` has the
+    values that cases try, the default first; that function takes them by keyword, and is not given a default.
     """
 
     def adapt(make: Any) -> Adapted:
@@ -81,7 +93,7 @@ def from_library(contract: str, capabilities: Mapping[str, object], factory: Cal
             return adapted
         raise UsageError(f"{factory.__name__}: the {contract} suite does not recognise what it makes")
 
-    return _built(contract, capabilities, factory, args, adapt)
+    return _built(contract, capabilities, factory, args, adapt, options)
 
 
 def _built(
@@ -90,6 +102,7 @@ def _built(
     factory: Callable[..., Any],
     args: tuple[Any, ...],
     adapt: Callable[[Any], Adapted],
+    space: Space | None = None,
 ) -> Subject:
     made = factory(*(each.value if isinstance(each, Named) else each for each in args))
     code, entered = f"{factory.__name__}({', '.join(map(_code, args))})", has_life_cycle(made)
@@ -99,10 +112,12 @@ def _built(
         f"subject = set_up({code})" if entered else f"subject = {code}",
     ]
 
-    def subject(target: object) -> Subject:
-        adapted = adapt(target)
-        sources = {contract: "\n".join([*lines, adapted.source])} if adapted.source else {}
-        return Subject({contract: adapted.part}, {**adapted.capabilities, **capabilities}, sources=sources)
+    def subject(target: Any, options: JsonObject = {}) -> Subject:  # noqa: B006
+        adapted = adapt(with_keywords(target, options) if space else target)
+        bound = [f"import functools\nsubject = functools.partial(subject, **{_code(options)})"] * bool(options)
+        sources = {contract: "\n".join([*lines, *bound, adapted.source])} if adapted.source else {}
+        built = Subject({contract: adapted.part}, {**adapted.capabilities, **capabilities}, sources=sources)
+        return replace(built, space=space, configured=partial(subject, target)) if space else built
 
     return started(made, factory.__name__, subject) if entered else subject(made)
 
@@ -133,7 +148,7 @@ def load(
     os.environ.update(NO_TELEMETRY)
     preset = _find(name, variant, suites)
     variant = variant or next(iter(preset.VARIANTS))
-    keywords = _keywords(name, preset.build, options, overrides or {})
+    keywords, pins = _keywords(name, preset.build, options, overrides or {})
     packages = (*preset.PACKAGES, *getattr(preset, "VARIANT_PACKAGES", {}).get(variant, ()))
     try:
         versions = {package: metadata.version(package) for package in packages}
@@ -144,7 +159,12 @@ def load(
     def checked(subject: object) -> Subject:
         if not isinstance(subject, Subject):
             raise UsageError(f"{name}: build must return or yield a Subject, not {type(subject).__name__}")
-        return replace(subject, versions={**subject.versions, **versions})
+        if unknown := pins.keys() - subject.space.keys():
+            own = set(inspect.getfullargspec(inspect.unwrap(preset.build)).kwonlyargs) - {"overrides"}
+            raise UsageError(
+                f'{name} has no option "{min(unknown)}"; {suggest(min(unknown), sorted({*own, *subject.space}))}'
+            )
+        return replace(pinned(subject, pins), versions={**subject.versions, **versions})
 
     return started(made, name, checked) if has_life_cycle(made) else checked(made)
 
@@ -164,15 +184,21 @@ def _find(name: str, variant: str, suites: Sequence[str]) -> Any:
     raise UsageError(f'{name} has no variant "{variant}"; {suggest(variant, variants)}')
 
 
-def _keywords(name: str, build: Any, options: str, overrides: Mapping[str, object]) -> dict[str, object]:
+def _keywords(name: str, build: Any, options: str, overrides: Mapping[str, object]) -> tuple[JsonObject, JsonObject]:
+    """The options that `build` takes, and the others, which may pin one of the library's."""
+    pins: JsonObject = {}
     known = inspect.getfullargspec(inspect.unwrap(build)).kwonlyargs
     keywords: dict[str, object] = {"overrides": overrides} if "overrides" in known else {}
     known = [key for key in known if key != "overrides"]
     for option in re.split(r",(?=\w+=)", options) if options else ():
         key, equals, value = option.partition("=")
-        if not equals or key not in known:
-            way_out = suggest(key, known) if equals else f"write {name}[:VARIANT],KEY=VALUE"
-            raise UsageError(f'{name} has no option "{key}"; {way_out}')
+        if not equals:
+            raise UsageError(f'{name} has no option "{key}"; write {name}[:VARIANT],KEY=VALUE')
+        if key not in known:
+            pins[key] = value
+            with suppress(ValueError):
+                pins[key] = json.loads(value)
+            continue
         if variable := re.fullmatch(r"\$(\w+)", value):
             if not (value := os.environ.get(variable[1], "")):
                 raise UsageError(f"{name}: {option}, but the environment variable {variable[1]} is not set")
@@ -184,5 +210,7 @@ def _keywords(name: str, build: Any, options: str, overrides: Mapping[str, objec
     try:
         inspect.signature(build).bind("", **keywords)
     except TypeError as error:
+        if pins:
+            raise UsageError(f'{name} has no option "{min(pins)}"; {suggest(min(pins), known)}') from None
         raise UsageError(f"{name}: {error}; write {name}[:VARIANT],KEY=VALUE") from None
-    return keywords
+    return keywords, pins

@@ -36,6 +36,8 @@ class Hello(Initialize):
     versions: dict[str, str] | None = None
     optional_methods: tuple[str, ...] | None = None
     teardown: bool | None = None
+    # The names that `--vary` may send. Without the list, the kit cannot tell a misspelt one.
+    options: tuple[str, ...] | None = None
 
 
 class Method:

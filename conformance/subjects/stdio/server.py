@@ -82,7 +82,7 @@ class _Server:
         optional = (each for suite in subject.parts for each in messages.optional_methods(suite))
         offered = tuple(each.name for each in optional if hasattr(subject.parts[each.suite], each.attribute)) or None
         teardown = subject.close is not no_teardown or None
-        return Hello(PROTOCOL_VERSION, tuple(subject.parts), declared, dict(subject.versions), offered, teardown)
+        return Hello(PROTOCOL_VERSION, tuple(subject.parts), declared, dict(subject.versions), offered, teardown, ())
 
     def _call(self, method: messages.Method, params: JsonObject) -> Json:
         if method.on_handle and params["handle"] not in self.handles:

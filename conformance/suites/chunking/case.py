@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from conformance.contracts.chunking import A3S_MAX_BYTES, Chunk, ChunkerCaps
-from conformance.contracts.values import Value
+from conformance.contracts.values import JsonObject, Value
 
 
 class Call(Value):
@@ -27,6 +27,7 @@ class Call(Value):
 class Split(Call):
     # Another call, made before and again after this one, to show state that is carried over.
     other: Call | None = None
+    options: JsonObject = {}
 
 
 @dataclass(frozen=True)

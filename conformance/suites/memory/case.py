@@ -105,6 +105,7 @@ AnyStep = Put | Update | Fill | Get | Search | Delete | Clear | Reopen | Tamper
 
 class Steps(Value):
     steps: Annotated[tuple[AnyStep, ...], Meta(max_length=MAX_STEPS)]
+    options: JsonObject = {}
 
     def __post_init__(self) -> None:
         check_total(sum(step.count for step in self.steps if isinstance(step, Fill)), MAX_GENERATED, "items")

@@ -197,6 +197,7 @@ AnyStep = Upsert | Add | Fill | Delete | Drop | DeleteWhere | Get | Search | Fil
 class History(Value):
     steps: Annotated[tuple[AnyStep, ...], Meta(max_length=MAX_STEPS)]
     dimension: Annotated[int, Meta(ge=2, le=4096)] = 2
+    options: JsonObject = {}
 
     def __post_init__(self) -> None:
         check_total(self.size, MAX_GENERATED, "records")

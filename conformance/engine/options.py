@@ -1,0 +1,77 @@
+"""A subject's options are part of the case, so they replay, and shrink towards the defaults."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from conformance.contracts.values import Json, JsonObject, Unavailable, Value
+from conformance.engine.display import show
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+    from conformance.engine.judge import Tester
+
+# Each option's values. The first is its default, which a case leaves out.
+Space = Mapping[str, Sequence[Json]]
+# The situations from which a report tells which options and calls were judged.
+_WAY, _OFFERED = "way: ", "offered: "
+
+
+def options_of(case: Value) -> JsonObject:
+    options: JsonObject = getattr(case, "options", {})
+    return options
+
+
+def same(one: Json, other: Json) -> bool:
+    """`1` is not `true`."""
+    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
+
+
+def option_words(name: str, value: Json) -> str:
+    return f"{name}={show(value, 60)}"
+
+
+def judged(way: str) -> str:
+    """The situation in which this call of the library, or this value of an option, was judged."""
+    return _WAY + way
+
+
+def offered(way: str) -> str:
+    """The situation in which the subject has this call, whether or not the case used it."""
+    return _OFFERED + way
+
+
+def ways(space: Space, situations: Mapping[str, int]) -> dict[str, int]:
+    """How many cases judged each option's values and each call."""
+    options = (option_words(name, value) for name, values in space.items() for value in values[1:])
+    calls = (each.removeprefix(_OFFERED) for each in sorted(situations) if each.startswith(_OFFERED))
+    return {way: situations.get(judged(way), 0) for way in (*options, *calls)}
+
+
+def cases(tester: "Tester") -> "SearchStrategy[Value]":
+    """Up to three options leave their defaults at once, so that pairs meet and most cases stay near the usual."""
+    from hypothesis import strategies as st
+
+    strategy = cache(tester.suite.strategy)
+    if not (others := {name: values[1:] for name, values in tester.space.items() if values[1:]}):
+        return tester.suite.strategy(tester.caps)
+    counts, names = st.sampled_from((0, 0, 1, 1, 2, 2, 3)), st.sampled_from(list(others))
+    values = {name: st.sampled_from(each) for name, each in others.items()}
+
+    @st.composite
+    def varied(draw: st.DrawFn) -> Any:
+        options, caps = JsonObject(), tester.caps
+        for name in [draw(names) for _ in range(draw(counts))]:
+            more = options | {name: draw(values[name])}
+            # A library may take two values only apart. One that it never takes shows as unavailable.
+            options = options or more
+            with suppress(Unavailable):
+                options, caps = more, tester.with_options(more).caps
+        return replace(draw(strategy(caps)), options=options)
+
+    return varied()
