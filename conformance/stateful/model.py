@@ -99,19 +99,21 @@ class Model(ABC, Generic[Case, Caps]):
             self.store.ask(method)
             self.saw(REOPENED, any(before.values()))
             self.reopened(method)
-            self._compare(rule, "answer-changed", f"after {method}", before, self.look(), "before it")
+            # Unless the model has seen the change itself, it would blame the next step for it.
+            if (words := _difference(self.look(), before)) and rule.id not in self.trace.departures:
+                raise Departure(rule, "answer-changed", f"after {method}, {words} as before")
         return bool(self.store.reopenings)
 
     def compare(self, rule: AnyCheck, edited: Mapping[str, Json], fresh: Fresh[Case], case: Case) -> None:
         """Hold what `look` gave for this store to a new store's, after a `case` that should leave the same there."""
         with fresh(case) as other:
-            if not (other.play(other.case.steps).trace.departures or other.trace.refusal):
-                self._compare(rule, "differs", "after these steps", other.look(), edited, "in a store built afresh")
+            trace = other.play(other.case.steps).trace
+            if not (trace.departures or trace.refusal) and (words := _difference(edited, other.look())):
+                self.note(Departure(rule, "differs", f"{words} as in a store built afresh"))
 
-    def _compare(
-        self, rule: AnyCheck, kind: str, when: str, wanted: Mapping[str, Json], got: Mapping[str, Json], source: str
-    ) -> None:
-        for name in {**wanted, **got}:
-            if (got.get(name) or None) != (wanted.get(name) or None):
-                words = f"{when}, {show(name)} holds {show(got.get(name))}; {source}, {show(wanted.get(name))}"
-                self.note(Departure(rule, kind, words))
+
+def _difference(got: Mapping[str, Json], wanted: Mapping[str, Json]) -> str | None:
+    for name in {**wanted, **got}:
+        if (got.get(name) or None) != (wanted.get(name) or None):
+            return f"{show(name)} holds {show(got.get(name))}, not {show(wanted.get(name))}"
+    return None
