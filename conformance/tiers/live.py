@@ -1,24 +1,47 @@
 """The work of the `live` command."""
 
+import dataclasses
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
+
+from conformance.contracts.values import Value
 from conformance.engine.errors import UsageError, suggest
+from conformance.engine.files import read_json
 from conformance.engine.results import Report
 from conformance.runner.interruption import INTERRUPTED, interruptible
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
-from conformance.tiers.a3s import live as a3s
-from conformance.tiers.dsh.learning import recording as dsh
-from conformance.tiers.modes import LiveTier, Mode, Options, Record, Replay, Scripted
+from conformance.tiers.a3s.generation.tier import run_generation
+from conformance.tiers.a3s.sampling import is_recording, read_ledger
+from conformance.tiers.a3s.search.tier import run_search
+from conformance.tiers.credentials import Access
+from conformance.tiers.dsh.learning.recording import run_learning
+from conformance.tiers.modes import Options
 from conformance.tiers.outcome import TierResult, unproven
 from conformance.tiers.refusals import SetupError
+from conformance.tiers.route import Route
 
-TIERS: dict[str, LiveTier] = dsh.TIERS | a3s.TIERS
+
+class Tier(Value):
+    # The contract that a subject must serve.
+    contract: str
+    run: Callable[[Session, Options, Path | None], TierResult]
+    route: Callable[[Access, Mapping[str, str]], Route]
+    flags: tuple[str, ...]
+
+
+_CHAT_FLAGS = ("--scripted", "--no-temperature")
+_TRIAL_FLAGS = ("--repetitions", "--task", "--local-files-only")
+TIERS = {
+    "learning": Tier("learning", run_learning, Access.route, ("--dsh",)),
+    "search": Tier("retrieval", run_search, Access.retrieval_route, _CHAT_FLAGS),
+    "generation": Tier("retrieval", run_generation, Access.retrieval_route, _CHAT_FLAGS + _TRIAL_FLAGS),
+}
 _UNFINISHED = unproven({"finished": "The tier ran to its end."}, INTERRUPTED)
 
 
@@ -31,26 +54,27 @@ def run_live(settings: Settings, names: Sequence[str], options: Options, emit: C
     """`emit` gets each tier's `WSR_*=` record as soon as it is known."""
     fixtures = settings.fixtures_folder
     names = _chosen(names, options, fixtures)
-    defaults = [name for name, tier in TIERS.items() if tier.by_default(fixtures)]
-    planned = {name: _mode(name, options, fixtures) for name in names}
+    # Not generation, which needs cargo, a sandbox and an embedding model.
+    defaults = ["learning"] if fixtures else ["learning", "search"]
+    planned = {name: _resolved(name, options, fixtures) for name in names}
     with Session(settings, options.access.scrubbed(os.environ)) as session:
         if not names:
             served = (name for name in defaults if TIERS[name].contract in session.identity.contracts)
-            planned = {name: mode for name in served if (mode := _mode(name, options, fixtures))}
+            planned = {name: own for name in served if (own := _resolved(name, options, fixtures))}
         if not planned:
             raise UsageError(
                 f"no tier has a recording for {session.subject}; learning needs the learning contract, "
                 "and `conformance live search --scripted` tries a retrieval subject without one"
             )
         results = {}
-        for name, mode in planned.items():
-            work = partial(_run, TIERS[name], session, mode, options) if mode else partial(_unrecorded, name)
+        for name, own in planned.items():
+            work = partial(_run, TIERS[name], session, own, fixtures) if own else partial(_unrecorded, name)
             results[name] = result = session.unless_interrupted(work, _UNFINISHED)
             if result.record:
                 emit(result.record)
-            if isinstance(mode, Record | Scripted) and mode.path and mode.path.exists():
+            if own and (own.record or own.scripted) and own.evidence and own.evidence.exists():
                 again = " with the same options" * bool(fixtures or options.tasks or options.repetitions)
-                session.notes.append(f"`conformance live {name} --evidence {mode.path}` replays this sample{again}")
+                session.notes.append(f"`conformance live {name} --evidence {own.evidence}` replays this sample{again}")
             if session.interrupted:
                 break
         checks = (
@@ -62,15 +86,15 @@ def run_live(settings: Settings, names: Sequence[str], options: Options, emit: C
         return session.conclude(checks, details)
 
 
-def _run(tier: LiveTier, session: Session, mode: Mode, options: Options) -> TierResult:
+def _run(tier: Tier, session: Session, options: Options, fixtures: Path | None) -> TierResult:
     """A base URL with no path is tried as it stands, then with /v1: some servers have only the one, some the other."""
     try:
-        return tier.run(session, mode, options)
+        return tier.run(session, options, fixtures)
     except SetupError as error:
-        if error.status != 404 or not isinstance(mode, Record) or urlsplit(mode.route.base_url).path:
+        if error.status != 404 or not options.route or urlsplit(options.route.base_url).path:
             raise
-        route = replace(mode.route, base_url=f"{mode.route.base_url}/v1")
-        return tier.run(session, Record(route, mode.path, mode.deadline), options)
+        route = dataclasses.replace(options.route, base_url=f"{options.route.base_url}/v1")
+        return tier.run(session, replace(options, route=route), fixtures)
 
 
 def _chosen(names: Sequence[str], options: Options, fixtures: Path | None) -> list[str]:
@@ -85,28 +109,25 @@ def _chosen(names: Sequence[str], options: Options, fixtures: Path | None) -> li
         if not (all if flag == "--scripted" else any)([name in takers for name in names] or [False]):
             raise UsageError(f"{flag} applies only to {' and '.join(takers)}; name the tier")
     if options.evidence and not names:
-        named = (tier.named_in(options.evidence) for tier in TIERS.values())
-        return _chosen([next(filter(None, named), next(iter(TIERS)))], options, fixtures)
+        of_turns = is_recording(read_json(options.evidence))
+        name = read_ledger(options.evidence).preregistration.tier if of_turns else "learning"
+        return _chosen([name], options, fixtures)
     for flag, path in {"--evidence": options.evidence, "--script": options.script}.items():
         if path and len(names) > 1:
             raise UsageError(f"{flag} is one tier's file, so name one tier: {', '.join(TIERS)}")
-    for name in names:
-        if TIERS[name].find and fixtures and (options.record or options.evidence):
-            raise UsageError(
-                f"--fixtures finds a {name} sample to replay; it goes with neither --record nor --evidence"
-            )
+    if "learning" in names and fixtures and (options.record or options.evidence):
+        raise UsageError("--fixtures finds a learning sample to replay; it goes with neither --record nor --evidence")
     return names
 
 
-def _mode(name: str, options: Options, fixtures: Path | None) -> Mode | None:
-    tier = TIERS[name]
+def _resolved(name: str, options: Options, fixtures: Path | None) -> Options | None:
+    """With this tier's route and file. None if it has nothing to replay."""
     if options.record:
-        return Record(tier.route(options.access, os.environ), options.evidence or _default_path(name), options.deadline)
-    if options.scripted:
-        return Scripted(options.script, options.evidence, options.deadline)
-    if path := options.evidence or (tier.find and tier.find(fixtures)):
-        return Replay(path)
-    return Replay(_default_path(name)) if _default_path(name).exists() else None
+        route = TIERS[name].route(options.access, os.environ)
+        return replace(options, route=route, evidence=options.evidence or _default_path(name))
+    if options.scripted or options.evidence or name == "learning":  # learning comes with a sample
+        return options
+    return replace(options, evidence=_default_path(name)) if _default_path(name).exists() else None
 
 
 def _unrecorded(name: str) -> TierResult:

@@ -18,7 +18,7 @@ from conformance.tiers.a3s.turn import NOT_RECORDED, PAUSED, SUBJECT_FAILED, Tur
 from conformance.tiers.a3s.workspace import Workspace
 from conformance.tiers.chat import Chat, http_chat
 from conformance.tiers.ledger import Ledger, Recorder, recording
-from conformance.tiers.modes import Mode, Replay, Scripted
+from conformance.tiers.modes import Options
 from conformance.tiers.outcome import Layer, Outcome, SubjectFailed
 from conformance.tiers.route import Route
 from conformance.tiers.sanitize import local_paths, sanitize
@@ -131,27 +131,26 @@ def read_ledger(path: Path) -> Ledger[Plan, Turn]:
 
 @contextmanager
 def sampling(
-    mode: Mode, tier: str, slots: Sequence[str], setup: JsonObject, own_script: Callable[[], Script]
+    options: Options, tier: str, slots: Sequence[str], setup: JsonObject, own_script: Callable[[], Script]
 ) -> Iterator[Sampler]:
     """The ledger is finished once every slot was attempted; until then, the same command goes on with it."""
     setup = codec.encode(setup)
-    if isinstance(mode, Replay):
-        yield Sampler(_matching_ledger(mode.path, tier, slots, setup))
+    path, route = options.evidence, options.route
+    if path and not (route or options.scripted):
+        yield Sampler(_matching_ledger(path, tier, slots, setup))
         return
     with ExitStack() as stack:
-        if isinstance(mode, Scripted):
-            script = load_script(mode.script) if mode.script else own_script()
+        if route is None:
+            script = load_script(options.script) if options.script else own_script()
             route = stack.enter_context(ScriptedModel(script.answer)).route
-        else:
-            route = mode.route
         http_chat(route)  # a missing client must not spend an attempt
         model = sanitize(route.model, {}, route.secrets)
-        plan = Plan(tier, "scripted" if isinstance(mode, Scripted) else "recorded", model, tuple(slots), setup)
-        deadline = mode.deadline or TURN_SECONDS
-        if mode.path is None:
+        plan = Plan(tier, "recorded" if options.route else "scripted", model, tuple(slots), setup)
+        deadline = options.deadline or TURN_SECONDS
+        if path is None:
             yield Sampler(Ledger.begin(plan), route, None, deadline)
             return
-        recorder = stack.enter_context(recording(mode.path, plan, read_ledger, partial(Evidence, 1, "retrieval-turns")))
+        recorder = stack.enter_context(recording(path, plan, read_ledger, partial(Evidence, 1, "retrieval-turns")))
         yield Sampler(recorder.ledger, route, recorder, deadline)
         if not any(_due(recorder.ledger.results(slot)) for slot in slots):
             recorder.finish()

@@ -28,7 +28,7 @@ from conformance.tiers.a3s.sampling import Plan, Sampler, sampling
 from conformance.tiers.a3s.turn import Call, Turn
 from conformance.tiers.chat import Answer, ToolRequest
 from conformance.tiers.ledger import Ledger
-from conformance.tiers.modes import Scripted
+from conformance.tiers.modes import Options
 from conformance.tiers.route import Route
 
 PATH = shipped("fixtures") / "generation.json"
@@ -123,7 +123,7 @@ def test_without_a_sandbox_nothing_is_run_or_recorded(session, program, monkeypa
         (tmp_path / "bwrap").chmod(0o755)
     which = shutil.which
     monkeypatch.setattr(shutil, "which", lambda name: which(name, path=str(tmp_path) if name == "bwrap" else None))
-    found = run_generation(session, Scripted(path=tmp_path / "e.json")).layers.values()
+    found = run_generation(session, Options(scripted=True, evidence=tmp_path / "e.json")).layers.values()
     assert {(each.outcome.verdict, each.optional) for each in found} == {("UNPROVEN", False)}
     assert all("apt install bubblewrap" in each.outcome.message for each in found)
     assert not (tmp_path / "e.json").exists()
@@ -177,7 +177,7 @@ def trial_on(subject):
     oracle = Provider("oracle", "oracle", None, 4, (Axis(task.query, "acknowledged"),))
     with (
         Session(Settings(subject=subject, jobs=1)) as session,
-        sampling(Scripted(), "generation", [], {}, own_script) as sampler,
+        sampling(Options(scripted=True), "generation", [], {}, own_script) as sampler,
     ):
         return run_trial(session, sampler, FIXTURE, oracle, task, 1)
 
@@ -215,7 +215,9 @@ def test_a_malformed_time_is_the_engines_fault_and_not_bad_input(kit):
     assert [(fault.kind, "timeToFirstReadyMs" in fault.reason) for fault in trial.faults] == [("SubjectFailed", True)]
 
 
-@pytest.mark.parametrize(("mode", "seconds"), [(Scripted(), 7), (Scripted(deadline=240), 240)])
+@pytest.mark.parametrize(
+    ("mode", "seconds"), [(Options(scripted=True), 7), (Options(scripted=True, deadline=240), 240)]
+)
 def test_a_given_deadline_wins_over_the_fixtures(session, tmp_path, monkeypatch, mode, seconds):
     data = json.loads(PATH.read_bytes())
     data["evaluation"]["turn_timeout_seconds"] = 7
@@ -230,7 +232,7 @@ def test_a_given_deadline_wins_over_the_fixtures(session, tmp_path, monkeypatch,
 
 def test_without_cargo_nothing_is_proven(session, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    found = run_generation(session, Scripted()).layers.values()
+    found = run_generation(session, Options(scripted=True)).layers.values()
     assert {(each.outcome.verdict, each.optional) for each in found} == {("UNPROVEN", False)}
     assert all("cargo is not on the PATH" in each.outcome.message for each in found)
 
@@ -240,7 +242,7 @@ def test_without_cargo_nothing_is_proven(session, monkeypatch, tmp_path):
 )
 def test_bad_options(session, options, cause):
     with pytest.raises(UsageError, match=cause):
-        run_generation(session, Scripted(), **options)
+        run_generation(session, Options(scripted=True, **options))
 
 
 def made_up_record(repetitions=3):

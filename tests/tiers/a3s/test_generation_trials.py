@@ -15,7 +15,7 @@ from conformance.tiers.a3s.generation.protocol import own_script
 from conformance.tiers.a3s.generation.summary import recompute
 from conformance.tiers.a3s.generation.tier import run_generation
 from conformance.tiers.a3s.script import Entry, Script
-from conformance.tiers.modes import Record, Replay, Scripted
+from conformance.tiers.modes import Options
 from conformance.tiers.route import Route
 from conformance.tiers.scripted import ScriptedModel
 
@@ -50,7 +50,7 @@ def edit(**changes):
 
 
 def test_nine_scripted_trials(session):
-    result = run_generation(session, Scripted())
+    result = run_generation(session, Options(scripted=True))
     record = record_of(result)
     assert verdicts(result) == SOUND
     assert session.conclude((layer.result(name) for name, layer in result.layers.items()), {}).verdict == "PASS"
@@ -65,7 +65,7 @@ def test_nine_scripted_trials(session):
 
 
 def test_upstream_tasks(session, upstream):
-    result = run_generation(session, Scripted(), fixtures=upstream / "a3s", repetitions=1)
+    result = run_generation(session, Options(scripted=True, repetitions=1), fixtures=upstream / "a3s")
     assert verdicts(result) == SOUND
     assert [(run["passed"], run["indexedChunks"]) for run in record_of(result)["runs"]] == [
         (True, 24),
@@ -91,7 +91,7 @@ def test_upstream_tasks(session, upstream):
 )
 def test_a_faulty_stand_in_fails_for_its_fault(session, tmp_path, moves, kind, reason):
     (script := tmp_path / "script.json").write_text(json.dumps(codec.encode(Script(1, (Entry("search", moves),)))))
-    result = run_generation(session, Scripted(script), **ONE)
+    result = run_generation(session, Options(scripted=True, script=script, **ONE))
     record = record_of(result)
     assert [(run["passed"], run["failureKind"]) for run in record["runs"]] == [(False, kind)]
     assert record["summary"]["passed"] == 0
@@ -109,17 +109,17 @@ def test_a_recording_holds_no_secret_replays_alike_and_fails_a_mutant(session, t
         url = model.route.base_url + "/sentinel-url"
         monkeypatch.setenv("DEEPSEEK_API_KEY", key)
         monkeypatch.setenv("DEEPSEEK_BASE_URL", url)
-        recorded = run_generation(session, Record(Route(url, "any", key), path), **ONE)
+        recorded = run_generation(session, Options(route=Route(url, "any", key), evidence=path, **ONE))
     assert model.requests[0].headers["authorization"] == f"Bearer {key}"
     assert verdicts(recorded) == SOUND
     printed = "".join(capfd.readouterr())
     written = "".join([printed, repr(recorded), *(file.read_text(encoding="utf-8") for file in tmp_path.iterdir())])
     assert not [secret for secret in (key, "sentinel-url", model.route.base_url) if secret in written]
 
-    assert run_generation(session, Replay(path), **ONE).layers == recorded.layers
+    assert run_generation(session, Options(evidence=path, **ONE)).layers == recorded.layers
 
     with Session(Settings(subject="mutant:retrieval-ranks-from-zero", jobs=1)) as mutant:
-        engine = run_generation(mutant, Replay(path), **ONE).layers["engine"].outcome
+        engine = run_generation(mutant, Options(evidence=path, **ONE)).layers["engine"].outcome
     assert engine.verdict == "FAIL"
     assert "ReplayDiverged" in engine.message
 
@@ -128,6 +128,6 @@ def test_a_missing_embedding_model_is_unproven(session, tmp_path):
     data = json.loads(PATH.read_bytes())
     data["embedding"]["revision"] = "0" * 40
     (path := tmp_path / "fixture.json").write_text(json.dumps(data))
-    result = run_generation(session, Scripted(), fixtures=path, local_files_only=True)
+    result = run_generation(session, Options(scripted=True, local_files_only=True), fixtures=path)
     assert (set(verdicts(result).values()), result.record) == ({"UNPROVEN"}, "")
     assert "not in the local cache" in result.layers["engine"].outcome.message

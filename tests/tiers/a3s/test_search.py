@@ -15,7 +15,7 @@ from conformance.tiers.a3s.search.summary import RECORD, recompute
 from conformance.tiers.a3s.search.tier import run_search
 from conformance.tiers.credentials import Access
 from conformance.tiers.live import run_live
-from conformance.tiers.modes import Options, Record, Replay, Scripted
+from conformance.tiers.modes import Options
 from conformance.tiers.route import Route
 from conformance.tiers.scripted import Reply, ScriptedModel, Trouble
 from conformance.tiers.verify import verify
@@ -40,7 +40,7 @@ def script(root):
 @pytest.fixture(scope="module")
 def kept(session, tmp_path_factory):
     path = tmp_path_factory.mktemp("evidence") / "search.json"
-    return path, run_search(session, Scripted(None, path), fixtures=None)
+    return path, run_search(session, Options(scripted=True, evidence=path))
 
 
 def record_of(text):
@@ -58,7 +58,7 @@ def test_a_stand_in_proves_the_wiring_and_no_model(session, kept):
     assert (having(result, "UNPROVEN"), having(result, "FAIL")) == ({"completion", "protocol"}, set())
     record = record_of(result.record)
     assert (record["provenance"], record["allGatesPassed"], record["summary"]["mrr"]) == ("scripted", True, 0.5)
-    assert run_search(session, Replay(path), fixtures=None).layers == result.layers
+    assert run_search(session, Options(evidence=path)).layers == result.layers
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_misbehaving_stand_in_fails(session, script, tmp_path, change, failed,
     data = json.loads(script.read_text(encoding="utf-8"))
     data["entries"][0]["moves"] = change(*data["entries"][0]["moves"])
     (path := tmp_path / "script.json").write_text(json.dumps(data))
-    result = run_search(session, Scripted(path), fixtures=None)
+    result = run_search(session, Options(scripted=True, script=path))
     assert having(result, "FAIL") == failed
     assert words in result.layers[min(failed)].outcome.message
     assert record_of(result.record)["allGatesPassed"] is False
@@ -128,25 +128,25 @@ def test_a_recorded_run_replays_and_leaks_nothing(kit, session, script, monkeypa
 
 def test_the_stand_in_is_known_behind_record_to_verify_too(session, script, tmp_path):
     with ScriptedModel(load_script(script).answer) as server:
-        result = run_search(session, Record(server.route, path := tmp_path / "e.json"), fixtures=None)
+        result = run_search(session, Options(route=server.route, evidence=(path := tmp_path / "e.json")))
     assert record_of(result.record)["provenance"] == verify([path]).checks[0].provenance == "scripted"
 
 
 def test_an_unreachable_model_proves_nothing(session, tmp_path):
     with ScriptedModel(lambda _: Trouble(500, KEY)) as server:
-        result = run_search(session, Record(server.route, tmp_path / "e.json"), fixtures=None)
+        result = run_search(session, Options(route=server.route, evidence=tmp_path / "e.json"))
     completion = result.layers["completion"]
     assert (having(result, "FAIL"), completion.outcome.verdict, completion.optional) == (set(), "UNPROVEN", False)
     assert "HTTP 500" in completion.outcome.message and KEY not in (tmp_path / "e.json").read_text()
-    replayed = run_search(session, Replay(tmp_path / "e.json"), fixtures=None)
+    replayed = run_search(session, Options(evidence=tmp_path / "e.json"))
     assert replayed.layers["completion"].outcome.message == completion.outcome.message
 
 
 @pytest.mark.parametrize("reason", ["length", "content_filter", "insufficient_system_resource"])
 def test_a_reply_that_the_server_cut_short_is_not_held_against_the_model(session, tmp_path, reason):
     with ScriptedModel(lambda _: Reply("reject_dupl", finish_reason=reason)) as server:
-        result = run_search(session, Record(server.route, tmp_path / "e.json"), fixtures=None)
-    for each in (result, run_search(session, Replay(tmp_path / "e.json"), fixtures=None)):
+        result = run_search(session, Options(route=server.route, evidence=tmp_path / "e.json"))
+    for each in (result, run_search(session, Options(evidence=tmp_path / "e.json"))):
         assert (having(each, "FAIL"), {"completion", "protocol"} <= having(each, "UNPROVEN")) == (set(), True)
         assert f"finish_reason {reason}" in each.layers["completion"].outcome.message
 
@@ -159,7 +159,7 @@ def test_a_setup_error_stops_at_once_and_leaves_no_file(session, tmp_path, statu
         ScriptedModel(lambda _: Trouble(status, KEY, "3600")) as server,
         pytest.raises(UsageError, match=cause) as raised,
     ):
-        run_search(session, Record(server.route, tmp_path / "e.json"), fixtures=None)
+        run_search(session, Options(route=server.route, evidence=tmp_path / "e.json"))
     assert len(server.requests) == 1 + (status == 400)  # once more, without the temperature
     assert ((tmp_path / "e.json").exists(), KEY in str(raised.value)) == (False, False)
 
@@ -168,7 +168,7 @@ def test_a_server_that_is_not_running_is_a_setup_error(session, tmp_path):
     with socket.socket() as unheard, pytest.raises(UsageError, match="no connection"):
         unheard.bind(("127.0.0.1", 0))
         route = Route(f"http://127.0.0.1:{unheard.getsockname()[1]}/v1", "m", KEY)
-        run_search(session, Record(route, tmp_path / "e.json"), fixtures=None)
+        run_search(session, Options(route=route, evidence=tmp_path / "e.json"))
     assert not (tmp_path / "e.json").exists()
 
 
@@ -178,17 +178,17 @@ def test_a_turn_that_the_server_stops_goes_on_later_with_no_second_try(session, 
         return trouble if len(server.requests) in (3, 7, 8) else load_script(script).answer(request)
 
     with ScriptedModel(answer) as server:
-        mode = Record(server.route, path := tmp_path / "e.json")
+        mode = Options(route=server.route, evidence=(path := tmp_path / "e.json"))
         for _ in range(3):
             with pytest.raises(UsageError, match=f"HTTP {trouble.kind}"):
-                run_search(session, mode, fixtures=None)
+                run_search(session, mode)
             assert verify([path]).verdict == "UNPROVEN"
-        assert not having(run_search(session, Replay(path), fixtures=None), "FAIL")
-        result = run_search(session, mode, fixtures=None)
+        assert not having(run_search(session, Options(evidence=path)), "FAIL")
+        result = run_search(session, mode)
     assert record_of(result.record)["allGatesPassed"]
     # Each task's two messages were asked for once, beside the three refusals.
     assert [len(request.messages) for request in server.requests] == [2, 4, 2, 2, 4, 2, 4, 4, 4]
-    assert (verify([path]).verdict, run_search(session, Replay(path), fixtures=None).layers) == ("PASS", result.layers)
+    assert (verify([path]).verdict, run_search(session, Options(evidence=path)).layers) == ("PASS", result.layers)
 
 
 def test_the_temperature_can_be_left_out(kit, script, monkeypatch):
@@ -221,23 +221,23 @@ def test_an_interrupted_attempt_is_spent(session, tmp_path, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    mode = Scripted(None, tmp_path / "e.json")
+    mode = Options(scripted=True, evidence=tmp_path / "e.json")
     with monkeypatch.context() as patch:
         patch.setattr("conformance.tiers.a3s.sampling.take_turn", interrupt)
         patch.setattr(session, "interrupted", False)
-        run_search(session, mode, fixtures=None)
-    runs = record_of(run_search(session, mode, fixtures=None).record)["runs"]
+        run_search(session, mode)
+    runs = record_of(run_search(session, mode).record)["runs"]
     assert [run["failureKind"] for run in runs] == ["NotRecorded", None, None]
 
 
 def test_evidence_is_neither_overwritten_nor_edited_nor_misapplied(session, kept, tmp_path, root):
     with pytest.raises(UsageError, match="never overwritten"):
-        run_search(session, Scripted(None, kept[0]), fixtures=None)
+        run_search(session, Options(scripted=True, evidence=kept[0]))
     with pytest.raises(UsageError, match="differs from this run in fixtures"):
-        run_search(session, Replay(kept[0]), fixtures=root / "fixtures")
+        run_search(session, Options(evidence=kept[0]), fixtures=root / "fixtures")
     (edited := tmp_path / "e.json").write_bytes(kept[0].read_bytes().replace(b"reject_duplicate", b"accept"))
     with pytest.raises(UsageError, match="the chain breaks at attempt 1"):
-        run_search(session, Replay(edited), fixtures=None)
+        run_search(session, Options(evidence=edited))
 
 
 def test_without_a_recording_it_is_unproven(kit):
@@ -255,6 +255,6 @@ def test_gates_come_from_the_runs_alone(kept):
 
 
 def test_upstreams_fixture(session, upstream):
-    record = record_of(run_search(session, Scripted(), fixtures=upstream / "a3s").record)
+    record = record_of(run_search(session, Options(scripted=True), fixtures=upstream / "a3s").record)
     assert [(run["expectedPathRank"], run["vectorBytes"]) for run in record["runs"]] == [(2, 9595)] * 3
     assert record["allGatesPassed"] and "derived from the fixture's labels" in session.notes[-1]

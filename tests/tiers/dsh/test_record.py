@@ -64,7 +64,7 @@ def path(tmp_path):
 
 
 def take(asker, dsh, path):
-    return record(Setup(asker, dsh, ROUTE, 1), path, lambda words: None)
+    return record(Setup(asker, dsh, ROUTE, 1), path)
 
 
 def test_the_returned_model_id_decides_the_provenance(asker, tmp_path):
@@ -111,7 +111,7 @@ def test_a_setup_error_spends_no_attempt_and_keeps_those_before_it(asker, path, 
 def test_a_busy_server_is_waited_for_at_no_cost_in_attempts(asker, path, monkeypatch):
     monkeypatch.setattr("time.sleep", lambda seconds: None)
     dsh = FakeDsh(ending("429: slow down"), ending("503: busy"), model="m")
-    layers = record(Setup(asker, dsh, ROUTE, 60), path, lambda words: None)
+    layers = record(Setup(asker, dsh, ROUTE, 60), path)
     assert (layers.semantic.verdict, layers.transport.details["attempts"], dsh.runs) == ("PASS", 6, 8)
 
 

@@ -22,7 +22,7 @@ from conformance.tiers.a3s.records import record_line
 from conformance.tiers.a3s.sampling import Sampler, sampling
 from conformance.tiers.a3s.workspace import load_model
 from conformance.tiers.ledger import digest
-from conformance.tiers.modes import Mode, Record, Replay
+from conformance.tiers.modes import Options
 from conformance.tiers.outcome import Layer, Outcome, SubjectFailed, TierResult, unproven
 
 RULES = {
@@ -38,29 +38,21 @@ _INSUFFICIENT = {
 }
 
 
-def run_generation(
-    session: Session,
-    mode: Mode,
-    fixtures: Path | None = None,
-    repetitions: int | None = None,
-    tasks: tuple[str, ...] = (),
-    local_files_only: bool = False,
-) -> TierResult:
+def run_generation(session: Session, options: Options, fixtures: Path | None = None) -> TierResult:
     session.tester("retrieval")  # a subject that does not serve it must not begin a ledger
     fixture = _fixture(fixtures)
-    limits, chosen = fixture.evaluation, _chosen(fixture, tasks)
-    repetitions = limits.default_repetitions if repetitions is None else repetitions
+    limits, chosen = fixture.evaluation, _chosen(fixture, options.tasks)
+    repetitions = limits.default_repetitions if options.repetitions is None else options.repetitions
     if not 1 <= repetitions <= limits.maximum_repetitions:
         raise UsageError(f"--repetitions is {repetitions}; use 1 to {limits.maximum_repetitions}")
-    if not isinstance(mode, Replay) and mode.deadline is None:
-        mode = replace(mode, deadline=limits.turn_timeout_seconds)
-    model = Model(fixture.embedding.model, fixture.embedding.revision or "", local_files_only)
+    options = replace(options, deadline=options.deadline or limits.turn_timeout_seconds)
+    model = Model(fixture.embedding.model, fixture.embedding.revision or "", options.local_files_only)
     plan = [(task, number) for number in range(1, repetitions + 1) for task in chosen]
     setup = {"fixture": digest(fixture), "prompts": digest([protocol.GUIDELINES, *map(protocol.prompt, fixture.tasks)])}
     try:
         require_cargo()
         embedding = _embedding(session, fixture, model)
-        with sampling(mode, "generation", [slot_name(*each) for each in plan], setup, own_script) as sampler:
+        with sampling(options, "generation", [slot_name(*each) for each in plan], setup, own_script) as sampler:
             trials = list(_trials(session, sampler, fixture, model, plan))
             session.notes += sampler.notes
     except Unavailable as error:
@@ -70,7 +62,7 @@ def run_generation(
         "fixtureId": fixture.fixture_id,
         "chatModel": sampler.model,
         "provenance": sampler.provenance,
-        "latencyDecides": isinstance(mode, Record) and sampler.provenance != "scripted",
+        "latencyDecides": bool(options.route) and sampler.provenance != "scripted",
         **embedding,
         "repetitions": repetitions,
         "taskNames": [task.name for task in chosen],

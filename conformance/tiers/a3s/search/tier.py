@@ -1,6 +1,6 @@
 """`conformance live search`, and its checks. A failed gate is a FAIL only where something was seen that breaks it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.contracts.values import JsonObject, Value
@@ -20,7 +20,7 @@ from conformance.tiers.a3s.search.summary import RECORD, Run, recompute
 from conformance.tiers.a3s.search.trial import Trial, slot, try_task
 from conformance.tiers.a3s.turn import NOT_RECORDED, Turn
 from conformance.tiers.ledger import digest
-from conformance.tiers.modes import Mode
+from conformance.tiers.modes import Options
 from conformance.tiers.outcome import Layer, Outcome, TierResult
 
 
@@ -37,36 +37,7 @@ class _Rule(Value):
     # The summary's figures and the runs' fields that go into the report. None of them is a time.
     figures: tuple[str, ...]
     fields: tuple[str, ...]
-    # Whether a trial is evidence for the rule, and if so what in it breaks the rule.
-    shows: Callable[[Trial], object]
-    fault: Callable[[Trial], str | None]
     of_model: bool = False
-
-
-def _missed(trial: Trial) -> str | None:
-    wanted = trial.task.expected_path
-    return None if wanted in trial.paths[:TOP] else f"{wanted} is not in {show(trial.paths)}"
-
-
-def _run_of(trial: Trial) -> Run:
-    return codec.decode(trial.run(), Run, trial.task.name)
-
-
-def _amplified(trial: Trial) -> str | None:
-    run = _run_of(trial)
-    sent, fewest = run.requests, run.fewest_requests
-    return None if 0 < sent <= MAX_AMPLIFICATION * fewest else f"{sent} document requests where {fewest} would do"
-
-
-def _leaked(trial: Trial) -> str | None:
-    count = _run_of(trial).non_text_inputs
-    return f"{count} inputs came from files that are not text" if count else None
-
-
-def _kept(trial: Trial) -> str | None:
-    assert trial.stages
-    now = trial.stages.closed.status
-    return None if now.released else f"after close it is {now.phase}, with {now.vector_records} vector records"
 
 
 _RULES = {
@@ -75,8 +46,6 @@ _RULES = {
         "taskAccuracy",
         ("taskAccuracy",),
         ("completionCorrect", "totalTokens", "returnedModel"),
-        lambda trial: trial.answered,
-        lambda trial: protocol.mistake(trial.task, trial.turn),
         of_model=True,
     ),
     "protocol": _Rule(
@@ -84,8 +53,6 @@ _RULES = {
         "toolProtocol",
         ("toolProtocolRate",),
         ("toolProtocolOk",),
-        lambda trial: trial.answered,
-        lambda trial: protocol.breach(trial.task, trial.turn),
         of_model=True,
     ),
     "recall": _Rule(
@@ -93,57 +60,59 @@ _RULES = {
         "recallAt5",
         ("precisionAt5", "returnedResultPrecision", "recallAt5", "mrr", "ndcgAt5"),
         ("expectedPathRank", "resultCount"),
-        lambda trial: not protocol.breach(trial.task, trial.turn),
-        _missed,
     ),
     "engine": _Rule(
         "The engine indexes the whole corpus, searches as the fixture asks, and in a replay finds the same.",
         "infrastructure",
         (),
         ("phase", "indexedFiles", "indexedChunks", "vectorRecords", "vectorBytes", "algorithm", "failureKind"),
-        lambda trial: trial.faults or (trial.stages and not trial.turn.failure),
-        lambda trial: ", ".join(trial.faults),
     ),
     "amplification": _Rule(
         f"Indexing takes at most {MAX_AMPLIFICATION:.2f} times the fewest requests that would do.",
         "requestAmplification",
         ("documentRequestAmplification",),
         ("provider",),
-        lambda trial: trial.stages,
-        _amplified,
     ),
     "egress": _Rule(
-        "Nothing from a non-text file reaches the embedding provider.",
-        "nonTextEgress",
-        ("nonTextProviderInputs",),
-        (),
-        lambda trial: trial.stages,
-        _leaked,
+        "Nothing from a non-text file reaches the embedding provider.", "nonTextEgress", ("nonTextProviderInputs",), ()
     ),
     "release": _Rule(
-        "A closed session holds no vectors.",
-        "releasedAfterClose",
-        ("releasedAfterCloseRate",),
-        ("releasedAfterClose",),
-        lambda trial: trial.stages,
-        _kept,
+        "A closed session holds no vectors.", "releasedAfterClose", ("releasedAfterCloseRate",), ("releasedAfterClose",)
     ),
 }
 
 
-def layers(samples: Sequence[Sample], sampler: Sampler) -> dict[str, Layer]:
-    return {name: _layer(rule, samples, sampler) for name, rule in _RULES.items()}
+def _shown(trial: Trial) -> dict[str, str | None]:
+    """The rules that the trial is evidence for, each with what breaks it."""
+    task, turn = trial.task, trial.turn
+    shown: dict[str, str | None] = {}
+    breach = protocol.breach(task, turn)
+    if trial.answered:
+        shown |= {"completion": protocol.mistake(task, turn), "protocol": breach}
+    if not breach:
+        found = task.expected_path in trial.paths[:TOP]
+        shown["recall"] = None if found else f"{task.expected_path} is not in {show(trial.paths)}"
+    if trial.faults or (trial.stages and not turn.failure):
+        shown["engine"] = ", ".join(trial.faults)
+    if trial.stages:
+        run, now = codec.decode(trial.run(), Run, task.name), trial.stages.closed.status
+        sent, fewest, leaked = run.requests, run.fewest_requests, run.non_text_inputs
+        thrifty = 0 < sent <= MAX_AMPLIFICATION * fewest
+        shown["amplification"] = None if thrifty else f"{sent} document requests where {fewest} would do"
+        shown["egress"] = f"{leaked} inputs came from files that are not text" if leaked else None
+        kept = f"after close it is {now.phase}, with {now.vector_records} vector records"
+        shown["release"] = None if now.released else kept
+    return shown
 
 
-def _layer(rule: _Rule, samples: Sequence[Sample], sampler: Sampler) -> Layer:
-    failed = (trial for sample in samples if not sample.record["gates"][rule.gate] for trial in sample.trials)
-    faults = [f"{trial.task.name}: {why}" for trial in failed if rule.shows(trial) and (why := rule.fault(trial))]
-    unseen = [
-        f"{trial.task.name}: {trial.turn.cause or 'the governed search was not made alone'}"
-        for sample in samples
-        for trial in sample.trials
-        if not rule.shows(trial)
-    ]
+def _layer(name: str, samples: Sequence[Sample], sampler: Sampler) -> Layer:
+    rule, faults, unseen = _RULES[name], [], []
+    for sample in samples:
+        for trial in sample.trials:
+            if name not in (shown := _shown(trial)):
+                unseen.append(f"{trial.task.name}: {trial.turn.cause or 'the governed search was not made alone'}")
+            elif shown[name] and not sample.record["gates"][rule.gate]:
+                faults.append(f"{trial.task.name}: {shown[name]}")
     details = {sample.record["fixtureId"]: _details(rule, sample.record) for sample in samples}
     if rule.of_model:
         return sampler.model_layer(rule.words, faults, unseen, details)
@@ -155,18 +124,19 @@ def _details(rule: _Rule, record: JsonObject) -> JsonObject:
     return {key: record["summary"][key] for key in rule.figures} | ({"runs": runs} if runs else {})
 
 
-def run_search(session: Session, mode: Mode, *, fixtures: Path | None) -> TierResult:
+def run_search(session: Session, options: Options, fixtures: Path | None = None) -> TierResult:
     """Each fixture in the folder has a record of its own."""
     session.tester("retrieval")  # a subject that does not serve it must not begin a ledger
     chosen = load_fixtures(fixtures) if fixtures else [load_fixture(shipped("fixtures") / "retrieval-basic.json")]
     tasks = [task for fixture in chosen for task in fixture.tasks]
     slots = [slot(fixture, task) for fixture in chosen for task in fixture.tasks]
     setup = {"fixtures": digest(chosen), "prompts": digest([protocol.GUIDELINES, *map(protocol.prompt, tasks)])}
-    with sampling(mode, "search", slots, setup, lambda: _own_script(session, tasks)) as sampler:
+    with sampling(options, "search", slots, setup, lambda: _own_script(session, tasks)) as sampler:
         trials = [tuple(_trial(session, sampler, fixture, task) for task in fixture.tasks) for fixture in chosen]
         session.notes += sampler.notes
         samples = [Sample(each, _record(each, sampler)) for each in trials]
-        return TierResult(layers(samples, sampler), "\n".join(record_line(RECORD, each.record) for each in samples))
+        layers = {name: _layer(name, samples, sampler) for name in _RULES}
+        return TierResult(layers, "\n".join(record_line(RECORD, each.record) for each in samples))
 
 
 def _trial(session: Session, sampler: Sampler, fixture: Fixture, task: Task) -> Trial:

@@ -3,7 +3,6 @@
 import re
 import sys
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,7 +14,6 @@ from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.display import visible
 from conformance.runner.session import Session
-from conformance.tiers.credentials import Access
 from conformance.tiers.dsh.asking import Asker
 from conformance.tiers.dsh.harness.build import Dsh, DshRun
 from conformance.tiers.dsh.harness.home import PROFILE, proxies
@@ -26,7 +24,7 @@ from conformance.tiers.dsh.learning.reading import find_sample, replay
 from conformance.tiers.dsh.learning.sample import Attempt, Message, Plan, Sample, classify, trial_of
 from conformance.tiers.ledger import Ledger, recording
 from conformance.tiers.messages import at
-from conformance.tiers.modes import LiveTier, Mode, Options, Replay, Scripted
+from conformance.tiers.modes import Options
 from conformance.tiers.outcome import Layer, SubjectFailed, TierResult
 from conformance.tiers.refusals import NO_CONNECTION, Patience, cut_short, stop_if_setup_error
 from conformance.tiers.route import Route
@@ -48,22 +46,18 @@ class Setup(Value):
     deadline: float
 
 
-def _run(session: Session, mode: Mode, options: Options) -> TierResult:
-    assert not isinstance(mode, Scripted)
-    if isinstance(mode, Replay):
-        found = replay(Asker(session), mode.path)
+def run_learning(session: Session, options: Options, fixtures: Path | None = None) -> TierResult:
+    if options.route and options.evidence:
+        setup = Setup(Asker(session), Dsh.locate(options.dsh), options.route, options.deadline or _SECONDS)
+        found = record(setup, options.evidence)
     else:
-        setup = Setup(Asker(session), Dsh.locate(options.dsh), mode.route, mode.deadline or _SECONDS)
-        found = record(setup, mode.path, lambda words: print(visible(words), file=sys.stderr))
+        found = replay(Asker(session), options.evidence or find_sample(fixtures))
     if source := found.semantic.details.get("source"):
         session.notes.append(f"the learning sample is of {source}, and shows nothing of the published sample's model")
     return TierResult({name: Layer(rule, getattr(found, name)) for name, rule in _RULES.items()}, "")
 
 
-TIERS = {"learning": LiveTier("learning", _run, Access.route, ("--dsh",), by_default=lambda _: True, find=find_sample)}
-
-
-def record(setup: Setup, path: Path, tell: Callable[[str], None]) -> Layers:
+def record(setup: Setup, path: Path) -> Layers:
     """Ctrl-C leaves a file that reads as UNPROVEN, and that the next call goes on with."""
     plan = _plan(setup)
     with recording(path, plan, lambda path: codec.read(path, Sample).ledger, document) as recorder:
@@ -73,7 +67,8 @@ def record(setup: Setup, path: Path, tell: Callable[[str], None]) -> Layers:
                 while _due(recorder.ledger.results(slot)):
                     take = partial(recorder.attempt, slot, partial(_attempt, setup, plan, slot))
                     attempt = Patience(setup.deadline).ask(take)
-                    tell(f"{slot}: {classify(attempt)}" + (f" ({attempt.error})" if attempt.error else ""))
+                    words = f"{slot}: {classify(attempt)}" + (f" ({attempt.error})" if attempt.error else "")
+                    print(visible(words), file=sys.stderr)
             recorder.finish()
         except KeyboardInterrupt:
             setup.asker.session.interrupted = True
