@@ -16,7 +16,9 @@ from conformance.schemas.protocol import protocol_schema
 from conformance.suites import all_suites
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
-from conformance.tiers.dsh.formats import SCHEMAS
+from conformance.tiers.dsh.acceptance.manifest import Manifest, Scenarios
+from conformance.tiers.dsh.assembly.transcript import Transcript
+from conformance.tiers.dsh.learning.sample import Sample
 
 
 def schemas() -> dict[str, JsonObject]:
@@ -28,9 +30,12 @@ def schemas() -> dict[str, JsonObject]:
         "corpus-snapshot": CorpusSnapshot,
         "retrieval-fixture": retrieval.Fixture,
         "pool-fixture": pool.Fixture,
+        "learning-manifest": Manifest,
+        "learning-scenarios": Scenarios,
+        "learning-sample": Sample,
+        "transcript": Transcript,
     }
     types |= {f"{suite.name}-input": suite.case_type for suite in all_suites()}
-    types |= SCHEMAS
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     made = {name: msgspec.json.schema(kind) for name, kind in types.items()} | {"protocol": protocol_schema()}
     return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}

@@ -1,7 +1,6 @@
 """What a piece of evidence shows, and where it came from."""
 
-from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec.structs import replace
@@ -60,11 +59,3 @@ def unproven(rules: Mapping[str, str], reason: str) -> TierResult:
 
 class SubjectFailed(Exception):
     """It crashed, hung or gave a malformed reply."""
-
-
-class Format(Value):
-    """A kind of JSON file that `verify` knows."""
-
-    matches: Callable[[JsonObject], bool]
-    # A file with no verdict of its own gives only the words for a pass. A broken one raises UsageError.
-    verify: Callable[[Path], Outcome | str]

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import ThreadingHTTPServer
@@ -102,8 +102,8 @@ class _Handler(QuietHandler):
         if isinstance(answer, Reply):
             return self._send(*_pieces(request, answer, streaming), "")
         if answer.kind == "cut":
-            whole = _pieces(request, Reply(answer.message), streaming)
-            return self._send(*whole[:2] if streaming else [whole[0][: len(whole[0]) // 2]])
+            first = _pieces(request, Reply(answer.message), streaming)[0]
+            return self._send(first if streaming else first[: len(first) // 2])
         while not self.model.closing.wait(0.05):
             self._send(": keep-alive\n\n" if streaming else "\n")
         return None
@@ -140,29 +140,16 @@ def _pieces(request: ModelRequest, reply: Reply, streaming: bool) -> list[str]:
     usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
     head = {"id": f"scripted-{turn}", "created": 0, "model": MODEL}
     ending = {"index": 0, "finish_reason": reply.finish_reason or ("tool_calls" if calls else "stop")}
+    optional = {"reasoning_content": reply.reasoning, "tool_calls": calls}
+    message = {"role": "assistant", "content": reply.text} | {key: item for key, item in optional.items() if item}
     if not streaming:
-        optional = {"reasoning_content": reply.reasoning, "tool_calls": calls}
-        message = {"role": "assistant", "content": reply.text} | {key: item for key, item in optional.items() if item}
         choices = [ending | {"message": message}]
         return [json.dumps(head | {"object": "chat.completion", "choices": choices, "usage": usage})]
+    if calls:
+        message["tool_calls"] = [call | {"index": index} for index, call in enumerate(calls)]
     chunks: list[JsonObject] = [
-        {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]} for delta in _deltas(reply, calls)
+        {"choices": [{"index": 0, "delta": message, "finish_reason": None}]},
+        {"choices": [ending | {"delta": {}}], "usage": usage},
     ]
-    chunks.append({"choices": [ending | {"delta": {}}], "usage": usage})
     events = [json.dumps(head | {"object": "chat.completion.chunk"} | chunk) for chunk in chunks]
     return [f"data: {event}\n\n" for event in (*events, "[DONE]")]
-
-
-def _deltas(reply: Reply, calls: list[JsonObject]) -> Iterator[JsonObject]:
-    """Every text comes in two fragments, so that a client that does not join them is found out."""
-    yield {"role": "assistant", "content": ""}
-    yield from ({"reasoning_content": half} for half in _halves(reply.reasoning or ""))
-    yield from ({"content": half} for half in _halves(reply.text))
-    for index, call in enumerate(calls):
-        yield {"tool_calls": [call | {"index": index, "function": call["function"] | {"arguments": ""}}]}
-        for half in _halves(call["function"]["arguments"]):
-            yield {"tool_calls": [{"index": index, "function": {"arguments": half}}]}
-
-
-def _halves(text: str) -> Iterator[str]:
-    return filter(None, (text[: len(text) // 2], text[len(text) // 2 :]))

@@ -1,9 +1,9 @@
 """`verify`: validate a fixture, or recompute a report. A stored verdict is never believed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from conformance.contracts.values import Json
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.display import plural
 from conformance.engine.errors import UsageError
@@ -15,10 +15,24 @@ from conformance.runner.replay import read_case, suite_named_in
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
 from conformance.suites.retrieval import metrics
-from conformance.tiers.a3s import formats as a3s
+from conformance.tiers.a3s.embeddings import matrix as embeddings
+from conformance.tiers.a3s.generation import fixture as generation
 from conformance.tiers.a3s.logs import read_records
-from conformance.tiers.dsh import formats as dsh
-from conformance.tiers.outcome import Format, Outcome
+from conformance.tiers.a3s.sampling import is_recording, origin, read_ledger
+from conformance.tiers.a3s.script import load_script
+from conformance.tiers.dsh.acceptance.manifest import Manifest, Scenarios, is_manifest
+from conformance.tiers.dsh.acceptance.published import is_matrix, verify_decision, verify_matrix
+from conformance.tiers.dsh.assembly.reading import is_transcript, verify_transcript
+from conformance.tiers.dsh.learning.reading import is_sample, verify_sample
+from conformance.tiers.outcome import Outcome
+
+
+class Format(Value):
+    """A kind of JSON file that `verify` knows."""
+
+    matches: Callable[[JsonObject], bool]
+    # A file with no verdict of its own gives only the words for a pass. A broken one raises UsageError.
+    verify: Callable[[Path], Outcome | str]
 
 
 def verify(paths: Sequence[Path]) -> Report:
@@ -52,6 +66,24 @@ def _retrieval_fixture(path: Path) -> str:
     corpus = fixture.corpus
     counts = f"{corpus.text_file_count} text files, {corpus.expected_chunk_count} chunks"
     return f"{fixture.fixture_id} is valid: {counts}, digest {corpus.expected_digest}"
+
+
+def _generation_fixture(path: Path) -> str:
+    fixture = generation.load_fixture(path)
+    return f"{fixture.fixture_id} is valid: the digests of its {len(fixture.tasks)} tasks match"
+
+
+def _matrix(path: Path) -> str:
+    found, fixture = embeddings.read_matrix(path, path.parent)
+    return f"{found.matrix_id} is valid: {len(found.cases)} cases on {fixture.fixture_id}"
+
+
+def _recording(path: Path) -> Outcome:
+    ledger = read_ledger(path)
+    plan = ledger.preregistration
+    turns = f"{len({entry.slot for entry in ledger.attempts})} of {len(plan.slots)} turns"
+    words = f"an unbroken ledger of {turns}; `conformance live {plan.tier} --evidence` judges them"
+    return Outcome("PASS" if ledger.finished else "UNPROVEN", words, origin(ledger))
 
 
 def _fixed_cases(path: Path) -> str:
@@ -96,8 +128,24 @@ def _contradictions(report: Report, path: Path) -> Iterator[str]:
 KINDS: dict[str, Format] = {
     "retrieval-fixture": Format(retrieval.is_fixture, _retrieval_fixture),
     "pool-fixture": Format(pool.is_fixture, lambda path: f"{pool.load_fixture(path).fixture_id} is valid"),
-    **dsh.FORMATS,
-    **a3s.FORMATS,
+    "learning-manifest": Format(
+        is_manifest, lambda path: f"a valid manifest of {len(codec.read(path, Manifest).cases)} cases"
+    ),
+    "learning-scenarios": Format(
+        lambda data: "scenarios" in data and "overall" not in data,
+        lambda path: f"{len(codec.read(path, Scenarios).scenarios)} valid scenarios",
+    ),
+    "learning-matrix": Format(is_matrix, verify_matrix),
+    "learning-decision": Format(lambda data: {"cases", "layers", "overall"} <= data.keys(), verify_decision),
+    "learning-sample": Format(is_sample, verify_sample),
+    "transcript": Format(is_transcript, verify_transcript),
+    "generation-fixture": Format(generation.is_fixture, _generation_fixture),
+    "embedding-matrix": Format(embeddings.is_matrix, _matrix),
+    "recording": Format(is_recording, _recording),
+    "script": Format(
+        lambda data: "entries" in data,
+        lambda path: f"a valid script for {plural(len(load_script(path).entries), 'prompt')}",
+    ),
     "fixed-cases": Format(lambda data: {"suite", "cases"} <= data.keys(), _fixed_cases),
     "case": Format(
         lambda data: {"suite", "input"} <= data.keys(),

@@ -96,6 +96,7 @@ def settle(engine: RetrievalEngine) -> State:
 
 
 def search(engine: RetrievalEngine, request: JsonObject) -> tuple[replies.Result, JsonObject, int]:
+    """The hits, the whole reply, and the milliseconds that it took."""
     began = time.perf_counter()
     reply = _OPEN[0].search(request)
     return expect(reply, replies.Result, "search"), codec.encode(reply), ms_since(began)

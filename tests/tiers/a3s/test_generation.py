@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import psutil
 import pytest
+from msgspec.structs import replace
 
 from conformance.engine.errors import UsageError
 from conformance.engine.files import shipped
@@ -225,8 +226,8 @@ def test_a_given_deadline_wins_over_the_fixtures(session, tmp_path, monkeypatch,
     deadlines = []
     monkeypatch.setattr(tier, "require_cargo", lambda: None)
     monkeypatch.setattr(tier, "_embedding", lambda *_: {})
-    monkeypatch.setattr(tier, "_trials", lambda _, sampler, *__: deadlines.append(sampler.deadline) or ())
-    run_generation(session, mode, fixtures=path)
+    monkeypatch.setattr(tier, "run_trial", lambda _, sampler, *__: deadlines.append(sampler.deadline))
+    run_generation(session, replace(mode, repetitions=1, tasks=(FIXTURE.tasks[0].name,)), fixtures=path)
     assert deadlines == [seconds]
 
 

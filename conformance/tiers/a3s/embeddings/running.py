@@ -7,11 +7,11 @@ from conformance.suites.retrieval import metrics, record, search_checks
 from conformance.suites.retrieval.case import Open
 from conformance.suites.retrieval.fixture import Fixture, Task, corpus_digest
 from conformance.suites.retrieval.tasks import governed_search
-from conformance.tiers.a3s import records
+from conformance.tiers.a3s import in_worker, records
 from conformance.tiers.a3s.embeddings.assessment import recompute_case
 from conformance.tiers.a3s.embeddings.matrix import Rerank
 from conformance.tiers.a3s.encoders import PROVIDER, Model
-from conformance.tiers.a3s.workspace import Workspace, load_model, scratch_workspace
+from conformance.tiers.a3s.workspace import Workspace, folder_of, load_model
 
 READY_SECONDS = 60.0
 
@@ -27,11 +27,12 @@ class Trial(Value):
         fixture = self.fixture
         dimension, load_ms, _ = load_model(self.session, model)
         options = Open(fixture.chunking, "rrf_only" if rerank == "rrf-only" else rerank)
-        with scratch_workspace(self.session, fixture.files(), READY_SECONDS) as workspace:
-            opened, ready = workspace.open(options, model), workspace.settle()
+        with folder_of(fixture.files()) as root:
+            workspace = Workspace(self.session, root, READY_SECONDS)
+            opened, ready = workspace.open(options, model), workspace.ask(in_worker.settle)
             runs = [_searches(workspace, task) for task in fixture.tasks]
-            max_tokens, cut = workspace.truncated(model)
-            closed = workspace.close()
+            max_tokens, cut = workspace.ask(in_worker.truncated, model)
+            closed = workspace.ask(in_worker.close)
         status, counters = ready.status, records.counters(closed)
         # Another engine need not count as A3S does, so the bound comes from the kit's own record.
         fewest = record.reachable(ready.requests, (file.content for file in fixture.text_files()))
@@ -77,7 +78,7 @@ class Trial(Value):
 def _searches(workspace: Workspace, task: Task) -> JsonObject:
     run: JsonObject = {"task": task.name, "expectedPath": task.expected_path}
     for mode in ("semantic", "hybrid"):
-        result, reply, elapsed = workspace.search(governed_search(task.query).request() | {"mode": mode})
+        result, reply, elapsed = workspace.ask(in_worker.search, governed_search(task.query).request() | {"mode": mode})
         run |= {
             f"{mode}Rank": search_checks.rank(result.hits, task.expected_path),
             f"{mode}Returned": len(result.hits),

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -13,6 +12,7 @@ from conformance.contracts.values import Unavailable, Value
 from conformance.engine.errors import UsageError
 from conformance.suites.retrieval.fixture import SourceFile
 from conformance.tiers.a3s.generation.fixture import MANIFEST
+from conformance.tiers.a3s.workspace import folder_of
 from conformance.tiers.sandbox import run_sandboxed
 
 _COMMAND = ("cargo", "test", "--offline", "--quiet")
@@ -36,12 +36,9 @@ def require_cargo() -> None:
 
 
 def run_tests(files: Iterable[SourceFile], limit: float) -> Tested:
-    with tempfile.TemporaryDirectory(prefix="conformance-") as folder:
-        for file in files:
-            (path := Path(folder, file.path)).parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(file.content.encode())
+    with folder_of(files) as folder:
         try:
-            ended = run_sandboxed(_COMMAND, Path(folder), _toolchain(), limit)
+            ended = run_sandboxed(_COMMAND, folder, _toolchain(), limit)
         except (Unavailable, UsageError) as error:
             return Tested("CargoUnavailable", 0, str(error))
     status, elapsed = ended.exit_status, ended.duration_ms

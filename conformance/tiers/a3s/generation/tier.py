@@ -1,6 +1,7 @@
 """`conformance live generation`: the trials, their record, and what each layer of it shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -53,7 +54,8 @@ def run_generation(session: Session, options: Options, fixtures: Path | None = N
         require_cargo()
         embedding = _embedding(session, fixture, model)
         with sampling(options, "generation", [slot_name(*each) for each in plan], setup, own_script) as sampler:
-            trials = list(_trials(session, sampler, fixture, model, plan))
+            runs = (partial(run_trial, session, sampler, fixture, model, *each) for each in plan)
+            trials = [trial for run in runs if (trial := session.unless_interrupted(run, None))]
             session.notes += sampler.notes
     except Unavailable as error:
         return unproven(RULES, str(error))
@@ -72,17 +74,6 @@ def run_generation(session: Session, options: Options, fixtures: Path | None = N
     }
     record |= recompute(record)
     return TierResult(layers(sampler, trials, record), record_line(RECORD, record))
-
-
-def _trials(
-    session: Session, sampler: Sampler, fixture: Fixture, model: Model, plan: Sequence[tuple[Task, int]]
-) -> Iterator[Trial]:
-    """Ctrl-C keeps the trials that have ended."""
-    try:
-        for task, repetition in plan:
-            yield run_trial(session, sampler, fixture, model, task, repetition)
-    except KeyboardInterrupt:
-        session.interrupted = True
 
 
 def _fixture(given: Path | None) -> Fixture:

@@ -9,6 +9,7 @@ from conformance.contracts.values import JsonObject, Value
 from conformance.runner.session import Session
 from conformance.suites.retrieval.case import Open, Provider
 from conformance.suites.retrieval.fixture import SourceFile
+from conformance.tiers.a3s import in_worker
 from conformance.tiers.a3s.encoders import Model
 from conformance.tiers.a3s.generation import protocol
 from conformance.tiers.a3s.generation.cargo import Tested, run_tests
@@ -18,7 +19,7 @@ from conformance.tiers.a3s.generation.summary import Batching
 from conformance.tiers.a3s.records import check_batching
 from conformance.tiers.a3s.sampling import Sampler
 from conformance.tiers.a3s.turn import DIVERGED, SUBJECT_FAILED, Turn
-from conformance.tiers.a3s.workspace import scratch_workspace
+from conformance.tiers.a3s.workspace import Workspace, folder_of
 from conformance.tiers.outcome import SubjectFailed
 
 MAX_TARGET_BYTES = 16_384
@@ -112,16 +113,17 @@ def damage(before: Mapping[str, bytes], after: Mapping[str, bytes], target: str)
 def _observe(
     session: Session, sampler: Sampler, fixture: Fixture, model: Model | Provider, task: Task, slot: str
 ) -> _Seen:
-    with scratch_workspace(session, fixture.files(task), fixture.evaluation.ready_timeout_seconds) as workspace:
-        before = _contents(workspace.root)
-        opened, ready = workspace.open(Open(fixture.chunking, "rrf_only"), model), workspace.settle()
+    with folder_of(fixture.files(task)) as root:
+        workspace = Workspace(session, root, fixture.evaluation.ready_timeout_seconds)
+        before = _contents(root)
+        opened, ready = workspace.open(Open(fixture.chunking, "rrf_only"), model), workspace.ask(in_worker.settle)
         check_batching(ready.status, Batching)
         turn = sampler.turn(
             slot, workspace, protocol.GUIDELINES, protocol.prompt(task), protocol.TOOLS, protocol.ROUNDS
         )
-        settled, closed = workspace.settle(), workspace.close()
+        settled, closed = workspace.ask(in_worker.settle), workspace.ask(in_worker.close)
         check_batching(settled.status, Batching)
-        after = _contents(workspace.root)
+        after = _contents(root)
     target, texts = after.get(task.target_path), tuple(file.content for file in fixture.text_files(task))
     text = (target or b"").decode(errors="replace")
     indexing = Indexing(opened, ready, closed, settled, texts, text, edited=before != after)

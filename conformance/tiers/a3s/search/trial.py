@@ -10,13 +10,14 @@ from conformance.suites.retrieval.case import Open
 from conformance.suites.retrieval.fixture import Fixture, Task
 from conformance.suites.retrieval.record import reachable
 from conformance.suites.retrieval.tasks import oracle
+from conformance.tiers.a3s import in_worker
 from conformance.tiers.a3s.in_worker import State
 from conformance.tiers.a3s.records import INDEX_FIGURES, Stages, batching, check_batching, counters, figures
 from conformance.tiers.a3s.sampling import Sampler
 from conformance.tiers.a3s.search import protocol
 from conformance.tiers.a3s.search.summary import Batching
 from conformance.tiers.a3s.turn import DIVERGED, SUBJECT_FAILED, Turn
-from conformance.tiers.a3s.workspace import scratch_workspace
+from conformance.tiers.a3s.workspace import Workspace, folder_of
 from conformance.tiers.outcome import SubjectFailed
 
 _READY_MS = 10_000
@@ -73,15 +74,16 @@ def try_task(session: Session, sampler: Sampler, fixture: Fixture, task: Task) -
     caps = session.tester("retrieval").caps
     assert isinstance(caps, RetrievalCaps)
     try:
-        with scratch_workspace(session, fixture.files(), session.limits.timeout) as workspace:
+        with folder_of(fixture.files()) as root:
+            workspace = Workspace(session, root, session.limits.timeout)
             opened = workspace.open(Open(fixture.chunking, fixture.rerank.requested_mode), oracle(fixture))
-            ready = workspace.settle()
+            ready = workspace.ask(in_worker.settle)
             check_batching(ready.status, Batching)
             prompt = protocol.prompt(task)
             turn = sampler.turn(
                 slot(fixture, task), workspace, protocol.GUIDELINES, prompt, protocol.TOOLS, protocol.ROUNDS
             )
-            stages = Stages(opened, ready, workspace.close())
+            stages = Stages(opened, ready, workspace.ask(in_worker.close))
     except SubjectFailed as error:
         return Trial(fixture, task, Turn(failure=SUBJECT_FAILED, cause="the subject failed"), None, (str(error),))
     compared = list(_of_index(fixture, ready, caps))
