@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from conformance.contracts.values import JsonObject, Value
+from conformance.contracts.values import Foreign, JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.suites.retrieval.record import size
@@ -20,6 +20,13 @@ Count = Annotated[int, Meta(ge=0, le=2**53)]
 SENTINEL = "NON_TEXT_ASSET_SENTINEL"
 # What some readers take for the end of a line, and what UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+class Counters(Foreign, rename="camel"):
+    """What a record's gates read of `counters`."""
+
+    document_requests: Count
+    non_text_inputs: Count
 
 
 class Stages(Value):

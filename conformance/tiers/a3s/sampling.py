@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from msgspec.structs import replace
@@ -83,12 +84,9 @@ class Sampler:
 
         earlier = self.ledger.results(slot)
         last = next((turn for turn in earlier if not _due([turn])), earlier[-1] if earlier else None)
-        if self.route and _due(earlier):
+        if self.route and self.recorder and _due(earlier):
             chat = replaying(last, http_chat(self.route)) if last else http_chat(self.route)
-            if self.recorder:
-                turn = self.recorder.attempt(slot, lambda: _without_paths(take(chat), workspace))
-            else:
-                turn = take(chat)
+            turn = self.recorder.attempt(slot, lambda: _without_paths(take(chat), workspace))
             if turn.failure == PAUSED:
                 raise UsageError(f"{turn.cause} The same command goes on from the model's last message.")
         elif last:
@@ -146,12 +144,9 @@ def sampling(
         http_chat(route)  # a missing client must not spend an attempt
         model = sanitize(route.model, {}, route.secrets)
         plan = Plan(tier, "recorded" if options.route else "scripted", model, tuple(slots), setup)
-        deadline = options.deadline or TURN_SECONDS
-        if path is None:
-            yield Sampler(Ledger.begin(plan), route, None, deadline)
-            return
+        path = path or Path(stack.enter_context(TemporaryDirectory(prefix="conformance-")), "unkept.json")
         recorder = stack.enter_context(recording(path, plan, read_ledger, partial(Evidence, 1, "retrieval-turns")))
-        yield Sampler(recorder.ledger, route, recorder, deadline)
+        yield Sampler(recorder.ledger, route, recorder, options.deadline or TURN_SECONDS)
         if not any(_due(recorder.ledger.results(slot)) for slot in slots):
             recorder.finish()
 

@@ -7,6 +7,7 @@ from conformance.engine import codec
 from conformance.suites.retrieval import metrics
 from conformance.suites.retrieval.index_checks import MAX_AMPLIFICATION
 from conformance.tiers.a3s.embeddings.matrix import REVISION, Case, Matrix
+from conformance.tiers.a3s.records import Counters
 
 RECALL_GATES = ("semanticRecallAt5", "hybridRecallAt5")
 LATENCY_GATES = ("readyLatency", "queryLatency")
@@ -37,11 +38,6 @@ class _Status(Foreign, rename="camel"):
     batching: _Batching
 
 
-class _Provider(Foreign, rename="camel"):
-    document_requests: int
-    non_text_inputs: int
-
-
 class _Stated(Foreign, rename="camel"):
     """What a record holds in its summary only."""
 
@@ -52,7 +48,7 @@ class _Stated(Foreign, rename="camel"):
 class _Report(Foreign, rename="camel"):
     revision: str | None
     status: _Status
-    provider_metrics: _Provider
+    provider_metrics: Counters
     summary: _Stated
     runs: tuple[_Run, ...]
     # Our additions. The defaults are A3S's own runner's.

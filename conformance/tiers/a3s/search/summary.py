@@ -8,7 +8,7 @@ from conformance.contracts.values import Foreign, JsonObject
 from conformance.engine import codec
 from conformance.suites.retrieval import metrics
 from conformance.suites.retrieval.index_checks import MAX_AMPLIFICATION
-from conformance.tiers.a3s.records import Count
+from conformance.tiers.a3s.records import Count, Counters
 
 RECORD = "WSR_SDK_DEEPSEEK_EVAL"
 
@@ -18,11 +18,6 @@ class Batching(Foreign, rename="camel"):
     batch_limit_lower_bound: Count = 0
     time_to_first_ready_ms: Count | None = None
     non_text_inputs: Count = 0
-
-
-class Counters(Foreign, rename="camel"):
-    document_requests: Count
-    non_text_inputs: Count
 
 
 class Run(Foreign, rename="camel"):
