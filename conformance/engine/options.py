@@ -2,19 +2,9 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from functools import cache
-from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
-
-from conformance.contracts.values import Json, JsonObject, Unavailable, Value
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine.display import show
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
-
-    from conformance.engine.judge import Tester
 
 # Each option's values. The first is its default, which a case leaves out.
 Space = Mapping[str, Sequence[Json]]
@@ -51,27 +41,3 @@ def ways(space: Space, situations: Mapping[str, int]) -> dict[str, int]:
     options = (option_words(name, value) for name, values in space.items() for value in values[1:])
     calls = (each.removeprefix(_OFFERED) for each in sorted(situations) if each.startswith(_OFFERED))
     return {way: situations.get(judged(way), 0) for way in (*options, *calls)}
-
-
-def cases(tester: "Tester") -> "SearchStrategy[Value]":
-    """Up to three options leave their defaults at once, so that pairs meet and most cases stay near the usual."""
-    from hypothesis import strategies as st
-
-    strategy = cache(tester.suite.strategy)
-    if not (others := {name: values[1:] for name, values in tester.space.items() if values[1:]}):
-        return tester.suite.strategy(tester.caps)
-    counts, names = st.sampled_from((0, 0, 1, 1, 2, 2, 3)), st.sampled_from(list(others))
-    values = {name: st.sampled_from(each) for name, each in others.items()}
-
-    @st.composite
-    def varied(draw: st.DrawFn) -> Any:
-        options, caps = JsonObject(), tester.caps
-        for name in [draw(names) for _ in range(draw(counts))]:
-            more = options | {name: draw(values[name])}
-            # A library may take two values only apart. One that it never takes shows as unavailable.
-            options = options or more
-            with suppress(Unavailable):
-                options, caps = more, tester.with_options(more).caps
-        return replace(draw(strategy(caps)), options=options)
-
-    return varied()

@@ -5,10 +5,13 @@ import itertools
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
-from conformance.contracts.values import JsonObject, Value
-from conformance.engine.judge import Fault, Judgement
+from msgspec.structs import replace
+
+from conformance.contracts.values import JsonObject, Unavailable, Value
+from conformance.engine.judge import Fault, Judgement, Tester
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -44,6 +47,30 @@ class _Stop(BaseException):
 
 class _Fails(Exception):
     pass
+
+
+def cases(tester: Tester) -> "SearchStrategy[Value]":
+    """Up to three options leave their defaults at once, so that pairs meet and most cases stay near the usual."""
+    from hypothesis import strategies as st
+
+    strategy = cache(tester.suite.strategy)
+    if not (others := {name: values[1:] for name, values in tester.space.items() if values[1:]}):
+        return tester.suite.strategy(tester.caps)
+    counts, names = st.sampled_from((0, 0, 1, 1, 2, 2, 3)), st.sampled_from(list(others))
+    values = {name: st.sampled_from(each) for name, each in others.items()}
+
+    @st.composite
+    def varied(draw: st.DrawFn) -> Any:
+        options, caps = JsonObject(), tester.caps
+        for name in [draw(names) for _ in range(draw(counts))]:
+            more = options | {name: draw(values[name])}
+            # A library may take two values only apart. One that it never takes shows as unavailable.
+            options = options or more
+            with suppress(Unavailable):
+                options, caps = more, tester.with_options(more).caps
+        return replace(draw(strategy(caps)), options=options)
+
+    return varied()
 
 
 def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Value, bool], Judgement | None]) -> None:

@@ -22,7 +22,7 @@ from conformance.engine.importing import seldom_collected
 from conformance.engine.judge import HANG, Judgement, Tester, WorkerCall
 from conformance.engine.processes import claim_stdio
 from conformance.engine.redaction import known_secrets
-from conformance.engine.search import Search, search
+from conformance.engine.search import Search, cases, search
 
 # How long a subject's teardown may take. Then the worker and its children are killed.
 TEARDOWN_SECONDS = 10.0
@@ -131,7 +131,7 @@ class Worker:
             return judgement
 
         with seldom_collected():  # this imports Hypothesis
-            strategy = options.cases(tester)
+            strategy = cases(tester)
         search(strategy, order, judge)
 
     def _prepare(self, tester: Tester, case: Value) -> None:
