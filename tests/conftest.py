@@ -23,7 +23,7 @@ CHUNKER = """
         {misdeed}
         if not 0 <= overlap < size:
             raise ValueError("bad options")
-        chunks = [text[start : start + size] for start in range(0, len(text), size)]
+        chunks = [text[at : at + size] for at in range(0, max(1, len(text) - overlap), size - overlap) if text]
         {ending}
 """
 

@@ -40,7 +40,7 @@ class ChunkerCaps(Capabilities):
     overlap_unit: SizeUnit = "codepoint"
     offset_unit: Unit = "codepoint"
     size: Literal["hard", "soft"] = "hard"
-    overlap: Literal["at_most", "some", "exact", "none"] = "at_most"
+    overlap: Literal["usual", "at_most", "some", "exact", "none"] = "usual"
     whitespace: Literal["trimmed", "preserved"] = "trimmed"
     windows: Literal["any", "full"] = "any"
     ranges: Literal["any", "a3s-lines", "a3s-fixed", "a3s-recursive"] = "any"
@@ -52,7 +52,17 @@ class ChunkerCaps(Capabilities):
     tokenizer: Annotated[str, Meta(min_length=1)] | None = None
     # Whether that tokenizer's count includes the tokens that it adds, such as [CLS].
     special_tokens: bool = True
-    packing: Literal["any", "greedy"] = "any"
+    packing: Literal["usual", "any", "greedy"] = "usual"
+    # What it keeps whole, whatever the size and the overlap.
+    pieces: Literal["any", "word", "sentence", "line", "paragraph"] = "any"
+    # Which sound options it takes.
+    options: Literal["all", "some"] = "all"
+
+    def __post_init__(self) -> None:
+        if self.overlap == "exact" and self.overlap_unit == "token":
+            raise ValueError("overlap=exact cannot be checked in tokens, whose counts do not add up; use overlap=some")
+        if self.windows == "full" and self.tokens:
+            raise ValueError("windows=full cannot be checked in tokens, whose counts do not add up; use packing=greedy")
 
     @property
     def tokens(self) -> bool:
@@ -72,6 +82,8 @@ class ChunkerCaps(Capabilities):
             follows["overlap"] = "none"
         if ranges == "a3s-fixed":
             follows |= {"overlap": "exact", "windows": "full"}
+        if declared.get("pieces", "any") != "any":
+            follows |= {"size": "soft", "overlap": "at_most"}
         follows |= declared
         follows.setdefault("overlap_unit", follows.get("size_unit", "codepoint"))
         return follows

@@ -119,11 +119,20 @@ class Tester:
             with _alarm(limit):
                 trace = self.suite.run(tester.subject, case, tester.caps)
             judgement = tester._weigh(case, trace, time.perf_counter() - began, observe)
+            if observe and judgement.failures:
+                with _alarm(limit):
+                    advised = tuple(tester._advised(case, failure) for failure in judgement.failures)
+                judgement = replace(judgement, failures=advised)
             if habits and judgement.outcome == "judged":
                 return replace(judgement, habits=tuple(tester._held(case, trace, judgement, habits)))
             return judgement
 
         return self._guarded(attempt, case, limit)
+
+    def _advised(self, case: Value, failure: Failure) -> Failure:
+        if not (capability := self.suite.advice(self.subject, case, failure.check, self.caps)):
+            return failure
+        return replace(failure, message=f"{failure.message}; if that is meant, declare --cap {capability}")
 
     def limit(self, case: Value, timeout: float) -> float:
         return self.suite.time_limit(case, self.caps, timeout)

@@ -155,6 +155,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """The subject's words, if it refused a sound case."""
         return None
 
+    def advice(self, subject: Any, case: Case, check: str, caps: Caps) -> str | None:
+        """The `KEY=VALUE` that makes this failure lawful. It is asked for few cases, so it may call the subject."""
+        return None
+
     def unavailable(self, case: Case, trace: Trace, caps: Caps) -> str | None:
         """Why this machine ran only a part of the case. The rest is judged, but the case cannot count as fixed."""
         return None

@@ -12,7 +12,7 @@ CHUNKER = """
         if not 0 <= overlap < size:
             raise ValueError
         {misdeed}
-        return [text[start : start + size] for start in range(0, len(text), size)]
+        return [text[at : at + size] for at in range(0, max(1, len(text) - overlap), size - overlap) if text]
 """
 
 

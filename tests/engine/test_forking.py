@@ -19,7 +19,7 @@ SLOW = """
             raise ValueError("bad options")
         calls.append(text)
         {misdeed}
-        return [text[start : start + size] for start in range(0, len(text), size)]
+        return [text[at : at + size] for at in range(0, max(1, len(text) - overlap), size - overlap) if text]
 """
 LOSES = "text = text.replace('a', '')"
 

@@ -26,7 +26,7 @@ SPILLING = """
         if "\\n" in text:
             print("using", os.environ["LATE_TOKEN"], "in", __file__, file=sys.stderr, flush=True)
             raise NameError(f"db://me:urlPw77@host/x {os.environ['MY_API_KEY']!r} {os.path.abspath(__file__)}")
-        return [text[start : start + size] for start in range(0, len(text), size)]
+        return [text[at : at + size] for at in range(0, max(1, len(text) - overlap), size - overlap) if text]
 """
 
 

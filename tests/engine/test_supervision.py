@@ -18,7 +18,7 @@ CHUNKER = """
             raise ValueError
         if "\\x85" in text:
             {misdeed}
-        return [text[start : start + size] for start in range(0, len(text), size)]
+        return [text[at : at + size] for at in range(0, max(1, len(text) - overlap), size - overlap) if text]
 """
 
 

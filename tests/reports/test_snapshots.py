@@ -16,7 +16,8 @@ CHUNKER = """
     def split(text, size, overlap):
         if not 0 <= overlap < size:
             raise ValueError
-        return [text[start : start + {width}] for start in range(0, len(text), {width})]
+        starts = range(0, max(1, len(text) - overlap), {width} - overlap)
+        return [text[at : at + {width}] for at in starts if text]
 """
 
 

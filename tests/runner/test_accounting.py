@@ -22,7 +22,7 @@ def test_a_programming_error_on_sound_options_is_a_crash(kit):
 
 def test_a_feature_that_was_always_refused_is_unproven_until_it_is_disclaimed(kit):
     mine = kit.chunker(NO_OVERLAP)
-    ran = kit.quick(*mine)
+    ran = kit.quick(*mine, "--cap", "options=some")
     assert ran.status == 3
     assert "declare --cap overlap=none" in ran.check("chunking.overlap-bound")["message"]
     assert kit.quick(*mine, "--cap", "overlap=none", "-k", "overlap-bound").status == 0

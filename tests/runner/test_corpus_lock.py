@@ -36,7 +36,7 @@ def test_it_holds_boundaries_and_digests_and_no_text(kit, locked):
     text = stored(kit).read_text()
     assert "Secret" not in text
     [cuts] = json.loads(text)["files"]["a.md"]["chunks"]
-    assert [cut.rpartition(":")[0] for cut in cuts.split()][:2] == ["0-512:512", "512-1024:512"]
+    assert [cut.rpartition(":")[0] for cut in cuts.split()][:2] == ["0-512:512", "448-960:512"]
     assert snapshot(locked(corpus=str(kit.path / "docs"), strict=True)).verdict == "PASS"
 
 
@@ -46,14 +46,14 @@ def test_a_changed_chunker_fails_and_names_only_the_files_that_it_cuts_otherwise
         [finding] = report.checks[0].findings
         assert report.verdict == "FAIL"
         assert finding.message.splitlines()[:2] == [
-            "the chunker changed: 1 of 3 files differ, 9 chunks -> 13",
-            "sub/b<i>.md: 4 chunks -> 8 chunks; chunk 0 was at 0-512, and is at 0-256",
+            "the chunker changed: 1 of 3 files differ, 11 chunks -> 17",
+            "sub/b<i>.md: 5 chunks -> 11 chunks; chunk 0 was at 0-512, and is at 0-256",
         ]
         assert "--corpus docs" in finding.message.splitlines()[2]
     page = html_page(report)
     assert "b&lt;i&gt;.md" in page
-    assert (page.count('title="512 characters"'), page.count('title="256 characters"')) == (3, 7)
-    assert [sum(row[side] for row in finding.observed["spread"]) for side in (2, 3)] == [9, 13]
+    assert (page.count('title="512 characters"'), page.count('title="256 characters"')) == (4, 10)
+    assert [sum(row[side] for row in finding.observed["spread"]) for side in (2, 3)] == [11, 17]
 
 
 def test_a_changed_file_is_a_note_unless_nothing_is_left_to_compare(kit, locked):

@@ -53,7 +53,7 @@ CORRECT = {
         def split(text, size, overlap):
             return text.split()
         """,
-        ["size=soft", "overlap=none"],
+        ["size=soft", "overlap=none", "packing=any"],
     ),
 }
 
@@ -117,7 +117,7 @@ def test_each_reference_chunker_agrees_with_the_naive_model(kit, variant):
 
 def test_refusing_everything_proves_nothing(kit):
     kit.write("mine.py", "def split(text, size, overlap):\n    raise ValueError('no')")
-    ran = kit.quick("--subject", "py:mine.py:split")
+    ran = kit.quick("--subject", "py:mine.py:split", "--cap", "options=some")
     assert ran.status == 3
     assert ran.check("chunking.no-loss")["message"] == "the subject refused every case"
     assert ran.having("PASS") == set()
@@ -146,11 +146,14 @@ def test_any_languages_slip_is_told_from_a_refusal(name, words, slip):
         raise RemoteError(words, name)
 
     judgement = Tester(SUITE, ChunkerCaps(), SimpleNamespace(split=split)).judge(Split("a", 4, 0), 30)
-    assert [failure.check for failure in judgement.failures] == ["chunking.no-crash"] * slip
+    assert [failure.check for failure in judgement.failures] == [
+        "chunking.no-crash" if slip else "chunking.sound-options"
+    ]
 
 
 def test_a_subject_that_refuses_every_fixed_case_is_not_locked(kit):
     kit.write("mine.py", "def split(text, size, overlap):\n    raise ValueError('no')")
+    kit.write("conformance.toml", "[cap]\noptions = 'some'")
     ran = kit("snapshot", "--update", "--subject", "py:mine.py:split", "--snapshots", "own", "--jobs", "1")
     assert ran.status == 3
     assert "refused every fixed case" in ran.out

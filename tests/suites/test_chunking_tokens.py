@@ -121,10 +121,10 @@ def test_only_a_character_that_cannot_fit_may_be_refused():
     assert faults(Split("😀", 4, 0), split) == {"no-crash raises-ValueError"}
 
 
-def test_sums_are_not_claimed_in_tokens():
-    caps = SUITE.capabilities({"tokenizer": "gpt2", "windows": "full", "overlap": "exact"})
-    sums = (checks.count_lower_bound, checks.count_upper_bound, checks.overlap_exact)
-    assert not any(check.claimed(caps) for check in sums)
+@pytest.mark.parametrize("promise", [{"windows": "full"}, {"overlap": "exact"}])
+def test_a_promise_about_sums_is_refused_in_tokens(promise):
+    with pytest.raises(UsageError, match="cannot be checked in tokens"):
+        SUITE.capabilities({"tokenizer": "gpt2", **promise})
 
 
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)
@@ -157,7 +157,8 @@ def test_tokens_are_counted_on_stdio(kit):
         failures = subject.tester("chunking").judge(Split("a b", 2, 0), 30).failures
     finally:
         subject.subject.parts["chunking"].stdio_connection.close()
-    assert [failure.message for failure in failures] == ["chunk 0 has 4 tokens; the limit is 2"]
+    special = "it would fit without the 2 special tokens added to every text"
+    assert [failure.message for failure in failures] == [f"chunk 0 has 4 tokens; the limit is 2; {special}"]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,8 @@ from conformance.engine.files import shipped
 from conformance.engine.habits import Habit
 from conformance.engine.results import Finding
 from conformance.engine.suite import REFUSED, Adapted, Piece, TextSuite
-from conformance.suites.chunking import a3s, adapting, checks, languages, neighbours, running
+from conformance.suites.chunking import a3s, adapting, checks, effects, languages, neighbours, running
+from conformance.suites.chunking.advice import advice
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.pieces import pieces
 from conformance.suites.chunking.ruler import without_blanks
@@ -38,7 +39,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     contract = Chunker
     case_type = Split
     caps_type = ChunkerCaps
-    rules = (*checks.RULES, *neighbours.RULES)
+    rules = (*checks.RULES, *effects.RULES, *neighbours.RULES)
     examples = 2000
     order = 1
     listing = shipped("fixtures") / "chunking.json"
@@ -81,11 +82,11 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
 
     def fixed(self, caps: ChunkerCaps, fixtures: Path | None) -> Mapping[str, Split]:
         cases = super().fixed(caps, fixtures).items()
-        return {name: _within(_in_tokens(case) if caps.size_unit == "token" else case, caps) for name, case in cases}
+        return {name: (_in_tokens(case) if caps.size_unit == "token" else case).within(caps) for name, case in cases}
 
     def from_text(self, text: str, caps: ChunkerCaps, windows: tuple[tuple[int, int], ...]) -> list[Split]:
         usual = (100, 12) if caps.size_unit in ("word", "spaced") else (512, 64)
-        return [_within(Split(text, size, overlap), caps) for size, overlap in windows or (usual,)]
+        return [Split(text, size, overlap).within(caps) for size, overlap in windows or (usual,)]
 
     def pieces(self, subject: Chunker, case: Split, caps: ChunkerCaps) -> list[Piece]:
         return pieces(subject, case, caps)
@@ -97,6 +98,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
             yield REFUSED
         if trace.has_offsets:
             yield checks.OFFSETS
+        yield from effects.situations(case, trace)
         if len(trace.texts) < 2:
             return
         yield checks.SPLIT
@@ -143,6 +145,9 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
                 rest = text[:start] + text[start + gone :]
                 yield replace(case, text=rest, size=size - less, overlap=max(0, overlap - shared))
 
+    def advice(self, subject: Chunker, case: Split, check: str, caps: ChunkerCaps) -> str | None:
+        return advice(subject, case, check, caps)
+
     def hang_check(self, case: Split, caps: ChunkerCaps) -> AnyCheck | None:
         if not case.bad_options(caps):
             return None
@@ -173,13 +178,6 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
             if (end := int(longest / 2 ** (step / 2))) >= _LEAST_PART:
                 other = case.other and replace(case.other, text=case.other.text[:end])
                 yield replace(case, text=case.text[:end], other=other)
-
-
-def _within(case: Split, caps: ChunkerCaps) -> Split:
-    """A chunker that has no overlap is never asked for one."""
-    if caps.overlap != "none":
-        return case
-    return replace(case, overlap=0, other=case.other and replace(case.other, overlap=0))
 
 
 def _in_tokens(case: Split) -> Split:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from conformance.contracts.chunking import A3S_MAX_BYTES, Chunk, ChunkerCaps
 from conformance.contracts.values import JsonObject, Value
 
@@ -29,6 +31,12 @@ class Split(Call):
     other: Call | None = None
     options: JsonObject = {}
 
+    def within(self, caps: ChunkerCaps) -> "Split":
+        """A chunker that has no overlap is never asked for one."""
+        if caps.overlap != "none":
+            return self
+        return replace(self, overlap=0, other=self.other and replace(self.other, overlap=0))
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -36,3 +44,5 @@ class Outcome:
     # The class of the error. Its words may differ from call to call.
     refusal: str | None = None
     reason: str | None = field(default=None, compare=False)
+    # The contract itself allows this refusal.
+    excused: bool = False

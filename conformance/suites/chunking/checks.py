@@ -24,6 +24,12 @@ OTHER_CALL = "another call came between"
 BAD_OPTIONS = "the options were bad"
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff\ufffd]")
+# Chunkers differ on where such a piece ends. All agree on these places.
+_SURE_BREAKS = {
+    "sentence": re.compile(r"\b[a-z]{4,}\. [A-Z][a-z]+ "),
+    "line": re.compile(r"\w\.?\n+\w"),
+    "paragraph": re.compile(r"\w\.?\n\n\w"),
+}
 _REWRITES = "if it rewrites text on purpose, as Markdown, HTML and JSON splitters do, test it with the documents suite"
 
 
@@ -94,6 +100,8 @@ def size_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
             continue
         if caps.size == "hard" or _splittable(text, trace):
             excuse = "" if caps.size == "hard" else ", and it holds a separator"
+            if caps.size_unit == "token" and size - trace.special <= case.size:
+                excuse += f"; it would fit without the {plural(trace.special, 'special token')} added to every text"
             raise Violation(
                 f"chunk {index} has {plural(size, UNIT_NAMES[caps.size_unit])}; the limit is {case.size}{excuse}",
                 _excess(text, trace),
@@ -115,7 +123,7 @@ def overlap_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     "chunking.overlap-exact",
     needs=OVERLAP,
     after=overlap_bound,
-    claimed=lambda caps: caps.overlap == "exact" and caps.overlap_unit != "token",
+    claimed=lambda caps: caps.overlap == "exact",
 )
 def overlap_exact(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """With `overlap=exact`, neighbours share all of the overlap that whole characters and the text's end allow."""
@@ -182,7 +190,7 @@ def count_lower_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     "chunking.count-upper-bound",
     needs=SPLIT,
     after=overlap_bound,
-    claimed=lambda caps: caps.windows == "full" and not caps.tokens,
+    claimed=lambda caps: caps.windows == "full",
 )
 def count_upper_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """With `windows=full`, there are no more chunks than full windows would make."""
@@ -264,6 +272,8 @@ def _excess(chunk: str, trace: Chunks) -> str:
 def _splittable(text: str, trace: Chunks) -> bool:
     # What a chunk repeats of the one before may end in a separator.
     new = text[trace.repeated(text) :].strip()
+    if not trace.caps.separators and trace.caps.pieces in _SURE_BREAKS:
+        return bool(_SURE_BREAKS[trace.caps.pieces].search(new))
     if not trace.caps.separators:
         return length(new, "word", trace.word) > 1
     return any(separator in new[1:-1] for separator in trace.caps.separators)

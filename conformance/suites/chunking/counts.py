@@ -23,14 +23,15 @@ class Counts:
     repeats: Mapping[str, int] = field(default_factory=dict)
 
 
-def observe(count: Counter, chunks: Sequence[str], overlap: int | None) -> Counts:
-    """`overlap` is None unless it is in tokens."""
+def observe(count: Counter, chunks: Sequence[str], overlap: int | None, others: Sequence[str]) -> Counts:
+    """`overlap` is None unless it is in tokens. `others` are further texts to count."""
     count = functools.cache(count)
     tokens = {text: count(text) for chunk in chunks for text in (chunk, _lone_character(chunk) or chunk)}
+    tokens |= {text: count(text) for text in ("", *others)}
     reach, repeats = dict.fromkeys(chunks, 0), dict.fromkeys(chunks, 0)
     if overlap is not None:
         for before, after in _neighbours([chunk for chunk in chunks if chunk]):
-            shared = _longest_shared(before, after, functools.partial(_excess, count, overlap, before))
+            shared = longest_shared(before, after, functools.partial(_excess, count, overlap, before))
             reach[before], repeats[after] = max(reach[before], shared), max(repeats[after], shared)
     return Counts(tokens, reach, repeats)
 
@@ -55,7 +56,7 @@ def _neighbours(chunks: Sequence[str]) -> list[tuple[str, str]]:
     return list(pairs)
 
 
-def _longest_shared(before: str, after: str, excess: Callable[[int], int]) -> int:
+def longest_shared(before: str, after: str, excess: Callable[[int], int] = lambda at: 0) -> int:
     """A longer text may have fewer tokens, so bisection could miss it. This goes from the longest down."""
     at = before.find(after[0])
     while at >= 0:

@@ -28,6 +28,12 @@ def _texts(text: str, size: int, overlap: int) -> list[str]:
     return [chunk.text or "" for chunk in _placed(text, size, overlap)]
 
 
+def _windows(text: str, size: int, overlap: int) -> list[str]:
+    """In characters, so that a mutant need declare nothing."""
+    _REFERENCE.check_options(size, overlap)
+    return [text[start : start + size] for start in range(0, max(1, len(text) - overlap), size - overlap) if text]
+
+
 @mutant("chunker-decodes-strictly", "chunking.no-crash", **BYTES)
 def decodes_strictly(text: str, size: int, overlap: int) -> list[str]:
     """Decodes a byte slice that may end inside a character."""
@@ -195,11 +201,38 @@ def never_joins_lines(text: str, size: int, overlap: int) -> list[str]:
     return [chunk for line in text.splitlines(keepends=True) for chunk in _texts(line, size, overlap)]
 
 
-@mutant("ignores-overlap", "chunking.overlap-used", overlap="some", **BYTES)
+@mutant("overlaps-only-once", "chunking.overlap-used", overlap="some")
+def overlaps_only_once(text: str, size: int, overlap: int) -> list[str]:
+    """Gives an overlap at the first cut, and at no other."""
+    return _windows(text, size, overlap)[:1] + _windows(text[size - overlap :] * (len(text) > size), size, 0)
+
+
+@mutant("ignores-overlap", "chunking.overlap-effect")
 def ignores_overlap(text: str, size: int, overlap: int) -> list[str]:
     """Takes an overlap, and never gives one."""
     _REFERENCE.check_options(size, overlap)
-    return _texts(text, size, 0)
+    return _windows(text, size, 0)
+
+
+@mutant("fills-a-tenth", "chunking.size-effect")
+def fills_a_tenth(text: str, size: int, overlap: int) -> list[str]:
+    """Makes chunks a tenth of the size."""
+    _REFERENCE.check_options(size, overlap)
+    return _windows(text, size // 10 + 1, overlap // 10)
+
+
+@mutant("refuses-large-sizes", "chunking.sound-options")
+def refuses_large_sizes(text: str, size: int, overlap: int) -> list[str]:
+    """Refuses every size over 100."""
+    if size > 100:
+        raise ValueError("the size is too large")
+    return _windows(text, size, overlap)
+
+
+@mutant("reads-only-the-start", "chunking.no-loss")
+def reads_only_the_start(text: str, size: int, overlap: int) -> list[str]:
+    """Loses all that follows the first 50,000 characters."""
+    return _windows(text[:50_000], size, overlap)
 
 
 @mutant("ends-with-empty-chunk", "chunking.no-empty-chunk", **BYTES)
@@ -289,6 +322,14 @@ class ForgetsSpecialTokens:
 
     def count_tokens(self, text: str) -> int:
         return toy_count(text) + 2
+
+
+@mutant("ignores-overlap-in-tokens", "chunking.overlap-effect", size_unit="token")
+class IgnoresOverlapInTokens(TokenChunker):
+    """Takes an overlap in tokens, and never gives one."""
+
+    def shared(self, chunk: str, overlap: int) -> int:
+        return 0
 
 
 @mutant("overlaps-a-token-more", "chunking.overlap-bound", size_unit="token")

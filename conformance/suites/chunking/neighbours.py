@@ -1,11 +1,11 @@
-"""Rules on how well a chunker uses its size and overlap. Many lawful chunkers promise neither, so each is declared."""
+"""Rules on how a chunker uses its size and overlap at every cut. Many lawful ones do not, so each is declared."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from conformance.contracts.chunking import ChunkerCaps
+from conformance.contracts.chunking import ChunkerCaps, SizeUnit
 from conformance.engine.check import Violation, check
 from conformance.engine.display import show
 from conformance.suites.chunking.case import Split
@@ -49,7 +49,7 @@ def packed(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     level="should",
     needs=ROOM,
     after=overlap_bound,
-    claimed=lambda caps: caps.overlap == "some" and not caps.tokens,
+    claimed=lambda caps: caps.overlap == "some",
 )
 def overlap_used(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """With `overlap=some`, neighbours share text at a cut in or between plain words, if there is room for it."""
@@ -82,8 +82,10 @@ def _same_level(trace: Chunks) -> Iterator[_Pair]:
     text, separators = trace.case.text, trace.caps.separators or _SEPARATORS
     for pair in _pairs(trace):
         start, cut, end = (_level(text, at, separators) for at in (pair.start, pair.cut, pair.end))
-        # Counted one by one, the characters of a word have far more tokens than the word.
-        if max(start, end) <= cut and not (trace.caps.size_unit == "token" and cut == len(separators)):
+        # Counted one by one, the characters of a word have far more tokens or words than the word.
+        if max(start, end) <= cut and not (
+            trace.caps.size_unit in ("token", "word", "spaced") and cut == len(separators)
+        ):
             yield pair
 
 
@@ -129,9 +131,14 @@ def _with_room(trace: Chunks) -> Iterator[tuple[_Pair, str]]:
             if not all(map(str.isalnum, words)) or len(before) < 2 or not after:
                 continue
             kind, last, following = "between-words", f" {before[-1]} ", f"{after[0]} "
-        fits_overlap = length(last, trace.caps.overlap_unit, trace.word) <= trace.overlap
-        if fits_overlap and trace.size(last + following) <= trace.case.size:
+        fits_overlap = _at_most(last, trace.caps.overlap_unit, trace) <= trace.overlap
+        if fits_overlap and _at_most(last + following, trace.caps.size_unit, trace) <= trace.case.size:
             yield pair, kind
+
+
+def _at_most(text: str, unit: SizeUnit, trace: Chunks) -> int:
+    """No text has more tokens than bytes, but for the special ones and one that marks its start."""
+    return length(text, "byte") + trace.special + 1 if unit == "token" else length(text, unit, trace.word)
 
 
 RULES = (packed, overlap_used)

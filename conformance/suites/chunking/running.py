@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from conformance.contracts.chunking import Chunk, Chunker, ChunkerCaps
@@ -28,11 +29,15 @@ def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
     if not caps.tokens:
         return trace
     overlap = trace.overlap if caps.overlap_unit == "token" and caps.overlap != "none" else None
-    return replace(trace, counts=counts.observe(counter(chunker, caps), trace.texts, overlap))
+    plain = [case.text, *trace.longest_pieces, *trace.shared] if trace.longest_pieces else []
+    return replace(trace, counts=counts.observe(counter(chunker, caps), trace.texts, overlap, plain))
 
 
 def counter(chunker: Chunker, caps: ChunkerCaps) -> Counter:
-    return token_counter(chunker, caps.tokenizer, special_tokens=caps.special_tokens)
+    count = token_counter(chunker, caps.tokenizer, special_tokens=caps.special_tokens)
+    # The subject's own count may include them.
+    special = cache(lambda: count(""))
+    return count if caps.special_tokens else lambda text: count(text) - special()
 
 
 def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
@@ -47,8 +52,9 @@ def _outcome(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Outcome:
         if (error.name in BROKEN_CODE) if bad else error.programming_error:
             raise
         # Where A3S refuses is itself checked. For other chunkers, a refusal does not depend on the text.
-        if bad or caps.a3s or _cannot_fit(chunker, request, caps) or not _takes_options(chunker, request):
-            return Outcome(refusal=error.name, reason=str(error))
+        excused = bool(bad) or caps.a3s or _cannot_fit(chunker, request, caps)
+        if excused or not _takes_options(chunker, request):
+            return Outcome(refusal=error.name, reason=str(error), excused=excused)
         raise
 
 

@@ -4,8 +4,10 @@ from hypothesis import strategies as st
 
 from conformance.contracts.chunking import A3S_MAX_BYTES, ChunkerCaps
 from conformance.drawing import one_in, pick, weighted
+from conformance.drawing.hard import count
+from conformance.engine import dictionary
 from conformance.suites.chunking.case import Call, Split
-from conformance.suites.chunking.texts import texts
+from conformance.suites.chunking.texts import SEEDS, prose, texts
 from conformance.suites.chunking.token_texts import token_texts
 
 # A smaller size could not hold every character.
@@ -18,11 +20,18 @@ _TOKEN_SIZES = weighted(
     {4: 8, 1: 3, 2: 8, 3: 8, 5: 6, 6: 4, 7: 2, 8: 4, 10: 2, 12: 2, 16: 3, 21: 1, 32: 2, 64: 1, 128: 2, 256: 1, 512: 1}
 )
 _TWISTS = weighted({"none": 36, "other-text": 4, "other-options": 4, "bad": 3, "short": 1, "long": 1, "at-cap": 1})
+_KINDS = weighted({"hard": 184, "prose": 15, "book": 1})
+_MARKS = weighted({" ": 3, ". ": 1, ".\n": 1, ".\n\n": 1})
+# Just past the lengths at which a limit or a buffer might hide.
+_BOOKS = (66_000, 66_000, 66_000, 132_000, 132_000, 270_000)
 
 
 @st.composite
 def splits(draw: st.DrawFn, caps: ChunkerCaps) -> Split:
-    size = max(draw(_TOKEN_SIZES if caps.tokens else _SIZES), LEAST_SIZE.get(caps.size_unit, 1))
+    if (kind := draw(_KINDS)) != "hard":
+        return (_prose if kind == "prose" else _book)(draw, caps)
+    size = _own_number(draw, 600 if caps.tokens else 2100, 12) or draw(_TOKEN_SIZES if caps.tokens else _SIZES)
+    size = max(size, LEAST_SIZE.get(caps.size_unit, 1))
     overlap = 0 if caps.overlap == "none" else pick(draw, _overlaps(size))
     suited = (token_texts if caps.tokens else texts)(size, overlap)
     text = draw(suited)
@@ -42,12 +51,39 @@ def splits(draw: st.DrawFn, caps: ChunkerCaps) -> Split:
         case "short":
             return Split(text[: pick(draw, range(3))], size, overlap)
         case "long":
-            # Past the counts and lengths at which a limit or a buffer might hide.
-            wanted = min(pick(draw, (130, 300, 1100, 2500)) * (size - overlap), 20_000 if caps.tokens else 140_000)
+            chunks = _own_number(draw, 12_000, 3) or pick(draw, (130, 300, 1100, 2500))
+            wanted = min((chunks + 2) * (size - overlap), 20_000 if caps.tokens else 60_000)
             return Split(text * (wanted // (len(text) or 1) + 1), size, overlap)
         case "at-cap" if caps.a3s and 0 < caps.max_chunks * (size - overlap) <= 70_000:
             return Split("a" * (caps.max_chunks * (size - overlap) + overlap + pick(draw, range(2))), size, overlap)
     return Split(text, size, overlap)
+
+
+def _prose(draw: st.DrawFn, caps: ChunkerCaps) -> Split:
+    """Real sizes, with a text of less than one chunk or of several."""
+    in_words = caps.size_unit in ("word", "spaced", "token")
+    size = pick(draw, (50, 100, 128, 200, 256, 400, 512))
+    if draw(one_in(3)):
+        # A size that is quietly lowered to a limit shows only well above it.
+        most = 600 if in_words else 20_000
+        size = max(4, 3 * _own_number(draw, most // 3, 3) or count(draw, most))
+    overlap = pick(draw, (size // 2, size // 4, size // 5, size // 10, 0))
+    words = int(size * pick(draw, (4, 5, 0.65))) // (1 if in_words else 4)
+    return Split(prose(draw(SEEDS), words, draw(_MARKS)), size, overlap).within(caps)
+
+
+def _book(draw: st.DrawFn, caps: ChunkerCaps) -> Split:
+    length = _own_number(draw, 300_000 if caps.tokens else 2_200_000, 2, least=10_000)
+    length = length or (_BOOKS[0] if caps.tokens else pick(draw, _BOOKS))
+    size = 64 if caps.tokens else pick(draw, (200, 512, 1000))
+    text = prose(draw(SEEDS), length // 4 + size, draw(_MARKS))
+    return Split(text, size, pick(draw, (0, size // 8))).within(caps)
+
+
+def _own_number(draw: st.DrawFn, most: int, odds: int, least: int = 0) -> int:
+    """One time in `odds`, a number of the subject's source or one beside it. Otherwise 0."""
+    own = [number for number in dictionary.numbers() if least < number < most]
+    return pick(draw, own) + pick(draw, (1, 0, -1)) if own and draw(one_in(odds)) else 0
 
 
 def _overlaps(size: int) -> list[int]:

@@ -20,7 +20,10 @@ _TOUCHY = (
 )
 _WORDS = (
     *("a", "I", "of", "the", "and", "index", "chunk", "Dr.", "e.g.", "retrieval", "it's", "3.14", "well-known"),
-    *("naïve", "Straße", "internationalization"),
+    *("naïve", "Straße", "internationalization", "not", "No", "NASA", "2024", "1,000", "$5", "[12]", "me@example.org"),
+)
+_PLAIN_WORDS = (
+    "a an the of to in on is was not no and or we it all one two ship tide port rain crew wait sail Oslo UK 7 40"
 )
 _SENTENCE_ENDS = (*(". ", "? ", ".\n", ".\n\n", ", ") * 2, ".  ", ".\n\n\n", ".\n\n\n\n", ".\n \n")
 _CODE = (
@@ -42,7 +45,7 @@ _SEPARATORS = weighted(
     | dict.fromkeys((*BLANKS[3:], *MARKS[1:]), 4)
     | dict.fromkeys(_RARE_BLANKS, 1)
 )
-_SEEDS = st.integers(0, 2**16).map(random.Random)
+SEEDS = st.integers(0, 2**16).map(random.Random)
 _SHAPES = weighted({"few-letters": 4, "pieces": 8, "unique": 4, "document": 3, "block": 1})
 # A chunker may use a rare symbol as a placeholder, so a text may hold every code point of one of these blocks.
 _BLOCK = 1024
@@ -75,15 +78,22 @@ def texts(draw: st.DrawFn, size: int = 32, overlap: int = 0) -> str:
         symbols = ("a", "b", " ", draw(_SEPARATORS), draw(_CHARACTERS), "a")
         return "".join(symbols[byte % 6] for byte in draw(st.binary(min_size=size // 2, max_size=4 * size + 8)))
     if shape == "unique":
-        return _unique(draw(_SEEDS), pick(draw, range(size, 5 * size + 5)), draw(_SEPARATORS))
+        return _unique(draw(SEEDS), pick(draw, range(size, 5 * size + 5)), draw(_SEPARATORS))
     if shape == "block":
         start = pick(draw, _BLOCKS)
         return draw(_SEPARATORS).join("".join(map(chr, range(at, at + 16))) for at in range(start, start + _BLOCK, 16))
     if shape == "document":
-        return _sample(draw(_SEEDS), pick(draw, range(size, 6 * size + 40)), draw(_LINE_ENDS))
+        return _sample(draw(SEEDS), pick(draw, range(size, 6 * size + 40)), draw(_LINE_ENDS))
     edges = (1, 2, overlap, size - overlap, size // 2, size, size + overlap, 2 * size, 3 * size)
     lengths = [max(1, edge + off) for edge in edges for off in (0, -1, 1)]
     return "".join(_piece(draw, partial(pick, draw, lengths)) for _ in range(pick(draw, range(1, 8))))
+
+
+def prose(rng: random.Random, words: int, mark: str) -> str:
+    """Short sentences of real words with this mark between them. Each has a number, so none can stand for another."""
+    vocabulary, sentences = _PLAIN_WORDS.split(), range(max(1, words // 3))
+    ends = ("wait", "sail", "rest", "left")
+    return mark.join(f"{rng.choice(vocabulary).title()} {number} {rng.choice(ends)}" for number in sentences)
 
 
 def _piece(draw: st.DrawFn, length: Callable[[], int]) -> str:
@@ -100,18 +110,18 @@ def _piece(draw: st.DrawFn, length: Callable[[], int]) -> str:
             phrase = draw(_CHARACTERS) * pick(draw, range(1, 4)) + draw(_SEPARATORS)
             return phrase * (length() // len(phrase) + 1)
         case "words":
-            rng = draw(_SEEDS)
+            rng = draw(SEEDS)
             return " ".join(rng.choice(LETTERS) * rng.randint(1, 3) for _ in range(length()))
         case "touchy":
             return pick(draw, _TOUCHY)
         case "hard":
             return hard(draw, "chunking.text")
         case "any":
-            rng = draw(_SEEDS)
+            rng = draw(SEEDS)
             return "".join(chr(rng.randrange(*rng.choice(_PLANES))) for _ in range(min(length(), 40)))
         case "lines":
             return (pick(draw, ("", "a", "é")) + draw(_LINE_ENDS)) * pick(draw, range(78, 83))
-    return _sample(draw(_SEEDS), length(), "\n")
+    return _sample(draw(SEEDS), length(), "\n")
 
 
 def _unique(rng: random.Random, length: int, separator: str) -> str:

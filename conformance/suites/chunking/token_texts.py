@@ -6,7 +6,7 @@ from functools import lru_cache
 from hypothesis import strategies as st
 
 from conformance.drawing import pick, weighted
-from conformance.suites.chunking.texts import texts
+from conformance.suites.chunking.texts import SEEDS, texts
 
 # Vocabularies hold common words with their leading space. Without it, or with an affix, many fall into pieces.
 _WORDS = """
@@ -50,7 +50,6 @@ _STYLES = weighted(
         (1, 0, 0, 0, 0, 4, 0): 2,
     }
 )
-_SEEDS = st.integers(0, 2**16).map(random.Random)
 _SHAPES = weighted({"words": 6, "any": 3})
 
 
@@ -59,7 +58,7 @@ _SHAPES = weighted({"words": 6, "any": 3})
 def token_texts(draw: st.DrawFn, size: int, overlap: int) -> str:
     if draw(_SHAPES) == "any":
         return draw(texts(size, overlap))
-    rng, style, gaps = draw(_SEEDS), draw(_STYLES), pick(draw, _GAPS)
+    rng, style, gaps = draw(SEEDS), draw(_STYLES), pick(draw, _GAPS)
     kinds = rng.choices(_KINDS, style, k=pick(draw, range(size // 2 + 1, 2 * size + 12)))
     return "".join(rng.choice(gaps) + _atom(rng, kind) for kind in kinds)[pick(draw, (1, 0)) :]
 

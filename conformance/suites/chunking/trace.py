@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from conformance.contracts.chunking import Chunk, ChunkerCaps, SizeUnit
-from conformance.suites.chunking import a3s
+from conformance.suites.chunking import a3s, plain
 from conformance.suites.chunking.case import Outcome, Split
 from conformance.suites.chunking.counts import Counts
 from conformance.suites.chunking.placement import Constraints, misfit
@@ -76,6 +76,23 @@ class Chunks:
     def size(self, chunk: str) -> int:
         unit = self.caps.size_unit
         return self.counts.tokens[chunk] if unit == "token" else length(chunk, unit, self.word)
+
+    def bare(self, text: str, unit: SizeUnit) -> int:
+        """Its length without special tokens."""
+        return self.counts.tokens[text] - self.special if unit == "token" else length(text, unit, self.word)
+
+    @property
+    def special(self) -> int:
+        """How many tokens are added to every text."""
+        return self.counts.tokens.get("", 0)
+
+    @cached_property
+    def longest_pieces(self) -> list[str]:
+        return plain.longest_pieces(self.case.text) if self.accepted else []
+
+    @cached_property
+    def shared(self) -> list[str]:
+        return plain.shared_texts(self.texts) if self.longest_pieces and self.overlap else []
 
     def repeated(self, chunk: str) -> int:
         """How many characters of its start may be overlap."""
