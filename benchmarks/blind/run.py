@@ -2,7 +2,7 @@
 
     python benchmarks/blind/run.py FOLDER [SUITE...]
 
-A wrong subject is caught if a `must` check fails. A lawful one must pass, or be told the one capability with which it does.
+A wrong subject is caught if a `must` check fails. A lawful one must pass, or be told the capability that it needs.
 """
 
 import json

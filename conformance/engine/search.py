@@ -54,7 +54,8 @@ def cases(tester: Tester) -> "SearchStrategy[Value]":
     from hypothesis import strategies as st
 
     strategy = cache(tester.suite.strategy)
-    if not (others := {name: values[1:] for name, values in tester.space.items() if values[1:]}):
+    others = {name: values[1:] for name, values in tester.space.items() if values[1:]}
+    if not (others and tester.suite.takes_options):
         return tester.suite.strategy(tester.caps)
     counts, names = st.sampled_from((0, 0, 1, 1, 2, 2, 3)), st.sampled_from(list(others))
     values = {name: st.sampled_from(each) for name, each in others.items()}

@@ -174,6 +174,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """The input as lines for a person."""
         return [show_fields(case)]
 
+    @property
+    def takes_options(self) -> bool:
+        return "options" in self.case_type.__struct_fields__
+
     @cached_property
     def no_crash(self) -> AnyCheck:
         return Check(f"{self.name}.no-crash", "The subject never crashes, exits or gives a malformed reply.")

@@ -261,7 +261,8 @@ class Session:
         )
 
     def _ways(self, campaign: Campaign) -> dict[str, int]:
-        return ways(campaign.tester.space, campaign.tally.situations) if campaign.generated else {}
+        space = campaign.tester.space if campaign.tester.suite.takes_options else {}
+        return ways(space, campaign.tally.situations) if campaign.generated else {}
 
     def _shortfalls(self, campaign: Campaign) -> Iterator[str]:
         asked = ways(self.settings.vary, {})

@@ -32,7 +32,7 @@ def resolve(
     if scheme == "cmd":
         from conformance.subjects.stdio import remote
 
-        return remote.load(rest)
+        return remote.load(rest, list(defaults or ()))
     if scheme == "dsh-core":
         from conformance.subjects import dsh_core
 
@@ -92,10 +92,8 @@ class LoadedSubject:
         try:
             if not spec.startswith(("py:", "cmd:")):
                 require_options(self._defaults, subject.space)
-            if fixed := [
-                name for name in subject.parts if "options" not in get_suite(name).case_type.__struct_fields__
-            ]:
-                raise UsageError(f"the cases of {fixed[0]} have no options, so leave --vary out")
+            if not any(get_suite(name).takes_options for name in subject.parts):
+                raise UsageError(f"the cases of {' and '.join(subject.parts)} have no options, so leave --vary out")
             return subject if spec.startswith("py:") else self._configured({})
         except UsageError as error:
             self.close()

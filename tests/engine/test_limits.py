@@ -8,6 +8,7 @@ from conformance.engine import corpus, files, limits, paths
 from conformance.engine.errors import UsageError
 from conformance.engine.results import Report
 from conformance.reports.merge import merge_all
+from conformance.runner.corpus_walk import MAX_FOLDER_DEPTH
 from conformance.runner.replay import read_case
 from conformance.runner.settings import Settings
 from conformance.subjects.stdio.messages import MAX_MESSAGE_BYTES
@@ -33,7 +34,8 @@ def test_the_page_states_the_limits_that_hold(root):
     page = (root / "docs/limits.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\| .* \| ([\d,]+)( MiB)? \|$", page)
     assert [int(number.replace(",", "")) << 20 * bool(unit) for number, unit in rows] == [
-        *(files.MAX_FILE_BYTES, files.MAX_DEPTH, files.MAX_DIGITS, corpus.MAX_CORPUS_FILE_BYTES, MAX_MESSAGE_BYTES),
+        *(files.MAX_FILE_BYTES, files.MAX_DEPTH, files.MAX_DIGITS, corpus.MAX_CORPUS_FILE_BYTES),
+        *(MAX_FOLDER_DEPTH, MAX_MESSAGE_BYTES),
         *(paths.MAX_PATH_LENGTH, paths.MAX_NAME_BYTES, limits.MAX_STEPS),
         *(most(retrieval.Write, "size"), limits.MAX_WRITTEN_BYTES, most(retrieval.Provider, "dimension")),
         *(most(pool.Load, "threads"), most(pool.Load, "rounds"), most(memory.Fill, "count")),

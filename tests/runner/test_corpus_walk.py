@@ -96,7 +96,7 @@ def test_a_file_with_a_secret_inside_is_left_out(tmp_path, monkeypatch, text):
 
 
 def test_a_run_says_what_it_skipped_and_never_shows_it_to_the_subject(kit):
-    for name, text in {".gitignore": "*.log", "c/.env": "PRIVATE", "c/a.log": "PRIVATE", "c/a.md": "public"}.items():
+    for name, text in {".gitignore": "*.log", "c/.env": "MINE 1", "c/a.log": "MINE 1", "c/a.md": "public"}.items():
         kit.write(name, text)
-    ran = kit.quick("-k", "no-crash", "--corpus", "c", *kit.chunker("'PRIVATE' in text and os._exit(1)"))
+    ran = kit.quick("-k", "no-crash", "--corpus", "c", *kit.chunker("'MINE 1' in text and os._exit(1)"))
     assert ran.status == 0 and "1 ignored by git: a.log" in ran.out and "1 named as a secret: .env" in ran.out

@@ -58,7 +58,7 @@ def test_a_value_that_is_never_judged_is_no_pass(kit):
     assert (ran.status, 'no case was judged with mode="broken"' in ran.out) == (3, True)
 
 
-@pytest.mark.parametrize("subject", ["py:mine.py:split", "cmd:python served.py", "reference"])
+@pytest.mark.parametrize("subject", ["py:mine.py:split", "cmd:python served.py", "cmd:conformance serve", "reference"])
 def test_a_name_that_is_not_taken_is_bad_usage(kit, subject):
     kit.write("mine.py", SPLIT)
     kit.write("served.py", SERVED)

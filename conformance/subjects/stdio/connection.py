@@ -7,11 +7,19 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from conformance.contracts.values import Json, JsonObject, MalformedReply, SubjectDied, Unavailable
+from conformance.engine import codec
 from conformance.engine.calling import Hang, Raised, expect
 from conformance.engine.errors import UsageError
 from conformance.engine.processes import Child
 from conformance.register import get_suite
-from conformance.subjects.stdio.messages import INVALID_PARAMS, METHOD_NOT_FOUND, PROTOCOL_VERSION, RAISED, Hello
+from conformance.subjects.stdio.messages import (
+    INVALID_PARAMS,
+    METHOD_NOT_FOUND,
+    PROTOCOL_VERSION,
+    RAISED,
+    Hello,
+    Initialize,
+)
 from conformance.subjects.stdio.peer import Peer, RemoteError, failure
 
 # A first start may have to compile.
@@ -21,8 +29,8 @@ EXIT_SECONDS = 8.0
 
 
 class Connection:
-    def __init__(self, label: str, command: Sequence[str], env: Mapping[str, str]) -> None:
-        self.label, self.command, self.env = label, command, env
+    def __init__(self, label: str, command: Sequence[str], env: Mapping[str, str], options: Sequence[str] = ()) -> None:
+        self.label, self.command, self.env, self.options = label, command, env, options
         self.callbacks: dict[tuple[str, int], Callable[[Json], Json]] = {}
         self.localized: dict[str, Connection] = {}
         self.handles = itertools.count(1)
@@ -101,7 +109,8 @@ class Connection:
         raise UsageError(f"{self.label}: {cause}")
 
     def _handshake(self) -> Hello:
-        reply = self._peer.ask("initialize", {"protocolVersion": PROTOCOL_VERSION}, START_SECONDS)
+        params = codec.encode(Initialize(PROTOCOL_VERSION, tuple(self.options) or None))
+        reply = self._peer.ask("initialize", params, START_SECONDS)
         if isinstance(reply, dict) and (version := reply.get("protocolVersion")) != PROTOCOL_VERSION:
             raise MalformedReply(
                 f"it speaks protocolVersion {version!r}, and this kit {PROTOCOL_VERSION}; "

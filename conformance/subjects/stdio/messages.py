@@ -28,16 +28,16 @@ class Params(Foreign, rename="camel"):
 
 class Initialize(Params):
     protocol_version: int
+    # In the request, the names that `--vary` will send. In the answer, those that the subject takes.
+    options: tuple[str, ...] | None = None
 
 
-class Hello(Initialize):
+class Hello(Initialize, kw_only=True):
     contracts: Annotated[tuple[str, ...], Meta(min_length=1)]
     capabilities: JsonObject | None = None
     versions: dict[str, str] | None = None
     optional_methods: tuple[str, ...] | None = None
     teardown: bool | None = None
-    # The names that `--vary` may send. Without the list, the kit cannot tell a misspelt one.
-    options: tuple[str, ...] | None = None
 
 
 class Method:

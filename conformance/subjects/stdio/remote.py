@@ -19,7 +19,7 @@ from conformance.subjects.varying import require_options
 _SOURCES = (".py", ".js", ".mjs", ".cjs", ".ts", ".go", ".rb", ".java", ".php")
 
 
-def load(line: str) -> Subject:
+def load(line: str, options: Sequence[str] = ()) -> Subject:
     """`cmd:COMMAND`. It is split as a shell would split it, but no shell runs."""
     try:
         command = [word.strip('"') for word in shlex.split(line, posix=False)] if os.name == "nt" else shlex.split(line)
@@ -27,14 +27,14 @@ def load(line: str) -> Subject:
         raise UsageError(f"cmd:{line}: {error}") from None
     if not command:
         raise UsageError('cmd: needs a command; write --subject "cmd:node adapter.mjs"')
-    return connect(f"cmd:{line}", command, {})
+    return connect(f"cmd:{line}", command, {}, options)
 
 
-def connect(label: str, command: Sequence[str], env: Mapping[str, str]) -> Subject:
+def connect(label: str, command: Sequence[str], env: Mapping[str, str], options: Sequence[str] = ()) -> Subject:
     for word in command[1:]:
         if word.endswith(_SOURCES):
             dictionary.note_file(word)
-    return _subject(Connection(label, command, env), {})
+    return _subject(Connection(label, command, env, options), {})
 
 
 def _subject(connection: Connection, keywords: JsonObject) -> Subject:

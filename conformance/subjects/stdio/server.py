@@ -55,8 +55,8 @@ class _Server:
         name, params = str(request["method"]), request.get("params") or {}
         try:
             if name == "initialize":
-                codec.decode(params, messages.Initialize, name)
-                return {"result": codec.encode(self._hello())}
+                asked = codec.decode(params, messages.Initialize, name).options
+                return {"result": codec.encode(msgspec.structs.replace(self._hello(), options=asked and ()))}
             if name == "reset":
                 self.handles.clear()
                 self.subject.prepare()
@@ -82,7 +82,14 @@ class _Server:
         optional = (each for suite in subject.parts for each in messages.optional_methods(suite))
         offered = tuple(each.name for each in optional if hasattr(subject.parts[each.suite], each.attribute)) or None
         teardown = subject.close is not no_teardown or None
-        return Hello(PROTOCOL_VERSION, tuple(subject.parts), declared, dict(subject.versions), offered, teardown, ())
+        return Hello(
+            PROTOCOL_VERSION,
+            contracts=tuple(subject.parts),
+            capabilities=declared,
+            versions=dict(subject.versions),
+            optional_methods=offered,
+            teardown=teardown,
+        )
 
     def _call(self, method: messages.Method, params: JsonObject) -> Json:
         if method.on_handle and params["handle"] not in self.handles:
