@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from conformance.drawing import one_in, pick, weighted
 from conformance.drawing.hard import Palette, count, hard
 from conformance.drawing.identities import names, near_misses, shifted, workspaces
+from conformance.engine import dictionary
 from conformance.suites.learning import prompts
 from conformance.suites.learning.case import Adopt, Deliver, Recall, Record, Reopen, Scope, Steps
 from conformance.suites.learning.oddities import terms_of
@@ -47,6 +48,7 @@ _ODD_VALUES: dict[str, tuple[object, ...]] = {
 }
 _ODD_FIELDS = st.sampled_from([{field: value} for field, values in _ODD_VALUES.items() for value in values])
 _ITEM_TWISTS = weighted({"none": 10, "twin": 5, "odd": 5, "near-owner": 2, "stray": 2, "same-id": 2, "many-groups": 1})
+_OTHERS = weighted({"near": 8, "word": 3, "empty": 1})
 _ASIDES = weighted({"none": 9, "adopt-any": 2, "adopt-unknown": 1, "reopen": 1})
 _QUESTION_TWISTS = weighted(
     {"none": 5, "identity": 7, "override": 8, "respelled": 4, "missing": 2, "embedded": 3, "exclusion": 2}
@@ -65,7 +67,9 @@ def scopes() -> st.SearchStrategy[Scope]:
 @st.composite
 def step_lists(draw: st.DrawFn) -> Steps:
     palette = Palette(draw, 3)
-    profile, workspace, session = (palette.value("learning.identity", draw(of())) for of in (names, workspaces, names))
+    profile, workspace, session = (
+        palette.value("learning.identity", _identity(draw, of())) for of in (names, workspaces, names)
+    )
     caller = Recall("", profile, workspace, session)
     steps: list[Record | Adopt | Reopen | Recall | Deliver] = []
     items: list[Record] = []
@@ -81,7 +85,7 @@ def step_lists(draw: st.DrawFn) -> Steps:
                 steps.append(Adopt(pick(draw, items).item, draw(_HANDLES)))
             case "adopt-unknown":
                 # A careless core takes the start of a long id for the whole, as git does.
-                steps.append(Adopt(_LONG_ID[:8] if item.id == _LONG_ID else draw(near_misses(item.id or "a"))))
+                steps.append(Adopt(_LONG_ID[:8] if item.id == _LONG_ID else _other(draw, item.id)))
             case "reopen":
                 steps.append(Reopen(draw(_HANDLES)))
         steps += [_question(draw, caller, pick(draw, items[::-1])) for _ in range(pick(draw, range(1, 4)))]
@@ -99,6 +103,22 @@ def step_lists(draw: st.DrawFn) -> Steps:
     )
 
 
+def _identity(draw: st.DrawFn, usual: st.SearchStrategy[str]) -> str:
+    """An item's own may be the odd one of two, since a careless comparison often works in one direction only."""
+    identity = draw(usual)
+    return (_other(draw, identity) or identity) if draw(one_in(5)) else identity
+
+
+def _other(draw: st.DrawFn, identity: str | None) -> str:
+    """A near miss, nothing, or a word to which the core may have given a meaning."""
+    match draw(_OTHERS):
+        case "empty":
+            return ""
+        case "word":
+            return pick(draw, pick(draw, (dictionary.RESERVED, dictionary.words() or dictionary.RESERVED)))
+    return draw(near_misses(identity or "a"))
+
+
 def _every_form(draw: st.DrawFn, caller: Recall, number: int) -> list[Record | Adopt | Recall]:
     """One hard term beside many neighbours. A question writes nothing, so it costs little."""
     term = hard(draw, "learning.override")
@@ -112,6 +132,8 @@ def _item(draw: st.DrawFn, palette: Palette, caller: Recall, earlier: list[Recor
     workspace, session = Scope("workspace", caller.workspace_id), Scope("session", None, caller.session_id)
     scope = pick(draw, (Scope("profile"), workspace, session))
     item_id = palette.value("learning.id", "") or draw(_IDS)
+    if earlier and draw(one_in(6)):
+        item_id = _other(draw, earlier[-1].id) or None
     if any(other.id == item_id for other in earlier):
         item_id = None
     if twist == "twin" and earlier:
@@ -131,7 +153,7 @@ def _item(draw: st.DrawFn, palette: Palette, caller: Recall, earlier: list[Recor
         case "many-groups":
             return replace(item, keyword_groups=tuple((word,) for word in prompts.KEYWORDS[: pick(draw, (6, 12))]))
         case "near-owner":
-            return replace(item, profile_id=draw(near_misses(item.profile_id)))
+            return replace(item, profile_id=_other(draw, item.profile_id))
         case "stray":
             return replace(item, scope=Scope(scope.level, caller.workspace_id, scope.session_id or caller.session_id))
         case "same-id":
@@ -149,7 +171,7 @@ def _question(draw: st.DrawFn, caller: Recall, item: Record, twist: str | None =
         case "identity":
             named = [field for field in ("workspace_id", "session_id") if getattr(item.scope, field)]
             field = pick(draw, ("profile_id", "workspace_id", "session_id", *named, *named))
-            other = None if draw(one_in(8)) else draw(near_misses(getattr(question, field) or "a"))
+            other = None if draw(one_in(8)) else _other(draw, getattr(question, field))
             question = replace(question, **{field: other})
         case "shifted":
             field = "session_id" if item.scope.level == "session" else "workspace_id"
