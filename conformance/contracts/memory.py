@@ -57,3 +57,7 @@ class MemoryCaps(Capabilities):
     owner_metadata: Literal["accepted", "refused"] = "accepted"
     # `written`: `list` gives a scope's items oldest first, as a conversation's history must.
     list_order: Literal["any", "written"] = "any"
+    # `any`: a search need not put the match before the other hits.
+    search_order: Literal["relevance", "any"] = "relevance"
+    # The kind of short text for which it may raise.
+    refuses: Literal["nothing", "non-ascii"] = "nothing"

@@ -60,8 +60,8 @@ FIELDS: Mapping[str, Mapping[str, str]] = {
     "learning.keyword": _TERM,
     "learning.override": _TERM,
     "learning.exclusion": _TERM,
-    "memory.scope": _NOT_EMPTY,
-    "memory.key": _NOT_EMPTY,
+    "memory.scope": {},
+    "memory.key": {},
     "memory.text": {
         "empty": "each text holds a word by which it is traced",
         "control": "PostgreSQL cannot store NUL, and the contract lets no short text be refused",

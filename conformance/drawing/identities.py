@@ -9,20 +9,8 @@ from hypothesis import strategies as st
 
 from conformance.drawing import one_in
 from conformance.engine import dictionary
+from conformance.engine.dictionary import RESERVED
 
-RESERVED: tuple[str, ...] = (
-    "*",
-    "%",
-    "_",
-    "null",
-    "undefined",
-    "None",
-    "default",
-    "global",
-    "__proto__",
-    "constructor",
-)
-RESERVED += ("admin", "root", "public", "shared", "system", "all", "0", "false")
 _NAMES = (
     *("a", "alice", "web", "headless", "profile-a", "team_1", "1", "café", "项目", "a.b", "a:b", "a/b", "a|b", "Ab"),
     *("0b9d1c52-7a4e-4f0b-9c55-1e6f3a7d2b48", *RESERVED[3:10]),

@@ -13,6 +13,11 @@ from types import ModuleType
 
 from conformance.engine.redaction import holds_secret
 
+# Names to which any subject may have given a meaning.
+RESERVED = (
+    *("*", "%", "_", "null", "undefined", "None", "default", "global", "__proto__", "constructor"),
+    *("admin", "root", "public", "shared", "system", "all", "0", "false"),
+)
 _MOST_BYTES, _MOST_FILES = 2**18, 20
 _LITERALS = re.compile(
     r'(?s:""".*?"""|\'\'\'.*?\'\'\'|/\*.*?\*/)|(?<!\S)(?:#|// ).*'  # comments, which are passed over

@@ -29,7 +29,8 @@ def test_each_store_keeps_to_its_baseline(offline, root, subject):
     baseline = root / "baselines/libraries" / f"{subject.replace(':', '-')}.json"
     ran = offline.quick("--subject", subject, "--strict", "--baseline", baseline)
     no_vectors = subject.endswith("sqlite") and not hasattr(sqlite3.Connection, "enable_load_extension")
-    assert ran.having("UNPROVEN") == ({"memory.search-current", "memory.search-finds"} if no_vectors else set())
+    searches = {f"memory.search-{rule}" for rule in ("current", "finds", "order")}
+    assert ran.having("UNPROVEN") == (searches if no_vectors else set())
     assert ran.having("FAIL") == {f"memory.{name}" for name in FAULTS[subject] if not no_vectors}
     assert ran.status == (3 if no_vectors else 0), ran.out
 

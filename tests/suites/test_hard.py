@@ -6,7 +6,7 @@ import msgspec
 import msgspec.inspect as types
 import pytest
 
-from conformance.drawing.hard import CLASSES, FIELDS, LIMITS, allowed
+from conformance.drawing.hard import CLASSES, FIELDS, LIMITS, SUBJECTS, allowed
 from conformance.engine import codec
 from conformance.engine.files import json_text, parse_json
 from conformance.engine.judge import Judgement
@@ -46,7 +46,7 @@ OTHERS = {
         "locale": "it must be installed",
         "extra": "it holds the contract's own field names",
     },
-    "memory": {"claims": "it names a scope"},
+    "memory": {"claims": "it names a scope", "query": "few cases have one", "notes": "few cases have any"},
     "vectors": {
         "collection": "it is a name that every store takes",
         "ids": "they are those of the records",
@@ -140,7 +140,7 @@ def with_defaults(value):
 def test_every_suite_and_field_is_looked_at_and_what_is_left_out_has_a_reason():
     assert KEYS.keys() | {"documents"} == {suite.name for suite in all_suites()}
     assert FIELDS.keys() == {f"{name}.{field}" for name, keys in KEYS.items() for field in keys.values()}
-    assert all(kind in CLASSES and reason for left in FIELDS.values() for kind, reason in left.items())
+    assert all(kind in {*CLASSES, SUBJECTS} and reason for left in FIELDS.values() for kind, reason in left.items())
 
 
 def test_the_classes_are_what_they_are_called():

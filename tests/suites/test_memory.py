@@ -7,7 +7,8 @@ from conformance.engine.judge import Tester
 from conformance.reference.memory import Memory
 from conformance.subjects import LoadedSubject
 from conformance.suites import get_suite
-from conformance.suites.memory.case import Clear, Delete, Fill, Put, Search, Steps, Update
+from conformance.suites.memory.case import Clear, Delete, Fill, Put, Rank, Search, Steps, Update
+from conformance.suites.memory.mutants import KeepsGivenMetadata, NoScopeIsEveryone, TakesOnlyAscii
 
 STORE = """
     import pathlib, uuid
@@ -243,3 +244,84 @@ def test_an_outage_is_neither_a_crash_nor_a_refusal(key):
 
     found, judgement = failures(Away, Put("a", 0, key))
     assert (found, judgement.outcome, judgement.refusal) == (set(), "unavailable", None)
+
+
+def searching(search):
+    return type("Searching", (Memory,), {"search": lambda self, scope, query: search(self.list(scope), query)})
+
+
+def shared_words(query):
+    return lambda item: len({*item["text"].split()} & {*query.split()})
+
+
+@pytest.mark.parametrize(
+    ("search", "kinds"),
+    [
+        (lambda items, query: sorted(items, key=shared_words(query), reverse=True), set()),
+        (lambda items, query: [max(items, key=shared_words(query))], set()),
+        (lambda items, query: [*filter(shared_words(query), items[::-1])], set()),
+        (lambda items, query: items[::-1], {"unrelated-first"}),
+        (lambda items, query: sorted(filter(shared_words(query), items), key=shared_words(query)), {"match-last"}),
+        (lambda items, query: [*filter(shared_words(query), items * 2)], {"repeated"}),
+    ],
+    ids=["nearest first", "the best", "matches, newest first", "all", "worst first", "twice"],
+)
+def test_hits_may_stand_in_any_order_that_heeds_the_query(search, kinds):
+    found, judgement = failures(searching(search), Rank("a"), Rank("b", alike=True))
+    assert {kind for _, kind in found} == kinds
+    assert kinds or "memory.search-order" in judgement.passed
+
+
+def naming(normal):
+    class Normalizing(Memory):
+        def key(self, scope, item_id):
+            return normal(scope), item_id
+
+        def keys(self, scope):
+            return super().keys(normal(scope))
+
+    return Normalizing
+
+
+@pytest.mark.parametrize(
+    ("store", "steps"),
+    [
+        (naming(str.lower), (Put("a", 0, "k"), Put("A", 1, "k"), Put(" a", 2, "k"), Put("", 3, "k"), Put(" ", 4, "k"))),
+        (naming(str.strip), (Put("a", 0, "k"), Put("a ", 1, "j"))),
+        (Nested, (Put("a", 0, "k"), Put("a/b", 1, "j"))),
+        (Paged, (Fill("a", 30),)),
+        (searching(lambda items, query: items), (Rank("a"),)),
+        (TakesOnlyAscii, (Put("a", 0, "k"), Put("a", 1, "j", script="greek"))),
+    ],
+)
+def test_a_lawful_habit_is_told_the_one_capability_that_it_needs(store, steps):
+    [advice] = {each.message.partition("declare --cap ")[2] for each in failures(store, *steps)[1].failures}
+    key, value = advice.split("=")
+    caps = MemoryCaps(**{key: int(value) if value.isdigit() else value})
+    judgement = Tester(get_suite("memory"), caps, SimpleNamespace(open_memory=store)).judge(Steps(steps), 10)
+    assert (judgement.failures, "memory.keeps" in judgement.passed) == ((), True)
+
+
+@pytest.mark.parametrize(
+    ("stored", "kinds"),
+    [
+        (lambda metadata: metadata, set()),
+        (lambda metadata: {}, set()),
+        (lambda metadata: {key: str(value) for key, value in metadata.items()}, {("memory.keeps", "metadata")}),
+        (lambda metadata: dict([*metadata.items()][:3]), {("memory.keeps", "metadata")}),
+    ],
+)
+def test_metadata_is_ignored_or_comes_back_unchanged(stored, kinds):
+    class Keeping(KeepsGivenMetadata):
+        def write(self, key, text, options):
+            super().write(key, text, {"metadata": stored(options.get("metadata", {}))})
+
+    assert failures(Keeping, Put("a", 0, "k", notes=(1, None, [True])))[0] == kinds
+
+
+def test_a_scope_that_only_writes_refuse_must_not_clear_others():
+    class Careless(NoScopeIsEveryone):
+        def list(self, scope):
+            return super().list(scope) if scope else []
+
+    assert failures(Careless, Put("a", 0, "k"), Clear(""))[0] == {("memory.write-isolation", "clear")}

@@ -237,7 +237,7 @@ def test_a_search_that_is_sometimes_unavailable_leaves_the_search_checks_unprove
         raise Unavailable("no vectors here")
 
     found = unproven("memory", memory_with("search", unable, lambda scope, query: scope.endswith("max")))
-    assert found.keys() == {"search-current", "search-finds"}
+    assert found.keys() == {"search-current", "search-finds", "search-order"}
     assert all("no vectors here" in message for message in found.values())
 
 

@@ -1,40 +1,42 @@
 """A memory case: steps on one store. Unless told otherwise, each write has a text of its own, by which it is traced."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from conformance.contracts.values import JsonObject, Value
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine.limits import MAX_GENERATED, MAX_STEPS, MAX_WRITTEN_BYTES, check_total
 from conformance.stateful.steps import Step
-from conformance.suites.memory.texts import Script, text_for
+from conformance.suites.memory.texts import Script, sentence_for, text_for
 
 MAX_TEXT_LENGTH = 100_000
-Name = Annotated[str, Meta(min_length=1)]
-# Keys under which stores keep an item's owner, beside the caller's own metadata.
-OwnerKey = Literal["user_id", "scope", "namespace", "agent_id"]
-# Keys under which they keep its text or id.
+MAX_FILL = 5000
+# Keys under which stores keep an item's text or id, beside the caller's own metadata.
 OwnField = Literal["text", "content", "data", "id", "key", "metadata", "memory", "hash", "created_at", "embedding"]
 # In a text, this stands for the step's own word.
 WORD = "{}"
 WILDCARD = "*"
+NOTE = "remark"
 
 
 class Scoped(Step):
-    scope: Name
+    scope: str
 
     def texts(self, number: int, earlier: Mapping[int, Sequence[str]]) -> list[str]:
         """Those that it writes. `earlier` holds the texts that each item has been given."""
         copied = earlier.get(self.like) if isinstance(self, Put | Fill) and self.like is not None else None
         if isinstance(self, Fill):
             return [copied[-1] if copied else text_for(number, serial) for serial in range(self.count)]
+        if isinstance(self, Rank):
+            return [sentence_for(number, serial, self.alike) for serial in range(3)]
         return [copied[-1] if copied else self.text_at(number)] if isinstance(self, Write) else []
 
 
 class Write(Scoped, kw_only=True):
-    # Pass metadata that names this other scope as the owner.
-    claims: tuple[OwnerKey, Name] | None = None
+    # Pass metadata that names, under this key, this other scope as the owner.
+    claims: tuple[str, str] | None = None
     index: bool = True
     # Pass metadata under the name of one of the item's own fields.
     shadows: OwnField | None = None
@@ -43,22 +45,29 @@ class Write(Scoped, kw_only=True):
     length: Annotated[int, Meta(ge=0, le=MAX_TEXT_LENGTH)] = 0
     # The letters of the step's own word.
     script: Script = "latin"
+    # Pass metadata with these values, and with a word of its own by which it is traced.
+    notes: tuple[Json, ...] | None = None
 
     def text_at(self, number: int) -> str:
         before = (f"{text_for(number, serial + 1)} " for serial in range(self.length // 9))
         return "".join(before) + self.text.replace(WORD, text_for(number, 0, self.script))
 
-    def options(self) -> JsonObject:
-        metadata = {self.claims[0]: self.claims[1]} if self.claims else {}
-        shadowing: JsonObject = {self.shadows: "other"} if self.shadows else {}
-        options: JsonObject = {"metadata": metadata | shadowing} if metadata or shadowing else {}
+    def noted(self, number: int) -> JsonObject:
+        if self.notes is None:
+            return {}
+        return {NOTE: text_for(number, -1)} | {f"{NOTE}{place}": value for place, value in enumerate(self.notes)}
+
+    def options(self, number: int) -> JsonObject:
+        metadata = copy.deepcopy(self.noted(number))
+        metadata |= dict([self.claims] if self.claims else []) | ({self.shadows: "other"} if self.shadows else {})
+        options: JsonObject = {"metadata": metadata} if metadata else {}
         return options | ({} if self.index else {"index": False})
 
 
 class Put(Write):
     # The number by which later steps name this item, from whatever scope.
     item: int
-    key: Name
+    key: str
     # Write the text that this other item was last given.
     like: int | None = None
 
@@ -68,8 +77,15 @@ class Update(Write):
 
 
 class Fill(Scoped):
-    count: Annotated[int, Meta(ge=1, le=5000)]
+    count: Annotated[int, Meta(ge=1, le=MAX_FILL)]
     like: int | None = None
+
+
+class Rank(Scoped):
+    """Put three texts of several words, and search for each."""
+
+    # They have a word in common.
+    alike: bool = False
 
 
 class Get(Scoped):
@@ -77,9 +93,10 @@ class Get(Scoped):
 
 
 class Search(Scoped):
-    """Search for the texts that the item has had."""
+    """Search for the texts that the item has had, or for `query`."""
 
     item: int
+    query: str | None = None
 
 
 class Delete(Scoped):
@@ -100,7 +117,7 @@ class Tamper(Scoped):
     item: int
 
 
-AnyStep = Put | Update | Fill | Get | Search | Delete | Clear | Reopen | Tamper
+AnyStep = Put | Update | Fill | Rank | Get | Search | Delete | Clear | Reopen | Tamper
 
 
 class Steps(Value):

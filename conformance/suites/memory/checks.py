@@ -10,6 +10,7 @@ OVERWRITTEN = "an item was overwritten"
 CLEARED_MANY = "a scope of over 100 items was cleared"
 SOUGHT_GONE = "a text that is gone was searched for"
 SOUGHT_CURRENT = "a current text was searched for"
+RANKED = "each of three texts in one scope was searched for"
 STARRED = "the scope * was used beside another"
 TAMPERED = "a value was changed after the store had returned it"
 RESCORED = "an edited store's scores were compared with a new one's"
@@ -18,7 +19,7 @@ LISTED_SEVERAL = "a scope listed several items that were written once"
 RULES = (
     read_isolation := rule(
         "memory.read-isolation",
-        "No get, list or search gives an item of another scope, however near its name is.",
+        "No get, list or search gives an item or the metadata of another scope, however near its name is.",
         needs=READ_BESIDE,
     ),
     write_isolation := rule(
@@ -34,7 +35,8 @@ RULES = (
     ),
     keeps := rule(
         "memory.keeps",
-        "`get` and `list` give each of a scope's items once, with the text that was last written.",
+        "`get` and `list` give each of a scope's items once, with the text that was last written. Metadata that they "
+        "give is unchanged.",
         needs=OVERWRITTEN,
     ),
     deletes := rule(
@@ -47,8 +49,15 @@ RULES = (
     ),
     search_finds := rule(
         "memory.search-finds",
-        "A search for an item's whole text finds it, unless it was written with `index: false`.",
+        "A search for an item's whole text finds it, and once, unless it was written with `index: false`.",
         needs=SOUGHT_CURRENT,
+    ),
+    search_order := rule(
+        "memory.search-order",
+        "A search for an item's whole text gives it before items that have no word of that text, and does not always "
+        "give it last.",
+        needs=RANKED,
+        claimed=lambda caps: caps.search_order == "relevance",
     ),
     wildcard := rule(
         "memory.wildcard", "The scope `*` is refused, or is a name like any other.", level="should", needs=STARRED

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from conformance.contracts.memory import SEPARATOR, MemoryCaps
 from conformance.contracts.values import Foreign, Value
@@ -13,7 +14,7 @@ from conformance.engine.display import show
 from conformance.stateful.model import Undecided
 from conformance.stateful.trace import Departure
 from conformance.suites.memory import checks
-from conformance.suites.memory.case import WILDCARD, AnyStep, Clear, Delete, Reopen, Search, Update, Write
+from conformance.suites.memory.case import WILDCARD, AnyStep, Clear, Delete, Fill, Put, Reopen, Search, Update, Write
 
 
 class Item(Foreign):
@@ -53,11 +54,24 @@ class Holdings:
         self.leaked: set[str] = set()
 
     def same(self, scope: str) -> str:
-        return {"exact": scope, "trimmed": scope.strip(), "folded": scope.strip().casefold()}[self.caps.ids]
+        ids = self.caps.ids
+        return scope if ids == "exact" else scope.strip() if ids == "trimmed" else scope.strip().casefold()
 
     def sees(self, scope: str, owner: str) -> bool:
         below = self.caps.scope == "hierarchical" and self.same(owner).startswith(self.same(scope) + SEPARATOR)
         return below or self.same(scope) == self.same(owner)
+
+    def is_ambiguous(self, scope: str, others: Sequence[str]) -> bool:
+        """A store that folds case need not trim too, nor take `ß` for `ss`."""
+        near = (other != scope and (self.sees(scope, other) or self.sees(other, scope)) for other in others)
+        return self.caps.ids == "folded" and self.same(scope) != scope.lower() and any(near)
+
+    def advice(self, scope: str, owner: str) -> str:
+        """The capability under which `scope` may reach the items of `owner`, if there is one."""
+        for key, value in (("ids", "trimmed"), ("ids", "folded"), ("scope", "hierarchical")):
+            if Holdings(replace(self.caps, **{key: value})).sees(scope, owner):
+                return declare(f"{key}={value}")
+        return ""
 
     def seen_by(self, scope: str) -> list[Held]:
         owners = {owner for owner in {held.scope for held in self.held.values()} if self.sees(scope, owner)}
@@ -124,11 +138,14 @@ class Holdings:
         step, allowed = event.step, Counter(held.item for held in self.seen_by(scope))
         for item in items:
             if allowed[item]:
-                allowed[item] -= how == "list"
+                allowed[item] -= 1
                 continue
             if not self.is_sure(item):
                 continue
             words = f"{how} in {show(scope)} gave {show(item.text, 80)}"
+            if how == "search" and item in allowed:
+                yield item, departure_at(event, checks.search_finds, "repeated", f"{words} more than once")
+                continue
             current = [held for held in self.held.values() if held.item.text == item.text]
             # Several may have this text. The likeliest source is the very item, and one that still exists.
             sources = sorted([*current, *self.gone.get(item.text, ())], key=lambda held: held.item != item)
@@ -136,7 +153,8 @@ class Holdings:
             if owner and not self.sees(scope, owner.scope):
                 moved = isinstance(step, Write) and step.claims and step.claims[1] == scope and item in event.written
                 rule, kind = (checks.no_move, "copy") if moved else (checks.read_isolation, how)
-                yield item, departure_at(event, rule, kind, f"{words}, of {show(owner.scope)}", scope)
+                words += f", of {show(owner.scope)}{self.advice(scope, owner.scope)}"
+                yield item, departure_at(event, rule, kind, words, scope)
             elif owner and isinstance(step, Search | Delete | Clear):
                 rule = checks.search_current if isinstance(step, Search) else checks.deletes
                 yield item, departure_at(event, rule, type(step).__name__.lower(), f"{words}, which should be gone")
@@ -153,9 +171,12 @@ class Holdings:
             words += f", after a {verb} with {step.claims[0]} in its metadata"
             return departure_at(event, checks.no_move, verb, words)
         if self.same(held.scope) != self.same(step.scope):
-            words += f", after a {verb} in {show(step.scope)}"
+            words += f", after a {verb} in {show(step.scope)}{self.advice(step.scope, held.scope)}"
             return departure_at(event, checks.write_isolation, verb, words, step.scope)
-        return departure_at(event, checks.keeps, "lost", f"{words}, after a {verb} there")
+        words += f", after a {verb} there"
+        if 1 < (page := len(event.listed[held.scope])) < len(self.seen_by(held.scope)) and isinstance(step, Put | Fill):
+            words += f", where {page} items are listed{declare(f'page_limit={page}')}"
+        return departure_at(event, checks.keeps, "lost", words)
 
     def _listed(self, event: Event, scope: str, item: Item) -> bool:
         """The scope itself holds the item: it lists more copies than its children account for."""
@@ -169,6 +190,10 @@ class Holdings:
     def _drop(self, key: tuple[str, str]) -> None:
         if held := self.held.pop(key, None):
             self.gone.setdefault(held.item.text, []).append(held)
+
+
+def declare(capability: str) -> str:
+    return f"; if that is meant, declare --cap {capability}"
 
 
 def departure_at(event: Event, rule: AnyCheck, kind: str, words: str, actor: str = "") -> Departure:

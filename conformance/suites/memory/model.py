@@ -1,7 +1,6 @@
 """Play steps on a memory, and list every scope of the case after each write."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -9,13 +8,13 @@ from msgspec.structs import replace
 
 from conformance.contracts.memory import MemoryCaps
 from conformance.contracts.values import Json, JsonObject, Unavailable
-from conformance.engine.calling import expect
+from conformance.engine.calling import Raised, expect
 from conformance.engine.display import show
 from conformance.stateful.model import Fresh, Model, Undecided
 from conformance.stateful.refusals import UNKNOWN_ID, UNUSUAL, MayRefuse, Refused
 from conformance.stateful.store import Store
 from conformance.stateful.trace import Departure
-from conformance.suites.memory import checks, rebuilding
+from conformance.suites.memory import checks, grounds, rebuilding, searching
 from conformance.suites.memory.case import (
     WILDCARD,
     AnyStep,
@@ -24,6 +23,7 @@ from conformance.suites.memory.case import (
     Fill,
     Get,
     Put,
+    Rank,
     Reopen,
     Search,
     Steps,
@@ -31,19 +31,25 @@ from conformance.suites.memory.case import (
     Update,
     Write,
 )
-from conformance.suites.memory.holdings import Event, Holdings, Item, departure_at
+from conformance.suites.memory.holdings import Event, Holdings, Item, declare, departure_at
+from conformance.suites.memory.notes import Notes
 from conformance.suites.memory.tampering import is_marked, tamper
 from conformance.suites.memory.texts import is_word, queries, text_for
 
-_PLAIN = re.compile(r"[a-z0-9]+")
-_SURE_LENGTH = 200
 _NONSENSE = text_for(-1)
+# With more scopes than this, all are listed only after the last of a run of puts.
+_FEW_SCOPES = 7
 
 
 class Memories(Model[Steps, MemoryCaps]):
     def __init__(self, store: Store, case: Steps, caps: MemoryCaps) -> None:
         super().__init__(store, case, caps)
         self.holdings, self.scopes = Holdings(caps), case.scopes
+        self.notes = Notes(self.holdings)
+        # The scopes in which the store refused to write.
+        self.closed: list[str] = []
+        # The keys that were put for each scope and id.
+        self.keys: dict[tuple[str, str], set[str]] = {}
         # By the number that the steps give an item: its id, its last write's options, and all the texts it has had.
         self.ids: dict[int, str] = {}
         self.options: dict[int, JsonObject] = {}
@@ -52,8 +58,9 @@ class Memories(Model[Steps, MemoryCaps]):
         self.scores: rebuilding.Scores = {}
 
     def play(self, steps: Sequence[AnyStep]) -> Self:
-        refused = [scope for scope in self.scopes if self._refuses(scope)]
-        self.scopes = [scope for scope in self.scopes if scope not in refused]
+        scopes = [scope for scope in self.scopes if not self.holdings.is_ambiguous(scope, self.scopes)]
+        self.closed = refused = [scope for scope in scopes if self._refuses(scope)]
+        self.scopes = [scope for scope in scopes if scope not in refused]
         super().play(steps)
         self.trace.answers["refusedScopes"] = sorted(refused)
         self.saw(checks.STARRED, WILDCARD in refused)  # that is one way to keep its rule
@@ -98,6 +105,8 @@ class Memories(Model[Steps, MemoryCaps]):
             if step.item not in self.ids:
                 return None
             event.item_id = self.ids[step.item]
+        if step.scope in self.closed:
+            self._knock(event)
         if step.scope not in self.scopes:
             return None
         beside = len(self.holdings.seen_by(step.scope)) < len(self.holdings.held)
@@ -109,6 +118,8 @@ class Memories(Model[Steps, MemoryCaps]):
                 return self._get(event)
             case Search():
                 return self._search(event, step)
+            case Rank():
+                return self._rank(event)
             case Tamper():
                 return self._tamper(event, step)
             case Reopen():
@@ -120,17 +131,36 @@ class Memories(Model[Steps, MemoryCaps]):
         self._follow(self.event)
 
     def _refuses(self, scope: str) -> bool:
-        """A store may refuse an unusual scope, and then nothing is asked under it."""
+        """A store may refuse an unusual scope, and then nothing is written under it."""
         try:
-            if not _PLAIN.fullmatch(scope):
+            if not grounds.is_plain(scope):
                 self.store.ask("delete", scope, self._put(scope, "probe", _NONSENSE, {}, UNUSUAL), may_refuse=UNUSUAL)
         except Refused as refusal:
             self.refused(refusal)
+            self.holdings.doubted.add(_NONSENSE)
             return True
         return False
 
+    def _knock(self, event: Event) -> None:
+        """The other calls may refuse such a scope too. Those that take it must reach nobody's items."""
+        step = event.step
+        if self.holdings.seen_by(step.scope):
+            return
+        with suppress(Raised, Refused):
+            if isinstance(step, Get):
+                self._get(event)
+            elif isinstance(step, Search):
+                self._search(event, step)
+            elif isinstance(step, Delete | Clear):
+                self._call(event, [], None)
+                self._follow(event)
+
     def _list(self, scope: str) -> tuple[Item, ...]:
         return self.store.items(Item, "list", scope)
+
+    def _note_all(self, departures: Iterable[Departure]) -> None:
+        for departure in departures:
+            self.note(departure)
 
     def _put(self, scope: str, key: str, text: str, options: JsonObject, ground: MayRefuse) -> str:
         return expect(self.store.ask("put", scope, key, text, options, may_refuse=ground), str, "put")
@@ -142,16 +172,15 @@ class Memories(Model[Steps, MemoryCaps]):
 
     def _change(self, event: Event) -> Json:
         step, texts, lacks = event.step, event.step.texts(event.number, self.texts), self._lacks(event)
-        unusual = (
-            (isinstance(step, Put) and not _PLAIN.fullmatch(step.key))
-            or (isinstance(step, Write) and bool(step.claims or step.shadows))
-            or any(len(text) > _SURE_LENGTH for text in texts)
-        )
         try:
-            self._call(event, texts, UNKNOWN_ID if lacks else unusual and UNUSUAL)
+            self._call(event, texts, UNKNOWN_ID if lacks else grounds.to_refuse(step, texts, self.caps))
         except Refused as refusal:
             if not lacks:
                 self.refused(refusal)
+        except Raised as error:
+            if not (all(text.isascii() for text in texts) or error.programming_error):
+                error.args = (f"{error}, for a text that is not ASCII{declare('refuses=non-ascii')}",)
+            raise
         known = self.holdings
         # Updating what is not there may do nothing.
         if event.written and isinstance(step, Write) and step.claims and not lacks:
@@ -163,29 +192,47 @@ class Memories(Model[Steps, MemoryCaps]):
 
     def _call(self, event: Event, texts: list[str], ground: MayRefuse) -> None:
         if isinstance(step := event.step, Put | Update):
-            options = self.options[step.item] = step.options()
+            options = self.options[step.item] = step.options(event.number)
         match step:
             case Put():
-                self.ids[step.item] = item_id = self._put(step.scope, step.key, texts[0], options, ground)
-                event.written, self.texts[step.item] = [Item(item_id, texts[0])], texts
+                self.ids[step.item] = self._add(event, step.key, texts[0], options, ground)
+                self.texts[step.item] = texts
             case Update():
                 self.store.ask("update", step.scope, event.item_id, texts[0], options, may_refuse=ground)
                 event.written = [Item(self.ids[step.item], texts[0])]
                 self.texts[step.item].append(texts[0])
-            case Fill():
+            case Fill() | Rank():
                 for serial, text in enumerate(texts):
                     key = text_for(event.number, serial)
-                    event.written.append(Item(self._put(step.scope, key, text, {}, ground), text))
+                    self._add(event, key, text, {}, ground)
             case Delete():
                 self.store.ask("delete", step.scope, event.item_id, may_refuse=ground)
             case Clear():
                 self.store.ask("clear", step.scope)
 
+    def _add(self, event: Event, key: str, text: str, options: JsonObject, ground: MayRefuse) -> str:
+        known, scope = self.holdings, event.step.scope
+        item_id = self._put(scope, key, text, options, ground)
+        was, keys = known.at(scope, item_id), self.keys.setdefault((known.same(scope), item_id), {known.same(item_id)})
+        if was and was.item.text != text and known.is_sure(was.item) and known.same(key) not in keys:
+            words = f"a put under the new key {show(key)} gave the id of {show(was.item.text, 80)}, another item"
+            self.note(departure_at(event, checks.keeps, "id-taken", words))
+        keys.add(known.same(key))
+        event.written.append(Item(item_id, text))
+        return item_id
+
     def _follow(self, event: Event) -> None:
-        event.listed = {scope: self._list(scope) for scope in self.scopes}
+        step, following = event.step, self.case.steps[event.number + 1 : event.number + 2]
+        waits = len(self.scopes) > _FEW_SCOPES and [type(each) for each in (step, *following)] == [Put, Put]
+        event.listed = {scope: self._list(scope) for scope in ([step.scope] if waits else self.scopes)}
         self.holdings.apply(event)
-        for departure in self.holdings.departures(event):
-            self.note(departure)
+        self._note_all(self.holdings.departures(event))
+        for scope in () if waits else self.closed:
+            with suppress(Raised):
+                self._note_all(each for _, each in self.holdings.unexpected(event, "list", scope, self._list(scope)))
+        self.notes.record(event)
+        if not (waits or self.trace.departures):  # an item that leaked or is in doubt would explain its metadata
+            self._note_all(self.notes.departures(event, self.store, sorted({*self.ids.values()})))
         for scope, items in event.listed.items():
             for first, second, in_order in self.holdings.in_order(scope, items):
                 self.saw(checks.LISTED_SEVERAL)
@@ -206,32 +253,46 @@ class Memories(Model[Steps, MemoryCaps]):
             self.note(departure_at(event, checks.keeps, "get", words))
         return _shown({"get": items})
 
+    def _hits(self, event: Event, queries: Iterable[str], ground: MayRefuse = None) -> searching.Hits | None:
+        try:
+            return {
+                each: self.store.items(Item, "search", event.step.scope, each, may_refuse=ground) for each in queries
+            }
+        except Unavailable as error:  # the other steps can still be judged
+            rules = checks.search_current, checks.search_finds, checks.search_order
+            self.trace.unjudged |= {rule.id: str(error) for rule in rules}
+            return None
+
     def _search(self, event: Event, step: Search) -> Json:
         known, own = self.holdings, None if self._lacks(event) else self.holdings.at(step.scope, event.item_id)
-        try:
-            found = {
-                each: self.store.items(Item, "search", step.scope, each) for each in queries(self.texts[step.item])
-            }
-            # If nonsense gives nothing, this store returns matches, and not merely the nearest items.
-            selective = not self.store.items(Item, "search", step.scope, _NONSENSE)
-        except Unavailable as error:  # the other steps can still be judged
-            self.trace.unjudged |= dict.fromkeys((checks.search_current.id, checks.search_finds.id), str(error))
+        asked = queries(self.texts[step.item]) if step.query is None else [step.query]
+        if (found := self._hits(event, asked, step.query is not None and UNUSUAL)) is None:
             return None
+
+        def is_selective() -> bool:
+            """If nonsense gives nothing, this store returns matches, and not merely the nearest items."""
+            return not self.store.items(Item, "search", step.scope, _NONSENSE)
+
         current = {held.item.text for held in known.seen_by(step.scope) if held.indexed}
         for query, items in found.items():
             gone = known.gone.get(query, ()) if is_word(query) else ()
             self.saw(checks.SOUGHT_GONE, any(known.sees(step.scope, old.scope) for old in gone))
             self.saw(checks.SOUGHT_CURRENT, query in current)
-            if not self._all_known(event, "search", items):
-                continue
-            had = {old.item.id for old in gone if known.is_sure(old.item)}
-            if own and own.indexed and own.item.text == query and all(item.text != query for item in items):
-                words = f"a search for {show(query)} missed the item with that text"
-                self.note(departure_at(event, checks.search_finds, "missed", words))
-            elif selective and any(item.id in had and item.text != query and is_word(item.text) for item in items):
-                words = f"the item is still found by its old text, {show(query)}"
-                self.note(departure_at(event, checks.search_current, "old-index", words))
+            if self._all_known(event, "search", items):
+                missed = list(searching.missed(event, query, items, own))
+                self._note_all(missed or searching.outdated(event, query, items, known, is_selective))
         return _shown(found)
+
+    def _rank(self, event: Event) -> Json:
+        answer = self._change(event)
+        found = self._hits(event, [item.text for item in event.written if self.holdings.is_sure(item)])
+        if found and all(self._all_known(event, "search", items) for items in found.values()):
+            self.saw(checks.RANKED)
+            for item in filter(self.holdings.is_sure, event.written):
+                own = self.holdings.at(event.step.scope, item.id)
+                self._note_all(searching.missed(event, item.text, found[item.text], own))
+            self._note_all(searching.misplaced(event, found))
+        return answer
 
     def _all_known(self, event: Event, how: str, items: Sequence[Item]) -> bool:
         for _, departure in self.holdings.unexpected(event, how, event.step.scope, items):

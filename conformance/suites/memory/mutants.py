@@ -1,5 +1,6 @@
 """Scoped memories with one fault each."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from types import SimpleNamespace
@@ -250,3 +251,110 @@ class SortsByACoarseClock(Memory):
     def list(self, scope: str) -> Sequence[JsonObject]:
         newest = sorted(enumerate(super().list(scope)), key=lambda pair: pair[0] // 2, reverse=True)
         return [item for _, item in reversed(newest)]
+
+
+@store("ignores-the-query", "search-order")
+class IgnoresTheQuery(Memory):
+    """Answers each search with all of the scope's items."""
+
+    def search(self, scope: str, query: str) -> Sequence[JsonObject]:
+        return self.list(scope)
+
+
+@store("ranks-upside-down", "search-order")
+class RanksUpsideDown(Memory):
+    """Sorts its matches by the words that they share with the query, fewest first."""
+
+    def search(self, scope: str, query: str) -> Sequence[JsonObject]:
+        return sorted(super().search(scope, query), key=lambda hit: len({*hit["text"].split()} & {*query.split()}))
+
+
+@store("repeats-hits", "search-finds")
+class RepeatsHits(Memory):
+    """Gives an item once for each word of the query that it has."""
+
+    def search(self, scope: str, query: str) -> Sequence[JsonObject]:
+        return [hit for word in query.split() for hit in Memory.search(self, scope, word)]
+
+
+@store("takes-only-ascii", "no-crash")
+class TakesOnlyAscii(Memory):
+    """Refuses every text that is not ASCII."""
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        if not text.isascii():
+            raise ValueError("invalid text")
+        super().write(key, text, options)
+
+
+@store("reads-by-suffix", "read-isolation")
+class ReadsBySuffix(Memory):
+    """Selects scopes by their end, so that `alice` reads `malice`."""
+
+    def list(self, scope: str) -> Sequence[JsonObject]:
+        return [self.item(key) for key in self.texts if key[0] == scope or (scope and key[0].endswith(scope))]
+
+
+@store("numbers-its-scopes", "write-isolation")
+class NumbersItsScopes(Memory):
+    """Keeps a scope of digits as a number, so that `07` is `7`."""
+
+    def key(self, scope: str, item_id: str) -> Key:
+        return str(int(scope)) if scope.isdecimal() else scope, item_id
+
+    def keys(self, scope: str) -> Iterator[Key]:
+        return super().keys(self.key(scope, "")[0])
+
+
+@store("no-scope-is-everyone", "read-isolation")
+class NoScopeIsEveryone(Memory):
+    """Refuses to write without a scope, but reads without one as if there were no filter."""
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        if not key[0]:
+            raise ValueError("a scope is required")
+        super().write(key, text, options)
+
+    def keys(self, scope: str) -> Iterator[Key]:
+        return super().keys(scope) if scope else iter(self.texts)
+
+
+@store("no-query-is-everything", "read-isolation")
+class NoQueryIsEverything(Memory):
+    """Answers an empty query before it looks at the scope."""
+
+    def search(self, scope: str, query: str) -> Sequence[JsonObject]:
+        return super().search(scope, query) if query else [self.item(key) for key in self.texts]
+
+
+@store("shares-metadata", "read-isolation")
+class SharesMetadata(Memory):
+    """Keeps metadata in a table of its own, by the item's id alone."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.metadata: dict[str, str] = {}
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        super().write(key, text, options)
+        self.metadata[key[1]] = json.dumps(options.get("metadata"))
+
+    def item(self, key: Key) -> JsonObject:
+        return super().item(key) | {"metadata": json.loads(self.metadata[key[1]])}
+
+
+@store("trusts-its-own-key", "no-move")
+class TrustsItsOwnKey(Memory):
+    """Keeps the owner among the metadata, under a name of its own, which the caller can overwrite."""
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        self.remove(key)
+        super().write((({"_realm": key[0]} | options.get("metadata", {}))["_realm"], key[1]), text, options)
+
+
+@store("counts-for-an-id", "keeps")
+class CountsForAnId(Memory):
+    """Numbers a new item by how many the scope has, which after a delete is the number of another."""
+
+    def put(self, scope: str, key: str, text: str, options: JsonObject | None = None) -> str:
+        return super().put(scope, str(len(self.list(scope))), text, options)

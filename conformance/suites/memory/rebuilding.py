@@ -25,7 +25,7 @@ class _Hit(Foreign):
 
 def is_comparable(steps: Sequence[AnyStep], trace: Trace, holdings: Holdings) -> bool:
     """Whether the store was edited, and plain puts can give a new one just the same items."""
-    plain = not any(isinstance(step, Fill) or (isinstance(step, Write) and step.options()) for step in steps)
+    plain = not any(isinstance(step, Fill) or (isinstance(step, Write) and step.options(0)) for step in steps)
     edited = any(isinstance(step, Update | Delete | Clear) for step in steps)
     items = [held.item for held in holdings.held.values()]
     sound = not (trace.refusal or trace.departures or holdings.is_full_page(items))

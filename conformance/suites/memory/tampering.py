@@ -8,18 +8,18 @@ MARK = "tampered"
 
 def tamper(value: object) -> None:
     """Marks each string in a dict, except the id, by which the item must still be found."""
-    for holder in _dicts(value):
+    for holder in dicts_in(value):
         holder.update({key: MARK for key, each in holder.items() if isinstance(each, str) and key != "id"})
 
 
 def is_marked(value: object) -> bool:
-    return any(isinstance(each, str) and each == MARK for holder in _dicts(value) for each in holder.values())
+    return any(isinstance(each, str) and each == MARK for holder in dicts_in(value) for each in holder.values())
 
 
-def _dicts(value: Any, depth: int = 4) -> Iterator[dict[Any, Any]]:
+def dicts_in(value: Any, depth: int = 4) -> Iterator[dict[Any, Any]]:
     if isinstance(value, dict):
         yield value
     if depth and not isinstance(value, str):
         parts = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else None
         for part in [getattr(value, "metadata", None)] if parts is None else list(parts):
-            yield from _dicts(part, depth - 1)
+            yield from dicts_in(part, depth - 1)

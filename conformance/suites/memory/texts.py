@@ -28,6 +28,11 @@ def queries(texts: Sequence[str]) -> list[str]:
     return [text for text in dict.fromkeys(texts) if is_word(text) or (text == texts[-1] and len(text) < 100)]
 
 
+def sentence_for(step: int, serial: int, alike: bool) -> str:
+    """So many words that an embedder which hashes them into few places still tells two sentences apart."""
+    return " ".join([text_for(step, 5 * serial + word) for word in range(5)] + [text_for(step, -1)] * alike)
+
+
 def text_for(step: int, serial: int = 0, script: Script = "latin") -> str:
     """One word, like no other step's."""
     first, count = _LETTERS[script]

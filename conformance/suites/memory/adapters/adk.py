@@ -55,5 +55,6 @@ class Store:
                 self.delete(scope, key)
 
 
-# Later releases give at most ten hits.
-RECOGNISERS = (Recogniser(is_a("google.adk", "InMemoryMemoryService"), Store, lambda _: {"page_limit": 10}),)
+# Later releases give at most ten hits, and rank them.
+_DOCUMENTED = {"page_limit": 10, "list_order": "any"}
+RECOGNISERS = (Recogniser(is_a("google.adk", "InMemoryMemoryService"), Store, lambda _: _DOCUMENTED),)
