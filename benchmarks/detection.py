@@ -30,11 +30,11 @@ from conformance.engine.pace import TOO_SLOW
 from conformance.engine.results import Finding
 from conformance.engine.supervisor import Supervisor
 from conformance.mutants import all_mutants
+from conformance.register import all_suites
 from conformance.runner.run import planned, run, searches
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.subjects import LoadedSubject
-from conformance.suites import all_suites
 from conformance.suites.chunking.case import Split
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.rendering import outline_of

@@ -27,11 +27,11 @@ from conformance.contracts.values import Value
 from conformance.engine.backend import BACKEND
 from conformance.engine.judge import Tester
 from conformance.engine.scratch import Scratch
+from conformance.register import suite_names
 from conformance.runner.run import planned
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 from conformance.subjects import LoadedSubject
-from conformance.suites import suite_names
 
 KIT = [sys.executable, "-m", "conformance"]
 SECONDS_A_ROUND = 6

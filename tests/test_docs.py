@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from typer.main import get_command
 
 from conformance.cli.app import app
-from conformance.suites import all_suites
+from conformance.register import all_suites
 from conformance.suites.retrieval import admission
 
 ROOT = Path(__file__).parent.parent

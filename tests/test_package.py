@@ -13,8 +13,8 @@ import yaml
 
 from conformance.engine import codec
 from conformance.mutants import all_mutants
+from conformance.register import all_suites
 from conformance.schemas import schemas
-from conformance.suites import all_suites
 
 CHECKS = [check for suite in all_suites() for check in suite.checks]
 SDIST = {

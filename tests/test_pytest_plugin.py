@@ -86,7 +86,7 @@ def test_a_known_failure_is_expected_until_it_is_fixed(kit):
 
 def test_the_other_outcomes(kit):
     from conformance.mutants import all_mutants
-    from conformance.suites import get_suite
+    from conformance.register import get_suite
 
     should = {check.id for check in get_suite("chunking").checks if check.level == "should"}
     name, check = next((name, mutant.check) for name, mutant in all_mutants().items() if mutant.check in should)

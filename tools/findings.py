@@ -4,8 +4,8 @@ from pathlib import Path
 
 from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
+from conformance.register import get_suite
 from conformance.runner.baseline import Known, read_baseline
-from conformance.suites import get_suite
 
 ROOT = Path(__file__).resolve().parent.parent
 BY_DESIGN = "By design"

@@ -5,8 +5,8 @@ from itertools import groupby
 from findings import BY_DESIGN, ROOT, Finding, Preset, read
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from conformance.register import all_suites
 from conformance.reports.markdown import code_span, table
-from conformance.suites import all_suites
 
 LEVELS = {check.id: check.level for suite in all_suites() for check in suite.checks}
 INTRODUCTION = """# Findings

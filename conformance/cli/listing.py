@@ -15,8 +15,8 @@ def listing(
 ) -> None:
     from conformance.engine.files import json_text, write_text
     from conformance.mutants import all_mutants
+    from conformance.register import broken_suites, get_suite, suite_names
     from conformance.runner.settings import Settings
-    from conformance.suites import broken_suites, get_suite, suite_names
 
     settings = Settings(**given)
     known = [check for name in suites or suite_names() for check in get_suite(name).checks]

@@ -11,8 +11,8 @@ from conformance.engine.results import CheckResult, Report
 from conformance.pytest_plugin import PARAMETER, ConformanceWarning
 from conformance.pytest_plugin.plan import Planned
 from conformance.pytest_plugin.running import Ran, first_to_meet, shared_run
+from conformance.register import get_suite
 from conformance.reports.wording import finding_lines
-from conformance.suites import get_suite
 
 
 def conclude(test: Planned, request: pytest.FixtureRequest, temporary: pytest.TempPathFactory) -> None:

@@ -16,9 +16,9 @@ from conformance.engine.files import json_text, write_text
 from conformance.engine.redaction import redacted
 from conformance.engine.results import Report
 from conformance.pytest_plugin.plan import Planned
+from conformance.register import get_suite
 from conformance.runner.run import NothingClaimed, run, snapshot
 from conformance.runner.settings import Settings
-from conformance.suites import get_suite
 
 
 class Ran(Value):

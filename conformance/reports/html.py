@@ -7,9 +7,9 @@ from conformance.engine.display import plural, show, visible
 from conformance.engine.files import json_text
 from conformance.engine.results import Finding, Report
 from conformance.engine.suite import TextSuite
+from conformance.register import all_suites
 from conformance.reports.merge import Comparison
 from conformance.reports.wording import case_counts, excused, finding_notes, label, rounded, severity, verdict_words
-from conformance.suites import all_suites
 
 
 def html_page(result: Report | Comparison) -> str:

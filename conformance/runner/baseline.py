@@ -19,9 +19,9 @@ from conformance.engine.judge import Fault, Judgement
 from conformance.engine.known import GENERATED, Entry, bulk, case_digest
 from conformance.engine.strangers import Inquiry
 from conformance.engine.supervisor import Supervisor
+from conformance.register import all_suites, get_suite
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.session import Session, SuiteRun, Task
-from conformance.suites import all_suites, get_suite
 
 BUILTIN = "builtin:"
 # Looking for other faults among the excused cases takes this share of the run's time, or at least these seconds.

@@ -17,13 +17,13 @@ from conformance.engine.files import write_text
 from conformance.engine.results import CheckResult, Finding, Verdict
 from conformance.engine.suite import TextSuite
 from conformance.engine.supervisor import Supervisor
+from conformance.register import get_suite
 from conformance.reports.cuts import FAILED, CorpusSnapshot, FileCuts, cuts_of, described, snapshot_text
 from conformance.reports.snapshots import Snapshots, suite_folder
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.locking import Lock
 from conformance.runner.session import Session, Task
 from conformance.runner.snapshot_keys import Key
-from conformance.suites import get_suite
 
 # The worker reads and chunks this many files for one order, since a round trip costs about as much as a small file.
 _BATCH = 64

@@ -11,11 +11,11 @@ from conformance.engine.errors import UsageError
 from conformance.engine.mutant import Mutant
 from conformance.engine.results import Finding, Verdict
 from conformance.mutants import mutants_of
+from conformance.register import get_suite, suite_names
 from conformance.runner.fixed import FixedRun
 from conformance.runner.run import chosen_seed, searches
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
-from conformance.suites import get_suite, suite_names
 
 # Mutants are as quick as the reference, so one that hangs need not be waited for long.
 _TIMEOUT = 2.0

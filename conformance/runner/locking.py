@@ -10,13 +10,13 @@ from conformance.engine.display import plural
 from conformance.engine.files import shipped
 from conformance.engine.results import CheckResult, Finding, Verdict
 from conformance.engine.suite import snapshot_check
+from conformance.register import all_suites, broken_suites
 from conformance.reports.snapshots import Snapshots, subject_folder
 from conformance.runner.saving import command
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings, find_config
 from conformance.runner.snapshot_keys import Key
 from conformance.runner.spelling import spellings
-from conformance.suites import all_suites, broken_suites
 
 
 class Lock:

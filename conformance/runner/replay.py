@@ -17,11 +17,11 @@ from conformance.engine.redaction import redacted
 from conformance.engine.results import CheckResult, Report, SavedCase
 from conformance.engine.suite import REFUSED, AnySuite, TextSuite
 from conformance.engine.supervisor import Supervisor
+from conformance.register import all_suites, get_suite
 from conformance.reports.wording import promise
 from conformance.runner.interruption import finishing, interruptible
 from conformance.runner.session import Session, SuiteRun
 from conformance.runner.settings import Settings
-from conformance.suites import all_suites, get_suite
 
 SHRINK_SECONDS = 120.0
 Saved = tuple[Path, SavedCase, Value]

@@ -15,6 +15,7 @@ from conformance.engine.display import plural
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.known import GENERATED
 from conformance.engine.results import Report
+from conformance.register import all_suites
 from conformance.runner import habits
 from conformance.runner.baseline import Baseline
 from conformance.runner.baseline_update import BaselineUpdate
@@ -25,7 +26,6 @@ from conformance.runner.interruption import finishing, interruptible
 from conformance.runner.locking import unserved_snapshots
 from conformance.runner.session import Session, SuiteRun, Task
 from conformance.runner.settings import PROFILES, Settings, find_config, load_settings
-from conformance.suites import all_suites
 
 # Told of the suites' runs and of how many cases each plans, for a progress display to poll.
 Watcher = Callable[[list[tuple[SuiteRun, int | None]]], None]

@@ -26,11 +26,10 @@ from conformance.engine.results import CheckResult, CorpusResult, Finding, Repor
 from conformance.engine.suite import TextSuite
 from conformance.engine.supervisor import Cancelled, Supervisor
 from conformance.engine.worker import Identity
-from conformance.register import overridden
+from conformance.register import broken_suites, capabilities, get_suite, overridden, suite_names, summaries
 from conformance.runner.findings import FindingFiles
 from conformance.runner.settings import PROFILES, Settings
 from conformance.subjects import LoadedSubject
-from conformance.suites import broken_suites, capabilities, get_suite, suite_names, summaries
 
 T = TypeVar("T")
 Task = Callable[[Supervisor], None]

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from conformance.register import summaries
 from conformance.runner.settings import Settings
-from conformance.suites import summaries
 
 
 def plain_spelling(subject: str, settings: Settings) -> str:

@@ -9,11 +9,11 @@ import msgspec
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.results import Report, SavedCase
+from conformance.register import all_suites
 from conformance.reports.cuts import CorpusSnapshot
 from conformance.reports.merge import Comparison
 from conformance.runner.baseline import BaselineFile
 from conformance.schemas.protocol import protocol_schema
-from conformance.suites import all_suites
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
 from conformance.tiers.dsh.acceptance.manifest import Manifest, Scenarios

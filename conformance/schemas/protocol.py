@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from conformance.contracts.values import JsonObject
+from conformance.register import suite_names
 from conformance.subjects.stdio.messages import Hello, Initialize, Params, methods_of
-from conformance.suites import suite_names
 
 _ENVELOPE = {"jsonrpc": {"const": "2.0"}, "id": {"type": ["integer", "string"]}}
 _FLAG = {"type": "boolean"}

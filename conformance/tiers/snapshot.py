@@ -4,11 +4,11 @@ from msgspec.structs import replace
 
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.results import Report
+from conformance.register import suite_names
 from conformance.reports.merge import merge_all
 from conformance.runner import run
 from conformance.runner.interruption import interruptible
 from conformance.runner.settings import Settings
-from conformance.suites import suite_names
 from conformance.tiers.dsh.acceptance import decision
 
 _DECISION = "acceptance"

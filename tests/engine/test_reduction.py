@@ -3,7 +3,7 @@ import time
 
 from conformance.engine.judge import Failure, Judgement, Tester
 from conformance.engine.reduction import Reduction
-from conformance.suites import get_suite
+from conformance.register import get_suite
 from conformance.suites.chunking.case import Split
 
 SUITE = get_suite("chunking")

@@ -7,11 +7,11 @@ import pytest
 
 from conformance.engine import codec
 from conformance.reference.learning import create_learning_store
+from conformance.register import get_suite
 from conformance.reports.merge import read_reports
 from conformance.reports.snapshots import Snapshots
 from conformance.runner.baseline import read_baseline
 from conformance.runner.replay import read_case
-from conformance.suites import get_suite
 from conformance.suites.pool import fixture as pool
 from conformance.suites.retrieval import fixture as retrieval
 from conformance.tiers.a3s.embeddings.matrix import read_matrix

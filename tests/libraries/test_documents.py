@@ -8,8 +8,8 @@ import pytest
 from conformance.engine import judge
 from conformance.engine.errors import UsageError
 from conformance.reference.documents import split_document
+from conformance.register import capabilities, get_suite
 from conformance.subjects import LoadedSubject, python
-from conformance.suites import capabilities, get_suite
 from conformance.suites.documents.case import Document
 
 libraries = pytest.mark.libraries

@@ -2,11 +2,11 @@ import pytest
 from syrupy.extensions.json import JSONSnapshotExtension
 
 from conformance.engine.errors import UsageError
+from conformance.register import suite_names
 from conformance.reports.snapshots import differences, stored_form
 from conformance.runner.fixed import FixedRun
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
-from conformance.suites import suite_names
 from conformance.tiers.snapshot import snapshot
 
 LOCKED = [("reference", suite) for suite in suite_names()] + [

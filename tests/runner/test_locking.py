@@ -5,10 +5,10 @@ import json
 import pytest
 
 from conformance.engine.errors import UsageError
+from conformance.register import capabilities, get_suite
 from conformance.runner.run import run, snapshot
 from conformance.runner.settings import Settings
 from conformance.runner.snapshot_keys import snapshot_key
-from conformance.suites import capabilities, get_suite
 from conformance.suites.chunking.case import Split
 
 BOTH = """

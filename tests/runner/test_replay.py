@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from conformance.engine import codec
-from conformance.suites import all_suites
+from conformance.register import all_suites
 
 CASE = {"suite": "chunking", "check": "chunking.size-bound", "input": {"text": "abcd", "size": 2, "overlap": 0}}
 TOO_WIDE = "size += size > 0"

@@ -12,9 +12,9 @@ from conformance.engine.excerpts import path_in_script
 from conformance.engine.judge import Tester
 from conformance.engine.results import Finding
 from conformance.engine.supervisor import Supervisor
+from conformance.register import capabilities, get_suite
 from conformance.runner.reproduction import reproduce
 from conformance.subjects import LoadedSubject, versions
-from conformance.suites import capabilities, get_suite
 
 TEXT = {"text": "a'\"\\é", "size": 2, "overlap": 0}
 STORE = """

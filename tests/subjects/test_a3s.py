@@ -8,9 +8,9 @@ import pytest
 
 from conformance.contracts.values import Unavailable
 from conformance.engine.errors import UsageError
+from conformance.register import capabilities, get_suite
 from conformance.runner.baseline import read_baseline
 from conformance.subjects import LoadedSubject, resolve
-from conformance.suites import capabilities, get_suite
 from conformance.suites.retrieval.case import Refresh
 from conformance.suites.retrieval.presets.a3s import watching
 from conformance.suites.retrieval.presets.a3s.releases import capabilities_of

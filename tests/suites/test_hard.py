@@ -11,9 +11,9 @@ from conformance.engine import codec
 from conformance.engine.files import json_text, parse_json
 from conformance.engine.judge import Judgement
 from conformance.engine.search import Search, search
+from conformance.register import all_suites, get_suite
 from conformance.runner.run import searches
 from conformance.runner.settings import Settings
-from conformance.suites import all_suites, get_suite
 
 # For each suite: the keys of a case's JSON that hold free text, and the catalogue's field for each.
 KEYS = {

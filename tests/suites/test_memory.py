@@ -5,8 +5,8 @@ import pytest
 from conformance.contracts.memory import MemoryCaps
 from conformance.engine.judge import Tester
 from conformance.reference.memory import Memory
+from conformance.register import get_suite
 from conformance.subjects import LoadedSubject
-from conformance.suites import get_suite
 from conformance.suites.memory.case import Clear, Delete, Fill, Put, Rank, Search, Steps, Update
 from conformance.suites.memory.mutants import KeepsGivenMetadata, NoScopeIsEveryone, TakesOnlyAscii
 

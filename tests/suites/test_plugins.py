@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from conformance.engine.errors import UsageError
+from conformance.register import capabilities, get_suite
 from conformance.runner.settings import load_settings
-from conformance.suites import capabilities, get_suite
 
 KEEPS_THE_TAIL = """
     def truncate(messages, budget):

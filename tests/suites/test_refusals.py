@@ -16,8 +16,8 @@ from conformance.engine.judge import Tester
 from conformance.engine.tally import Tally
 from conformance.reference import digest, learning, pool, retrieval
 from conformance.reference.memory import Memory
+from conformance.register import get_suite, suite_names
 from conformance.subjects.stdio.peer import RemoteError
-from conformance.suites import get_suite, suite_names
 from conformance.suites.learning.case import Adopt, Recall, Record, Scope
 from conformance.suites.learning.case import Steps as Lessons
 from conformance.suites.learning.store_checks import SELF_ADOPTING

@@ -12,7 +12,7 @@ from conformance.contracts.values import Capabilities
 from conformance.engine.errors import UsageError
 from conformance.engine.judge import Tester
 from conformance.reference import learning, retrieval
-from conformance.suites import get_suite
+from conformance.register import get_suite
 from conformance.suites.learning import case as learning_case
 from conformance.suites.retrieval.case import Delete, Open, Search, Steps, Write
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from conformance.contracts.vectors import Metric, VectorCaps
-from conformance.suites import capabilities, get_suite, overridden
+from conformance.register import capabilities, get_suite, overridden
 
 
 def chosen_metric(overrides: Mapping[str, object], default: Metric) -> Metric:

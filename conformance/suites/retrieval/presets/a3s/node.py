@@ -9,10 +9,10 @@ from conformance.contracts.chunking import ChunkerCaps
 from conformance.contracts.retrieval import Embed, RetrievalEngine, RetrievalSession
 from conformance.contracts.values import Json, JsonObject
 from conformance.engine.errors import UsageError, suggest
+from conformance.register import capabilities, get_suite, overridden
 from conformance.subjects.stdio.connection import Connection
 from conformance.subjects.stdio.remote import Remote, connect
 from conformance.subjects.subject import Subject
-from conformance.suites import capabilities, get_suite, overridden
 from conformance.suites.retrieval.presets.a3s.releases import capabilities_of
 from conformance.suites.retrieval.presets.a3s.watching import Watch, quiet_seconds
 
