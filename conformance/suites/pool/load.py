@@ -5,35 +5,29 @@ import threading
 from conformance.stateful.overlap import at_once
 from conformance.suites.pool.case import Load
 from conformance.suites.pool.handle import Handle
-from conformance.suites.pool.trace import Sample
+from conformance.suites.pool.trace import LoadResult
 
 
-class LoadThreads:
-    def __init__(self, pool: Handle, load: Load, when: str) -> None:
-        self.pool, self.load, self.when = pool, load, when
-        self.granted = self.peak = self._holding = 0
-        self.samples: list[tuple[Sample, int]] = []
-        self._lock, self._barrier = threading.Lock(), threading.Barrier(load.threads)
+def run_load(pool: Handle, load: Load, step: int, held: int) -> LoadResult:
+    result, holding = LoadResult(step, held, load.threads), 0
+    lock, barrier = threading.Lock(), threading.Barrier(load.threads)
 
-    def run(self) -> None:
-        at_once(self._work, self.load.threads, self._barrier)
+    def work(_: int) -> None:
+        nonlocal holding
+        for turn in range(load.rounds + 1):
+            got, together = pool.reserve(), turn == 0
+            # Counted after the reserve and before the release, so the count is never above the truth.
+            with lock:
+                holding += got
+                result.granted += got and together
+                result.peak = max(result.peak, holding)
+            result.samples.append((pool.sample(f"during step {step}"), int(got)))
+            if together:  # nobody releases until all have asked, so the number of grants is exact
+                barrier.wait()
+            if got:
+                with lock:
+                    holding -= 1
+                pool.release()
 
-    def _work(self, _: int) -> None:
-        self._round(together=True)
-        for _ in range(self.load.rounds):
-            self._round(together=False)
-
-    def _round(self, *, together: bool) -> None:
-        got = self.pool.reserve()
-        # Counted after the reserve and before the release, so the count is never above the truth.
-        with self._lock:
-            self._holding += got
-            self.granted += got and together
-            self.peak = max(self.peak, self._holding)
-        self.samples.append((self.pool.sample(self.when), int(got)))
-        if together:  # nobody releases until all have asked, so the number of grants is exact
-            self._barrier.wait()
-        if got:
-            with self._lock:
-                self._holding -= 1
-            self.pool.release()
+    at_once(work, load.threads, barrier)
+    return result

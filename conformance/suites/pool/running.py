@@ -6,8 +6,8 @@ from conformance.engine.refusals import is_refusal
 from conformance.suites.pool.case import Load, PoolCase, Read, Release, Reserve
 from conformance.suites.pool.handle import Handle
 from conformance.suites.pool.listener import Listener
-from conformance.suites.pool.load import LoadThreads
-from conformance.suites.pool.trace import Attempt, LoadResult, Trace
+from conformance.suites.pool.load import run_load
+from conformance.suites.pool.trace import Attempt, Trace
 
 
 def run(subject: PoolOpener, case: PoolCase) -> Trace:
@@ -57,11 +57,9 @@ def _run_steps(pool: Handle, case: PoolCase, trace: Trace) -> None:
                 pool.release()
                 held -= 1
             case Load() if pool.reservable:
-                (threads := LoadThreads(pool, step, f"during step {number}")).run()
+                trace.loads.append(run_load(pool, step, number, held))
                 attempts += step.threads * (step.rounds + 1)
                 trace.samples.append(pool.sample(f"after step {number}", held, attempts))
-                samples = tuple(threads.samples)
-                trace.loads.append(LoadResult(number, held, step.threads, threads.granted, threads.peak, samples))
     for _ in range(held):
         pool.release()
     trace.samples += [pool.sample("at the end", 0, attempts) for _ in range(case.limits.sample_limit + 1)]

@@ -34,17 +34,18 @@ class Attempt(Value):
     granted: bool
 
 
-class LoadResult(Value):
+@dataclass
+class LoadResult:
     """One load step."""
 
     step: int
     held: int
     threads: int
     # The slots given when all threads asked at once, and the most that the threads held at any time.
-    granted: int
-    peak: int
+    granted: int = 0
+    peak: int = 0
     # Each with the slots that its own thread held.
-    samples: tuple[tuple[Sample, int], ...]
+    samples: list[tuple[Sample, int]] = field(default_factory=list)
 
 
 @dataclass
