@@ -66,7 +66,7 @@ class LoadedSubject:
         GIVEN_SUMMARIES.update(summaries or {})
         dictionary.forget()
         self._defaults = {name: values[0] for name, values in (vary or {}).items()}
-        self._overrides, self._teardown = overrides, ExitStack()
+        self._overrides, self._teardown, self._is_mutant = overrides, ExitStack(), spec.startswith("mutant:")
         self._loaded = subject = resolve(spec, overrides, suites, self._defaults)
         self._teardown.callback(subject.close)
         self.prepare, self.close = subject.prepare, self._teardown.close
@@ -122,7 +122,7 @@ class LoadedSubject:
     def _made(self, name: str, assumed: JsonObject, options: JsonObject) -> Tester:
         suite, subject = get_suite(name), self._configured(options) if options else self.subject
         # A mutant's capabilities are not its target's own.
-        own = subject.capabilities or self.subject.capabilities
+        own = self.subject.capabilities if self._is_mutant else subject.capabilities
         caps = capabilities(suite, overridden(own, {**self._overrides, **assumed}))
         suite.set_up(subject.parts[name], caps)
         configure = partial(self._tester, name, assumed)

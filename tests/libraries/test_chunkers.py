@@ -10,7 +10,7 @@ pytestmark = pytest.mark.libraries
 
 # Each preset, with the `must` checks that its pinned release is known to fail.
 FAULTS = {
-    "langchain:recursive": {"offsets-cover"},
+    "langchain:recursive": {"offsets-cover", "verbatim"},
     "langchain:words": {"offsets-match"},
     "langchain:character": {"verbatim", "offsets-cover"},
     "llama-index:sentence": {"offsets-match", "offsets-cover"},
@@ -53,6 +53,8 @@ def test_each_chunker_keeps_to_its_baseline_and_its_snippets_reproduce(kit, root
 
     paths, endings = [], []
     for finding in (finding for check in failed for finding in check["findings"]):
+        if "options" in finding["input"]:
+            continue  # only a worker can write its script, and a known finding starts none
         snippet = finding["snippet"]
         assert snippet.isascii()
         assert "conformance" not in snippet
@@ -72,3 +74,8 @@ def test_a_missing_library_gets_its_install_command(monkeypatch, name, module, p
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(UsageError, match=f"pip install {package}$"):
         presets.load(name, "")
+
+
+def test_haystack_gives_a_chunk_for_each_piece_of_a_splitting_function():
+    split = presets.load("haystack", "", "split_by=function").parts["chunking"].split
+    assert [chunk["text"] for chunk in split("rainwind", 4, 0)] == ["rain", "wind"]

@@ -16,7 +16,7 @@ from conformance.engine.files import shipped
 from conformance.engine.habits import Habit
 from conformance.engine.results import Finding
 from conformance.engine.suite import REFUSED, Adapted, Piece, TextSuite
-from conformance.suites.chunking import a3s, adapting, checks, effects, languages, neighbours, running
+from conformance.suites.chunking import a3s, adapting, calls, checks, effects, languages, neighbours, running
 from conformance.suites.chunking.advice import advice
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.pieces import pieces
@@ -39,7 +39,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     contract = Chunker
     case_type = Split
     caps_type = ChunkerCaps
-    rules = (*checks.RULES, *effects.RULES, *neighbours.RULES)
+    rules = (*checks.RULES, *effects.RULES, *neighbours.RULES, *calls.RULES)
     examples = 2000
     order = 1
     listing = shipped("fixtures") / "chunking.json"
@@ -98,6 +98,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
             yield REFUSED
         if trace.has_offsets:
             yield checks.OFFSETS
+        yield from calls.situations(trace)
         yield from effects.situations(case, trace)
         if len(trace.texts) < 2:
             return
@@ -126,7 +127,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     def simpler(self, case: Split, caps: ChunkerCaps) -> Iterator[Split]:
         text, size, overlap = case.text, case.size, case.overlap
         if case.other:
-            yield Split(case.other.text, case.other.size, case.other.overlap)
+            yield Split(case.other.text, case.other.size, case.other.overlap, options=case.options)
         for small in range(1, min(size, 7)):
             yield from (replace(case, size=small, overlap=shared) for shared in range(min(small, overlap) + 1))
         if size < 2:
@@ -191,7 +192,10 @@ def _few_words(case: Split) -> Iterator[Split]:
     for count in (2, 3) if len(words) <= 24 else ():
         for start in range(len(words) - count + 1):
             text = "".join(words[start : start + count])
-            yield from (Split(text, size, min(case.overlap, size - 1)) for size in range(1, min(case.size, 5)))
+            yield from (
+                replace(case, text=text, size=size, overlap=min(case.overlap, size - 1))
+                for size in range(1, min(case.size, 5))
+            )
 
 
 def _distinct(atoms: str | list[str], least: int = 2) -> bool:

@@ -1,6 +1,7 @@
 """Takes as a chunker a `split` whose options go by keyword, or a function that makes a library's splitter."""
 
 import inspect
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,6 +17,7 @@ from conformance.suites.chunking.adapters import (
     langchain,
     llama_index,
     semantic_text_splitter,
+    split_by,
 )
 from conformance.suites.recognising import Recogniser, recognise
 from conformance.suites.signatures import parameters
@@ -61,13 +63,16 @@ def _made_by(make: Any) -> Adapted:
         raise UsageError(
             f"it returned a {type(splitter).__name__}; a function of size and overlap must return {_SPLITTERS}"
         )
-    length = call(found.length, splitter)
-    characters, adapted = call(counts_characters, length), found.adapted("split", make, splitter)
-    if characters:
-        return adapted
-    counting = f"count_tokens = {found.length.__name__}(subject({_SIZE}, {_OVERLAP}))\n"
-    return Adapted(
-        SimpleNamespace(**vars(adapted.part), count_tokens=length),
-        f"{adapted.source}{excerpt(found.length)}\n\n{counting}",
-        {"size_unit": "token", **adapted.capabilities},
-    )
+    adapted = found.adapted("split", make, splitter)
+    calls = next(library.calls for library in _LIBRARIES if found in library.RECOGNISERS)
+    # An older release lacks some.
+    names = tuple(name for name in call(calls, splitter) if hasattr(splitter, name))
+    part = SimpleNamespace(**vars(adapted.part), calls=names, split_by=partial(split_by, calls, make))
+    source = f"{adapted.source}{excerpt(calls, split_by, beside=adapted.source or '')}\n\n"
+    source += "split_by = functools.partial(split_by, calls, subject)\n"
+    if call(counts_characters, length := call(found.length, splitter)):
+        return Adapted(part, source, adapted.capabilities)
+    part.count_tokens = length
+    source += f"{excerpt(found.length, beside=source)}\n\n"
+    source += f"count_tokens = {found.length.__name__}(subject({_SIZE}, {_OVERLAP}))\n"
+    return Adapted(part, source, {"size_unit": "token", **adapted.capabilities})

@@ -30,6 +30,8 @@ class Split(Call):
     # Another call, made before and again after this one, to show state that is carried over.
     other: Call | None = None
     options: JsonObject = {}
+    # Other documents, for a library's calls that take several. The text goes after the first.
+    beside: tuple[str, ...] = ()
 
     def within(self, caps: ChunkerCaps) -> "Split":
         """A chunker that has no overlap is never asked for one."""
@@ -46,3 +48,19 @@ class Outcome:
     reason: str | None = field(default=None, compare=False)
     # The contract itself allows this refusal.
     excused: bool = False
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What one of a library's other calls gave for several documents."""
+
+    call: str
+    chunks: tuple[Chunk, ...]
+    # For each chunk, its very dict, or None if the call carries no metadata.
+    metadata: tuple[JsonObject | None, ...]
+    # The documents' dicts as the caller holds them afterwards.
+    given: tuple[JsonObject, ...]
+
+
+def metadata_of(document: int) -> JsonObject:
+    return {"source": f"document {document}", f"only{document}": [document]}

@@ -26,6 +26,7 @@ BAD_OPTIONS = "the options were bad"
 _HALF_CHARACTER = re.compile("[\ud800-\udfff\ufffd]")
 # Chunkers differ on where such a piece ends. All agree on these places.
 _SURE_BREAKS = {
+    "word": re.compile(r"\w \w"),
     "sentence": re.compile(r"\b[a-z]{4,}\. [A-Z][a-z]+ "),
     "line": re.compile(r"\w\.?\n+\w"),
     "paragraph": re.compile(r"\w\.?\n\n\w"),

@@ -2,8 +2,10 @@
 
 import os
 import unicodedata
+from typing import Any
 
 from conformance.contracts.chunking import Chunk
+from conformance.contracts.values import JsonObject
 from conformance.engine.mutant import mutant
 from conformance.reference.chunking import (
     FixedChunker,
@@ -32,6 +34,48 @@ def _windows(text: str, size: int, overlap: int) -> list[str]:
     """In characters, so that a mutant need declare nothing."""
     _REFERENCE.check_options(size, overlap)
     return [text[start : start + size] for start in range(0, max(1, len(text) - overlap), size - overlap) if text]
+
+
+class _Library:
+    """A splitter that also has a call for several documents."""
+
+    calls = ("split_documents",)
+
+    def split(self, text: str, size: int, overlap: int) -> list[Chunk]:
+        return [Chunk(chunk, at * (size - overlap)) for at, chunk in enumerate(_windows(text, size, overlap))]
+
+    def split_by(self, name: str, texts: list[str], metadata: list[Any], size: int, overlap: int) -> list[Any]:
+        return [
+            {
+                "text": chunk.text,
+                "start": (chunk.start or 0) + self.base(texts[:at]),
+                "metadata": self.copy(metadata[at]),
+            }
+            for at, text in enumerate(texts)
+            for chunk in self.split(text, size, overlap)
+        ]
+
+    def base(self, earlier: list[str]) -> int:
+        return 0
+
+    def copy(self, metadata: JsonObject) -> JsonObject:
+        return dict(metadata)
+
+
+@mutant("counts-across-documents", "chunking.calls-agree")
+class CountsAcrossDocuments(_Library):
+    """Counts a chunk's offset from the start of the first document."""
+
+    def base(self, earlier: list[str]) -> int:
+        return sum(map(len, earlier))
+
+
+@mutant("chunks-share-metadata", "chunking.own-metadata")
+class ChunksShareMetadata(_Library):
+    """Gives each chunk its document's very dict."""
+
+    def copy(self, metadata: JsonObject) -> JsonObject:
+        return metadata
 
 
 @mutant("chunker-decodes-strictly", "chunking.no-crash", **BYTES)

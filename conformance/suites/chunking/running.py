@@ -13,7 +13,7 @@ from conformance.engine.display import show
 from conformance.engine.replies import chunks_in
 from conformance.engine.slips import BROKEN_CODE
 from conformance.suites.chunking import counts
-from conformance.suites.chunking.case import Call, Outcome, Split
+from conformance.suites.chunking.case import Batch, Call, Outcome, Split, metadata_of
 from conformance.suites.chunking.ruler import length
 from conformance.suites.chunking.trace import Chunks
 from conformance.suites.tokens import Counter, token_counter
@@ -25,12 +25,27 @@ def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
     before = _outcome(chunker, case.other, caps) if case.other else None
     outcome, again = _outcome(chunker, case, caps), _outcome(chunker, case, caps)
     others = (before, _outcome(chunker, case.other, caps)) if before and case.other else None
-    trace = Chunks(case, caps, outcome, again, others)
+    trace = Chunks(case, caps, outcome, again, others, calls=getattr(chunker, "calls", ()))
+    if trace.calls and case.beside and trace.accepted:
+        texts = [case.beside[0], case.text, *case.beside[1:]]
+        alone = tuple(_outcome(chunker, Call(text, case.size, case.overlap), caps) for text in texts)
+        if not any(each.refusal for each in alone):
+            trace = replace(
+                trace, alone=alone, batches=tuple(_batch(chunker, name, texts, case) for name in trace.calls)
+            )
     if not caps.tokens:
         return trace
     overlap = trace.overlap if caps.overlap_unit == "token" and caps.overlap != "none" else None
     plain = [case.text, *trace.longest_pieces, *trace.shared] if trace.longest_pieces else []
     return replace(trace, counts=counts.observe(counter(chunker, caps), trace.texts, overlap, plain))
+
+
+def _batch(chunker: Any, name: str, texts: list[str], case: Split) -> Batch:
+    given = [metadata_of(index) for index in range(len(texts))]
+    rows = call(chunker.split_by, name, texts.copy(), given, case.size, case.overlap)
+    # Whether a blank document gives a chunk is no matter of agreement.
+    rows = [row for row in rows if row["text"].strip()]
+    return Batch(name, tuple(map(_chunk, rows)), tuple(row.get("metadata") for row in rows), tuple(given))
 
 
 def counter(chunker: Chunker, caps: ChunkerCaps) -> Counter:

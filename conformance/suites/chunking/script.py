@@ -79,7 +79,7 @@ for (before, end), (start, _) in zip(spans, spans[1:]):
 
 def script(case: Split, check: str, caps: ChunkerCaps) -> str | None:
     """None where the rule takes more than a few lines to state, or the case more than one call."""
-    if case.other or not (lines := _lines(check.removeprefix("chunking."), case, caps)):
+    if case.other or case.beside or not (lines := _lines(check.removeprefix("chunking."), case, caps)):
         return None
     counting = [_SHARED] if any("shared(" in line for line in lines) else []
     if caps.tokenizer and (counting or any("count_tokens(" in line for line in lines)):

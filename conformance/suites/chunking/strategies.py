@@ -19,7 +19,9 @@ _SIZES = weighted(
 _TOKEN_SIZES = weighted(
     {4: 8, 1: 3, 2: 8, 3: 8, 5: 6, 6: 4, 7: 2, 8: 4, 10: 2, 12: 2, 16: 3, 21: 1, 32: 2, 64: 1, 128: 2, 256: 1, 512: 1}
 )
-_TWISTS = weighted({"none": 36, "other-text": 4, "other-options": 4, "bad": 3, "short": 1, "long": 1, "at-cap": 1})
+_TWISTS = weighted(
+    {"none": 34, "beside": 2, "other-text": 4, "other-options": 4, "bad": 3, "short": 1, "long": 1, "at-cap": 1}
+)
 _KINDS = weighted({"hard": 184, "prose": 15, "book": 1})
 _MARKS = weighted({" ": 3, ". ": 1, ".\n": 1, ".\n\n": 1})
 # Just past the lengths at which a limit or a buffer might hide.
@@ -46,6 +48,11 @@ def splits(draw: st.DrawFn, caps: ChunkerCaps) -> Split:
             if draw(one_in(2)):  # an answer for the other options may be too wide only in one direction
                 return Split(text, *options, Call(text, size, overlap))
             return Split(text, size, overlap, Call(text, *options))
+        case "beside":
+            others = ("", " ", "one", prose(draw(SEEDS), min(size, 60), " "), text, text[1:])
+            # Now and then, more than fit a batch.
+            number = count(draw, 70) if len(text) < 40 and draw(one_in(8)) else pick(draw, (1, 2, 3))
+            return Split(text, size, overlap, beside=tuple(pick(draw, others) for _ in range(number)))
         case "bad":
             return Split(text, *pick(draw, _bad_options(size, caps)))
         case "short":
@@ -83,7 +90,9 @@ def _book(draw: st.DrawFn, caps: ChunkerCaps) -> Split:
 def _own_number(draw: st.DrawFn, most: int, odds: int, least: int = 0) -> int:
     """One time in `odds`, a number of the subject's source or one beside it. Otherwise 0."""
     own = [number for number in dictionary.numbers() if least < number < most]
-    return pick(draw, own) + pick(draw, (1, 0, -1)) if own and draw(one_in(odds)) else 0
+    if not own or not draw(one_in(odds)):
+        return 0
+    return pick(draw, own) + pick(draw, (1, 0, -1))
 
 
 def _overlaps(size: int) -> list[int]:

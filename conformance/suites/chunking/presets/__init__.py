@@ -40,5 +40,6 @@ def with_tokenizer(
     subject = build("chunking", capabilities, factory, Named("tokenizer", tokenizer, source), *args)
     # The kit counts with the tokenizer itself, so that `--cap special_tokens=true` has its effect.
     part: Any = subject.parts["chunking"]
+    rest = {key: member for key, member in vars(part).items() if key != "count_tokens"}
     source = subject.sources["chunking"] + "del count_tokens\n" * hasattr(part, "count_tokens")
-    return replace(subject, parts={"chunking": SimpleNamespace(split=part.split)}, sources={"chunking": source})
+    return replace(subject, parts={"chunking": SimpleNamespace(**rest)}, sources={"chunking": source})

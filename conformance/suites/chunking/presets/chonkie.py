@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from conformance.engine.options import Space
 from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 from conformance.suites.chunking.presets import refuse_tokenizer, with_tokenizer
@@ -10,14 +11,23 @@ from conformance.suites.chunking.presets import refuse_tokenizer, with_tokenizer
 PACKAGES = ("chonkie",)
 VARIANTS = ("recursive", "token", "fast", "words", "recursive-hf", "token-hf")
 VARIANT_PACKAGES = {"recursive-hf": ("tokenizers",), "token-hf": ("tokenizers",)}
+_OPTIONS: dict[str, Space] = {
+    "recursive": {"min_characters_per_chunk": [24, 1, 200]},
+    "fast": {
+        "delimiters": ["\n.?", " "],
+        "pattern": [None, ". "],
+        "prefix": [False, True],
+        "consecutive": [False, True],
+    },
+}
 
 
-def chunkers(kind: str, options: dict[str, Any]) -> Callable[[int, int], object]:
+def chunkers(kind: str, options: dict[str, Any]) -> Callable[..., object]:
     import chonkie
 
-    def make(size: int, overlap: int) -> object:
+    def make(size: int, overlap: int, **more: object) -> object:
         shared = {"chunk_overlap": overlap} if kind == "TokenChunker" else {}
-        return getattr(chonkie, kind)(chunk_size=size, **shared, **options)
+        return getattr(chonkie, kind)(chunk_size=size, **shared, **options, **more)
 
     return make
 
@@ -35,4 +45,5 @@ def build(variant: str, *, overrides: Mapping[str, object] = {}) -> Subject:
     refuse_tokenizer(overrides, "chonkie:recursive-hf or chonkie:token-hf")
     if variant == "words":  # that tokenizer splits at spaces only
         return from_library("chunking", {"size_unit": "spaced"}, chunkers, kind, {"tokenizer": "word"})
-    return from_library("chunking", {}, chunkers, kind, {} if variant == "fast" else {"tokenizer": "character"})
+    fixed = {} if variant == "fast" else {"tokenizer": "character"}
+    return from_library("chunking", {}, chunkers, kind, fixed, options=_OPTIONS.get(variant))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from conformance.engine.errors import UsageError
+from conformance.engine.options import Space
 from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 from conformance.suites.chunking.presets import chosen_tokenizer, refuse_tokenizer, with_tokenizer
@@ -12,14 +13,26 @@ from conformance.suites.chunking.presets import chosen_tokenizer, refuse_tokeniz
 PACKAGES = ("langchain-text-splitters",)
 VARIANTS = ("recursive", "words", "character", "recursive-hf", "token-tiktoken")
 VARIANT_PACKAGES = {"recursive-hf": ("tokenizers",), "token-tiktoken": ("tiktoken",)}
+_OPTIONS: dict[str, Space] = {
+    "recursive": {
+        "keep_separator": [True, "end", False],
+        "strip_whitespace": [True, False],
+        "separators": [["\n\n", "\n", " ", ""], ["\n", " ", ""], [" ", ""], [""]],
+    },
+    "character": {
+        "separator": ["\n\n", "\n", " "],
+        "keep_separator": [False, "start", "end"],
+        "strip_whitespace": [True, False],
+    },
+}
 
 
-def splitters(kind: str, options: dict[str, Any]) -> Callable[[int, int], object]:
+def splitters(kind: str, options: dict[str, Any]) -> Callable[..., object]:
     import langchain_text_splitters
 
     logging.getLogger("langchain_text_splitters").setLevel(logging.ERROR)
     splitter = getattr(langchain_text_splitters, kind)
-    return lambda size, overlap: splitter(chunk_size=size, chunk_overlap=overlap, **options)
+    return lambda size, overlap, **more: splitter(chunk_size=size, chunk_overlap=overlap, **options, **more)
 
 
 def word_splitters(kind: str) -> Callable[[int, int], object]:
@@ -44,9 +57,7 @@ def _windows(encoding: str) -> Subject:
     return from_library("chunking", {"tokenizer": encoding}, splitters, "TokenTextSplitter", options)
 
 
-def build(variant: str, *, separator: str | None = None, overrides: Mapping[str, object] = {}) -> Subject:
-    if separator is not None and (variant != "character" or not separator):
-        raise UsageError("langchain: separator is for one variant; write langchain:character,separator=TEXT")
+def build(variant: str, *, overrides: Mapping[str, object] = {}) -> Subject:
     kind = "CharacterTextSplitter" if variant == "character" else "RecursiveCharacterTextSplitter"
     if variant == "recursive-hf":
         return with_tokenizer(overrides, token_splitters, kind)
@@ -55,5 +66,4 @@ def build(variant: str, *, separator: str | None = None, overrides: Mapping[str,
     refuse_tokenizer(overrides, "langchain:recursive-hf")
     if variant == "words":
         return from_library("chunking", {"size_unit": "word"}, word_splitters, kind)
-    options = {"add_start_index": True, **({"separator": separator} if separator else {})}
-    return from_library("chunking", {}, splitters, kind, options)
+    return from_library("chunking", {}, splitters, kind, {"add_start_index": True}, options=_OPTIONS[variant])

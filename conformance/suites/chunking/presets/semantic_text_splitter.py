@@ -12,10 +12,10 @@ VARIANTS = ("text", "hf")
 VARIANT_PACKAGES = {"hf": ("tokenizers",)}
 
 
-def splitters() -> Callable[[int, int], object]:
+def splitters() -> Callable[..., object]:
     from semantic_text_splitter import TextSplitter
 
-    return lambda size, overlap: TextSplitter(size, overlap)
+    return lambda size, overlap, **more: TextSplitter(size, overlap, **more)
 
 
 def token_splitters(tokenizer: Any) -> Callable[[int, int], object]:
@@ -32,4 +32,4 @@ def build(variant: str, *, overrides: Mapping[str, object] = {}) -> Subject:
     if variant == "hf":
         return with_tokenizer(overrides, token_splitters)
     refuse_tokenizer(overrides, "semantic-text-splitter:hf")
-    return from_library("chunking", {}, splitters)
+    return from_library("chunking", {}, splitters, options={"trim": [True, False]})
