@@ -124,7 +124,8 @@ def test_every_flag_is_documented():
 def test_the_commands_run(kit, program, page, tmp_path_factory):
     """In the order of the page, in a project that has the files that they name."""
     kit.write("conformance.toml", 'profile = "quick"\nseed = 1\njobs = 1\nsuites = ["chunking"]\n')
-    for code in fences("README.md", "python") + fences("docs/pytest.md", "python")[:1]:
+    named = [code for code in fences("docs/subjects.md", "python") if re.match(r"# \w+\.py\n", code)]
+    for code in fences("README.md", "python") + fences("docs/pytest.md", "python")[:1] + named:
         kit.write(code.splitlines()[0].removeprefix("# "), code)
     kit.write("mine.py", MINE)
     for name in ("old.py", "new.py"):

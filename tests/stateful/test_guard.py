@@ -180,4 +180,4 @@ def test_a_store_that_is_new_on_each_open_needs_no_declaration(kit, seeded):
 def test_workers_take_turns_on_a_shared_scratch_store_and_empty_it(kit, seeded, suite):
     ran = seeded(suite, "Sqlite", "--cap", "scratch=true", "--jobs", "2", "--timeout", "60", "--budget", "8s")
     assert ran.report and not ran.having("FAIL"), ran.out + ran.err
-    assert stored(kit)[0].keys() < ROWS.keys()
+    assert ROWS.keys() - stored(kit)[0].keys()  # those that the fixed cases use were emptied
