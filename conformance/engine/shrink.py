@@ -32,6 +32,8 @@ def weight(case: Value) -> tuple[int, int, int]:
             oddness += sum(_RANK.get(character, len(_PLAIN) + ord(character)) for character in node)
         elif isinstance(node, dict):
             oddness += sum(map(len, node))  # keys may be the case's own text
+            # An empty name is odder than a letter, and a reader would take it for the cause.
+            size += 2 * sum(node.get(field) == "" for field in getattr(case, "name_fields", ()))
         elif isinstance(node, int):
             numbers += abs(node)
     return size, numbers, oddness

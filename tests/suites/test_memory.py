@@ -1,14 +1,17 @@
+import math
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
 from conformance.contracts.memory import MemoryCaps
 from conformance.engine.judge import Tester
+from conformance.engine.shrink import shrink
 from conformance.reference.memory import Memory
 from conformance.register import get_suite
 from conformance.subjects import LoadedSubject
 from conformance.suites.memory.case import Clear, Delete, Fill, Put, Rank, Search, Steps, Update
-from conformance.suites.memory.mutants import KeepsGivenMetadata, NoScopeIsEveryone, TakesOnlyAscii
+from conformance.suites.memory.mutants import ClearsEveryone, KeepsGivenMetadata, NoScopeIsEveryone, TakesOnlyAscii
 
 STORE = """
     import pathlib, uuid
@@ -325,3 +328,17 @@ def test_a_scope_that_only_writes_refuse_must_not_clear_others():
             return super().list(scope) if scope else []
 
     assert failures(Careless, Put("a", 0, "k"), Clear(""))[0] == {("memory.write-isolation", "clear")}
+
+
+def test_what_every_scope_does_is_not_laid_to_the_star():
+    assert failures(ClearsEveryone, Put("a", 0, "k"), Clear("*"))[0] == {("memory.write-isolation", "clear")}
+
+
+def test_a_name_is_empty_in_a_shrunk_case_only_if_that_matters():
+    def shrunk(store):
+        simpler = partial(get_suite("memory").simpler, caps=MemoryCaps())
+        case = Steps((Put("ada", 0, ""), Clear("")))
+        return shrink(case, lambda case: bool(failures(store, *case.steps)[0]), simpler, math.inf).steps
+
+    assert all(step.scope for step in shrunk(ClearsEveryone))
+    assert shrunk(NoScopeIsEveryone)[-1].scope == ""

@@ -132,7 +132,7 @@ def _item(draw: st.DrawFn, palette: Palette, caller: Recall, earlier: list[Recor
     workspace, session = Scope("workspace", caller.workspace_id), Scope("session", None, caller.session_id)
     scope = pick(draw, (Scope("profile"), workspace, session))
     item_id = palette.value("learning.id", "") or draw(_IDS)
-    if earlier and draw(one_in(6)):
+    if len(earlier) > 0 and draw(one_in(6)):
         item_id = _other(draw, earlier[-1].id) or None
     if any(other.id == item_id for other in earlier):
         item_id = None

@@ -1,8 +1,11 @@
 """The memory suite."""
 
+from collections.abc import Iterator
+
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.engine.files import shipped
 from conformance.engine.habits import Habit
+from conformance.engine.shrink import reworded
 from conformance.engine.suite import Adapted
 from conformance.stateful.suite import StatefulSuite
 from conformance.suites.memory import adapting, checks
@@ -43,6 +46,11 @@ class Memory(StatefulSuite[Steps, MemoryCaps]):
 
     def probe(self, name: str) -> Steps:
         return Steps((Put(name, 0, name), Delete(name, 0)))
+
+    def simpler(self, case: Steps, caps: MemoryCaps) -> Iterator[Steps]:
+        yield from super().simpler(case, caps)
+        for letter in "ab":
+            yield from reworded(case, lambda text, letter=letter: text or letter)  # type: ignore[misc]
 
     def time_limit(self, case: Steps, caps: MemoryCaps, timeout: float) -> float:
         return timeout * (1 + sum(step.count for step in case.steps if isinstance(step, Fill)) // 20)

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
@@ -123,6 +123,7 @@ AnyStep = Put | Update | Fill | Rank | Get | Search | Delete | Clear | Reopen | 
 class Steps(Value):
     steps: Annotated[tuple[AnyStep, ...], Meta(max_length=MAX_STEPS)]
     options: JsonObject = {}
+    name_fields: ClassVar = ("scope", "key")
 
     def __post_init__(self) -> None:
         check_total(sum(step.count for step in self.steps if isinstance(step, Fill)), MAX_GENERATED, "items")

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
-from msgspec.structs import replace
-
 from conformance.contracts.memory import MemoryCaps
 from conformance.contracts.values import Json, JsonObject, Unavailable
 from conformance.engine.calling import Raised, expect
@@ -31,6 +29,7 @@ from conformance.suites.memory.case import (
     Update,
     Write,
 )
+from conformance.suites.memory.causes import explain
 from conformance.suites.memory.holdings import Event, Holdings, Item, declare, departure_at
 from conformance.suites.memory.notes import Notes
 from conformance.suites.memory.tampering import is_marked, tamper
@@ -73,13 +72,7 @@ class Memories(Model[Steps, MemoryCaps]):
         self.saw(checks.RESCORED, self.scores)
         if self.scores and (words := rebuilding.difference(self.scores, lambda: fresh(self.case), self.holdings)):
             self.note(Departure(checks.as_rebuilt, "differs", words))
-        if (moved := self.trace.departures.get(checks.no_move.id)) and moved.kind == "copy":
-            # An item that shows in the other scope without the metadata too was not moved by it.
-            steps = [replace(step, claims=None) if isinstance(step, Write) else step for step in self.case.steps]
-            with fresh(self.case) as plain:
-                if checks.read_isolation.id in plain.play(steps).trace.departures:
-                    del self.trace.departures[checks.no_move.id]
-                    self.note(Departure(checks.read_isolation, "list", str(moved)))
+        explain(self, fresh)
 
     def label(self, number: int, step: AnyStep) -> str:
         return f"step {number:02}"

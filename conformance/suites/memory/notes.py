@@ -49,8 +49,8 @@ class Notes:
                     yield departure_at(event, checks.deletes, "metadata", f"{words}, which should be gone")
                 for key, value in note.metadata.items():
                     if key not in holder or not _equal(value, holder[key]):
-                        got = show(holder[key]) if key in holder else "nothing"
-                        words = f"the metadata {key} was given as {show(value)}, and came back as {got}"
+                        back = show(holder[key]) if key in holder else "nothing"
+                        words = f"the metadata {key} was given as {show(value)}, and came back as {back}"
                         yield departure_at(event, checks.keeps, "metadata", words)
         for word in sorted(self.shown - shown - self.deleted):
             words = f"an item in {show(owner := self.written[word].scope)} lost its metadata"

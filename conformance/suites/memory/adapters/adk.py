@@ -3,6 +3,7 @@
 import hashlib
 from typing import Any
 
+from conformance.engine.scratch import random_name
 from conformance.suites.memory.adapters import finished
 from conformance.suites.recognising import Recogniser, is_a
 
@@ -24,18 +25,21 @@ class Store:
         finished(self.service.add_session_to_memory(Session(id=key, app_name="app", user_id=scope, events=events)))
 
     def put(self, scope: str, key: str, text: str, options: Any) -> str:
+        self.write(scope, id := random_name(), text)
+        return id
+
+    def write(self, scope: str, id: str, text: str) -> None:
         from google.adk.events import Event
 
-        content = {"role": "user", "parts": [{"text": text}, {"text": f"{EVERY} {word_of(key)}"}]}
-        self.save(scope, key, [Event(author=key, content=content)])
-        return key
+        content = {"role": "user", "parts": [{"text": text}, {"text": f"{EVERY} {word_of(id)}"}]}
+        self.save(scope, id, [Event(id=id, author=id, content=content)])
 
-    def get(self, scope: str, key: str) -> Any:
-        return next(iter(self.search(scope, word_of(key))), None)
+    def get(self, scope: str, id: str) -> Any:
+        return next(iter(self.search(scope, word_of(id))), None)
 
-    def update(self, scope: str, key: str, text: str, options: Any) -> None:
-        if self.get(scope, key):
-            self.put(scope, key, text, options)
+    def update(self, scope: str, id: str, text: str, options: Any) -> None:
+        if self.get(scope, id):  # a session that is added again replaces the old one
+            self.write(scope, id, text)
 
     def search(self, scope: str, query: str) -> Any:
         found = finished(self.service.search_memory(app_name="app", user_id=scope, query=query))
@@ -44,8 +48,11 @@ class Store:
     def list(self, scope: str) -> Any:
         return self.search(scope, EVERY)
 
-    def delete(self, scope: str, key: str) -> None:  # a session that is added again replaces the old one
-        self.save(scope, key, [])
+    def delete(self, scope: str, id: str) -> None:
+        if hasattr(self.service, "delete_memory"):
+            finished(self.service.delete_memory(app_name="app", user_id=scope, memory_id=id))
+        else:  # early releases have no such call
+            self.save(scope, id, [])
 
     def clear(self, scope: str) -> None:  # the service has no such call
         deleted: set[str] = set()

@@ -7,8 +7,7 @@ from conformance.suites.recognising import Recogniser, is_a
 
 
 def owned_by(scope: str) -> dict[str, str]:
-    # In quotes, since a filter takes two spellings of a date for equal.
-    return {"field": "meta.scope", "operator": "==", "value": json.dumps(scope)}
+    return {"field": "meta.scope", "operator": "==", "value": scope}
 
 
 def record(document: Any) -> dict[str, Any]:
@@ -23,7 +22,7 @@ class Store:
         from haystack import Document
         from haystack.document_stores.types import DuplicatePolicy
 
-        document = Document(id=json.dumps([scope, key]), content=text, meta={"scope": json.dumps(scope)})
+        document = Document(id=json.dumps([scope, key]), content=text, meta={"scope": scope})
         self.store.write_documents([document], policy=DuplicatePolicy.OVERWRITE)
         return key
 
