@@ -12,6 +12,7 @@ Metric = Literal["cosine", "l2", "dot"]
 Operator = Literal["eq", "ne", "lt", "le", "gt", "ge", "in", "nin", "and", "or", "not"]
 OPERATORS: tuple[Operator, ...] = get_args(Operator)
 Dialect = Literal["kit", "mongo", "faiss", "haystack", "equals"]
+Refusable = Literal["non-ascii", "punctuation", "long-text", "non-strings", "other-keys"]
 Scalar = str | int | float | bool
 # Under `columns=typed`, these are the only keys of metadata, each with values of one type. A record may lack any.
 COLUMNS: dict[str, type] = {"tenant": str, "tag": str, "n": int, "x": float, "flag": bool}
@@ -80,6 +81,8 @@ class VectorCaps(Capabilities):
     # What an overwrite does with the keys of metadata that it does not name.
     upsert: Literal["replace", "merge"] = "replace"
     ids: Literal["any", "uuid"] = "any"
+    # The kinds of ordinary id, text and metadata for which it may raise.
+    refuses: tuple[Refusable, ...] = ()
     operators: tuple[Operator, ...] = OPERATORS
     # The spelling in which filters are sent.
     dialect: Dialect = "kit"
@@ -96,8 +99,9 @@ class VectorCaps(Capabilities):
 
     @staticmethod
     def implied(declared: dict[str, object]) -> dict[str, object]:
-        if isinstance(names := declared.get("operators"), str):
-            declared = declared | {"operators": [] if names == "none" else names.replace(",", " ").split()}
+        for key in ("operators", "refuses"):
+            if isinstance(names := declared.get(key), str):
+                declared = declared | {key: [] if names == "none" else names.replace(",", " ").split()}
         if declared.get("dialect") == "equals":
             declared = {"operators": ["eq"]} | declared
         return {"filtering": "post"} | declared if declared.get("fetch_k") not in (None, 0, "0") else declared

@@ -11,7 +11,7 @@ from conformance.suites.vectors.case import History, Item, Reopen, Search, Upser
 pytestmark = pytest.mark.stores
 
 FAULTS = {
-    "chroma": ("filters", "read-back"),
+    "chroma": ("filters", "exact-floats"),
     "pgvector": ("filters", "isolation"),
     "faiss": ("enough-hits", "filtered-search", "no-crash", "overwrites", "top-k"),
     "lancedb": ("logic",),

@@ -13,12 +13,13 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from conformance.contracts.vectors import COLUMNS, VectorCaps
 from conformance.engine import codec
 from conformance.engine.backend import BACKEND
+from conformance.engine.errors import UsageError
 from conformance.engine.judge import Tester as Judge
 from conformance.engine.shrink import shrink
 from conformance.engine.tally import Tally
 from conformance.reference.vectors import Store
 from conformance.suites.vectors import SUITE, checks, mutants
-from conformance.suites.vectors.case import Delete, Fill, Filter, History, Item, Search, Upsert, Where
+from conformance.suites.vectors.case import Delete, Fill, Filter, History, Item, Reopen, Search, Upsert, Where
 from conformance.suites.vectors.filters import answer
 
 SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "in": "IN", "nin": "NOT IN"}
@@ -203,7 +204,7 @@ LAWFUL = {
     "sql": (Sql, {"metric": "l2", "score": "distance", "columns": "typed", "missing": "excluded"}),
     "bare": (bare, {}),
     "normalizing": (Normalizing, {"missing": "matches"}),
-    "picky": (Picky, {"ids": "uuid", "upsert": "merge"}),
+    "picky": (Picky, {"ids": "uuid", "upsert": "merge", "refuses": "non-strings"}),
     "late": (Late, {"write_delay": 0.006}),
     "forgetful": (Forgetful, {"search": "approximate"}),
     "dot": (Store, {"metric": "dot", "upsert": "merge", "threads": True, "operators": "eq,in,or"}),
@@ -283,6 +284,97 @@ def test_only_a_deliberate_error_on_a_filter_is_a_refusal_and_the_store_is_alway
     found = faults(tester, History((Search(where=where),)))
     assert list(found) == [("no-crash", f"raises-{error.__name__}")] * crashes
     assert len(closed) == 1
+
+
+def fixed_faults(tester):
+    return {
+        key: words for case in SUITE.fixed(tester.caps, None).values() for key, words in faults(tester, case).items()
+    }
+
+
+def refusing(takes):
+    class Refusing(Store):
+        def checked(self, record):
+            if not takes(record):
+                raise ValueError("not taken")
+            return super().checked(record)
+
+    return Refusing
+
+
+@pytest.mark.parametrize(
+    ("store", "setting"),
+    [
+        (refusing(lambda record: record["id"].isascii()), "refuses=non-ascii"),
+        (refusing(lambda record: str(record["metadata"]).isascii()), "refuses=non-ascii"),
+        (refusing(lambda record: "'" not in record["text"]), "refuses=punctuation"),
+        (refusing(lambda record: bool not in map(type, record["metadata"].values())), "refuses=non-strings"),
+        (refusing(lambda record: record["metadata"].keys() <= COLUMNS.keys()), "refuses=other-keys"),
+        (refusing(lambda record: uuid.UUID(record["id"])), "ids=uuid"),
+        (partial(Store, caps=VectorCaps(upsert="merge")), "upsert=merge"),
+        (partial(Store, caps=VectorCaps(score="distance")), "score=distance"),
+        (partial(Store, caps=VectorCaps(metric="l2")), "metric=l2"),
+        (partial(Store, caps=VectorCaps(operators=())), "operators=none"),
+    ],
+)
+def test_a_failure_names_the_one_capability_that_makes_it_lawful(store, setting):
+    found = fixed_faults(judge(store))
+    assert found and all("if that is meant, declare" in each and f"--cap {setting}" in each for each in found.values())
+    assert not fixed_faults(judge(store, **dict([setting.split("=")])))
+
+
+@pytest.mark.parametrize("reads_too", [False, True])
+def test_a_store_may_refuse_a_name_and_a_key_of_its_own(reads_too):
+    def check(name):
+        if not (name.isidentifier() and name.islower()):
+            raise ValueError("bad name")
+
+    class Strict(refusing(lambda record: "tenant_id" not in record["metadata"])):
+        def rows(self, collection):
+            check(collection if reads_too else "docs")
+            return super().rows(collection)
+
+        def write(self, collection, row):
+            check(collection)
+            super().write(collection, row)
+
+    tester = judge(Strict)
+    assert not fixed_faults(tester)
+    assert not any(faults(tester, case) for case in cases(tester.caps, 20) if not case.size)
+
+
+@pytest.mark.parametrize("name", ["../a", "/a", "a/../..", "~a", "C:a", "\\a"])
+def test_no_case_can_name_a_collection_outside_the_stores_folder(name):
+    with pytest.raises(UsageError, match="collection"):
+        codec.decode({"steps": [{"op": "search", "collection": name}]}, History, "case")
+
+
+def test_a_floats_last_digit_is_a_warning_and_float32_is_a_failure():
+    class Single(Store):
+        def write(self, collection, row):
+            super().write(collection, row | {"metadata": {"x": float(np.float32(row["metadata"]["x"]))}})
+
+    class RoundsOperands(Store):
+        def compare(self, op, held, operand):
+            return super().compare(op, held, float(f"{operand:.15g}"))
+
+    third = History((Upsert((Item("a", metadata={"x": 1 / 3}),)),))
+    near = History((Upsert((Item("a", metadata={"x": 0.5}),)), Search(where=Where("eq", "x", 0.5000000000000001))))
+    assert checks.exact_floats.level == "should"
+    assert list(faults(judge(mutants.Writes15Digits), third)) == [("exact-floats", "stored")]
+    assert list(faults(judge(RoundsOperands), near)) == [("exact-floats", "compared")]
+    assert list(faults(judge(Single), third)) == [("read-back", "fine-float")]
+
+
+def test_a_reopen_may_round_a_vector_but_not_normalize_it():
+    class SavesFloat32(Store):
+        def reopen(self):
+            for row in self.rows("docs").values():
+                row["vector"] = np.float32(row["vector"]).tolist()
+
+    case = History((Upsert((Item("a", (1, 3), scale=0.1),)), Reopen()))
+    assert not faults(judge(SavesFloat32), case)
+    assert list(faults(judge(mutants.NormalizesOnLoading), case)) == [("persistence", "answer-changed")]
 
 
 def test_a_write_that_never_shows_fails_in_spite_of_a_delay():

@@ -15,7 +15,9 @@ from conformance.stateful.steps import Step
 
 # Names that every store takes. One is another's prefix, and one matches another as a LIKE pattern.
 COLLECTIONS = ("docs", "docs_a", "docs2a", "notes")
-Collection = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_]{2,}[a-z0-9]$")]
+# A store may use a name as a path, so none is sent that would lead out of the store's folder.
+SAFE_NAME = r"^(?!\s*([/\\~]|[A-Za-z]:)|[\s\S]*\.\.)"
+Collection = Annotated[str, Meta(pattern=SAFE_NAME)]
 Name = Annotated[str, Meta(min_length=1)]
 Metadata = dict[Name, Scalar]
 Count = Annotated[int, Meta(ge=1, le=20_000)]
@@ -25,6 +27,7 @@ Point = tuple[Annotated[int, Meta(ge=-(10**6), le=10**6)], ...]
 Scale = Annotated[float, Meta(ge=0, le=10**6)]
 COMBINING = ("and", "or", "not")
 LISTING = ("in", "nin")
+RANGES = ("lt", "le", "gt", "ge")
 PLAIN_METADATA: Metadata = {"tenant": "a"}
 _MOST_NUMBERS = 50 * MAX_GENERATED
 

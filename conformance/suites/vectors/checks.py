@@ -30,6 +30,11 @@ def _by_operator(plain: Check[History, Trace, VectorCaps]) -> Check[History, Tra
     return _ByOperator(**vars(plain))
 
 
+def if_meant(*settings: str) -> str:
+    """The end of a failure that any one of these would make lawful."""
+    return f"; if that is meant, declare --cap {' or --cap '.join(settings)}" if settings else ""
+
+
 def _filters(caps: VectorCaps) -> bool:
     return any(operator not in COMBINING for operator in caps.operators)
 
@@ -50,7 +55,6 @@ overwrites = rule(
     "An upsert replaces the whole record, in every kind of read. Under `upsert=merge`, keys that it omits stay.",
     needs=situations.OVERWRITTEN,
     after=isolation,
-    hint="see if it needs --cap upsert=merge",
 )
 deletes = rule(
     "vectors.deletes",
@@ -63,6 +67,18 @@ add = rule(
     "For a taken id, `add` raises, skips or overwrites, and never does half of one and half of another.",
     needs=situations.ADDED_TAKEN,
     claimed_by=situations.ADDED,
+)
+accepts = rule(
+    "vectors.accepts",
+    "No call refuses an ordinary record or filter: words of any script as ids, printable text, and strings, numbers "
+    "and booleans as metadata.",
+    needs=situations.READ_BACK,
+)
+exact_floats = rule(
+    "vectors.exact-floats",
+    "A float in metadata or in a filter keeps its last digit.",
+    level="should",
+    needs=situations.READ_BACK,
 )
 harmless_refusal = rule(
     "vectors.harmless-refusal",
@@ -84,7 +100,6 @@ top_k = rule(
     "approximate search is held to this in collections of up to 10 ids.",
     needs=situations.CHOSE,
     after=_HOLDS,
-    hint="see if it needs --cap metric=l2 or metric=dot",
 )
 recall = rule(
     "vectors.recall",
@@ -100,7 +115,6 @@ scores = rule(
     needs=situations.SCORES_RANKED,
     claimed_by=situations.SCORED,
     after=best_first,
-    hint="see if it needs --cap score=distance or score=similarity",
 )
 filters = _by_operator(
     rule(
@@ -167,6 +181,6 @@ threads = rule(
 )
 
 RULES = (
-    *(isolation, read_back, overwrites, deletes, add, harmless_refusal, count, top_k, recall, best_first, scores),
-    *(filters, filtered_search, enough_hits, agreement, logic, afresh, persistence, threads),
+    *(isolation, read_back, overwrites, deletes, add, accepts, exact_floats, harmless_refusal, count, top_k, recall),
+    *(best_first, scores, filters, filtered_search, enough_hits, agreement, logic, afresh, persistence, threads),
 )

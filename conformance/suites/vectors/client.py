@@ -2,18 +2,21 @@
 
 import operator
 import uuid
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from conformance.contracts.values import Foreign, JsonObject, MalformedReply
 from conformance.contracts.vectors import VectorCaps
-from conformance.engine.calling import expect
+from conformance.engine.calling import Raised, expect
 from conformance.engine.display import show
 from conformance.stateful.refusals import UNKNOWN_ID, UNUSUAL, Ground, MayRefuse, Refused
 from conformance.stateful.store import Store
-from conformance.suites.vectors.case import Record, Where
+from conformance.stateful.trace import Departure
+from conformance.suites.vectors import checks
+from conformance.suites.vectors.accepting import Accepting
+from conformance.suites.vectors.case import RANGES, Record, Where
 from conformance.suites.vectors.dialects import Unspellable, spelled
+from conformance.suites.vectors.story import filter_words, record_words
 
 # The contract gives no order between strings and numbers, so tripping over one is as good as refusing it.
 _ACROSS_TYPES = Ground(("TypeError",))
@@ -31,22 +34,34 @@ class Reply(Foreign):
 
 
 class Client:
-    def __init__(self, store: Store, caps: VectorCaps) -> None:
-        self.store, self.caps, self.has = store, caps, store.has
-        # For each key, whether it has held a string, something else, or both.
-        self.strings: dict[str, set[bool]] = defaultdict(set)
+    def __init__(self, store: Store, caps: VectorCaps, note: Callable[[Departure], object]) -> None:
+        self.store, self.caps, self.has, self.note = store, caps, store.has, note
+        self.accepting = Accepting(caps)
         # The case's id for each that the store was given.
         self.names: dict[str, str] = {}
 
     def write(self, method: str, collection: str, records: Sequence[Record], *, refusable: bool = False) -> None:
+        """`refusable` is for a reason that lies in the batch as a whole, and not in any one record."""
         sent = [
             {"id": self._id(each.id), "vector": list(each.vector), "text": each.text, "metadata": dict(each.metadata)}
             for each in records
         ]
-        for metadata in {id(each.metadata): each.metadata for each in records}.values():
-            for key, value in metadata.items():
-                self.strings[key].add(isinstance(value, str))
-        self.store.ask(method, collection, sent, may_refuse=refusable and UNUSUAL)
+        distinct = {id(each.metadata): each.metadata for each in records}.values()
+        for key, value in (pair for metadata in distinct for pair in metadata.items()):
+            self.accepting.types[key].add(type(value))
+        plain = not refusable and self.accepting.is_plain(collection, records)
+        try:
+            self.store.ask(method, collection, sent, may_refuse=not plain and UNUSUAL)
+        except Refused as refusal:
+            if not refusable and (advice := self.accepting.write_advice(collection, records)) is not None:
+                words = f"{method} of {record_words(records[0])}{' and more' * (len(records) > 1)} raised {refusal}"
+                self.note(Departure(checks.accepts, "write", words + (self._uuids(refusal) or advice)))
+            raise
+        except Raised as error:
+            error.args = (f"{error}{self._uuids(error)}",)
+            raise
+        if records:
+            self.accepting.keys.setdefault(collection, set()).update(*distinct)
 
     def get(self, collection: str, ids: Iterable[str], *, refusable: bool = False) -> list[Reply]:
         return self._replies("get", collection, list(map(self._id, ids)), ground=refusable and UNKNOWN_ID)
@@ -55,29 +70,46 @@ class Client:
         self.store.ask("delete", collection, list(map(self._id, ids)), may_refuse=refusable and UNKNOWN_ID)
 
     def search(self, collection: str, vector: list[float], k: int, where: Where | None) -> list[Reply]:
-        sent, ground = self._filter(where) if where else (None, None)
-        return self._replies("search", collection, list(vector), k, sent, ground=ground)
+        if where:
+            return self._filtered("search", collection, where, list(vector), k)
+        return self._replies("search", collection, list(vector), k, None, ground=self._by_name(collection))
 
     def select(self, collection: str, where: Where) -> list[Reply]:
-        sent, ground = self._filter(where)
-        return self._replies("select", collection, sent, ground=ground)
+        return self._filtered("select", collection, where)
 
     def delete_where(self, collection: str, where: Where) -> None:
-        sent, ground = self._filter(where)
-        self.store.ask("delete_where", collection, sent, may_refuse=ground)
+        self._filtered("delete_where", collection, where)
 
     def count(self, collection: str) -> int:
-        reply = self.store.ask("count", collection)
+        reply = self.store.ask("count", collection, may_refuse=self._by_name(collection))
         return operator.index(reply) if hasattr(reply, "__index__") else expect(reply, int, "count")
 
-    def _filter(self, where: Where) -> tuple[object, Ground]:
+    def _by_name(self, collection: str) -> MayRefuse:
+        return collection not in self.accepting.keys and UNUSUAL
+
+    def _uuids(self, error: Exception) -> str:
+        return checks.if_meant("ids=uuid") * (self.caps.ids == "any" and "uuid" in str(error).lower())
+
+    def _filtered(self, method: str, collection: str, where: Where, *args: object) -> list[Reply]:
         try:
             sent = spelled(where, self.caps.dialect)
         except Unspellable as reason:
             raise Refused(str(reason)) from None
-        ranges = (node for node in where.nodes() if node.op in ("lt", "le", "gt", "ge"))
-        across = any(len(self.strings[node.key] | {isinstance(node.value, str)}) > 1 for node in ranges)
-        return sent, _ACROSS_TYPES if across else UNUSUAL
+        kinds = (self.accepting.types[node.key] | {type(node.value)} for node in where.nodes() if node.op in RANGES)
+        ground = _ACROSS_TYPES if any(str in each and len(each) > 1 for each in kinds) else UNUSUAL
+        try:
+            if method == "delete_where":
+                self.store.ask(method, collection, sent, may_refuse=ground)
+                return []
+            replies = self._replies(method, collection, *args, sent, ground=ground)
+        except Refused as refusal:
+            if (advice := self.accepting.filter_advice(collection, where)) is not None:
+                words = f"{method} where {filter_words(where)} raised {refusal}{advice}"
+                self.note(Departure(checks.accepts, method, words))
+            raise
+        if replies:
+            self.accepting.answered.update((where.op, type(each)) for each in where.operands)
+        return replies
 
     def stored_id(self, name: str) -> str:
         """For an id in a reply, which may be none of the case's."""

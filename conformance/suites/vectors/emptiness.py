@@ -8,6 +8,7 @@ from typing import Any
 from conformance.engine.calling import Raised, call
 from conformance.engine.errors import StoreInUse
 from conformance.suites.vectors.adapters.stores import Stores
+from conformance.suites.vectors.case import COLLECTIONS
 
 # A record's id and text. A store may leave out either.
 Seen = tuple[str | None, str | None]
@@ -36,11 +37,14 @@ class Guard:
             if collection not in stores.stores:
                 store = adapter.at(stores, collection)
                 try:
-                    self.admit(store, stores.given["dimension"])
+                    admitted = self.admit(store, stores.given["dimension"], usual=collection in COLLECTIONS)
                 except BaseException:
                     del stores.stores[collection]
                     put_off_teardown(stores)
                     raise
+                if not admitted:
+                    del stores.stores[collection]
+                    raise ValueError("under this name, every read of the store raises")
             return stores.stores[collection]
 
         def write(method: str) -> Callable[..., None]:
@@ -55,13 +59,16 @@ class Guard:
         writes = {method: write(method) for method in ("upsert", "add") if hasattr(adapter, method)}
         return type(adapter.__name__, (adapter,), {"at": at, **writes})
 
-    def admit(self, store: Any, dimension: int) -> None:
-        if not self.knows_empty(store, dimension) and not self.declared_scratch:
+    def admit(self, store: Any, dimension: int, *, usual: bool) -> bool:
+        """Where a name is not `usual`, reads that raise may be the store's way to refuse it."""
+        admitted = self.knows_empty(store, dimension) or self.declared_scratch
+        if usual and not admitted:
             raise StoreInUse(
                 f"the kit cannot tell whether this {type(store).__name__} is empty: its search raised, as it would on "
                 f"records of another dimension, and it has no count(). Nothing was written to it. The cases overwrite "
                 f"and delete, so {_WAY_OUT}; if it already does, declare --cap scratch=true"
             )
+        return admitted
 
     def knows_empty(self, store: Any, dimension: int) -> bool:
         """False if no read can tell. Raises if any shows a record that the kit did not write."""

@@ -13,7 +13,7 @@ from conformance.suites.vectors.case import Record, Where, vector_of
 from conformance.suites.vectors.client import Client
 from conformance.suites.vectors.filters import Answer
 from conformance.suites.vectors.holdings import FEW, Holdings
-from conformance.suites.vectors.story import filter_words, ids_words, name_words
+from conformance.suites.vectors.story import collection_words, filter_words, ids_words, name_words
 
 Answers = dict[str, Answer]
 
@@ -75,7 +75,7 @@ class Filtering:
             reach = (caps.fetch_k or FEW) if caps.filtering == "post" else len(held)
             complete = self.holdings.is_exact(collection) and len(held) <= reach
             sure = {name for name, each in held.items() if complete and (caps.metric != "cosine" or any(each.vector))}
-        call = f"{method} in {collection} where {filter_words(where)}"
+        call = f"{method} in {collection_words(collection)} where {filter_words(where)}"
         self.holdings.check_replies(collection, replies, call)
         got, wanted = {reply.id for reply in replies}, self.modelled(collection, where)
         answers: Answers = {name: True if name in got else False if name in sure else None for name in held}
@@ -87,7 +87,9 @@ class Filtering:
                 kind,
                 f"{call} gave {ids_words(name for name in held if name in got)}; wanted "
                 f"{ids_words(name for name in held if wanted[name] or (wanted[name] is None and name in got))}: "
-                f"{name_words(record.id)} has {show(record.metadata)}",
+                f"{name_words(record.id)} has {show(record.metadata)}"
+                + checks.if_meant("filtering=post")
+                * (rule is checks.filtered_search and caps.filtering == "pre"),
             )
         self._check_choices(collection, where, method, {name: answers[name] for name in held if wanted[name] is None})
         if splits({name: answers[name] for name in held if wanted[name] is not None}):
@@ -103,6 +105,9 @@ class Filtering:
                 return checks.filters, "incomplete"
             if method == "search" and (twin or self._can_be_found(collection, where, record)):
                 return checks.filtered_search, "too-few"
+        value = record.metadata.get(where.key)
+        if value not in where.operands and any(filters.differ_in_last_digit(value, each) for each in where.operands):
+            return checks.exact_floats, "compared"
         return checks.filters, filters.cause(where, record.metadata)
 
     def _can_be_found(self, collection: str, where: Where, record: Record) -> bool:

@@ -1,11 +1,12 @@
 """The model of filters. It has three answers: True for must match, False for must not, and None for either."""
 
+import math
 import operator
 import re
 from collections.abc import Iterable
 
 from conformance.contracts.vectors import COLUMNS, Scalar, VectorCaps
-from conformance.suites.vectors.case import Metadata, Where
+from conformance.suites.vectors.case import RANGES, Metadata, Where
 
 Answer = bool | None
 PLAIN = re.compile(r"[a-z0-9][a-z0-9 -]{0,39}(?<! )")
@@ -27,7 +28,7 @@ def answer(where: Where, metadata: Metadata, caps: VectorCaps, *, negated: bool 
             return None
         return denies and caps.missing == "matches"
     held = metadata[where.key]
-    if where.op in ("lt", "le", "gt", "ge"):
+    if where.op in RANGES:
         return _ordered(where.op, held, where.operands[0], negated)
     equal = some(_equal(held, operand, negated or denies) for operand in where.operands)
     return _not(equal) if denies else equal
@@ -54,7 +55,7 @@ def cause(where: Where, metadata: Metadata) -> str:
     if not where.operands:
         return "empty-list"
     if where.key not in metadata:
-        return "missing-key" if where.key in COLUMNS else "unusual-key"
+        return "missing-key" if is_usual_key(where.key) else "unusual-key"
     held = metadata[where.key]
     # An equal operand settles a list, whatever else is in it.
     operands = [each for each in where.operands if type(each) is type(held) and each == held] or where.operands
@@ -62,9 +63,25 @@ def cause(where: Where, metadata: Metadata) -> str:
         return "mixed-list"
     if type(operands[0]) is not type(held):
         return "-vs-".join(sorted(_TYPE_NAMES[type(each)] for each in (held, operands[0])))
-    if where.key not in COLUMNS:
+    if not is_usual_key(where.key):
         return "unusual-key"
     return next(filter(None, map(oddity, (held, *operands))), where.op)
+
+
+def typed_part(metadata: Metadata) -> Metadata:
+    return {key: value for key, value in metadata.items() if COLUMNS.get(key) is type(value)}
+
+
+def is_usual_key(key: str) -> bool:
+    """Whether no store has a reason to keep it for itself."""
+    return key in COLUMNS or bool(re.fullmatch(r"field\d+", key))
+
+
+def differ_in_last_digit(one: object, other: object) -> bool:
+    """As when a float is parsed carelessly, or written with 15 digits."""
+    if not (isinstance(one, int | float) and isinstance(other, int | float) and float in (type(one), type(other))):
+        return False
+    return one != other and max(abs(one), abs(other)) < 1e308 and math.isclose(one, other, rel_tol=1e-14)
 
 
 def oddity(value: object) -> str | None:

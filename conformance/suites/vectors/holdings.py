@@ -12,11 +12,12 @@ from conformance.stateful.trace import Departure
 from conformance.suites.vectors import checks
 from conformance.suites.vectors.case import Record
 from conformance.suites.vectors.client import Reply
-from conformance.suites.vectors.filters import PLAIN, alike, oddity
-from conformance.suites.vectors.story import name_words, vector_words
+from conformance.suites.vectors.filters import PLAIN, alike, differ_in_last_digit, is_usual_key, oddity
+from conformance.suites.vectors.story import collection_words, name_words, vector_words
 
 # An approximate search must be exact in a collection that has never held more ids than this.
 FEW = 10
+LAST_DIGIT = "last-digit"
 
 
 class Difference(NamedTuple):
@@ -32,8 +33,6 @@ class Holdings:
         self.past: dict[str, dict[str, list[Record]]] = defaultdict(dict)
         # Every id that a write named, in any collection.
         self.ids: dict[str, None] = {}
-        # The keys that have been given anything but a string.
-        self._other_types: set[str] = set()
 
     def put(self, collection: str, name: str, record: Record | None) -> None:
         held = self.held[collection]
@@ -43,23 +42,11 @@ class Holdings:
             held[name] = record
 
     def note(self, records: Iterable[Record]) -> None:
-        for record in records:
-            self.ids[record.id] = None
-            self._other_types.update(key for key, value in record.metadata.items() if not isinstance(value, str))
+        self.ids |= dict.fromkeys(record.id for record in records)
 
     def over(self, old: Record | None, new: Record) -> Record:
         """What an overwrite leaves."""
         return replace(new, metadata=old.metadata | new.metadata) if old and self.caps.upsert == "merge" else new
-
-    def is_plain(self, record: Record) -> bool:
-        """Whether every store must take it."""
-        strings = (record.id, record.text, *record.metadata.values())
-        return (
-            bool(record.metadata)
-            and any(record.vector)
-            and all(COLUMNS.get(key) is str and key not in self._other_types for key in record.metadata)
-            and all(isinstance(each, str) and PLAIN.fullmatch(each) for each in strings)
-        )
 
     def is_exact(self, collection: str) -> bool:
         return self.caps.search == "exact" or len(self.held[collection].keys() | self.past[collection].keys()) <= FEW
@@ -73,11 +60,22 @@ class Holdings:
             kind = "text" if PLAIN.fullmatch(record.text) else "unusual-text"
             return Difference(kind, f"the text {show(reply.text, 80)}, not {show(record.text, 80)}")
         got = reply.metadata or {}
-        if (whole or reply.metadata is not None) and (kind := _metadata_kind(got, record.metadata)):
-            return Difference(kind, f"{show(got)}, not {show(record.metadata)}")
-        if reply.vector is not None and not self._same_vector(reply.vector, record.vector):
+        kind = _metadata_kind(got, record.metadata) if whole or reply.metadata is not None else ""
+        if kind in ("", LAST_DIGIT) and reply.vector is not None and not self.lawful_form(reply.vector, record.vector):
             return Difference("vector", f"the vector {vector_words(reply.vector)}, not {vector_words(record.vector)}")
-        return None
+        if not kind:
+            return None
+        # Of many keys, the message would otherwise show only those that agree.
+        wanted = record.metadata
+        same = {key for key in got if got[key] == wanted.get(key)} if len(wanted) > len(COLUMNS) else set()
+        ours, theirs = ({key: each[key] for key in each if key not in same} for each in (got, wanted))
+        return Difference(kind, f"{show(ours)}, not {show(theirs)}" + f", beside {len(same)} other keys" * bool(same))
+
+    def check_digits(self, reply: Reply, records: Iterable[Record | None], gave: str) -> None:
+        """For a reply that is none of these records, but may be one of them apart from a float's last digit."""
+        for record in filter(None, records):
+            if (difference := self.difference(reply, record, whole=False)) and difference.kind == LAST_DIGIT:
+                raise Departure(checks.exact_floats, "stored", f"{gave} with {difference.words}")
 
     def check_replies(self, collection: str, replies: list[Reply], call: str, *, whole: bool = False) -> None:
         """Each reply is a record that the collection holds now, and comes once."""
@@ -93,6 +91,7 @@ class Holdings:
                 self.check_owner(collection, reply, gave)
                 rule = checks.overwrites if reply.id in self.past[collection] else checks.read_back
                 raise Departure(rule, "repeated", f"{gave} twice")
+            self.check_digits(reply, [record], gave)
             past = self.past[collection].get(reply.id, [])
             stale = any(not self.difference(reply, old, whole=whole) for old in past)
             if not stale:
@@ -109,26 +108,26 @@ class Holdings:
         """For a reply that does not belong in this collection."""
         for other in self.others(collection):
             if (record := self.held[other].get(reply.id)) and not self.difference(reply, record, whole=False):
-                raise Departure(checks.isolation, "leak", f"{gave}, which is a record of {other}")
+                raise Departure(checks.isolation, "leak", f"{gave}, which is a record of {collection_words(other)}")
 
-    def _same_vector(self, got: list[float], wanted: list[float]) -> bool:
-        if got == wanted:
-            return True
+    def lawful_form(self, got: list[float], wanted: list[float]) -> list[float] | None:
+        """The vector as it was written, or normalized: whichever `got` is, apart from rounding."""
         if len(got) != len(wanted):
-            return False
-        length = math.hypot(*wanted)
-        if math.dist(got, wanted) <= 1e-5 * length:
-            return True
-        return self.caps.metric == "cosine" and (not length or math.dist(got, [x / length for x in wanted]) <= 1e-4)
+            return None
+        if got == wanted or math.dist(got, wanted) <= 1e-5 * (length := math.hypot(*wanted)):
+            return wanted
+        unit = [value / (length or 1) for value in wanted]
+        return unit if self.caps.metric == "cosine" and (not length or math.dist(got, unit) <= 1e-4) else None
 
 
 def _metadata_kind(got: Mapping[str, object], wanted: Mapping[str, object]) -> str:
     """How they differ; empty if they do not."""
     if got == wanted:
         return ""
-    if not (keys := [key for key in wanted if not _same_value(got.get(key), wanted[key])]):
-        return "extra-key" if len(got) > len(wanted) else ""
-    return "unusual-key" if keys[0] not in COLUMNS else oddity(wanted[keys[0]]) or "metadata"
+    unequal = [key for key in wanted if not _same_value(got.get(key), wanted[key])]
+    if not (keys := [key for key in unequal if not differ_in_last_digit(got.get(key), wanted[key])]):
+        return "extra-key" if len(got) > len(wanted) else LAST_DIGIT * bool(unequal)
+    return (oddity(wanted[keys[0]]) or "metadata") if is_usual_key(keys[0]) else "unusual-key"
 
 
 def _same_value(got: object, wanted: object) -> bool:

@@ -4,13 +4,14 @@ from msgspec.structs import replace
 
 from conformance.contracts.vectors import COLUMNS
 from conformance.suites.vectors.case import AnyStep, Batch, DeleteWhere, Fill, Filter, History, Metadata, Search, Where
+from conformance.suites.vectors.filters import is_usual_key
 
 
 def with_plain_keys(case: History) -> History:
     stored = [metadata for step in case.steps for metadata in _metadata_of(step)]
     taken, names = {key for metadata in stored for key in metadata}, dict[str, str]()
     for key, value in (pair for metadata in stored for pair in metadata.items()):
-        if key not in COLUMNS and key not in names:
+        if not is_usual_key(key) and key not in names:
             # The column of the value's type, if it is free.
             for name in sorted(COLUMNS.keys() - taken, key=lambda name: (COLUMNS[name] is not type(value), name))[:1]:
                 names[key] = name

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from conformance.contracts.values import Json
-from conformance.contracts.vectors import COLUMNS, VectorCaps
+from conformance.contracts.vectors import VectorCaps
 from conformance.engine.calling import pause
 from conformance.engine.display import plural, show
 from conformance.stateful.model import Fresh, Model
@@ -34,14 +35,14 @@ from conformance.suites.vectors.case import (
     Where,
     vector_of,
 )
-from conformance.suites.vectors.client import Client
+from conformance.suites.vectors.client import Client, Reply
 from conformance.suites.vectors.filtering import Answers, Filtering, splits
-from conformance.suites.vectors.filters import is_claimed
+from conformance.suites.vectors.filters import is_claimed, typed_part
 from conformance.suites.vectors.holdings import FEW, Holdings
 from conformance.suites.vectors.racing import Racing
 from conformance.suites.vectors.rebuilding import Rebuild, explain
 from conformance.suites.vectors.searching import Hits
-from conformance.suites.vectors.story import ids_words, name_words, step_words
+from conformance.suites.vectors.story import collection_words, ids_words, name_words, step_words
 from conformance.suites.vectors.writing import Write, outcomes_of, read_back
 
 T = TypeVar("T")
@@ -59,7 +60,7 @@ _NOT_CLAIMED = "not claimed"
 class Collections(Model[History, VectorCaps]):
     def __init__(self, store: Store, case: History, caps: VectorCaps) -> None:
         super().__init__(store, case, caps)
-        self.client, self.dimension, self.holdings = Client(store, caps), case.dimension, Holdings(caps)
+        self.client, self.dimension, self.holdings = Client(store, caps, self.note), case.dimension, Holdings(caps)
         self.filtering = Filtering(self.client, self.holdings, self.trace, self.dimension)
         self.trace.situations.update(situation for method, situation in _OPTIONAL.items() if store.has(method))
         self.rebuilds: dict[str, Rebuild] = {}
@@ -73,12 +74,19 @@ class Collections(Model[History, VectorCaps]):
         return f"{number:02} {step_words(step, self.dimension)}"
 
     def look(self) -> Mapping[str, Json]:
-        """Only the ids. Each write and each reopen holds the whole records to the model."""
-        found: dict[str, list[str]] = {}
+        found: dict[str, Json] = {}
         for name, held in self.holdings.held.items():
             with suppress(Refused):
-                found[name] = sorted(each.id for each in self.client.get(name, held, refusable=True)) if held else []
+                replies = self.client.get(name, held, refusable=True) if held else []
+                found[name] = {each.id: self._unrounded(each, held.get(each.id)) for each in replies}
         return found
+
+    def _unrounded(self, reply: Reply, record: Record | None) -> Json:
+        """A store may round its numbers when it saves them, so two replies that differ only so are given alike."""
+        vector, metadata = reply.vector, reply.metadata or {}
+        if record and not self.holdings.difference(reply, record, whole=True):
+            vector, metadata = vector and self.holdings.lawful_form(vector, record.vector), record.metadata
+        return {"vector": vector, "text": reply.text or "", "metadata": metadata}
 
     def holds(self) -> bool:
         name, start = self.case.steps[0].collection, vector_of((), self.dimension)
@@ -90,9 +98,11 @@ class Collections(Model[History, VectorCaps]):
     def wipe(self) -> None:
         for name in dict.fromkeys(step.collection for step in self.case.steps):
             seen: set[str] = set()
-            while ids := {hit.id for hit in self.client.search(name, vector_of((), self.dimension), 1000, None)} - seen:
-                self.store.ask("delete", name, sorted(map(self.client.stored_id, ids)))
-                seen |= ids
+            ask = partial(self.client.search, name, vector_of((), self.dimension), 1000, None)
+            with suppress(Refused):
+                while ids := {hit.id for hit in ask()} - seen:
+                    self.store.ask("delete", name, sorted(map(self.client.stored_id, ids)))
+                    seen |= ids
 
     def conclude(self, fresh: Fresh[History]) -> None:
         explain(self, fresh)
@@ -198,12 +208,12 @@ class Collections(Model[History, VectorCaps]):
     def write(self, method: str, collection: str, records: list[Record], words: str) -> str:
         holdings, held = self.holdings, self.holdings.held[collection]
         if self.caps.columns == "typed":
-            records = [replace(each, metadata=_typed(each)) for each in records]
+            records = [replace(each, metadata=typed_part(each.metadata)) for each in records]
         holdings.note(records)
         adds, before = method == "add", dict(held)
         allowed = outcomes_of(holdings, collection, records, may_skip=adds)
         taken = [name for name in allowed if name in held]
-        plain = len(allowed) == len(records) > 0 and all(map(holdings.is_plain, records)) and not (adds and taken)
+        plain = len(allowed) == len(records) > 0 and not (adds and taken)
         write = Write(words, collection, checks.add if adds else checks.read_back, allowed)
         refused = self.change(write, lambda: self.client.write(method, collection, records, refusable=not plain))
         if adds and taken:
@@ -272,7 +282,7 @@ class Collections(Model[History, VectorCaps]):
     def race(self, number: int, step: Race, words: str) -> str:
         racing = Racing(self.client, self.holdings, step, number, self.dimension)
         # A fault that shows without threads would show among them too.
-        if self.trace.departures or not all(map(self.holdings.is_plain, racing.records)):
+        if self.trace.departures or not self.client.accepting.is_plain(step.collection, racing.records):
             return "not run"
         if not self.answer(Search(k=len(racing.versions), collection=step.collection)):
             return "not run"
@@ -311,6 +321,8 @@ class Collections(Model[History, VectorCaps]):
         if self.client.has("count") and checks.count.id not in self.trace.departures:
             try:
                 self.patiently(lambda: self.count(write))
+            except Refused:  # it is the name that the store refuses
+                pass
             except Departure as departure:
                 self.note(departure)
 
@@ -318,7 +330,8 @@ class Collections(Model[History, VectorCaps]):
         got, wanted = self.client.count(write.collection), len(self.holdings.held[write.collection])
         self.trace.situations.update([situations.COUNTED_SOME] * bool(wanted))
         if got != wanted:
-            words = f"after {write.call}, count in {write.collection} gave {got}; get gives {plural(wanted, 'record')}"
+            name = collection_words(write.collection)
+            words = f"after {write.call}, count in {name} gave {got}; get gives {plural(wanted, 'record')}"
             raise Departure(checks.count, "too-high" if got > wanted else "too-low", words)
 
     def patiently(self, ask: Callable[[], T]) -> T:
@@ -333,10 +346,6 @@ class Collections(Model[History, VectorCaps]):
     def wait(self) -> None:
         if (left := self.settled - time.monotonic()) > 0:
             pause(left)
-
-
-def _typed(record: Record) -> dict[str, str | int | float | bool]:
-    return {key: value for key, value in record.metadata.items() if COLUMNS.get(key) is type(value)}
 
 
 def _listed(ids: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Vector stores with one fault each."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -69,6 +70,105 @@ class SearchesByPrefix(Store):
 
     def indexed(self, collection: str) -> Hits:
         return [row for name, rows in self.collections.items() if name.startswith(collection) for row in rows.values()]
+
+
+class Renaming(Store):
+    """Makes a table's name of a collection's."""
+
+    table: Any
+
+    def rows(self, collection: str) -> Rows:
+        return super().rows(type(self).table(collection))
+
+
+@store("folds-names", "isolation")
+class FoldsNames(Renaming):
+    """Takes `Acme` and `acme` for one collection."""
+
+    table = str.lower
+
+
+@store("mends-names", "isolation")
+class MendsNames(Renaming):
+    """Writes a dot in a name as a hyphen."""
+
+    table = partial(re.sub, r"\.", "-")
+
+
+@store("cuts-names", "isolation")
+class CutsNames(Renaming):
+    """Keeps 63 characters of a name."""
+
+    table = "{:.63}".format
+
+
+@store("no-name-is-all", "isolation")
+class NoNameIsAll(Store):
+    """Takes the empty name for no condition, and searches every collection."""
+
+    def indexed(self, collection: str) -> Hits:
+        names = [collection] if collection else self.collections
+        return [row for name in names for row in self.rows(name).values()]
+
+
+@store("metadata-names-the-owner", "isolation")
+class MetadataNamesTheOwner(Store):
+    """Keeps the owner among the metadata, where the caller's own key overrides it."""
+
+    def write(self, collection: str, row: JsonObject) -> None:
+        owner = ({"tenant_id": collection} | row["metadata"])["tenant_id"]
+        super().write(owner, row)
+
+
+@store("filter-names-the-owner", "isolation")
+class FilterNamesTheOwner(Store):
+    """Merges the caller's filter over its own condition on the owner."""
+
+    def search(self, collection: str, vector: Sequence[float], k: int, where: Where = None) -> Hits:
+        if where and (where["op"], where.get("key")) == ("eq", "_shelf"):
+            collection, where = where["value"], None
+        return super().search(collection, vector, k, where)
+
+
+@store("add-always-raises", "no-crash")
+class AddAlwaysRaises(Store):
+    """Its test for a taken id is always true."""
+
+    def add(self, collection: str, records: Sequence[JsonObject]) -> None:
+        raise ValueError("the id is taken")
+
+
+@store("delete-where-always-raises", "accepts")
+class DeleteWhereAlwaysRaises(Store):
+    """Has `delete_where`, and refuses every filter there."""
+
+    def delete_where(self, collection: str, where: JsonObject) -> None:
+        raise ValueError("unsupported filter")
+
+
+@store("takes-only-ascii", "accepts")
+class TakesOnlyAscii(Store):
+    """Encodes each text as ASCII."""
+
+    def checked(self, record: JsonObject) -> JsonObject:
+        return super().checked(record | {"text": record["text"].encode("ascii").decode()})
+
+
+@store("writes-15-digits", "exact-floats")
+class Writes15Digits(Store):
+    """Saves a float with 15 digits."""
+
+    def write(self, collection: str, row: JsonObject) -> None:
+        floats = {key: float(f"{each:.15g}") for key, each in row["metadata"].items() if isinstance(each, float)}
+        super().write(collection, row | {"metadata": row["metadata"] | floats})
+
+
+@store("keeps-eight-keys", "read-back")
+class KeepsEightKeys(Store):
+    """Has room for eight keys of metadata."""
+
+    def write(self, collection: str, row: JsonObject) -> None:
+        super().write(collection, row | {"metadata": dict(list(row["metadata"].items())[:8])})
 
 
 @store("drops-falsy-values", "read-back")
@@ -254,6 +354,14 @@ class BoundsExclude(Store):
         return super().compare("lt" if op == "le" else op, held, operand)
 
 
+@store("reads-three-operands", "filters")
+class ReadsThreeOperands(Store):
+    """Reads the first three values of an `in`."""
+
+    def matches(self, metadata: JsonObject, where: JsonObject) -> bool:
+        return super().matches(metadata, where | {"value": where["value"][:3]} if where["op"] == "in" else where)
+
+
 @store("selects-one-page", "filters")
 class SelectsOnePage(Store):
     """`select` gives the first 100 records."""
@@ -331,6 +439,15 @@ class SavesOnClosing(Store):
 
     def second_client(self) -> None:
         self.collections = json.loads(self.saved)
+
+
+@store("normalizes-on-loading", "persistence")
+class NormalizesOnLoading(Store):
+    """Gives a vector as it was written until it is reopened, and normalized from then on."""
+
+    def reopen(self) -> None:
+        for row in (row for rows in self.collections.values() for row in rows.values()):
+            row["vector"] = list(row["vector"] / np.linalg.norm(row["vector"]))
 
 
 @store("persists-no-deletes", "persistence")

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator
 from itertools import groupby
+from typing import get_args
 
+from conformance.contracts.vectors import Metric
 from conformance.engine.check import AnyCheck
 from conformance.stateful.trace import Departure, Trace
 from conformance.suites.vectors import checks, situations
@@ -20,6 +22,7 @@ class Hits:
         self, holdings: Holdings, step: Search, vector: list[float], hits: list[Reply], matches: Answers
     ) -> None:
         self.holdings, self.step, self.hits, self.matches = holdings, step, hits, matches
+        self.vector = vector
         self.held, self.ids = holdings.held[step.collection], [hit.id for hit in hits]
         self.call = search_words(step.collection, vector, step.k, step.where)
         self.ranking = Ranking(self.held, vector, holdings.caps.metric)
@@ -82,7 +85,8 @@ class Hits:
             backwards = not self.ranking.inversion([name for level in reversed(levels) for name in level])
             words = f"{self._nearer(pair[1], pair[0])}, but they score {scores[pair[1]]:.7g} and {scores[pair[0]]:.7g}"
             kind = "reversed" if backwards else "disordered"
-            raise Departure(checks.scores, kind, f"{self.call}: {words}, as a {self.holdings.caps.score}")
+            advice = checks.if_meant("score=similarity" if sign > 0 else "score=distance") * backwards
+            raise Departure(checks.scores, kind, f"{self.call}: {words}, as a {self.holdings.caps.score}{advice}")
         if len(levels) == 1 and self._far_apart(levels[0][0], levels[0][-1]):
             words = f"{self._nearer(levels[0][0], levels[0][-1])}, but all score {scores[by_score[0]]:.7g}"
             raise Departure(checks.scores, "constant", f"{self.call}: {words}")
@@ -114,4 +118,22 @@ class Hits:
         )
         kind = kind if all(map(self.ranking.has_place, self.held)) else "beside-zero-vector"
         words = f"{self.call} gave {ids_words(self.ids)}; wanted {ids_words(wanted[: self.step.k])}: {reason}"
-        return Departure(rule, kind, words)
+        return Departure(rule, kind, words + checks.if_meant(*self._excuses(rule, kind)))
+
+    def _excuses(self, rule: AnyCheck, kind: str) -> list[str]:
+        """The capabilities under which these hits could be right."""
+        if kind not in ("missed-nearer", "too-few", "order") or rule is checks.enough_hits:
+            return []
+        rest = set(self.due) - set(self.ids)
+        rankings = {metric: Ranking(self.held, self.vector, metric) for metric in get_args(Metric)}
+        metrics = [
+            f"metric={metric}"
+            for metric, ranking in rankings.items()
+            if kind != "too-few" and not ranking.inversion([*self.ids, *ranking.best(rest)])
+        ]
+        missed = rule in (checks.top_k, checks.filtered_search)
+        return [
+            *metrics,
+            *["filtering=post"] * (rule is checks.filtered_search and kind == "too-few" and not self.post),
+            *["search=approximate"] * (missed and len(self.held) > FEW and self.holdings.caps.search == "exact"),
+        ]

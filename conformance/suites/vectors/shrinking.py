@@ -1,10 +1,12 @@
 """Shrinking moves that a walk over the JSON would not find."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 from msgspec.structs import replace
 
+from conformance.engine.shrink import reworded, strings
 from conformance.suites.vectors.case import (
     AnyStep,
     Batch,
@@ -21,8 +23,15 @@ from conformance.suites.vectors.keys import with_plain_keys
 
 def simpler(case: History) -> Iterator[History]:
     yield with_plain_keys(case)
+    # An id or a value must stay the same in all its places.
+    for long in dict.fromkeys(each for each in strings(case) if len(each) > 16):
+        yield from reworded(case, partial(_shortened, long))
     for steps in _simpler_steps(case.steps):
         yield replace(case, steps=steps)
+
+
+def _shortened(long: str, text: str) -> str:
+    return "z" if text == long else text
 
 
 def _simpler_steps(steps: tuple[AnyStep, ...]) -> Iterator[tuple[AnyStep, ...]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from conformance.engine.display import plural, show, visible
 from conformance.suites.vectors.case import (
+    COLLECTIONS,
     PLAIN_METADATA,
     AnyStep,
     Batch,
@@ -35,7 +36,7 @@ def story(case: History) -> list[str]:
 
 
 def step_words(step: AnyStep, dimension: int) -> str:
-    name = step.collection
+    name = collection_words(step.collection)
     match step:
         case Batch():
             return f"{type(step).__name__.lower()} {ids_words(item.id for item in step.items)} in {name}"
@@ -51,7 +52,7 @@ def step_words(step: AnyStep, dimension: int) -> str:
         case Get():
             return f"get {ids_words(step.ids)} in {name}"
         case Search():
-            return search_words(name, vector_of(step.point, dimension), step.k, step.where)
+            return search_words(step.collection, vector_of(step.point, dimension), step.k, step.where)
         case Filter() | DeleteWhere():
             return f"{'filter' if isinstance(step, Filter) else 'delete in'} {name} where {filter_words(step.where)}"
         case Race():
@@ -61,7 +62,11 @@ def step_words(step: AnyStep, dimension: int) -> str:
 
 def search_words(collection: str, vector: list[float], k: int, where: Where | None) -> str:
     condition = f" where {filter_words(where)}" if where else ""
-    return f"search {collection} for the {k} nearest to {vector_words(vector)}{condition}"
+    return f"search {collection_words(collection)} for the {k} nearest to {vector_words(vector)}{condition}"
+
+
+def collection_words(name: str) -> str:
+    return name if name in COLLECTIONS else show(name, 100)
 
 
 def filter_words(where: Where) -> str:

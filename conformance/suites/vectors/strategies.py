@@ -1,17 +1,20 @@
 """Histories. Each uses its own subset of the steps, operators and values, so that rare mixes come up often."""
 
+import re
+
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from conformance.contracts.vectors import VectorCaps
+from conformance.contracts.vectors import Scalar, VectorCaps
 from conformance.drawing import weighted
 from conformance.drawing.hard import LIMITS, hard
-from conformance.drawing.identities import near_misses
+from conformance.drawing.identities import RESERVED, near_misses
 from conformance.stateful.author import Author
 from conformance.suites.vectors.case import (
     COLLECTIONS,
     COMBINING,
     LISTING,
+    SAFE_NAME,
     Add,
     AnyStep,
     Collection,
@@ -31,31 +34,39 @@ from conformance.suites.vectors.case import (
     Upsert,
     Where,
 )
-from conformance.suites.vectors.values import TENANT, field
+from conformance.suites.vectors.values import TENANT, Field, field, fillers
 
-_DIMENSIONS = weighted({2: 8, 3: 6, 4: 2, 8: 2, 17: 1, 384: 1})
+_DIMENSIONS = weighted({2: 16, 3: 12, 4: 4, 8: 4, 17: 2, 384: 1, 1536: 1})
 # The largest count of a case. Counts are spread on a log scale below it; 0 is for no bulk steps.
 _SIZES = weighted({0: 22, 30: 7, 130: 6, 520: 4, 1100: 1})
 _EQUATING = ("eq", "ne", *LISTING)
 # How many numbers a bulk step may write.
 _MOST_NUMBERS = 20_000
+_TEXTS = ("same", " a\r\n", "It's 5 o'clock.\nTea & cake, anyone?", "Un café, 一杯茶", "word " * 2000, "word " * 14_000)
 
 
 class VectorAuthor(Author[History, VectorCaps]):
-    actions = {"upsert": (3, 1), "delete": (4, 2), "add": (2, 4), "delete_where": (2, 3), "reopen": (2, 5)}
+    actions = {"upsert": (3, 1), "delete": (4, 2), "add": (3, 3), "delete_where": (2, 3), "reopen": (2, 5)}
 
     def __init__(self, draw: st.DrawFn, caps: VectorCaps) -> None:
         super().__init__(draw, caps)
         self.dimension = draw(_DIMENSIONS)
         self.size = min(draw(_SIZES), _MOST_NUMBERS // self.dimension)
-        self.collections = ["docs", *(self.pick(COLLECTIONS[1:]) for _ in range(self.pick((0, 0, 0, 1, 1, 2))))]
+        # Such a case has many collections, and so only a few records and steps in each.
+        self.of_tenants = not self.size and self.one_in(2)
+        others = (self.pick(COLLECTIONS[1:]) for _ in range(self.pick((0, 0, 0, 1, 1, 2))))
+        self.collections = self.tenants() if self.of_tenants else ["docs", *others]
         self.chosen += ["fill", "drop", "drop"] * 2 * bool(self.size)
         self.chosen += ["race"] * 2 * (caps.threads and self.one_in(12))
         self.fields = [TENANT, *(field(draw, caps) for _ in range(self.pick((0, 1, 1, 1, 2))))]
         comparing = [operator for operator in caps.operators if operator not in COMBINING]
         self.comparing = [operator for operator in comparing if self.one_in(2)] or comparing
         self.combining = [operator for operator in caps.operators if operator in COMBINING and self.one_in(2)]
-        self.sparse, self.scaled, self.texts = self.one_in(2), self.one_in(4), self.one_in(6)
+        # How many more filters are to be long, deep, or a long list. Each costs its size for every record.
+        self.wide = 3 * (self.size <= 30 and self.one_in(3))
+        keys = self.count(130) if caps.columns == "free" and self.size <= 30 and self.one_in(8) else 0
+        self.padding: Metadata = {f"field{index}": "a" for index in range(keys)}
+        self.sparse, self.scaled, self.texts = self.one_in(2), self.one_in(4), self.one_in(4)
         # Empty lists and metadata, repeated ids and zero vectors: stores may refuse these, so they come late or never.
         self.edgy = False
         self.ids = list("abcdefgh")
@@ -70,7 +81,57 @@ class VectorAuthor(Author[History, VectorCaps]):
         self.named: dict[Collection, list[str]] = {name: [] for name in self.collections}
         self.bulk: dict[Collection, int] = dict.fromkeys(self.collections, 0)
 
+    def tenants(self) -> list[Collection]:
+        """Names that a careless store takes for one: near misses of any kind, or several of the same kind."""
+        head, tail = self.pick(("acme", "a", "customer", "organization" * 6)), self.pick(("corp", "b", "0001", "é"))
+        name = head + self.pick(("", "-", "_")) + tail
+        match self.pick(range(11)):
+            case 0 | 6:
+                names = [head + joint + tail for joint in ("-", "_", ".", " ", "", self.pick("/:|"))]
+            case 1:
+                names = [name, name.capitalize(), name.upper()]
+            case 2:
+                names = [name + end for end in ("1", "2", "", "10")]
+            case 3:
+                names = [start + name for start in ("", "m", "0", "b_")]
+            case 4:
+                names = [name, "", *(self.pick(RESERVED) for _ in range(2))]
+            case 5 if self.one_in(2):
+                names = [f"{name}{index}" for index in range(self.count(22))]
+            case _:
+                names = self.names(self.pick((3, 4, 5)))
+        return [each for each in dict.fromkeys(names) if re.match(SAFE_NAME, each)] or list(COLLECTIONS[:2])
+
+    def among_tenants(self) -> list[AnyStep]:
+        """Each writes and reads. Then some name another as the owner, in filters and in metadata."""
+        names, self.fields = self.collections, [TENANT]
+        # The last may read without having written, as a visitor with no name does.
+        writers = names[:-1] if self.one_in(4) else names
+        steps: list[AnyStep] = [Upsert(self.items(name, self.pick((1, 2))), collection=name) for name in writers]
+        steps += [Search(k=10, collection=name) for name in names]
+        name = self.pick(names)
+        steps += [self.read(name), self.step(name)]
+        others: list[Scalar] = [each for each in writers if each != name] or [name]
+        keys = [*(self.key() for _ in range(5)), hard(self.draw, "vectors.key")] * (self.caps.columns == "free")
+        for key in dict.fromkeys([*keys, TENANT.key]):
+            self.fields = [TENANT, Field(key, others, others)]
+            if self.comparing:
+                equal = "eq" in self.caps.operators and not self.one_in(6)
+                where = Where("eq", key, self.pick(others)) if equal else self.where(self.pick((0, 1)))
+                steps.append(Search(k=10, where=where, collection=name))
+                steps += [DeleteWhere(where, collection=name)] * self.one_in(5)
+            if self.one_in(3):
+                steps.append(self.add(name) if self.one_in(3) else self.upsert(name))
+        # A value that breaks out of its quotes may undo the condition on the owner.
+        for operator in self.comparing[:1] * 2:
+            value = hard(self.draw, "vectors.value")
+            where = Where(operator, TENANT.key, (value,) if operator in LISTING else value)
+            steps.append(Search(k=10, where=where, collection=name))
+        return steps
+
     def case(self) -> History:
+        if self.of_tenants:
+            return History(tuple(self.among_tenants()), self.dimension)
         steps = list[AnyStep]()
         for name in self.named:
             if name == "docs" or not self.one_in(8):
@@ -79,7 +140,7 @@ class VectorAuthor(Author[History, VectorCaps]):
                 steps.append(self.fill(name))
         self.edgy = self.one_in(4)
         self.chosen += ["upsert", "delete"] * 4 * self.edgy
-        for _ in range(self.pick((1, 2, 3, 4))):
+        for _ in range(self.count(40) if not self.size and self.one_in(12) else self.pick((1, 2, 3, 4))):
             name = self.pick(self.collections)
             steps += [self.step(name)] if not self.one_in(5) else []
             steps += [self.read(self.pick((name, name, *self.collections))) for _ in range(self.pick((1, 2, 2, 3)))]
@@ -92,7 +153,10 @@ class VectorAuthor(Author[History, VectorCaps]):
         return Upsert(self.items(name, self.pick((0, 1, 2, 3) if self.edgy else (1, 2, 3))), collection=name)
 
     def add(self, name: Collection) -> Add:
-        return Add(self.upsert(name).items, collection=name)
+        items = self.upsert(name).items
+        if self.one_in(2):  # most of the case's ids are taken by now
+            items = tuple(replace(item, id=f"{item.id}{len(self.named[name])}") for item in items)
+        return Add(items, collection=name)
 
     def delete(self, name: Collection) -> Delete:
         return Delete(self.some_ids(name), collection=name)
@@ -124,6 +188,8 @@ class VectorAuthor(Author[History, VectorCaps]):
         return Search(self.point(2), k, where, collection=name)
 
     def many(self) -> int:
+        if self.one_in(5):
+            return self.count(self.size)
         if self.one_in(3):
             return self.pick([limit for limit in LIMITS if limit < self.size][-4:]) + self.pick((1, 1, 0))
         return max(2, round(self.size / 2 ** (self.pick(range(12)) / 4)))
@@ -146,13 +212,8 @@ class VectorAuthor(Author[History, VectorCaps]):
                 free.remove(item.id)
             if self.scaled or self.edgy:
                 item = replace(item, scale=self.pick((1.0, 1.0, 0.1, 0.001, 7.3, 1000.0) + (0.0,) * self.edgy))
-            if self.texts:
-                item = replace(
-                    item,
-                    text=self.pick(("same", " a\r\n", "word " * 2000))
-                    if self.one_in(3)
-                    else hard(self.draw, "vectors.text"),
-                )
+            if self.texts and self.one_in(2):
+                item = replace(item, text=self.pick(_TEXTS) if self.one_in(3) else hard(self.draw, "vectors.text"))
             items.append(item)
         self.named[name] += [item.id for item in items]
         return tuple(items)
@@ -166,26 +227,44 @@ class VectorAuthor(Author[History, VectorCaps]):
         """One time in `odds`, it is one that the case has used."""
         if self.one_in(odds) and self.places:
             return self.pick(self.places)
-        self.places.append(tuple(self.pick((0, 1, -1, 2, -2, 3, -3, 5, 9)) for _ in range(min(self.dimension, 4))))
+        values = [self.pick((0, 1, -1, 2, -2, 3, -3, 5, 9)) for _ in range(min(self.dimension, 4))]
+        # The last dimensions count as much as the first.
+        self.places.append((*values[:2], *[0] * (self.dimension - 4), *values[2:]))
         return self.places[-1]
 
     def metadata(self) -> Metadata:
         kept = [TENANT] * (not (self.edgy and self.one_in(4)))
         kept += [each for each in self.fields[1:] if not (self.sparse and self.one_in(3))]
-        return {each.key: self.pick(each.stored) for each in kept}
+        return (self.padding if kept else {}) | {each.key: self.pick(each.stored) for each in kept}
 
     def filter(self) -> Where:
         """Often one that was asked before, to see whether the answer has changed."""
         if not self.one_in(5) or not self.filters:
-            self.filters.append(self.where(self.pick((0, 0, 0, 1, 1, 2))))
+            self.filters.append(self.wide_filter() if self.wide else self.where(self.pick((0, 0, 0, 1, 1, 2))))
             return self.filters[-1]
         return self.pick(self.filters)
+
+    def wide_filter(self) -> Where:
+        """Padding leaves the answer to what lies at its end."""
+        self.wide -= 1
+        listing = [each for each in self.caps.operators if each in LISTING]
+        if self.combining and (not listing or self.one_in(3)):
+            if (where := self.where(self.pick((1, 1, 7)))).op == "not":
+                return where
+            return replace(where, args=where.args[:1] * self.count(20) * (not where.args[0].args) + where.args)
+        if not listing:
+            return self.where(0)
+        own = self.pick(self.fields)
+        value = self.pick(own.stored)
+        padding = fillers(value, self.count(self.pick((20, 1100))))
+        return Where(self.pick(listing), own.key, (value, *padding) if self.one_in(5) else (*padding, value))
 
     def where(self, depth: int) -> Where:
         if depth and self.combining:
             operator = self.pick(self.combining)
             count = 1 if operator == "not" else self.pick((1, 2, 3) if self.edgy else (2, 2, 2, 3))
-            return Where(operator, args=tuple(self.where(depth - 1 if index == 0 else 0) for index in range(count)))
+            parts = [self.where(depth - 1 if index == 0 else 0) for index in range(count)]
+            return Where(operator, args=tuple(parts))
         own = self.pick(self.fields + self.fields[1:] * 3)
         # The model leaves most ranges on strings and booleans open.
         equating = [each for each in self.comparing if each in _EQUATING and type(own.stored[0]) in (str, bool)]

@@ -35,6 +35,11 @@ def field(draw: st.DrawFn, caps: VectorCaps) -> Field:
     return Field(key, [each for each in family if mixed or type(each) is kind], family)
 
 
+def fillers(like: Scalar, count: int) -> list[Scalar]:
+    """Values of the same type that no record has, to make a list long."""
+    return [] if isinstance(like, bool) else [type(like)(5000 + index) for index in range(count)]
+
+
 def _family(draw: st.DrawFn) -> list[Scalar]:
     match draw(_FAMILIES):
         case "number":
@@ -45,6 +50,7 @@ def _family(draw: st.DrawFn) -> list[Scalar]:
             return ["a", "b", "ab", "ba"]
         case "string":
             text = draw(names()) if draw(one_in(4)) else hard(draw, "vectors.value")
+            text *= pick(draw, (1,) * 15 + (5000 // (len(text) + 1),))
             others = [hard(draw, "vectors.value") for _ in range(2)]
             return [text, text, text, *others, *(draw(near_misses(text or "a")) for _ in range(4))]
         case "float":

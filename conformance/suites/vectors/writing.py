@@ -12,9 +12,9 @@ from conformance.stateful.trace import Departure
 from conformance.suites.vectors import checks
 from conformance.suites.vectors.case import Record
 from conformance.suites.vectors.client import Client, Reply
-from conformance.suites.vectors.filters import PLAIN
+from conformance.suites.vectors.filters import PLAIN, typed_part
 from conformance.suites.vectors.holdings import Holdings
-from conformance.suites.vectors.story import name_words, record_words
+from conformance.suites.vectors.story import collection_words, name_words, record_words
 
 # What may be found under an id. None is no record.
 Outcomes = list[Record | None]
@@ -59,7 +59,7 @@ def read_back(store: Client, holdings: Holdings, write: Write) -> dict[str, Reco
 
 def _read(store: Client, holdings: Holdings, write: Write) -> dict[str, Record | None]:
     held, found = holdings.held[write.collection], {}
-    call = f"after {write.call}, get in {write.collection}"
+    call = f"after {write.call}, get in {collection_words(write.collection)}"
     for reply in _get(store, holdings, write):
         if reply.id in found:
             holdings.check_owner(write.collection, reply, f"{call} gave {name_words(reply.id)}")
@@ -109,6 +109,7 @@ def _departure(holdings: Holdings, write: Write, call: str, name: str, got: Repl
         kind = "lost" if touched or rule in (checks.isolation, checks.persistence) else "lost-another"
         rule = checks.read_back if rule is checks.add and not old else rule
         return Departure(rule, _by_ids(kind, name, write), f"{call} did not give {record_words(wanted)}")
+    holdings.check_digits(got, write.allowed.get(name, [old]), gave)
     if not (wanted or old):
         holdings.check_owner(write.collection, got, gave)
     if wanted is None:
@@ -122,8 +123,10 @@ def _departure(holdings: Holdings, write: Write, call: str, name: str, got: Repl
         return Departure(rule, "changed" if rule is checks.isolation else "changed-another", words)
     if rule in (checks.read_back, checks.add):
         if not (old and (part := _stale_part(holdings, got, old, wanted))):
-            return Departure(checks.read_back, kind, words)
+            typed = kind == "unusual-key" and got.metadata == typed_part(wanted.metadata)
+            return Departure(checks.read_back, kind, words + checks.if_meant("columns=typed") * typed)
         rule, kind = (checks.add, "half-written") if rule is checks.add else (checks.overwrites, f"old-{part}")
+        words += checks.if_meant("upsert=merge") * (kind == "old-key")
     return Departure(rule, "half-written" if rule in (checks.harmless_refusal, checks.threads) else kind, words)
 
 

@@ -44,7 +44,12 @@ class Store:
         if collection not in self.collections:
             self.made.add(name := f"{self.prefix}_{collection}")
             marked = self.settings | {MARK: owner()}
-            opened = self.client[0].get_or_create_collection(name, metadata=marked, embedding_function=None)
+            try:
+                opened = self.client[0].get_or_create_collection(name, metadata=marked, embedding_function=None)
+            except Exception as error:
+                if "name" in str(error):  # to remove a name that it refuses would raise too
+                    self.made.remove(name)
+                raise
             self.collections[collection] = opened
         return self.collections[collection]
 
