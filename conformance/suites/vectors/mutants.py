@@ -196,6 +196,15 @@ class MergesMetadata(Store):
         super().write(collection, row | {"metadata": old["metadata"] | row["metadata"]})
 
 
+@store("skips-the-same-text", "overwrites")
+class SkipsTheSameText(Store):
+    """Takes a record whose text has not changed for unchanged."""
+
+    def write(self, collection: str, row: JsonObject) -> None:
+        if self.rows(collection).get(row["id"], {}).get("text") != row["text"]:
+            super().write(collection, row)
+
+
 class Indexed(Store):
     """Searches an index that is kept beside the rows."""
 

@@ -77,6 +77,8 @@ class VectorAuthor(Author[History, VectorCaps]):
         # Records, crowds and queries return to these, which makes ties and near ties.
         self.places: list[Point] = []
         self.filters: list[Where] = []
+        # In such a case, writes repeat parts of earlier ones, which a store may take for nothing new.
+        self.echoes, self.written = self.one_in(3), list[Item]()
         # What each collection has been given: ids by name, and how many in bulk.
         self.named: dict[Collection, list[str]] = {name: [] for name in self.collections}
         self.bulk: dict[Collection, int] = dict.fromkeys(self.collections, 0)
@@ -214,9 +216,21 @@ class VectorAuthor(Author[History, VectorCaps]):
                 item = replace(item, scale=self.pick((1.0, 1.0, 0.1, 0.001, 7.3, 1000.0) + (0.0,) * self.edgy))
             if self.texts and self.one_in(2):
                 item = replace(item, text=self.pick(_TEXTS) if self.one_in(3) else hard(self.draw, "vectors.text"))
-            items.append(item)
+            items.append(self.echo(item, items) if self.echoes else item)
+            free = [each for each in free if self.edgy or each != items[-1].id] or free
         self.named[name] += [item.id for item in items]
         return tuple(items)
+
+    def echo(self, item: Item, batch: list[Item]) -> Item:
+        """Often an earlier record in which only some of id, vector, metadata and text are new."""
+        item = replace(item, text=f"note {len(self.written)}") if item.text is None else item
+        if self.written and not self.one_in(3):
+            old = self.pick(self.written)
+            kept = ["id"] * (all(each.id != old.id for each in batch) and not self.one_in(4))
+            kept += [name for name in ("point", "metadata", "text") if not self.one_in(3)]
+            item = replace(item, **{name: getattr(old, name) for name in kept})
+        self.written.append(item)
+        return item
 
     def some_ids(self, name: Collection) -> tuple[str, ...]:
         known = self.ids if self.one_in(5) else self.named[name] or self.ids
