@@ -23,11 +23,14 @@ from conformance.suites.vectors.keys import with_plain_keys
 
 def simpler(case: History) -> Iterator[History]:
     yield with_plain_keys(case)
+    names = list(dict.fromkeys(step.collection for step in case.steps))
+    for name in names if "docs" not in names else ():
+        steps = (replace(step, collection="docs") if step.collection == name else step for step in case.steps)
+        yield replace(case, steps=tuple(steps))
     # An id or a value must stay the same in all its places.
     for long in dict.fromkeys(each for each in strings(case) if len(each) > 16):
         yield from reworded(case, partial(_shortened, long))
-    for steps in _simpler_steps(case.steps):
-        yield replace(case, steps=steps)
+    yield from (replace(case, steps=steps) for steps in _simpler_steps(case.steps))
 
 
 def _shortened(long: str, text: str) -> str:
