@@ -38,7 +38,7 @@ from conformance.suites.vectors.values import TENANT, Field, field, fillers
 
 _DIMENSIONS = weighted({2: 16, 3: 12, 4: 4, 8: 4, 17: 2, 384: 1, 1536: 1})
 # The largest count of a case. Counts are spread on a log scale below it; 0 is for no bulk steps.
-_SIZES = weighted({0: 22, 30: 7, 130: 6, 520: 4, 1100: 1})
+_SIZES = weighted({0: 22, 30: 7, 130: 7, 520: 3, 1100: 1})
 _EQUATING = ("eq", "ne", *LISTING)
 # How many numbers a bulk step may write.
 _MOST_NUMBERS = 20_000
@@ -197,7 +197,8 @@ class VectorAuthor(Author[History, VectorCaps]):
         return max(2, round(self.size / 2 ** (self.pick(range(12)) / 4)))
 
     def fill(self, name: Collection) -> Fill:
-        count = self.many()
+        # Few cases are this large, so each goes past the largest limits.
+        count = self.pick((1001, 1025, 1100)) if self.size == 1100 and not any(self.bulk.values()) else self.many()
         first = 0 if self.one_in(3) else self.bulk[name]
         self.bulk[name] = max(self.bulk[name], first + count)
         metadata = tuple(self.metadata() for _ in range(self.pick((1, 1, 2, 3, 5))))
