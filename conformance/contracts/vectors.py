@@ -78,8 +78,10 @@ class VectorCaps(Capabilities):
     filtering: Literal["pre", "post"] = "pre"
     # Under `filtering=post`: how many of the nearest records the filter is applied to; 0 if that is not documented.
     fetch_k: Annotated[int, Meta(ge=0)] = 0
-    # What an overwrite does with the keys of metadata that it does not name.
-    upsert: Literal["replace", "merge"] = "replace"
+    # What an overwrite does with the keys of metadata that it does not name. `none`: it only inserts.
+    upsert: Literal["replace", "merge", "none"] = "replace"
+    # Whether `get` gives a record's text and metadata.
+    payload: bool = True
     ids: Literal["any", "uuid"] = "any"
     # The kinds of ordinary id, text and metadata for which it may raise.
     refuses: tuple[Refusable, ...] = ()

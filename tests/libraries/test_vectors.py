@@ -16,7 +16,7 @@ FAULTS = {
     "faiss": ("enough-hits", "filtered-search", "no-crash", "overwrites", "top-k"),
     "lancedb": ("logic",),
     "qdrant": ("filters",),
-    "mem0:faiss": ("filtered-search",),
+    "mem0:faiss": ("filtered-search", "filters"),
     "haystack:vectors": (),
     "langchain:vectors": ("no-crash",),
     "llama-index:vectors": ("best-first", "filters", "no-crash", "top-k"),
@@ -46,6 +46,28 @@ MINE = """
             def similarity_search_with_score(self, *args, **options):
                 return super().similarity_search_with_score(*args, **options)[::-1]
         return Mine(embedding)
+
+    def async_search_drops_the_filter(embedding):
+        from langchain_core.vectorstores import InMemoryVectorStore
+        class Mine(InMemoryVectorStore):
+            async def asimilarity_search(self, query, k=4, **options):
+                return self.similarity_search(query, k)
+        return Mine(embedding)
+
+    def deletes_before_it_embeds(embedding):
+        from langchain_core.vectorstores import InMemoryVectorStore
+        class Mine(InMemoryVectorStore):
+            def add_documents(self, documents, ids=None, **options):
+                self.delete(ids)
+                return super().add_documents(documents, ids, **options)
+        return Mine(embedding)
+
+    def deletes_no_document():
+        from llama_index.core.vector_stores import SimpleVectorStore
+        class Mine(SimpleVectorStore):
+            def delete(self, ref_doc_id, **options):
+                pass
+        return Mine()
 
     def in_use():
         from haystack import Document
@@ -131,6 +153,20 @@ def test_a_function_that_makes_a_store_needs_no_glue(kit, name, declared):
     case = History((TWO, Search((1, 0), 2, Where("eq", "n", 2))))
     assert faults(tester, *case.steps) == set()
     assert list(tester.suite.run(tester.subject, case, tester.caps).answers.values())[-1] == "[b]"
+
+
+@pytest.mark.parametrize(
+    ("name", "check", "call"),
+    [
+        ("async_search_drops_the_filter", "vectors.filters", "asimilarity_search"),
+        ("deletes_before_it_embeds", "vectors.harmless-refusal", "add_documents with a failing embedder"),
+        ("deletes_no_document", "vectors.deletes", "delete by ref_doc_id"),
+    ],
+)
+def test_a_fault_in_another_call_of_a_subclass_is_found_and_the_call_is_named(kit, name, check, call):
+    tester = mine(kit, name).tester("vectors")
+    [failure] = tester.judge(tester.suite.fixed(tester.caps, None)["every-call"], 60).failures
+    assert failure.check == check and failure.message.startswith(f"through {call}: ")
 
 
 def test_a_fault_in_such_a_store_is_found(kit):

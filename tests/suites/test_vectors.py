@@ -200,6 +200,17 @@ class Forgetful(Store):
         return rows if len(rows) <= 10 else [row for index, row in enumerate(rows) if index % 10 != 9]
 
 
+class Inserts(Store):
+    """Has no overwrite, and gives back only ids."""
+
+    def upsert(self, collection, records):
+        assert not self.rows(collection).keys() & {each["id"] for each in records}
+        super().upsert(collection, records)
+
+    def get(self, collection, ids):
+        return [{"id": row["id"]} for row in super().get(collection, ids)]
+
+
 LAWFUL = {
     "sql": (Sql, {"metric": "l2", "score": "distance", "columns": "typed", "missing": "excluded"}),
     "bare": (bare, {}),
@@ -208,6 +219,7 @@ LAWFUL = {
     "late": (Late, {"write_delay": 0.006}),
     "forgetful": (Forgetful, {"search": "approximate"}),
     "dot": (Store, {"metric": "dot", "upsert": "merge", "threads": True, "operators": "eq,in,or"}),
+    "inserts": (Inserts, {"upsert": "none", "payload": False}),
     "fetch-k": (Store, {"fetch_k": 20}),
     "post": (Store, {"filtering": "post", "metric": "l2"}),
 }

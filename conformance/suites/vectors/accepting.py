@@ -24,6 +24,8 @@ class Accepting:
         self.types: dict[str, set[type]] = defaultdict(set)
         # The keys in each collection that is known to have a good name. Any other name may be refused.
         self.keys: dict[str, set[str]] = {name: set() for name in COLLECTIONS}
+        # A zero vector has no cosine, so a search that meets one may have another reason to raise than its filter.
+        self.has_zero = False
         # Each operator that has picked a record, with its operand's type.
         self.answered: set[tuple[str, type]] = set()
 
@@ -53,6 +55,7 @@ class Accepting:
         operands, due = where.operands, self.answered | {("eq", str)}
         if not (
             where.key in self.keys.get(collection, ())
+            and not self.has_zero
             and 0 < len(set(operands)) == len(operands) <= _MOST_OPERANDS
             and all(self._fits(where.key, each) and (where.op, type(each)) in due for each in operands)
             and (where.op not in RANGES or type(operands[0]) in (int, float))

@@ -92,6 +92,8 @@ class Item(Value):
 
 class InCollection(Step, kw_only=True):
     collection: Collection = "docs"
+    # Which of a library's calls for this step is used, counted round. 0 is the usual one.
+    way: Natural = 0
 
 
 class Batch(InCollection):

@@ -74,6 +74,11 @@ accepts = rule(
     "and booleans as metadata.",
     needs=situations.READ_BACK,
 )
+arguments = rule(
+    "vectors.arguments",
+    "No call changes the records, the filter or the vector that it was given.",
+    needs=situations.READ_BACK,
+)
 exact_floats = rule(
     "vectors.exact-floats",
     "A float in metadata or in a filter keeps its last digit.",
@@ -177,10 +182,11 @@ threads = rule(
     "When threads write and search at once, no call raises, no write is lost and no record is half written.",
     needs=situations.RACED,
     after=top_k,
-    claimed=lambda caps: caps.threads,
+    claimed=lambda caps: caps.threads and caps.upsert != "none",
 )
 
 RULES = (
-    *(isolation, read_back, overwrites, deletes, add, accepts, exact_floats, harmless_refusal, count, top_k, recall),
-    *(best_first, scores, filters, filtered_search, enough_hits, agreement, logic, afresh, persistence, threads),
+    *(isolation, read_back, overwrites, deletes, add, accepts, arguments, exact_floats, harmless_refusal, count),
+    *(top_k, recall, best_first, scores, filters, filtered_search, enough_hits, agreement, logic, afresh),
+    *(persistence, threads),
 )

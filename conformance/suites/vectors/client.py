@@ -3,6 +3,7 @@
 import operator
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from conformance.contracts.values import Foreign, JsonObject, MalformedReply
@@ -37,18 +38,27 @@ class Client:
     def __init__(self, store: Store, caps: VectorCaps, note: Callable[[Departure], object]) -> None:
         self.store, self.caps, self.has, self.note = store, caps, store.has, note
         self.accepting = Accepting(caps)
+        # The library's call that serves a method, where it is not the usual one. A store need not support it.
+        self.chosen: dict[str, str] = {}
         # The case's id for each that the store was given.
         self.names: dict[str, str] = {}
 
     def write(self, method: str, collection: str, records: Sequence[Record], *, refusable: bool = False) -> None:
         """`refusable` is for a reason that lies in the batch as a whole, and not in any one record."""
-        sent = [
-            {"id": self._id(each.id), "vector": list(each.vector), "text": each.text, "metadata": dict(each.metadata)}
-            for each in records
-        ]
+        refusable = refusable or "write" in self.chosen
+        ids = [self._id(each.id) for each in records]
+
+        def batch() -> list[JsonObject]:
+            return [
+                {"id": name, "vector": list(each.vector), "text": each.text, "metadata": dict(each.metadata)}
+                for name, each in zip(ids, records, strict=True)
+            ]
+
+        sent = batch()
         distinct = {id(each.metadata): each.metadata for each in records}.values()
         for key, value in (pair for metadata in distinct for pair in metadata.items()):
             self.accepting.types[key].add(type(value))
+        self.accepting.has_zero |= not all(any(each.vector) for each in records)
         plain = not refusable and self.accepting.is_plain(collection, records)
         try:
             self.store.ask(method, collection, sent, may_refuse=not plain and UNUSUAL)
@@ -60,19 +70,26 @@ class Client:
         except Raised as error:
             error.args = (f"{error}{self._uuids(error)}",)
             raise
+        self._check_unchanged(method, "records", sent, batch())
         if records:
             self.accepting.keys.setdefault(collection, set()).update(*distinct)
 
     def get(self, collection: str, ids: Iterable[str], *, refusable: bool = False) -> list[Reply]:
+        refusable = refusable or "get" in self.chosen
         return self._replies("get", collection, list(map(self._id, ids)), ground=refusable and UNKNOWN_ID)
 
     def delete(self, collection: str, ids: Iterable[str], *, refusable: bool = False) -> None:
+        refusable = refusable or "delete" in self.chosen
         self.store.ask("delete", collection, list(map(self._id, ids)), may_refuse=refusable and UNKNOWN_ID)
 
     def search(self, collection: str, vector: list[float], k: int, where: Where | None) -> list[Reply]:
+        sent, ground = list(vector), UNUSUAL if "search" in self.chosen else self._by_name(collection)
         if where:
-            return self._filtered("search", collection, where, list(vector), k)
-        return self._replies("search", collection, list(vector), k, None, ground=self._by_name(collection))
+            hits = self._filtered("search", collection, where, sent, k)
+        else:
+            hits = self._replies("search", collection, sent, k, None, ground=ground)
+        self._check_unchanged("search", "vector", sent, vector)
+        return hits
 
     def select(self, collection: str, where: Where) -> list[Reply]:
         return self._filtered("select", collection, where)
@@ -83,6 +100,13 @@ class Client:
     def count(self, collection: str) -> int:
         reply = self.store.ask("count", collection, may_refuse=self._by_name(collection))
         return operator.index(reply) if hasattr(reply, "__index__") else expect(reply, int, "count")
+
+    def _check_unchanged(self, method: str, what: str, sent: object, original: object) -> None:
+        with suppress(ValueError):  # NumPy raises it, if the store has put an array there
+            if sent == original:
+                return
+        words = f"{method} changed the caller's {what} from {show(original)} to {show(sent)}"
+        self.note(Departure(checks.arguments, what, words))
 
     def _by_name(self, collection: str) -> MayRefuse:
         return collection not in self.accepting.keys and UNUSUAL
@@ -100,13 +124,13 @@ class Client:
         try:
             if method == "delete_where":
                 self.store.ask(method, collection, sent, may_refuse=ground)
-                return []
-            replies = self._replies(method, collection, *args, sent, ground=ground)
+            replies = [] if method == "delete_where" else self._replies(method, collection, *args, sent, ground=ground)
         except Refused as refusal:
-            if (advice := self.accepting.filter_advice(collection, where)) is not None:
+            if method not in self.chosen and (advice := self.accepting.filter_advice(collection, where)) is not None:
                 words = f"{method} where {filter_words(where)} raised {refusal}{advice}"
                 self.note(Departure(checks.accepts, method, words))
             raise
+        self._check_unchanged(method, "filter", sent, spelled(where, self.caps.dialect))
         if replies:
             self.accepting.answered.update((where.op, type(each)) for each in where.operands)
         return replies

@@ -4,6 +4,7 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
 
+from conformance.contracts.vectors import Operator
 from conformance.engine.check import AnyCheck
 from conformance.engine.display import show
 from conformance.stateful.refusals import Refused
@@ -29,6 +30,8 @@ class Filtering:
         self.store, self.holdings, self.seen, self.dimension = store, holdings, seen, dimension
         # Where the model says either: what each method answered first.
         self.choices: dict[Question, dict[str, bool]] = defaultdict(dict)
+        # The operator of the first wrong filter, if that is a comparison which picked no record.
+        self.picked_nothing: Operator | None = None
 
     def modelled(self, collection: str, where: Where) -> Answers:
         # Bulk records share a few metadata objects.
@@ -82,6 +85,8 @@ class Filtering:
         if wrong := [name for name in held if {answers[name], wanted[name]} == {True, False}]:
             record = held[min(wrong, key=lambda name: name not in got)]
             rule, kind = self._blame(collection, where, method, record, got)
+            if rule is checks.filters and rule.id not in self.seen.departures:
+                self.picked_nothing = None if got or where.args else where.op
             raise Departure(
                 rule,
                 kind,

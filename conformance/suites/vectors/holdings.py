@@ -56,6 +56,7 @@ class Holdings:
 
     def difference(self, reply: Reply, record: Record, *, whole: bool) -> Difference | None:
         """A `whole` reply, which is what `get` gives, may leave out only the vector."""
+        whole = whole and self.caps.payload
         if (whole or reply.text is not None) and (reply.text or "") != record.text:
             kind = "text" if PLAIN.fullmatch(record.text) else "unusual-text"
             return Difference(kind, f"the text {show(reply.text, 80)}, not {show(record.text, 80)}")

@@ -16,6 +16,7 @@ from conformance.stateful.refusals import UNKNOWN_ID, Refused
 from conformance.stateful.store import Store
 from conformance.stateful.trace import Departure
 from conformance.suites.vectors import checks, situations
+from conformance.suites.vectors.calls import through
 from conformance.suites.vectors.case import (
     Add,
     AnyStep,
@@ -111,22 +112,25 @@ class Collections(Model[History, VectorCaps]):
         words = step_words(step, self.dimension)
         if (where := getattr(step, "where", None)) and not is_claimed(where, self.caps):
             return _NOT_CLAIMED
+        by = partial(through, self.client, self.trace, step)
         match step:
             case Get() | Search() | Filter():
                 return self.answer(step) or "wrong"
             case Upsert() | Fill():
-                return self.write("upsert", step.collection, step.records(number, self.dimension), words)
+                records = self.make_room(step.collection, step.records(number, self.dimension))
+                return by("write", lambda: self.write("upsert", step.collection, records, words))
             case Add() if self.client.has("add"):
-                return self.write("add", step.collection, step.records(number, self.dimension), words)
+                records = step.records(number, self.dimension)
+                return by("write", lambda: self.write("add", step.collection, records, words))
             case Delete() | Drop():
-                return self.delete(step, words)
+                return by("delete", lambda: self.delete(step, words))
             case DeleteWhere() if self.client.has("delete_where"):
                 return self.delete_where(step, words)
             case Reopen() if self.store.reopenings:
                 self.before_reopening(step.collection)
                 self.reopen(checks.persistence)
                 return "done"
-            case Race() if self.caps.threads:
+            case Race() if checks.threads.claimed(self.caps):
                 return self.race(number, step, words)
         return _NOT_CLAIMED
 
@@ -142,7 +146,7 @@ class Collections(Model[History, VectorCaps]):
             if is_first and has_history and departure.rule in _ANSWERS and not isinstance(step, Get):
                 # A search can be right by the luck of a tie where its filter is wrong, so ask for the filter itself.
                 by_filter = step.where if departure.rule is checks.filters else None
-                question = Filter(by_filter, collection=name) if by_filter else step
+                question = Filter(by_filter, collection=name, way=step.way) if by_filter else step
                 self.rebuilds[departure.rule.id] = Rebuild(question, records, departure)
             return None
         self.question = self.question if isinstance(step, Get) else step
@@ -155,6 +159,11 @@ class Collections(Model[History, VectorCaps]):
         return answer
 
     def read(self, step: Get | Search | Filter) -> str:
+        return through(
+            self.client, self.trace, step, "get" if isinstance(step, Get) else "search", lambda: self._read(step)
+        )
+
+    def _read(self, step: Get | Search | Filter) -> str:
         if isinstance(step, Get):
             return self.patiently(lambda: self.get(step))
         if self.caps.write_delay and self._is_open(step):
@@ -186,9 +195,8 @@ class Collections(Model[History, VectorCaps]):
         hits = self.client.search(name, vector, step.k, step.where)
         matches = self.filtering.expected(name, step.where) if step.where else None
         try:
-            Hits(self.holdings, step, vector, hits, matches or dict.fromkeys(self.holdings.held[name], True)).check(
-                self.trace
-            )
+            matches = matches or dict.fromkeys(self.holdings.held[name], True)
+            Hits(self.holdings, step, vector, hits, matches, self.client.chosen.get("search", "")).check(self.trace)
         except Departure as departure:
             if step.where and departure.rule in (checks.filtered_search, checks.recall, checks.enough_hits):
                 self._blame_filter(name, step.where, departure)
@@ -204,6 +212,15 @@ class Collections(Model[History, VectorCaps]):
         except Departure as deeper:
             if deeper.rule is not departure.rule:
                 raise
+
+    def make_room(self, collection: str, records: list[Record]) -> list[Record]:
+        """Where a store only inserts, its user deletes first, and sends each id once."""
+        if self.caps.upsert != "none":
+            return records
+        latest = {each.id: each for each in records}
+        if taken := tuple(name for name in latest if name in self.holdings.held[collection]):
+            self.delete(step := Delete(taken, collection=collection), step_words(step, self.dimension))
+        return list(latest.values())
 
     def write(self, method: str, collection: str, records: list[Record], words: str) -> str:
         holdings, held = self.holdings, self.holdings.held[collection]

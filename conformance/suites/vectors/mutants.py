@@ -154,6 +154,14 @@ class TakesOnlyAscii(Store):
         return super().checked(record | {"text": record["text"].encode("ascii").decode()})
 
 
+@store("takes-the-filter-apart", "arguments")
+class TakesTheFilterApart(Store):
+    """Pops the operator off the caller's filter, which then cannot be used again."""
+
+    def select(self, collection: str, where: Where = None) -> Hits:
+        return super().select(collection, where and {"op": where.pop("op"), **where})
+
+
 @store("writes-15-digits", "exact-floats")
 class Writes15Digits(Store):
     """Saves a float with 15 digits."""

@@ -3,11 +3,12 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from conformance.contracts.vectors import Operator
 from conformance.stateful.model import Fresh, Undecided
 from conformance.stateful.refusals import Refused
 from conformance.stateful.trace import Departure
 from conformance.suites.vectors import checks, situations
-from conformance.suites.vectors.case import Filter, History, Record, Search
+from conformance.suites.vectors.case import LISTING, Filter, History, Item, Record, Search, Upsert, Where
 from conformance.suites.vectors.keys import with_plain_keys
 
 if TYPE_CHECKING:
@@ -27,6 +28,11 @@ def explain(first: "Collections", fresh: Fresh[History]) -> None:
     for rebuild in first.rebuilds.values():
         with fresh(first.case) as other, suppress(Refused, Undecided):
             _compare(first, other, rebuild)
+    if (wrong := first.trace.departures.get(checks.filters.id)) and (operator := first.filtering.picked_nothing):
+        # An operator that the store does not know is one fault, whatever the values were.
+        with fresh(probe := _plainest(operator)) as other:
+            if other.play(probe.steps).filtering.picked_nothing:
+                wrong.kind = "picks-nothing"
     blaming = [each for each in first.trace.departures.values() if "unusual-key" in each.kind]
     if blaming and (plain := with_plain_keys(first.case)) != first.case:
         # A fault that stays under ordinary keys is not the key's.
@@ -35,6 +41,11 @@ def explain(first: "Collections", fresh: Fresh[History]) -> None:
         explain(other, fresh)
         for each in blaming:
             each.kind = other.trace.departures.get(each.rule.id, each).kind
+
+
+def _plainest(operator: Operator) -> History:
+    items = tuple(Item(name, metadata={"n": number}) for number, name in enumerate("abc", 1))
+    return History((Upsert(items), Filter(Where(operator, "n", (2,) if operator in LISTING else 2))))
 
 
 def _compare(first: "Collections", fresh: "Collections", rebuild: Rebuild) -> None:

@@ -19,10 +19,12 @@ from conformance.suites.vectors.story import ids_words, name_words, record_words
 
 class Hits:
     def __init__(
-        self, holdings: Holdings, step: Search, vector: list[float], hits: list[Reply], matches: Answers
+        self, holdings: Holdings, step: Search, vector: list[float], hits: list[Reply], matches: Answers, call: str
     ) -> None:
         self.holdings, self.step, self.hits, self.matches = holdings, step, hits, matches
-        self.vector = vector
+        # MMR orders by cosine whatever the metric is, and a higher relevance is always better.
+        self.vector, self.ordered = vector, "marginal" not in call
+        self.score = "relevance" if "relevance_scores" in call else holdings.caps.score
         self.held, self.ids = holdings.held[step.collection], [hit.id for hit in hits]
         self.call = search_words(step.collection, vector, step.k, step.where)
         self.ranking = Ranking(self.held, vector, holdings.caps.metric)
@@ -43,7 +45,7 @@ class Hits:
             self._check_nearest()
         elif not self.post:
             self._check_recall(seen)
-        if pair := self.ranking.inversion(self.ids):
+        if self.ordered and (pair := self.ranking.inversion(self.ids)):
             raise self._wrong(checks.best_first, "order", self._nearer(pair[1], pair[0]))
         self._check_scores()
         if self.post and exact and len(self.hits) < min(self.step.k, len(self.due)):
@@ -77,7 +79,7 @@ class Hits:
         scores = {hit.id: hit.score for hit in self.hits if hit.score is not None and self.ranking.has_place(hit.id)}
         if odd := [name for name, score in scores.items() if math.isnan(score)]:
             raise Departure(checks.scores, "not-a-number", f"{self.call} gave {name_words(odd[0])} the score NaN")
-        sign = 1 if self.holdings.caps.score == "distance" else -1
+        sign = 1 if self.score == "distance" else -1
         by_score = sorted(scores, key=lambda name: sign * scores[name])
         # Equal scores tell nothing, since a scale may round or level off.
         levels = [self.ranking.best(names) for _, names in groupby(by_score, scores.__getitem__)]
@@ -85,8 +87,10 @@ class Hits:
             backwards = not self.ranking.inversion([name for level in reversed(levels) for name in level])
             words = f"{self._nearer(pair[1], pair[0])}, but they score {scores[pair[1]]:.7g} and {scores[pair[0]]:.7g}"
             kind = "reversed" if backwards else "disordered"
-            advice = checks.if_meant("score=similarity" if sign > 0 else "score=distance") * backwards
-            raise Departure(checks.scores, kind, f"{self.call}: {words}, as a {self.holdings.caps.score}{advice}")
+            advice = checks.if_meant("score=similarity" if sign > 0 else "score=distance") * (
+                backwards and self.score != "relevance"
+            )
+            raise Departure(checks.scores, kind, f"{self.call}: {words}, as a {self.score}{advice}")
         if len(levels) == 1 and self._far_apart(levels[0][0], levels[0][-1]):
             words = f"{self._nearer(levels[0][0], levels[0][-1])}, but all score {scores[by_score[0]]:.7g}"
             raise Departure(checks.scores, "constant", f"{self.call}: {words}")

@@ -133,7 +133,7 @@ class VectorAuthor(Author[History, VectorCaps]):
 
     def case(self) -> History:
         if self.of_tenants:
-            return History(tuple(self.among_tenants()), self.dimension)
+            return self.history(self.among_tenants())
         steps = list[AnyStep]()
         for name in self.named:
             if name == "docs" or not self.one_in(8):
@@ -149,6 +149,14 @@ class VectorAuthor(Author[History, VectorCaps]):
         if self.comparing and len(self.fields) > 1 and self.bulk["docs"] < 100:
             # Beside a new store, a filter costs little.
             steps += [Filter(self.where(self.one_in(5))) for _ in range(self.pick((0, 2, 3, 5)))]
+        return self.history(steps)
+
+    def history(self, steps: list[AnyStep]) -> History:
+        """In half of the cases, every second or third step goes through another of a library's calls."""
+        if self.one_in(2):
+            first, stride = self.pick(range(1, 13)), self.pick((2, 3))
+            for way, index in enumerate(range(first % stride, len(steps), stride), first):
+                steps[index] = replace(steps[index], way=way)
         return History(tuple(steps), self.dimension)
 
     def upsert(self, name: Collection) -> Upsert:

@@ -1,7 +1,7 @@
 """A LlamaIndex vector store."""
 
-from collections import defaultdict
-from collections.abc import Callable
+import uuid
+from contextlib import suppress
 from typing import Any
 
 from conformance.engine.scratch import scratch_folder
@@ -22,43 +22,45 @@ def metadata_filters(where: Any) -> Any:
 
 
 class LlamaIndexStores(Stores):
-    def __init__(self, make: Callable[..., Any], dimension: int) -> None:
-        super().__init__(make, dimension)
-        # The last node of each id. For a store that keeps no text, this is what an index's docstore would be.
-        self.nodes: dict[str, dict[str, Any]] = defaultdict(dict)
+    calls = {
+        "write": ("async_add",),
+        "delete": ("adelete_nodes", "delete by ref_doc_id", "adelete by ref_doc_id"),
+        "search": ("aquery",),
+    }
+    # How many nodes were sent, which no answer can exceed.
+    sent = 0
 
     def upsert(self, collection: str, records: list[Any]) -> None:
-        """The interface has no upsert, and does not say what `add` does with a taken id."""
-        from llama_index.core.schema import TextNode
+        """Each node comes from a document of its own, by which it can be deleted."""
+        from llama_index.core.schema import NodeRelationship, RelatedNodeInfo, TextNode
 
-        store, known = self.at(collection), self.nodes[collection]
-        nodes = {
-            each["id"]: TextNode(id_=each["id"], text=each["text"], metadata=each["metadata"], embedding=each["vector"])
+        nodes = [
+            TextNode(
+                id_=each["id"],
+                text=each["text"],
+                metadata=each["metadata"],
+                embedding=each["vector"],
+                relationships={NodeRelationship.SOURCE: RelatedNodeInfo(node_id=source_of(each["id"]))},
+            )
             for each in records
-        }
-        taken = [each["id"] for each in self.get(collection, list(known.keys() & nodes))]
-        self.delete(collection, taken)
-        try:
-            store.add(list(nodes.values()))
-        except Exception:
-            self.delete(collection, list(nodes))
-            if taken:
-                store.add([known[name] for name in taken])
-            raise
-        known.update(nodes)
+        ]
+        self.sent += len(nodes)
+        self.call(collection, "write", "add", nodes)
 
     def get(self, collection: str, ids: list[str]) -> list[Any]:
         if not ids:  # in this interface, no ids may mean all
             return []
         if self.at(collection).stores_text:
             return [from_node(node) for node in self.at(collection).get_nodes(node_ids=ids)]
-        everything, wanted = len(self.nodes[collection]) + 1, set(ids)
-        hits = self.search(collection, [1.0] * self.given["dimension"], everything, None)
-        return [each | {"score": None} for each in hits if each["id"] in wanted]
+        wanted, hits = set(ids), self.search(collection, [1.0] * self.given["dimension"], self.sent + 1, None)
+        return [{"id": each["id"]} for each in hits if each["id"] in wanted]
 
     def delete(self, collection: str, ids: list[str]) -> None:
-        if ids:
-            self.at(collection).delete_nodes(node_ids=ids)
+        if "ref_doc_id" in self.chosen.get("delete", ""):
+            for name in ids:
+                self.call(collection, "delete", "delete", source_of(name))
+        elif ids:
+            self.call(collection, "delete", "delete_nodes", node_ids=ids)
 
     def delete_where(self, collection: str, where: Any) -> None:
         self.at(collection).delete_nodes(filters=metadata_filters(where))
@@ -67,10 +69,14 @@ class LlamaIndexStores(Stores):
         from llama_index.core.vector_stores import VectorStoreQuery
 
         query = VectorStoreQuery(query_embedding=vector, similarity_top_k=k, filters=where and metadata_filters(where))
-        found = self.at(collection).query(query)
-        nodes = found.nodes or [self.nodes[collection][name] for name in found.ids or ()]
-        scores = found.similarities or [None] * len(nodes)
-        return [from_node(node) | {"score": score} for node, score in zip(nodes, scores, strict=True)]
+        found = self.call(collection, "search", "query", query)
+        hits = list(map(from_node, found.nodes or ())) or [{"id": name} for name in found.ids or ()]
+        scores = found.similarities or [None] * len(hits)
+        return [hit | {"score": score} for hit, score in zip(hits, scores, strict=True)]
+
+
+def source_of(name: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(name)))
 
 
 def from_node(node: Any) -> dict[str, Any]:
@@ -78,6 +84,13 @@ def from_node(node: Any) -> dict[str, Any]:
 
 
 class Persisted(LlamaIndexStores):
+    def get(self, collection: str, ids: list[str]) -> list[Any]:
+        found = []
+        for name in ids:
+            with suppress(KeyError):
+                found.append({"id": name, "vector": self.at(collection).get(name)})
+        return found
+
     def reopen(self) -> None:
         for name, store in self.stores.items():
             with scratch_folder() as folder:
@@ -85,7 +98,13 @@ class Persisted(LlamaIndexStores):
                 self.stores[name] = store.from_persist_path(f"{folder}/store.json")
 
 
+def _documented(store: Any) -> dict[str, object]:
+    """The interface does not say what `add` does with a taken id. `SimpleVectorStore` overwrites."""
+    overwrites = is_a("llama_index", "SimpleVectorStore")(store)
+    return {"upsert": "replace" if overwrites else "none", "payload": store.stores_text}
+
+
 RECOGNISERS = (
-    Recogniser(is_exactly("llama_index", "SimpleVectorStore"), Persisted),
-    Recogniser(is_a("llama_index", "BasePydanticVectorStore"), LlamaIndexStores),
+    Recogniser(is_exactly("llama_index", "SimpleVectorStore"), Persisted, _documented),
+    Recogniser(is_a("llama_index", "BasePydanticVectorStore"), LlamaIndexStores, _documented),
 )

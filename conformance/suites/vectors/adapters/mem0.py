@@ -28,16 +28,24 @@ class Mem0Stores(Stores):
             self.at(collection).delete(name)
 
     def search(self, collection: str, vector: list[float], k: int, where: Any) -> list[Any]:
-        return [record(hit) for hit in self.at(collection).search("", [vector], top_k=k, filters=own(where))]
+        return [record(hit) for hit in self.at(collection).search("", [vector], top_k=k, filters=filters(where))]
 
     def select(self, collection: str, where: Any) -> list[Any]:
-        return [record(each) for each in self.at(collection).list(own(where), top_k=100_000)[0]]
+        return [record(each) for each in self.at(collection).list(filters(where), top_k=100_000)[0]]
 
 
-def own(pairs: Any) -> Any:
-    if pairs and "data" in pairs:
+def own(keys: Any) -> None:
+    if "data" in keys:
         raise ValueError("mem0 keeps the text under the key data")
-    return pairs
+
+
+def filters(where: Any) -> Any:
+    """As `Memory.search` documents them, and hands them to its store."""
+    if not where:
+        return None
+    own([where["key"]])
+    operator = {"le": "lte", "ge": "gte"}.get(where["op"], where["op"])
+    return {where["key"]: where["value"] if operator == "eq" else {operator: where["value"]}}
 
 
 def record(found: Any) -> dict[str, Any]:
@@ -47,7 +55,7 @@ def record(found: Any) -> dict[str, Any]:
 
 def _documented(store: Any) -> dict[str, object]:
     metric = {"euclidean": "l2", "inner_product": "dot"}.get(store.distance_strategy.lower(), "cosine")
-    return {"metric": metric, "dialect": "equals"}
+    return {"metric": metric, "operators": ["eq", "ne", "lt", "le", "gt", "ge", "in", "nin"]}
 
 
 RECOGNISERS = (Recogniser(is_a("mem0", "FAISS"), Mem0Stores, _documented),)
