@@ -127,6 +127,8 @@ class Client:
             replies = [] if method == "delete_where" else self._replies(method, collection, *args, sent, ground=ground)
         except Refused as refusal:
             if method not in self.chosen and (advice := self.accepting.filter_advice(collection, where)) is not None:
+                if method == "search":  # if it raises without the filter too, the filter is not what it refuses
+                    self._replies(method, collection, *args, None, ground=UNUSUAL)
                 words = f"{method} where {filter_words(where)} raised {refusal}{advice}"
                 self.note(Departure(checks.accepts, method, words))
             raise
