@@ -98,9 +98,10 @@ class Model(ABC, Generic[Case, Caps]):
             before = self.look()
             self.store.ask(method)
             self.saw(REOPENED, any(before.values()))
+            after = self.look()  # at once, since another call may mend what was loaded
             self.reopened(method)
             # Unless the model has seen the change itself, it would blame the next step for it.
-            if (words := _difference(self.look(), before)) and rule.id not in self.trace.departures:
+            if (words := _difference(after, before)) and rule.id not in self.trace.departures:
                 raise Departure(rule, "answer-changed", f"after {method}, {words} as before")
         return bool(self.store.reopenings)
 
