@@ -48,7 +48,7 @@ OTHERS = {
     },
     "memory": {"claims": "it names a scope", "query": "few cases have one", "notes": "few cases have any"},
     "vectors": {
-        "collection": "it is a name that every store takes",
+        "collection": "it is a tenant's name, drawn with its near misses",
         "ids": "they are those of the records",
         "metadata": "it holds the keys and values of the filters",
     },

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from conformance.contracts.vectors import Scalar, VectorCaps
 from conformance.drawing import weighted
 from conformance.drawing.hard import LIMITS, hard
-from conformance.drawing.identities import RESERVED, near_misses
+from conformance.drawing.identities import near_misses
+from conformance.engine.dictionary import RESERVED
 from conformance.stateful.author import Author
 from conformance.suites.vectors.case import (
     COLLECTIONS,
@@ -214,7 +215,7 @@ class VectorAuthor(Author[History, VectorCaps]):
         return Fill(count, first, self.pick(range(100)), near, metadata, collection=name)
 
     def items(self, name: Collection, count: int) -> tuple[Item, ...]:
-        free, items = list(self.ids), []
+        free, items = list(self.ids), list[Item]()
         for _ in range(count):
             item = Item(self.pick(free), self.point(6), self.metadata())
             if self.edgy and self.one_in(4):

@@ -26,12 +26,6 @@ def retriever_of(store: Any) -> Callable[..., Any]:
 
 
 class HaystackStores(Stores):
-    calls = {
-        "write": ("write_documents_async",),
-        "get": ("filter_documents_async",),
-        "delete": ("delete_documents_async",),
-    }
-
     def upsert(self, collection: str, records: list[Any]) -> None:
         self.write(collection, records, "overwrite")
 
@@ -46,14 +40,14 @@ class HaystackStores(Stores):
             Document(id=each["id"], content=each["text"], meta=each["metadata"], embedding=each["vector"])
             for each in records
         ]
-        self.call(collection, "write", "write_documents", documents, policy=DuplicatePolicy(policy))
+        self.at(collection).write_documents(documents, policy=DuplicatePolicy(policy))
 
     def get(self, collection: str, ids: list[str]) -> list[Any]:
         wanted = set(ids)
-        return [from_haystack(each) for each in self.call(collection, "get", "filter_documents") if each.id in wanted]
+        return [from_haystack(each) for each in self.at(collection).filter_documents() if each.id in wanted]
 
     def delete(self, collection: str, ids: list[str]) -> None:
-        self.call(collection, "delete", "delete_documents", ids)
+        self.at(collection).delete_documents(ids)
 
     def search(self, collection: str, vector: list[float], k: int, where: Any) -> list[Any]:
         hits = retriever_of(self.at(collection))(query_embedding=vector, filters=where, top_k=k)
