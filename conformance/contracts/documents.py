@@ -9,6 +9,7 @@ from conformance.contracts.values import Capabilities, Value
 from conformance.contracts.wire import Wire, optional
 
 Format = Literal["markdown", "html", "json", "python"]
+Rewrite = Literal["case", "unicode", "punctuation", "numbers", "words", "repeats"]
 
 
 class Passage(Value):
@@ -32,7 +33,7 @@ class DocumentSplitter(Protocol):
 
 class DocumentCaps(Capabilities):
     formats: Annotated[tuple[Format, ...], Meta(min_length=1)] = ("markdown",)
-    document_size: Literal["none", "hard", "soft"] = "none"
+    document_size: Literal["soft", "hard", "paragraphs", "none"] = "soft"
     size_unit: Literal["codepoint", "byte", "utf16", "word", "spaced", "token"] = "codepoint"
     tokenizer: Annotated[str, Meta(min_length=1)] | None = None
     special_tokens: bool = True
@@ -42,9 +43,14 @@ class DocumentCaps(Capabilities):
     json_lists: Literal["kept", "indexed"] = "kept"
     # `object`: it takes no document that is a list.
     json_root: Literal["any", "object"] = "any"
+    # What it may change or drop.
+    rewrites: tuple[Rewrite, ...] = ()
+    # `any`: it repeats more than an overlap, as when a section is given both whole and in parts.
+    repetition: Literal["overlap", "any"] = "overlap"
 
     @staticmethod
     def implied(declared: dict[str, object]) -> dict[str, object]:
-        if isinstance(formats := declared.get("formats"), str):
-            declared = declared | {"formats": [name.strip() for name in formats.split(",")]}
+        for key in ("formats", "rewrites"):
+            if isinstance(names := declared.get(key), str):
+                declared = declared | {key: [name.strip() for name in names.split(",")]}
         return {"size_unit": "token", **declared} if declared.get("tokenizer") else declared

@@ -2,6 +2,7 @@ import html
 import json
 import re
 import textwrap
+import unicodedata
 from types import SimpleNamespace
 
 import pytest
@@ -22,6 +23,7 @@ from conformance.suites.documents import SUITE
 from conformance.suites.documents.case import Document, Heading, Paragraph, Span, Statement
 from conformance.suites.documents.rendering import outline_of, text_of
 from conformance.suites.documents.strategies import documents
+from conformance.suites.documents.words import WORD
 
 MARKUP = ("markdown", "html")
 TEXTS = (*MARKUP, "python")
@@ -37,7 +39,7 @@ few = settings(
 
 def faults(split, case, **capabilities):
     """Each rule that fails, with its kind and message. As in a run, one that follows from another stays quiet."""
-    caps = SUITE.capabilities({"formats": [case.format], **capabilities})
+    caps = SUITE.capabilities({"formats": [case.format], "document_size": "none", **capabilities})
     trace, found, quiet = SUITE.run(SimpleNamespace(split_document=split), case, caps), {}, set()
     for check in SUITE.rules:
         if quiet.intersection(earlier.id for earlier in check.after):
@@ -61,10 +63,17 @@ def as_text(case):
 def test_real_parsers_read_a_document_as_its_tree_says(syntax, case):
     caps = DocumentCaps(heading_syntax=syntax)
     tree, parsed = outline_of(case, caps), outline_of(as_text(case), caps)
+    if tree.phrases:  # they are not among the tree's words
+        read = " ".join(word.text for word in parsed.words)
+        for phrase in tree.phrases.values():
+            assert " ".join(WORD.findall(" ".join(phrase))) in read or phrase.before not in tree.content, tree.text
+        assert [word.text for word in tree.words] == [word.text for word in parsed.words if word.text in tree.dealt]
+        return
 
     def reading(outline):
         words = [(word.text, word.place, word.above, word.heading, word.piece) for word in outline.words]
-        return words, outline.titles, outline.lines, outline.filled, [unit[:2] for unit in outline.units]
+        titles, units = ([each[:2] for each in parts] for parts in (outline.titles, outline.units))
+        return words, titles, outline.lines, outline.filled, units
 
     assert reading(tree) == reading(parsed), tree.text
     assert len(tree.dealt) >= len(tree.content)
@@ -103,6 +112,29 @@ def without_tags(text, format, size):
     return [html.unescape(re.sub("<[^>]*>", " ", text))]
 
 
+def paragraphs(text, format, size):
+    chunks = [""]
+    for part in re.split(r"\n\s*\n", text):
+        chunks += [""] * (len(chunks[-1] + part) > size)
+        chunks[-1] += part + "\n\n"
+    return [chunk.rstrip() for chunk in chunks if chunk.strip()]
+
+
+def rewritten(change):
+    return rewriting(lambda chunk: Passage(change(chunk.text), tuple(map(change, chunk.headings))))
+
+
+def without_accents(text):
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def without_repeats(text, format, size):
+    seen = set()
+    return [
+        re.sub("(?s)<p>.*?</p>", lambda found: "<hr>" if found[0] in seen else seen.add(found[0]) or found[0], text)
+    ]
+
+
 def indexed(value):
     members = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else None
     return value if members is None else {str(key): indexed(member) for key, member in members}
@@ -113,6 +145,24 @@ CUTS, LAYOUT = {"whole-blocks"}, {"code-layout"}
 HABITS = {
     "reference": (split_document, (*TEXTS, "json"), {"document_size": "hard", "heading_syntax": "any"}, set()),
     "soft": (split_document, (*TEXTS, "json"), {"document_size": "soft"}, set()),
+    "paragraphs": (paragraphs, ("markdown",), {"document_size": "paragraphs"}, CUTS | LAYOUT),
+    "upper case": (rewritten(str.upper), TEXTS, {"rewrites": "case"}, set()),
+    "no accents": (rewritten(without_accents), (*TEXTS, "json"), {"rewrites": "unicode"}, set()),
+    "no numbers": (rewritten(lambda text: re.sub(r"\d+", "N", text)), ("html",), {"rewrites": "numbers"}, set()),
+    "no signs": (
+        rewritten(lambda text: re.sub(r"[^\w\s\U0001f300-\U0001faff]", "", text)),
+        ("html",),
+        {"rewrites": "punctuation"},
+        LAYOUT,
+    ),
+    "no repeats": (without_repeats, ("html",), {"rewrites": "repeats"}, set()),
+    "whole and parts": (
+        lambda text, *rest: [text, *split_document(text, *rest)],
+        ("markdown",),
+        {"repetition": "any"},
+        set(),
+    ),
+    "wide overlap": (windows(50), TEXTS, {"document_size": "hard"}, CUTS),
     "title": (
         rewriting(lambda chunk: Passage(f"Notes.txt\n{chunk.text}", ("Notes", *chunk.headings))),
         TEXTS,
@@ -147,6 +197,7 @@ HABITS = {
 def test_a_lawful_habit_passes_on_a_tree_and_on_a_text(habit, data):
     split, formats, capabilities, warned = HABITS[habit]
     case = data.draw(documents(DocumentCaps(formats=formats)))
+    case = replace(case, copies=min(case.copies, 2))
     for each in (case, as_text(case)):
         found = faults(split, each, **capabilities)
         assert {rule for rule, _ in found} <= warned, (found, each.size, as_text(case).text)

@@ -11,8 +11,19 @@ from conformance.engine.corpus import LeftOut
 from conformance.engine.display import visible
 from conformance.engine.files import shipped
 from conformance.engine.suite import Adapted, Piece, TextSuite
-from conformance.suites.documents import adapting, checks, heading_checks, json_checks, layout_checks, situations
+from conformance.suites.documents import (
+    adapting,
+    checks,
+    heading_checks,
+    json_checks,
+    layout_checks,
+    repetition,
+    situations,
+    size_checks,
+    wording,
+)
 from conformance.suites.documents.case import Document
+from conformance.suites.documents.parsing import TOO_DEEP, too_deep
 from conformance.suites.documents.trace import Passages
 
 if TYPE_CHECKING:
@@ -26,6 +37,8 @@ _SUFFIXES: dict[str, Format] = {
 }
 _SHOWN_CHUNKS = 200
 _SHOWN_LINES = 30
+# Judging a file takes about a hundred times its size in memory.
+_MOST_CHARACTERS = 3_000_000
 
 
 class Documents(TextSuite[Document, Passages, DocumentCaps]):
@@ -39,10 +52,13 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         checks.no_fused_words,
         checks.no_loss,
         checks.order,
+        wording.wording,
         json_checks.json_pairs,
         heading_checks.real_headings,
         heading_checks.heading_path,
-        layout_checks.size_bound,
+        repetition.repetition,
+        size_checks.size_bound,
+        size_checks.size_used,
         layout_checks.code_layout,
         layout_checks.whole_blocks,
         heading_checks.empty_sections,
@@ -105,7 +121,8 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
     def observe(self, case: Document, trace: Passages, caps: DocumentCaps) -> JsonObject:
         if trace.refusal is not None:
             return {"refused": True}
-        return {"count": len(trace.chunks), "chunks": codec.encode(trace.chunks[:_SHOWN_CHUNKS])}
+        shown = trace.chunks[:_SHOWN_CHUNKS] if case.copies == 1 else trace.chunks[:1] + trace.chunks[1:][-1:]
+        return {"count": len(trace.chunks), "chunks": codec.encode(shown)}
 
     def refusal(self, case: Document, trace: Passages, caps: DocumentCaps) -> str | None:
         return trace.refusal
@@ -121,7 +138,7 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         return script(case, check, caps)
 
     def time_limit(self, case: Document, caps: DocumentCaps, timeout: float) -> float:
-        parts = len(case.blocks) + len(case.statements) + len(case.data.members)
+        parts = case.copies * (len(case.blocks) + len(case.statements) + len(case.data.members))
         return timeout * (1 + len(case.text or "") / 100_000 + parts // 20)
 
     def show(self, case: Document) -> list[str]:
@@ -141,6 +158,12 @@ def _cases(text: str, format: Format, caps: DocumentCaps, windows: tuple[tuple[i
     text = text.removeprefix("\ufeff")
     if format == "json" and not text.lstrip().startswith("{" if caps.json_root == "object" else ("{", "[")):
         raise LeftOut("JSON that is not an object" + " or a list" * (caps.json_root == "any"))
+    if "words" in caps.rewrites:
+        raise LeftOut("real text, of which a subject with rewrites=words may drop any word")
+    if len(text) > _MOST_CHARACTERS:
+        raise LeftOut(f"over {_MOST_CHARACTERS:,} characters")
+    if format == "html" and too_deep(text):
+        raise LeftOut(TOO_DEEP)
     usual = {"word": 200, "spaced": 200, "token": 256}.get(caps.size_unit, 1000)
     try:
         return [Document(format, size, text) for size in dict.fromkeys(size for size, _ in windows) or (usual,)]

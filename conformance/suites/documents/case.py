@@ -1,4 +1,4 @@
-"""A documents case: a tree without words, which are dealt out as it is rendered, or else a user's text.
+"""A documents case: a tree whose words are dealt out as it is rendered, or else a user's text.
 
 Every value of these types renders to a valid document, so the shrinker may edit them freely.
 """
@@ -14,11 +14,12 @@ from msgspec import Meta
 from conformance.contracts.documents import Format
 from conformance.contracts.values import Json, JsonObject, Value
 
+MOST_COPIES = 2000
 Mark = Literal["none", "bold", "italic", "code", "link", "ticks", "hashtag", "escaped"]
 Gap = Literal[
     "space", "tab", "spaces", "newline", "break", "no-break-space", "comma", "stop", "ampersand", "less", "slash"
 ]
-Script = Literal["latin", "accented", "cjk", "emoji", "long"]
+Script = Literal["latin", "accented", "cjk", "emoji", "long", "capital", "upper", "number"]
 
 
 class Span(Value):
@@ -27,6 +28,8 @@ class Span(Value):
     # What parts it from the span before.
     gap: Gap = "space"
     script: Script = "latin"
+    # Real text to stand after its first word. What could be markup is left out.
+    phrase: str = ""
 
 
 Text = Annotated[tuple[Span, ...], Meta(min_length=1)]
@@ -39,6 +42,8 @@ class _Block(Value, tag_field="kind", tag=str.lower):
 
 class Paragraph(_Block):
     text: Text = (Span(),)
+    # It has the very text of the paragraph this many before it, if there is one.
+    repeats: Annotated[int, Meta(ge=0)] = 0
 
 
 class Heading(_Block):
@@ -54,6 +59,7 @@ class Line(Value):
     # What it could be taken for.
     like: Literal["code", "heading", "fence", "other-fence", "opening-fence", "rule", "blank"] = "code"
     words: Annotated[int, Meta(ge=1, le=20)] = 1
+    phrase: str = ""
 
 
 class Code(_Block):
@@ -142,6 +148,8 @@ class Document(Value):
     # JSON and Python: indented with tabs.
     tabs: bool = False
     options: JsonObject = {}
+    # The tree is written this many times, each with words of its own.
+    copies: Annotated[int, Meta(ge=1, le=MOST_COPIES)] = 1
 
     def __post_init__(self) -> None:
         try:

@@ -1,15 +1,16 @@
-"""The rules for what the chunks hold. Those for headings, layout and JSON have modules of their own."""
+"""The rules for what the chunks hold. Those for headings, sizes, layout and the like have modules of their own."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from conformance.contracts.documents import DocumentCaps
+from conformance.contracts.documents import DocumentCaps, Rewrite
 from conformance.engine.check import Violation, check
 from conformance.engine.display import show
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.outline import Outline, Word
+from conformance.suites.documents.rewriting import Rewrites, advice, excuse, folded, required
 from conformance.suites.documents.situations import CONTENT, WORDS, for_each_format
 from conformance.suites.documents.trace import Passages, shown
 from conformance.suites.documents.words import WORD
@@ -62,6 +63,8 @@ def no_loss(case: Document, trace: Passages, caps: DocumentCaps) -> None:
     given = Counter(word for word, _ in found.stream)
     # Sections of one title may be joined, so a heading's words are not counted.
     wanted = Counter(word.text for word in outline.words if word.place != "heading")
+    if "repeats" in caps.rewrites:
+        wanted = Counter(wanted.keys())
     lost = [
         index
         for index, word in enumerate(outline.words)
@@ -73,7 +76,8 @@ def no_loss(case: Document, trace: Passages, caps: DocumentCaps) -> None:
         index = next((index for index in lost if not given[outline.words[index].text]), lost[0])
         word = outline.words[index]
         fate = f"is in the chunks {given[word.text]} of {wanted[word.text]} times" if given[word.text] else "is lost"
-        raise Violation(f"{named(index, outline)} {fate}; {trace.listed()}", word.place)
+        meant = advice(caps.rewrites, "repeats" if given[word.text] else _rewriting(lost, trace))
+        raise Violation(f"{named(index, outline)} {fate}; {trace.listed()}{meant}", word.place)
 
 
 @for_each_format(WORDS)
@@ -89,6 +93,8 @@ def order(case: Document, trace: Passages, caps: DocumentCaps) -> None:
         and _due(word, outline)
         and (word.heading is None or titles[outline.titles[word.heading].words] == 1)
     ]
+    if "repeats" in caps.rewrites:
+        wanted = [word for word in wanted if word in outline.unique]
     if not trace.has_words or (stray := first_stray(wanted, (word for word, _ in found.stream))) is None:
         return
     if outline.dealt is None:
@@ -126,6 +132,7 @@ def _replaced(lost: list[int], given: Counter[str], trace: Passages) -> Iterator
     if not lost or outline.dealt is None:
         return
     spare = {word.text for word in outline.words if word.place != "heading" and given[word.text] > 1}
+    spare -= outline.repeated
     follows: dict[str, tuple[str, int]] = {}
     for number, words in enumerate(trace.found.words):
         follows |= {first: (second, number) for first, second in pairwise(words) if second in spare}
@@ -134,6 +141,18 @@ def _replaced(lost: list[int], given: Counter[str], trace: Passages) -> Iterator
         # A later word may have moved up into the gap, and be spare only as an overlap.
         if (taken := follows.get(outline.words[index - 1].text)) and outline.unique.get(taken[0], index) < index:
             yield index, *taken
+
+
+def _rewriting(lost: list[int], trace: Passages) -> Rewrite | None:
+    """The one that accounts for all of the lost words."""
+    text = "\n".join("\n".join((*chunk.headings, chunk.text)) for chunk in trace.chunks)
+    words = " ".join(trace.outline.words[index].text for index in lost)
+
+    def lawful(rewrites: Rewrites) -> bool:
+        return set(WORD.findall(folded(text, rewrites))).issuperset(required(words, rewrites).split())
+
+    found = excuse(trace.outline.caps.rewrites, lawful)
+    return None if found == "words" else found
 
 
 def _due(word: Word, outline: Outline) -> bool:

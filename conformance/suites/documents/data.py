@@ -9,7 +9,8 @@ from conformance.contracts.documents import DocumentCaps
 from conformance.contracts.values import Json
 from conformance.engine.display import show
 from conformance.suites.documents.case import Document, Node
-from conformance.suites.documents.words import Speller
+from conformance.suites.documents.rewriting import Rewrites, folded, required
+from conformance.suites.documents.words import WORD, Speller
 
 _CONSTANTS = {"zero": 0, "false": False, "true": True, "null": None, "empty": ""}
 _KINDS = {str: "string", bool: "boolean", type(None): "null", dict: "empty-object", list: "empty-list"}
@@ -47,13 +48,20 @@ def render(document: Document, speller: Speller) -> str:
             return {key(member, position): value(member, member.kind) for position, member in enumerate(node.members)}
         if kind == "text":
             gap = {"tab": "\t", "newline": "\n", "comma": '", "', "break": "\\"}.get(node.text.gap, " ")
-            return speller.words(node.text.words, node.text.script).replace(" ", gap, 1)
+            return speller.words(node.text.words, node.text.script, node.text.phrase).replace(" ", gap, 1)
         return _CONSTANTS[kind] if kind in _CONSTANTS else next(numbers) + (0.5 if kind == "fraction" else 0)
 
     root = value(document.data, "list" if document.data.kind == "list" else "object")
     if document.tight:
         return json.dumps(root, separators=(",", ":"))
     return json.dumps(root, ensure_ascii=False, indent="\t" if document.tabs else 2 if document.last_newline else None)
+
+
+def compared(leaf: str | float | None, rewrites: Rewrites) -> str | float | None:
+    """Strings are compared whole, so of the rewritings that drop text only `words` can be allowed for."""
+    if not isinstance(leaf, str):
+        return leaf
+    return " ".join(WORD.findall(required(leaf, rewrites))) if "words" in rewrites else folded(leaf, rewrites)
 
 
 def leaves(root: Json, caps: DocumentCaps) -> Iterator[tuple[Pair, Place]]:
@@ -68,6 +76,6 @@ def leaves(root: Json, caps: DocumentCaps) -> Iterator[tuple[Pair, Place]]:
             members = value.items() if isinstance(value, dict) else enumerate(value)
             waiting += reversed([((*place, key), member) for key, member in members])
         elif place or not isinstance(value, dict | list):
-            path = tuple(key if isinstance(key, str) else None for key in place)
-            leaf = None if isinstance(value, dict | list) else value
+            path = tuple(folded(key, caps.rewrites) if isinstance(key, str) else None for key in place)
+            leaf = None if isinstance(value, dict | list) else compared(value, caps.rewrites)
             yield Pair(path, _KINDS.get(type(value), "number"), leaf), place

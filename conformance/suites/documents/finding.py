@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from conformance.contracts.documents import Passage
 from conformance.suites.documents.outline import Outline
-from conformance.suites.documents.words import WORD
 
 # Of a word up to this length, each ending is looked for.
 _SHORT = 60
@@ -74,7 +73,7 @@ class Found:
 
     def _read(self, text: str, chunk: int) -> list[str]:
         known, words = self.outline.known, []
-        for word in WORD.findall(text):
+        for word in self.outline.read(text):
             if word in known:
                 words.append(word)
                 continue

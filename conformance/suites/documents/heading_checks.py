@@ -72,7 +72,9 @@ def empty_sections(case: Document, trace: Passages, caps: DocumentCaps) -> None:
     for word in trace.outline.words if trace.has_words else ():
         if word.place == "heading" and word.heading is not None and word.text not in given:
             title = " ".join(trace.outline.titles[word.heading].words)
-            raise Violation(f"{show(word.text)} is lost with the heading {show(title)}; {trace.listed()}", "lost")
+            only = "" if trace.outline.filled or trace.chunks else "the document has only headings, and "
+            lost = f"{show(word.text)} is lost with the heading {show(title)}"
+            raise Violation(f"{lost}; {only}{trace.listed()}", "lost")
 
 
 @for_each_format(PREAMBLE)
@@ -130,7 +132,8 @@ def _shared(chunk: int, trace: Passages) -> Sequence[int]:
         if following and (following[0] in words or following[0].startswith(words[-1])):
             return ()
     # It may start in the section before, with words that place nothing.
-    if outline.dealt is None and last >= 0 and _shows(chunk, last, trace):
+    unplaced = outline.dealt is None and last >= 0 and _shows(chunk, last, trace)
+    if unplaced or not outline.repeated.isdisjoint(trace.found.sets[chunk]):
         return ()
     return sorted(set.intersection(*({each for each, sure in path if sure} for path in paths)))
 

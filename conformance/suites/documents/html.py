@@ -1,6 +1,7 @@
 """A tree as HTML."""
 
 from collections.abc import Iterable, Sequence
+from html import escape
 
 from conformance.suites.documents import case
 from conformance.suites.documents.case import Block, Document
@@ -44,7 +45,7 @@ class Html(Markup):
     def block(self, block: Block) -> str:
         match block:
             case case.Paragraph():
-                return f"<p>{self.text(block)}</p>"
+                return f"<p>{self.paragraph(block)}</p>"
             case case.Heading():
                 source, plain = self.title(block)
                 self.outline.heading(block.level, plain)
@@ -53,7 +54,9 @@ class Html(Markup):
                 return f"<h{block.level}{attribute}>{source}</h{block.level}>"
             case case.Code():
                 text = "\n".join(self.code_lines(block, {"heading": "# {}"}, tabs=block.tabs))
-                source = f"<pre><code>{text}</code></pre>" if block.language else f"<pre>{text}</pre>"
+                source = ("<pre><code>{}</code></pre>" if block.language else "<pre>{}</pre>").format(
+                    self.escaped(text)
+                )
                 self.outline.code(text, source)
                 return source
             case case.Items():
@@ -69,10 +72,8 @@ class Html(Markup):
                 return _HIDDEN[block.tag].format(self.speller.word())
         return "<hr>"
 
-    def text(self, paragraph: case.Paragraph) -> str:
-        source, plain = self.inline(paragraph.text)
-        self.outline.paragraph(plain)
-        return source
+    def escaped(self, text: str) -> str:
+        return escape(text, quote=False)
 
     def around(self, tag: str, blocks: Sequence[Block]) -> str:
         """People write the text of an item or a `div` straight into it, also after other blocks."""
@@ -81,7 +82,7 @@ class Html(Markup):
             for block, following in zip(blocks, [*blocks[1:], None], strict=True):
                 alone = not bare and tag in ("li", "div") and not isinstance(following, case.Hidden)
                 bare = alone and isinstance(block, case.Paragraph)
-                parts.append(self.text(block) if bare and isinstance(block, case.Paragraph) else self.block(block))
+                parts.append(self.block(block).removeprefix("<p>").removesuffix("</p>") if bare else self.block(block))
         return f"<{tag}>{self.join(parts)}</{tag}>"
 
     def table(self, table: case.Table) -> str:

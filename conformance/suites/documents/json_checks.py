@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import partial
 
 from conformance.contracts.documents import DocumentCaps
 from conformance.engine.check import Violation, check
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.checks import deterministic, first_stray
-from conformance.suites.documents.data import Pair, Place
+from conformance.suites.documents.data import Pair, Place, compared
+from conformance.suites.documents.rewriting import Rewrites, advice, excuse, folded
 from conformance.suites.documents.situations import FALSY, for_each_format
 from conformance.suites.documents.trace import Passages
 
@@ -23,7 +25,8 @@ def json_pairs(case: Document, trace: Passages, caps: DocumentCaps) -> None:
         for pair, _ in leaves:
             if pair not in wanted:
                 kind = "changed" if any(other.path == pair.path for other in wanted) else "wrong-path"
-                raise Violation(f"the document does not have {pair}; {trace.chunk(number)}", kind)
+                meant = advice(caps.rewrites, excuse(caps.rewrites, partial(_is_among, pair, wanted)))
+                raise Violation(f"the document does not have {pair}; {trace.chunk(number)}{meant}", kind)
             given.append(pair)
     for pair in wanted - Counter(given):
         kind = "lost" if pair.value else "lost-empty" if pair.kind.startswith("empty") else "lost-falsy"
@@ -33,6 +36,13 @@ def json_pairs(case: Document, trace: Passages, caps: DocumentCaps) -> None:
         if (stray := first_stray(pairs, lists[path])) is not None:
             raise Violation(f"{pairs[stray]} comes before {pairs[stray - 1]}; {trace.listed()}", "list-order")
     _members_stay_apart(trace, {pair: place for pair, place in trace.wanted_leaves if wanted[pair] == 1})
+
+
+def _is_among(pair: Pair, pairs: Iterable[Pair], rewrites: Rewrites) -> bool:
+    def form(each: Pair) -> object:
+        return [key and folded(key, rewrites) for key in each.path], each.kind, compared(each.value, rewrites)
+
+    return form(pair) in map(form, pairs)
 
 
 def _members_stay_apart(trace: Passages, places: dict[Pair, Place]) -> None:

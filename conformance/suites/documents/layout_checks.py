@@ -1,4 +1,4 @@
-"""The rules for sizes, cuts and the lines of code."""
+"""The rules for cuts and the lines of code."""
 
 import re
 from collections import defaultdict
@@ -6,38 +6,16 @@ from itertools import takewhile
 
 from conformance.contracts.documents import DocumentCaps
 from conformance.engine.check import Violation, check
-from conformance.engine.display import plural, show
+from conformance.engine.display import show
 from conformance.suites.documents.case import Document
-from conformance.suites.documents.checks import deterministic, no_loss, order
+from conformance.suites.documents.checks import no_loss, order
 from conformance.suites.documents.outline import CodeLine, Unit
-from conformance.suites.documents.situations import FITTING, INDENTED, LARGE, for_each_format
+from conformance.suites.documents.situations import FITTING, INDENTED, for_each_format
 from conformance.suites.documents.trace import Passages
 
-_UNITS = {"codepoint": "character", "utf16": "UTF-16 unit", "spaced": "word"}
 # The marks of a quote may stand before a line's indentation.
 _LEAD = re.compile(r"[ \t\xa0>]*")
 _FENCE = re.compile(r"[\s>]*(```|~~~)")
-
-
-@for_each_format(LARGE)
-@check("documents.size-bound", after=deterministic, claimed=lambda caps: caps.document_size != "none")
-def size_bound(case: Document, trace: Passages, caps: DocumentCaps) -> None:
-    """No chunk's final text is over the size, but for one character or JSON leaf. A soft size excuses one block."""
-    for number, chunk in enumerate(trace.chunks):
-        if (size := trace.measure(chunk.text)) <= case.size or len(chunk.text) < 2:
-            continue
-        if case.format == "json":
-            paths = [pair.path for pair, _ in trace.given_leaves[number] or ()]
-            # A soft size lets a list stay whole.
-            lists = {path[: path.index(None)] if None in path else index for index, path in enumerate(paths)}
-            excused = len(paths if caps.document_size == "hard" else lists) < 2
-        else:
-            pieces = {trace.outline.words[index].piece for index in trace.found.fresh[number]} - {None}
-            excused = caps.document_size == "soft" and len(pieces) < 2
-        if not excused:
-            has = plural(size, _UNITS.get(caps.size_unit, caps.size_unit))
-            divisible = ", and it holds several blocks" * (caps.document_size == "soft")
-            raise Violation(f"a chunk has {has}; the limit is {case.size}{divisible}; {trace.chunk(number)}", "over")
 
 
 @for_each_format(INDENTED)
@@ -107,7 +85,7 @@ def _with_additions(unit: Unit, chunks: list[int], trace: Passages) -> str:
     """With the headings above it, and what the splitter seems to put before and after each chunk."""
     texts = [trace.chunks[number].text for number in chunks[-2:]]
     above = trace.outline.words[unit.words[-1]].above or ()
-    titles = (" ".join(trace.outline.titles[each].words) for each, _ in above)
+    titles = (trace.outline.titles[each].text for each, _ in above)
     return "\n".join((_same_start(*texts), *titles, unit.source, _same_start(texts[0][::-1], texts[1][::-1])[::-1]))
 
 

@@ -39,9 +39,7 @@ class Markdown(Markup):
     def block(self, block: Block, *, nested: bool, indents: bool, first: bool, last: bool) -> list[str]:
         match block:
             case case.Paragraph():
-                source, plain = self.inline(block.text)
-                self.outline.paragraph(plain)
-                return source.split("\n")
+                return self.paragraph(block).split("\n")
             case case.Heading():
                 return self.heading(block, nested=nested, indents=indents)
             case case.Code():

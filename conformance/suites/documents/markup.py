@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from conformance.suites.documents.case import Code, Heading, Span
+from conformance.suites.documents.case import Code, Heading, Paragraph, Span
 from conformance.suites.documents.outline import Outline
 from conformance.suites.documents.words import Speller
 
@@ -29,6 +29,17 @@ class Markup:
         self.outline, self.speller, self.tight = outline, speller, tight
         # The last title of each level, and under 0 the last of all.
         self._titles: dict[int, tuple[str, str]] = {}
+        self._paragraphs: list[tuple[str, str]] = []
+
+    def escaped(self, text: str) -> str:
+        return text
+
+    def paragraph(self, paragraph: Paragraph) -> str:
+        repeats = 0 < paragraph.repeats <= len(self._paragraphs)
+        source, plain = self._paragraphs[-paragraph.repeats] if repeats else self.inline(paragraph.text)
+        self._paragraphs.append((source, plain))
+        self.outline.paragraph(plain)
+        return source
 
     def inline(self, spans: Sequence[Span], *, one_line: bool = False) -> tuple[str, str]:
         """The source, and the text that a reader sees."""
@@ -36,8 +47,9 @@ class Markup:
         for span in spans:
             gap = "space" if one_line and span.gap in ("newline", "break") else span.gap
             written, read = _GAPS.get(gap, (self.line_break, "\n")) if source else ("", "")
-            words = self.speller.words(span.words, span.script)
-            source, plain = source + written + self.marks[span.mark].format(words), plain + read + words
+            words = self.speller.words(span.words, span.script, span.phrase)
+            source += written + self.marks[span.mark].format(self.escaped(words))
+            plain += read + words
         return source, plain
 
     def title(self, heading: Heading) -> tuple[str, str]:
@@ -50,6 +62,6 @@ class Markup:
         lines = []
         for line in code.lines:
             form = "" if line.like == "blank" else forms.get(line.like, "{}")
-            words = self.speller.words(line.words) if "{}" in form else ""
+            words = self.speller.words(line.words, phrase=line.phrase) if "{}" in form else ""
             lines.append(form and ("\t" if tabs else "  ") * line.indent + form.format(words))
         return lines

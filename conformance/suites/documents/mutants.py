@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Callable
-from itertools import count
+from itertools import accumulate, count
 from typing import Any
 
 from conformance.contracts.documents import Format, Passage
 from conformance.contracts.values import Json
 from conformance.engine.mutant import mutant
 from conformance.reference.documents import StructureSplitter, split_document
-from conformance.reference.documents.packing import Layout
+from conformance.reference.documents.packing import Layout, pack
 
 Chunks = list[Passage]
 _ALL = ["markdown", "html", "json", "python"]
@@ -200,10 +200,80 @@ def title_after_measuring(text: str, format: Format, size: int) -> Chunks:
     return [Passage("\n".join((*chunk.headings, chunk.text)), chunk.headings) for chunk in chunks]
 
 
-@_fault("whole-sections", "size-bound", document_size="soft")
+@_fault("whole-sections", "size-bound")
 def whole_sections(text: str, format: Format, size: int) -> Chunks:
     """Never divides a section, though it has several blocks."""
     return split_document(text, format, len(text) + 1)
+
+
+@_fault("whole-document", "size-bound")
+def whole_document(text: str, format: Format, size: int) -> list[str]:
+    """Returns the document as one chunk."""
+    return [text]
+
+
+@_fault("tenth-of-the-size", "size-used")
+def tenth_of_the_size(text: str, format: Format, size: int) -> Chunks:
+    """Takes the size for ten times too large."""
+    return split_document(text, format, size // 10 + 1)
+
+
+@_fault("block-by-block", "size-used", "html")
+class BlockByBlock(StructureSplitter):
+    """Gives each block as a chunk, whatever the size."""
+
+    def split_document(self, text: str, format: Format, size: int) -> Chunks:
+        layout = self.layout(text, format)
+        layout.cuts[0] |= layout.cuts[1]
+        return list(pack(layout, lambda chunk: True))
+
+
+@_fault("drops-digits", "wording")
+def drops_digits(text: str, format: Format, size: int) -> Chunks:
+    """Removes what looks like a page number or a footnote's."""
+    return _texts(split_document(text, format, size), lambda chunk: re.sub(r" \d{1,3} ", " ", chunk))
+
+
+@_fault("drops-stop-words", "wording")
+def drops_stop_words(text: str, format: Format, size: int) -> Chunks:
+    """Removes a stop word that changes the meaning."""
+    return split_document(re.sub(r"\bnot ", "", text), format, size)
+
+
+@_fault("lower-case", "wording", "html")
+def lower_case(text: str, format: Format, size: int) -> Chunks:
+    """Puts the text into lower case."""
+    return split_document(text.lower(), format, size)
+
+
+@_fault("drops-repeats", "no-loss")
+def drops_repeats(text: str, format: Format, size: int) -> Chunks:
+    """Keeps only the first of the paragraphs that are alike."""
+    return split_document("\n\n".join(dict.fromkeys(text.split("\n\n"))), format, size)
+
+
+@_fault("reads-the-start", "no-loss")
+def reads_the_start(text: str, format: Format, size: int) -> Chunks:
+    """Loses all past 50,000 characters."""
+    return split_document(text[:50_000], format, size)
+
+
+@_fault("each-chunk-twice", "repetition", "json")
+def each_chunk_twice(text: str, format: Format, size: int) -> Chunks:
+    """Adds each chunk in two places of its loop."""
+    return [chunk for chunk in split_document(text, format, size) for _ in range(2)]
+
+
+@_fault("keeps-its-buffer", "repetition")
+def keeps_its_buffer(text: str, format: Format, size: int) -> list[str]:
+    """Does not empty its buffer after a section."""
+    return list(accumulate(f"{chunk.text}\n\n" for chunk in split_document(text, format, len(text) + 1)))
+
+
+@_fault("parents-and-children", "repetition", "html")
+def parents_and_children(text: str, format: Format, size: int) -> Chunks:
+    """Takes the text of a quote, and then again that of each paragraph in it."""
+    return split_document(re.sub(r"(?s)<blockquote>(.*?)</blockquote>", r"\g<0>\1", text), format, size)
 
 
 @_fault("strips-lines", "code-layout")

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from conformance.contracts.documents import DocumentCaps
-from conformance.suites.documents.words import WORD
+from conformance.suites.documents.rewriting import folded, required
+from conformance.suites.documents.words import WORD, Phrase
 
 # A letter that a parser puts into a word which has several readings, such as `<b>un</b>able`. Nothing is asked of it.
 UNSURE = "\u01c2"
@@ -33,6 +34,7 @@ class Word(NamedTuple):
 class Title(NamedTuple):
     level: int
     words: tuple[str, ...]
+    text: str
 
 
 class CodeLine(NamedTuple):
@@ -64,6 +66,8 @@ class Outline:
         self.filled: set[int] = set()
         # All the words of a generated document, which nothing else could be taken for. None for a user's text.
         self.dealt: frozenset[str] | None = None
+        # Its real text, which has a rule of its own and is not among the words.
+        self.phrases: dict[str, Phrase] = {}
         # Words that only some readings have, and those that may be given as a title: the page's, or front matter.
         self.variants: set[str] = set()
         self.aside: set[str] = set()
@@ -73,7 +77,7 @@ class Outline:
     def heading(self, level: int, text: str, *, underlined: bool = False, sure: bool = True) -> None:
         number, start = len(self.titles), len(self.words)
         self.add(text, "heading", None, heading=number)
-        self.titles.append(Title(level, tuple(word.text for word in self.words[start:])))
+        self.titles.append(Title(level, tuple(word.text for word in self.words[start:]), text))
         self._open = [*(each for each in self._open if self.titles[each].level < level), number]
         sure = sure and (self.caps.heading_syntax == "any" or not underlined)
         # A splitter that does not see this heading still has those that it ends.
@@ -131,7 +135,10 @@ class Outline:
         piece: int | None = None,
         gap: str = "block",
     ) -> None:
-        end = 0
+        for word in WORD.findall(text) if self.phrases else ():
+            if phrase := self.phrases.get(word):
+                text = text.replace(f" {phrase.text} {phrase.after}", f" {phrase.after}")
+        end, text = 0, required(text, self.caps.rewrites)
         for found in WORD.finditer(text):
             if end:
                 between = text[end : found.start()]
@@ -144,10 +151,20 @@ class Outline:
         if end and place != "heading":
             self.filled.update(self._open)
 
+    def read(self, text: str) -> list[str]:
+        """A text's words, in the form in which they are compared."""
+        return WORD.findall(folded(text, self.caps.rewrites))
+
+    @cached_property
+    def repeated(self) -> frozenset[str]:
+        """The generated words of the paragraphs that come more than once."""
+        counts = Counter(word.text for word in self.words if word.place == "text")
+        return frozenset(word for word in self.dealt or () if counts[word] > 1)
+
     @cached_property
     def written(self) -> list[str]:
         """The words of the source, markup and all."""
-        return WORD.findall(self.text)
+        return self.read(self.text)
 
     @cached_property
     def content(self) -> frozenset[str]:
@@ -156,7 +173,9 @@ class Outline:
     @cached_property
     def known(self) -> frozenset[str]:
         """The words that some reading of the document has."""
-        return self.content.union(self.dealt if self.dealt is not None else (*self.written, *self.variants))
+        return self.content.union(
+            self.dealt if self.dealt is not None else (*self.written, *self.read(" ".join(self.variants)))
+        )
 
     @cached_property
     def unique(self) -> dict[str, int]:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING
 
+from conformance.contracts.values import Unavailable
 from conformance.suites.documents.outline import UNSURE, Outline
 from conformance.suites.documents.words import WORD
 
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 
 # Stands where markup was dropped.
 _SEAM = "\0"
+# Stands for text that may be dropped or kept, and may so become part of a word beside it.
+_MAYBE = "\1"
+# Browsers stop at this depth too.
+_DEEPEST = 512
+TOO_DEEP = f"HTML nested over {_DEEPEST} deep"
 _ENTITY = re.compile(r"&#?\w+;?")
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?:.*\n)*?(?:\1|\.\.\.)[ \t]*$", re.MULTILINE)
 _HEADING = re.compile("h[1-6]")
@@ -72,11 +78,27 @@ def read_markdown(text: str, outline: Outline) -> None:
 def read_html(text: str, outline: Outline) -> None:
     from selectolax.lexbor import LexborHTMLParser
 
+    if too_deep(text):
+        raise Unavailable(f"the kit does not judge {TOO_DEEP}")
     page = LexborHTMLParser(_prepared(text, outline))
     for title in page.css("title"):
         outline.aside.update(WORD.findall(title.text()))
     if page.body:
         _container(page.body, outline)
+
+
+def too_deep(text: str) -> bool:
+    """Parsing takes time by the square of the depth, so it tries ever longer starts of the text."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    for end in (*(2**power for power in range(14, len(text).bit_length())), len(text)):
+        body = LexborHTMLParser(text[:end]).body
+        level = [body] if body else []
+        for _ in range(_DEEPEST + 1):
+            level = [child for node in level for child in node.iter() if child.is_element_node]
+        if level:
+            return True
+    return False
 
 
 def _container(parent: "LexborNode", outline: Outline) -> None:
@@ -123,16 +145,19 @@ def _flow(parent: "LexborNode", outline: Outline) -> Iterator["LexborNode | str"
 
 
 def _text(parent: "LexborNode", outline: Outline) -> str:
-    return _joined(
-        [each if isinstance(each, str) else f"\n{_text(each, outline)}\n" for each in _flow(parent, outline)]
-    )
+    parts: list[str] = []
+    for each in _flow(parent, outline):  # a comprehension would double the depth of the stack
+        parts += [each] if isinstance(each, str) else ["\n", _text(each, outline), "\n"]
+    return _joined(parts)
 
 
 def _inline(token: "Token") -> str:
     parts, hidden = [], False
     for child in token.children or ():
         if child.type == "text":
-            parts.append(_SEAM if hidden else child.content)
+            parts.append(_MAYBE if hidden else child.content)
+        elif child.type == "image":
+            parts.append(_MAYBE)
         elif child.type == "code_inline":
             parts += [_SEAM, child.content, _SEAM]
         else:
@@ -143,7 +168,13 @@ def _inline(token: "Token") -> str:
 
 
 def _joined(parts: Sequence[str]) -> str:
-    return re.sub(rf"(?<=[^\W_]){_SEAM}+(?=[^\W_])", UNSURE, "".join(parts)).replace(_SEAM, "")
+    text = "".join(parts)
+
+    def mark(seam: re.Match[str]) -> str:
+        touches = [text[max(0, at) : at + 1].isalnum() for at in (seam.start() - 1, seam.end())]
+        return UNSURE if all(touches) or (any(touches) and _MAYBE in seam[0]) else ""
+
+    return re.sub(f"[{_SEAM}{_MAYBE}]+", mark, text)
 
 
 def _prepared(text: str, outline: Outline) -> str:

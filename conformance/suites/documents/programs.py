@@ -24,10 +24,10 @@ def render(document: Document, speller: Speller) -> str:
 
     def statement(each: Statement, indent: str) -> Iterator[str]:
         def name() -> str:
-            return speller.word("latin" if each.text.script == "emoji" else each.text.script)
+            return speller.word("latin" if each.text.script in ("emoji", "number") else each.text.script)
 
         def words() -> str:
-            return speller.words(each.text.words, each.text.script)
+            return speller.words(each.text.words, each.text.script, each.text.phrase)
 
         def string() -> str:
             first, *rest = words().split(" ")
@@ -79,7 +79,7 @@ def read(text: str, outline: Outline) -> None:
             span, inner = range(first, node.end_lineno or first), path
             if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
                 number = len(outline.titles)
-                outline.titles.append(Title(len(path) + 1, tuple(re.findall(r"[^\W_]+", node.name))))
+                outline.titles.append(Title(len(path) + 1, tuple(outline.read(node.name)), node.name))
                 inner = (*path, (number, False))
                 above[first : span.stop] = [inner] * len(span)
                 headings.update(dict.fromkeys(range(first, max(node.lineno, node.body[0].lineno - 1)), number))

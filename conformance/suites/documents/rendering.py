@@ -1,11 +1,14 @@
 """A case as the text that the subject gets, with its outline."""
 
+from msgspec.structs import replace
+
 from conformance.contracts.documents import DocumentCaps, Format
 from conformance.suites.documents import data, parsing, programs
 from conformance.suites.documents.case import Document, Heading, Node, Paragraph, Span, Statement
 from conformance.suites.documents.html import Html
 from conformance.suites.documents.markdown import Markdown
 from conformance.suites.documents.outline import Outline
+from conformance.suites.documents.rewriting import required
 from conformance.suites.documents.words import Speller
 
 _READERS = {"markdown": parsing.read_markdown, "html": parsing.read_html, "python": programs.read}
@@ -14,11 +17,13 @@ _READERS = {"markdown": parsing.read_markdown, "html": parsing.read_html, "pytho
 def outline_of(case: Document, caps: DocumentCaps) -> Outline:
     """JSON has pairs instead, so its outline has no words."""
     outline, speller = Outline(caps), Speller()
+    outline.phrases = speller.phrases
     outline.text = _render(case, outline, speller)
     if case.text is None:
-        outline.dealt = frozenset(speller.dealt)
+        outline.dealt = frozenset(required(" ".join(speller.dealt), caps.rewrites).split())
     if case.format == "python" or (case.text is not None and case.format != "json"):
         _READERS[case.format](outline.text, outline)
+    outline.aside = set(outline.read(" ".join(outline.aside)))
     return outline
 
 
@@ -29,6 +34,9 @@ def text_of(case: Document, speller: Speller | None = None) -> str:
 def _render(case: Document, outline: Outline, speller: Speller) -> str:
     if case.text is not None:
         return case.text
+    if (copies := case.copies) > 1:
+        root = replace(case.data, members=case.data.members * copies)
+        case = replace(case, blocks=case.blocks * copies, statements=case.statements * copies, data=root)
     if case.format == "json":
         text = data.render(case, speller)
     elif case.format == "python":

@@ -35,7 +35,8 @@ def run(splitter: DocumentSplitter, case: Document, caps: DocumentCaps) -> Passa
         if not is_refusal(error) or _takes_size(splitter, case, caps):
             raise
         return Passages(case, outline, measure, refusal=str(error))
-    other, speller = case if case.text is None else plain_document(case.format, case.size, 3), Speller(other=True)
+    alike = case.text is None and case.copies == 1
+    other, speller = case if alike else plain_document(case.format, case.size, 3), Speller(other=True)
     passages(splitter, text_of(other, speller), case.format, case.size)
     again = passages(splitter, outline.text, case.format, case.size)
     return Passages(case, outline, measure, chunks, again, frozenset(speller.dealt))

@@ -1,6 +1,7 @@
 """A failing case as plain Python that states the rule, for a maintainer who has the library but not the kit."""
 
 import json
+from collections import Counter
 
 from conformance.contracts.documents import DocumentCaps
 from conformance.suites.documents.case import Document
@@ -14,7 +15,7 @@ texts = [chunk["text"] for chunk in chunks]"""
 _HEADINGS = 'headings = [title for chunk in chunks for title in chunk.get("headings") or ()]'
 _KEPT = """\
 for word in words:
-    assert word in "".join(texts) or word in " ".join(headings), f"{word!a} is lost\""""
+    assert "".join(texts).count(word) >= words.count(word) or word in " ".join(headings), f"{word!a} is lost\""""
 _APART = """\
 import re
 
@@ -55,15 +56,19 @@ def script(case: Document, check: str, caps: DocumentCaps) -> str | None:
     """None where the rule takes more than a few lines to state. The calls are then recorded instead."""
     outline, rule = outline_of(case, caps), check.removeprefix("documents.")
     lines: tuple[str, ...] = ()
+    if caps.rewrites:
+        return None
     if rule == "json-pairs" and caps.json_lists == "kept":
         # The script does not compare the members of lists, so it serves where no member has members.
         nested = any(None in pair.path[:-1] for pair, _ in leaves(json.loads(outline.text), caps))
         lines = () if nested else (_PAIRS,)
     elif rule == "size-bound" and (caps.document_size, caps.size_unit) == ("hard", "codepoint"):
         lines = (_SIZE,)
-    elif outline.dealt is not None and case.format != "python":  # each word is unique
+    elif outline.dealt is not None and case.format != "python":
         due = [word.text for word in outline.words if word.heading is None or word.heading in outline.filled]
-        bare = [word.text for word in outline.words if word.text not in due]
+        # Sections of one title may be joined.
+        due = [word for word, times in Counter(due).items() for _ in range(times if word in outline.repeated else 1)]
+        bare = sorted(outline.content.difference(due))
         every = f"words = {sorted(outline.dealt)!a}"
         lines = {
             "no-loss": (_HEADINGS, f"words = {due!a}", _KEPT),

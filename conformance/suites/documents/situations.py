@@ -10,6 +10,8 @@ from conformance.suites.documents.trace import Passages
 
 NAMES = {"markdown": "Markdown", "html": "HTML", "json": "JSON", "python": "Python"}
 HEADINGS_GIVEN = "a chunk had headings"
+# From this size on, what a splitter keeps in reserve does not explain small chunks.
+ROOMY_SIZE = 200
 
 
 def _each(what: str, *formats: str) -> dict[str, str]:
@@ -25,9 +27,11 @@ PREAMBLE = _each("had text before its first heading", "markdown", "html")
 INDENTED = _each("had an indented line of code", "markdown", "html", "python")
 FITTING = _each("was larger than the size, and had a code block or row that was not", "markdown", "html", "python")
 FALSY = _each("had an empty or falsy value", "json")
+PHRASED = _each("had real words or numbers", "markdown", "html", "python")
+ROOMY = _each(f"was split at a size of {ROOMY_SIZE} or more, and was larger", "markdown", "html")
 _FORMAT_OF = {
     situation: format
-    for each in (CONTENT, WORDS, LARGE, NESTED, BARE, PREAMBLE, INDENTED, FITTING, FALSY)
+    for each in (CONTENT, WORDS, LARGE, NESTED, BARE, PREAMBLE, INDENTED, FITTING, FALSY, PHRASED, ROOMY)
     for format, situation in each.items()
 }
 
@@ -62,6 +66,8 @@ def arisen(trace: Passages) -> Iterator[str]:
         (CONTENT, len(outline.words) + len(trace.wanted_leaves) > 1),
         (WORDS, len({word.piece for word in outline.words}) > 1),
         (LARGE, large),
+        (ROOMY, large and size >= ROOMY_SIZE),
+        (PHRASED, bool(outline.phrases)),
         (NESTED, any(len(word.above or ()) > 1 for word in outline.words)),
         (BARE, len(outline.filled) < len(outline.titles)),
         (PREAMBLE, bool(outline.titles) and any(word.above == () for word in outline.words[:1])),

@@ -1,4 +1,4 @@
-"""Small documents of every shape that the case can hold, with sizes near those of the document and its parts."""
+"""Documents of every shape that the case can hold, with sizes near those of the document and its parts."""
 
 from collections.abc import Callable
 from itertools import cycle, islice
@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from conformance.contracts.documents import DocumentCaps
 from conformance.drawing import one_in, pick, weighted
-from conformance.drawing.hard import count
+from conformance.drawing.hard import CLASSES, count
+from conformance.engine import dictionary
 from conformance.suites.documents import case
-from conformance.suites.documents.case import Block, Document, Node, Span, Statement
+from conformance.suites.documents.case import MOST_COPIES, Block, Document, Node, Span, Statement
 from conformance.suites.documents.rendering import text_of
 
 T = TypeVar("T")
@@ -28,7 +29,9 @@ _GAP: _Names = weighted(
     {"space": 8, "tab": 4, "newline": 3, "break": 2}
     | dict.fromkeys(("spaces", "no-break-space", "comma", "stop", "ampersand", "less", "slash"), 1)
 )
-_SCRIPT: _Names = weighted({"latin": 16, "accented": 1, "cjk": 2, "emoji": 1, "long": 1})
+_SCRIPT: _Names = weighted(
+    {"latin": 16, "accented": 1, "cjk": 2, "emoji": 1, "long": 1, "capital": 2, "upper": 1, "number": 1}
+)
 _KIND = weighted(
     {
         "paragraph": 12,
@@ -63,6 +66,28 @@ _KEY: _Names = weighted({"word": 12, "shared": 4, "digits": 1, "dotted": 1, "emp
 _DEEPEST = 3
 # At a small size each character is a chunk, so a larger crowd would take a slow splitter past the timeout.
 _CROWD = 130
+# Characters. Each is well past a limit that programs have.
+_LONG = (12_000, 40_000, 70_000, 140_000)
+# Real text, by what a cleaning step might do to it.
+_REAL = (
+    ("not", "no", "never", "the", "a", "of", "and", "or", "is", "to", "in", "it", "only", "without", "had had"),
+    ("must not be removed", "running", "studies", "were", "colour", "information", "can't", "won’t", "well-known"),
+    ("I", "US", "Paris", "NASA", "iPhone", "Not", "TODO", "Copyright", "Page 3 of 9", "Note:", "Dr. Smith"),
+    ("7", "0", "42", "007", "2024", "3.14", "1,000", "-5", "50%", "$40", "v2.1", "utf8", "2024-01-02", "555-010-0199"),
+    (
+        "C++",
+        "and/or",
+        "x != y",
+        "x < 5 or y > 2",
+        "rock & roll",
+        "(this)",
+        "e.g.",
+        "why?",
+        "wait...",
+        "ann@example.org",
+    ),
+    ("“so”", "yes — no", "20 °C", "€9", "naïve", *CLASSES["normal-form"], *CLASSES["contextual-case"], "чай", "שלום"),
+)
 
 
 @st.composite
@@ -79,6 +104,8 @@ def documents(draw: st.DrawFn, caps: DocumentCaps) -> Document:
         page=format == "html" and draw(one_in(3)),
         tabs=format in ("json", "python") and draw(one_in(5)),
     )
+    if draw(one_in(60)):
+        return _long(draw, document, trees, caps)
     if format == "json":
         members = _several(draw, trees.node, 1, draw(_MANY))
         document = replace(
@@ -87,8 +114,30 @@ def documents(draw: st.DrawFn, caps: DocumentCaps) -> Document:
     elif format == "python":
         document = replace(document, statements=_several(draw, trees.statement, 0, min(draw(_MANY), 6)))
     else:
-        document = replace(document, blocks=_several(draw, trees.block, 0, draw(_MANY)))
+        # One in twenty is only an outline.
+        block = trees.heading if draw(one_in(20)) else trees.block
+        document = replace(document, blocks=_several(draw, block, 0, draw(_MANY)))
     return replace(document, size=_size(draw, text_of(document), caps))
+
+
+def _long(draw: st.DrawFn, document: Document, trees: "_Trees", caps: DocumentCaps) -> Document:
+    """Many sections of prose. Long words make it cheap to judge."""
+    run = Span(pick(draw, (60, 20, 200)), script="long")
+    if document.format == "json":
+        document = replace(document, data=Node("object", (Node("text", text=run), trees.node(_DEEPEST))))
+    elif document.format == "python":
+        document = replace(document, statements=(Statement(text=run), trees.statement(_DEEPEST)))
+    else:
+        prose = case.Paragraph((run, Span(gap="stop", script="capital"), run))
+        short = (case.Paragraph(trees.text(short=True)) for _ in range(2))
+        document = replace(document, blocks=(trees.heading(0), *short, prose, trees.block(_DEEPEST)))
+    own = [number * 5 // 4 for number in dictionary.numbers() if _LONG[-1] < number <= 1_100_000]
+    copies = min(pick(draw, (*_LONG, *own[:2])) // len(text_of(document)) + 1, MOST_COPIES)
+    return replace(document, copies=copies, size=pick(draw, (1000, 500, 200, 100, 4000)) // _scale(caps))
+
+
+def _scale(caps: DocumentCaps) -> int:
+    return {"word": 5, "spaced": 5, "token": 2}.get(caps.size_unit, 1)
 
 
 def _several(draw: st.DrawFn, part: Callable[[int], T], depth: int, usual: int) -> tuple[T, ...]:
@@ -100,7 +149,7 @@ def _several(draw: st.DrawFn, part: Callable[[int], T], depth: int, usual: int) 
 
 
 def _size(draw: st.DrawFn, text: str, caps: DocumentCaps) -> int:
-    scale = {"word": 5, "spaced": 5, "token": 2}.get(caps.size_unit, 1)
+    scale = _scale(caps)
     whole = len(text) // scale
     near = pick(
         draw, (1000, whole, whole * 2 // 3, whole // 2, whole // 3, whole // 6, 4, 16 // scale, 64 // scale, 200)
@@ -111,11 +160,20 @@ def _size(draw: st.DrawFn, text: str, caps: DocumentCaps) -> int:
 class _Trees:
     def __init__(self, draw: st.DrawFn, *, odd: bool) -> None:
         self.draw, self.odd = draw, odd
+        self.real, self.repeats = draw(one_in(3)), draw(one_in(5))
+
+    def phrase(self) -> str:
+        draw = self.draw
+        if not self.real or draw(one_in(3)):
+            return ""
+        kinds = (*_REAL, *filter(None, [dictionary.words()]))
+        return " ".join(pick(draw, pick(draw, kinds)) for _ in range(draw(_FEW)))
 
     def span(self, *, short: bool = False) -> Span:
         draw = self.draw
         words = min(draw(_WORDS), 3 if short else 40)
-        return Span(words, draw(_MARK), draw(_GAP), draw(_SCRIPT)) if self.odd else Span(words)
+        form = (draw(_MARK), draw(_GAP), draw(_SCRIPT)) if self.odd else ("none", "space", "latin")
+        return Span(words, *form, self.phrase())
 
     def text(self, *, short: bool = False) -> tuple[Span, ...]:
         spans = self.draw(_FEW) if self.odd else 1
@@ -124,13 +182,20 @@ class _Trees:
     def blocks(self, depth: int) -> tuple[Block, ...]:
         return tuple(self.block(depth) for _ in range(self.draw(_FEW)))
 
+    def heading(self, depth: int) -> Block:
+        draw = self.draw
+        return case.Heading(draw(_LEVEL), self.text(short=True), draw(_STYLE), draw(one_in(8)))
+
+    def line(self) -> case.Line:
+        return case.Line(self.draw(_INDENT), self.draw(_LIKE), self.draw(_FEW), self.phrase())
+
     def block(self, depth: int) -> Block:
         draw = self.draw
         match draw(_KIND):
             case "heading":
-                return case.Heading(draw(_LEVEL), self.text(short=True), draw(_STYLE), draw(one_in(8)))
+                return self.heading(depth)
             case "code":
-                lines = tuple(case.Line(draw(_INDENT), draw(_LIKE), draw(_FEW)) for _ in range(draw(_FEW)))
+                lines = tuple(self.line() for _ in range(draw(_FEW)))
                 code = case.Code(lines, draw(_FENCE), draw(_LENGTH), draw(one_in(2)), draw(one_in(5)), draw(one_in(3)))
                 return replace(code, longer_end=draw(one_in(8)), margin=draw(_MARGIN))
             case "items" if depth < _DEEPEST:
@@ -145,7 +210,7 @@ class _Trees:
                 return case.Rule()
             case "hidden":
                 return case.Hidden(pick(draw, ("comment", "script", "style")))
-        return case.Paragraph(self.text())
+        return case.Paragraph(self.text(), pick(draw, (0, 1, 2)) if self.repeats else 0)
 
     def item(self, depth: int) -> tuple[Block, ...]:
         first = case.Paragraph(self.text(short=True))

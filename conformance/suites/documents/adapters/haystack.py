@@ -21,7 +21,7 @@ def _levels(splitter: Any) -> dict[str, object]:
     levels = sorted(getattr(splitter, "header_split_levels", None) or range(1, 7))
     if levels[-1] != len(levels):
         raise UsageError(f"it cuts at the heading levels {levels}; give it each level from 1 to its deepest")
-    return {"heading_levels": len(levels)}
+    return {"heading_levels": len(levels), "document_size": "none"}
 
 
 RECOGNISERS = (Recogniser(is_a("haystack", "MarkdownHeaderSplitter"), split_markdown, _levels),)

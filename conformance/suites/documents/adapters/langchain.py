@@ -7,7 +7,7 @@ from conformance.engine.errors import UsageError
 from conformance.suites.recognising import Recogniser, is_a
 
 # It documents a maximum, that long strings and lists are not cut, and that it takes only an object.
-_JSON = {"formats": ["json"], "json_root": "object", "document_size": "soft"}
+_JSON = {"formats": ["json"], "json_root": "object"}
 
 
 def heading_keys(splitter: Any) -> dict[int, str]:
@@ -32,7 +32,7 @@ def _levels(splitter: Any) -> dict[str, object]:
     levels, kind = list(heading_keys(splitter)), type(splitter).__name__
     if not levels or levels[-1] != len(levels):
         raise UsageError(f"its {kind} cuts at the heading levels {levels}; give it each level from 1 to its deepest")
-    return {"heading_levels": len(levels)}
+    return {"heading_levels": len(levels), "document_size": "none"}
 
 
 RECOGNISERS = (

@@ -34,6 +34,6 @@ def _tokens(splitter: Any) -> Callable[[str], int] | None:
 
 
 RECOGNISERS = (
-    Recogniser(is_a("llama_index", "MarkdownNodeParser"), split_markdown),
+    Recogniser(is_a("llama_index", "MarkdownNodeParser"), split_markdown, lambda _: {"document_size": "none"}),
     Recogniser(is_a("llama_index", "CodeSplitter"), split_code, _python, _tokens),
 )
