@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
+from itertools import groupby
 from typing import Any
 
 from conformance.engine.check import AnyCheck, Check
@@ -10,6 +11,7 @@ from conformance.suites.documents.trace import Passages
 
 NAMES = {"markdown": "Markdown", "html": "HTML", "json": "JSON", "python": "Python"}
 HEADINGS_GIVEN = "a chunk had headings"
+LARGE_BLOCK = "a block was larger than the size"
 # From this size on, what a splitter keeps in reserve does not explain small chunks.
 ROOMY_SIZE = 200
 
@@ -62,6 +64,9 @@ def arisen(trace: Passages) -> Iterator[str]:
         yield HEADINGS_GIVEN
     outline, size = trace.outline, trace.case.size
     large = trace.measure(outline.text) > size
+    blocks = groupby((word for word in outline.words if word.piece is not None), lambda word: word.piece)
+    if large and any(trace.measure(" ".join(word.text for word in words)) > size for _, words in blocks):
+        yield LARGE_BLOCK
     for situations, holds in (
         (CONTENT, len(outline.words) + len(trace.wanted_leaves) > 1),
         (WORDS, len({word.piece for word in outline.words}) > 1),
