@@ -23,7 +23,7 @@ FAULTS = {
     "llama-index:markdown": {"real-headings", "heading-path"},
     "llama-index:code": {"no-loss", "size-bound"},
     "haystack:markdown": {"real-headings", "heading-path"},
-    "docling:hybrid": {"no-crash", "no-fused-words", "no-loss", "order", "heading-path"},
+    "docling:hybrid": {"no-crash", "no-fused-words", "no-loss", "order", "wording", "heading-path"},
 }
 # One interpreter runs all of a preset's snippets, since some libraries take seconds to import.
 RUN_EACH = """
@@ -123,7 +123,7 @@ def test_an_empty_object_that_langchain_once_lost_is_kept():
     ("name", "check", "implied"),
     [
         ("markdown", "real-headings", {"heading_levels": 2}),
-        ("make_json", "size-bound", {"formats": ["json"], "document_size": "soft"}),
+        ("make_json", "size-bound", {"formats": ["json"], "json_root": "object"}),
     ],
 )
 def test_a_users_splitter_needs_no_glue(kit, name, check, implied):

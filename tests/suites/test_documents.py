@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from conformance.contracts.documents import DocumentCaps, Passage
+from conformance.contracts.values import Unavailable
 from conformance.engine import codec
 from conformance.engine.backend import BACKEND
 from conformance.engine.calling import Raised
@@ -20,7 +21,7 @@ from conformance.engine.suite import REFUSED
 from conformance.mutants import find_mutant
 from conformance.reference.documents import split_document
 from conformance.suites.documents import SUITE
-from conformance.suites.documents.case import Document, Heading, Paragraph, Span, Statement
+from conformance.suites.documents.case import Document, Heading, Items, Paragraph, Span, Statement
 from conformance.suites.documents.rendering import outline_of, text_of
 from conformance.suites.documents.strategies import documents
 from conformance.suites.documents.words import WORD
@@ -303,6 +304,83 @@ def test_a_title_is_a_placeholder_only_if_it_stands_in_for_a_heading(first, seco
     assert list(faults(lambda *_: chunks, Document("markdown", 100, "u v w\n\n# b\n\nx y z"))) == expected
 
 
+def phrased(phrase):
+    return Document("markdown", 100, blocks=(Paragraph((Span(phrase=phrase),)),))
+
+
+PROSE = Document("markdown", 10, blocks=(Paragraph(), Paragraph((Span(3),)), Paragraph(), Paragraph(repeats=2)))
+LIST = Document("markdown", 5, blocks=(Items(((Paragraph(),), (Paragraph(),))),))
+
+
+@pytest.mark.parametrize(
+    ("case", "chunks", "fault", "capability"),
+    [
+        (phrased("the US"), ["baz the us bez"], ("wording", "case"), "rewrites=case"),
+        (phrased("x²"), ["baz x2 bez"], ("wording", "unicode"), "rewrites=unicode"),
+        (phrased("is -5"), ["baz is 5 bez"], ("wording", "punctuation"), "rewrites=punctuation"),
+        (phrased("is 3.14"), ["baz is", ". bez"], ("wording", "numbers"), "rewrites=numbers"),
+        (phrased("is not"), ["baz is bez"], ("wording", "words"), "rewrites=words"),
+        (Document("markdown", 100, "In Paris"), ["in paris"], ("no-loss", "text"), "rewrites=case"),
+        (Document("markdown", 100, "in 1999"), ["in"], ("no-loss", "text"), "rewrites=numbers"),
+        (Document("json", 100, '{"a":"B"}'), ['{"a":"b"}'], ("json-pairs", "changed"), "rewrites=case"),
+        (PROSE, ["baz", "bez biz boz", "buz"], ("no-loss", "text"), "rewrites=repeats"),
+        (
+            replace(PROSE, blocks=PROSE.blocks[:2]),
+            ["baz", *["bez biz boz"] * 2],
+            ("repetition", "twice"),
+            "repetition=any",
+        ),
+        (
+            replace(PROSE, blocks=PROSE.blocks[:2]),
+            ["baz", "bez biz boz", "bez"],
+            ("repetition", "goes-back"),
+            "repetition=any",
+        ),
+        (LIST, ["- baz\n- bez"], ("size-bound", "over"), "document_size=paragraphs"),
+        (replace(LIST, blocks=(Paragraph(),) * 2), ["baz\n\nbez"], ("size-bound", "over"), "document_size=none"),
+        (
+            Document("markdown", 200, blocks=(Paragraph((Span(3),)),)),
+            ["baz", "bez", "biz"],
+            ("size-used", "small"),
+            "document_size=none",
+        ),
+    ],
+)
+def test_a_failure_names_the_one_capability_that_makes_it_lawful(case, chunks, fault, capability):
+    found = faults(lambda *_: chunks, case, document_size="soft")
+    assert list(found) == [fault]
+    assert f"declare --cap {capability}" in found[fault]
+    assert not faults(lambda *_: chunks, case, **{"document_size": "soft"} | dict([capability.split("=")]))
+
+
+@pytest.mark.parametrize("text", ["**a<http://b.example/?q=**>", "[a<http://b.example/?q=](c)>", "<http://b.example>a"])
+def test_a_word_beside_an_autolink_is_not_lost_in_rendered_text(text):
+    case = Document("markdown", 100, f"{text} last")
+    assert not faults(lambda text, *_: [re.sub("[<>]", "", text)], case)
+    assert list(faults(lambda *_: [re.sub("[<>]", "", text)], case)) == [("no-loss", "text")]
+
+
+def test_a_document_of_headings_alone_is_named():
+    case = SUITE.fixed(DocumentCaps(), None)["markdown-only-headings"]
+    assert "only headings, and there are no chunks" in faults(lambda *_: [], case)["empty-sections", "lost"]
+
+
+@pytest.mark.parametrize("start", ["<div>", "<b>", "<pre><div>"])
+def test_html_is_judged_up_to_a_stated_depth(start):
+    caps = DocumentCaps(formats=("html",))
+    [case] = SUITE.from_file("a.html", start + start[start.rindex("<") :] * 510 + "a b", caps, ())
+    assert list(faults(lambda *_: ["a"], case))[0][0] == "no-loss"
+    with pytest.raises(LeftOut, match="nested over 512 deep"):
+        SUITE.from_file("a.html", start * 20_000, caps, ())
+    with pytest.raises(Unavailable, match="nested over 512 deep"):
+        faults(split_document, Document("html", 100, start * 20_000))
+
+
+def test_a_huge_file_is_left_out():
+    with pytest.raises(LeftOut, match="over 3,000,000 characters"):
+        SUITE.from_file("a.md", "a\n" * 1_500_001, DocumentCaps(), ())
+
+
 LONG_COMMENT = Statement("comment", Span(12))
 
 
@@ -346,6 +424,9 @@ def test_a_size_in_tokens_is_counted_by_the_subject():
     case, caps = Document("markdown", 5, "a b c"), DocumentCaps(document_size="hard", size_unit="token")
     bound = next(check for check in SUITE.rules if check.id == "documents.size-bound")
     with pytest.raises(Violation, match="6 tokens; the limit is 5"):
+        bound.holds(case, SUITE.run(subject, case, caps), caps)
+    subject.count_tokens = lambda text: 3 + len(text.split())
+    with pytest.raises(Violation, match="would fit without the 3 special tokens"):
         bound.holds(case, SUITE.run(subject, case, caps), caps)
 
 
