@@ -369,7 +369,7 @@ def test_a_document_of_headings_alone_is_named():
 def test_html_is_judged_up_to_a_stated_depth(start):
     caps = DocumentCaps(formats=("html",))
     [case] = SUITE.from_file("a.html", start + start[start.rindex("<") :] * 510 + "a b", caps, ())
-    assert list(faults(lambda *_: ["a"], case))[0][0] == "no-loss"
+    assert [rule for rule, _ in faults(lambda *_: ["a"], case)] == ["no-loss"]
     with pytest.raises(LeftOut, match="nested over 512 deep"):
         SUITE.from_file("a.html", start * 20_000, caps, ())
     with pytest.raises(Unavailable, match="nested over 512 deep"):

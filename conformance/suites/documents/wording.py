@@ -47,6 +47,7 @@ def _copies(phrase: Phrase, text: str, rewrites: Rewrites) -> Iterator[str]:
 
 def _keeps(phrase: Phrase, copy: str, rewrites: Rewrites) -> bool:
     """More may stand there, such as an escape or an overlap. A sign may go where a chunk ends."""
-    wanted = (each for each in required(phrase.text, rewrites) if each not in f" {_MARKS}")
-    signs = [each for each in wanted if each.isalnum() or _CUT not in copy]
-    return first_stray(signs, folded(html.unescape(copy), rewrites)) is None
+    signs = "punctuation" not in rewrites and _CUT not in copy
+    text = required(phrase.text, set(rewrites) - {"punctuation"})
+    wanted = [each for each in text if each.isalnum() or (signs and each not in f" {_MARKS}")]
+    return first_stray(wanted, folded(html.unescape(copy), rewrites)) is None
