@@ -172,8 +172,8 @@ class _Trees:
     def span(self, *, short: bool = False) -> Span:
         draw = self.draw
         words = min(draw(_WORDS), 3 if short else 40)
-        form = (draw(_MARK), draw(_GAP), draw(_SCRIPT)) if self.odd else ("none", "space", "latin")
-        return Span(words, *form, self.phrase())
+        span = Span(words, draw(_MARK), draw(_GAP), draw(_SCRIPT)) if self.odd else Span(words)
+        return replace(span, phrase=self.phrase())
 
     def text(self, *, short: bool = False) -> tuple[Span, ...]:
         spans = self.draw(_FEW) if self.odd else 1
