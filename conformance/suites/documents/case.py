@@ -68,7 +68,6 @@ class Code(_Block):
     length: Annotated[int, Meta(ge=3, le=12)] = 3
     language: bool = False
     tabs: bool = False
-    options: JsonObject = {}
     # It counts only at the end of the document, since an open fence takes in all that follows.
     unclosed: bool = False
     # The closing fence has one mark more than the opening one.
