@@ -50,6 +50,7 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
     rules = (
         checks.isolation,
         checks.deterministic,
+        checks.calls_agree,
         checks.no_fused_words,
         checks.no_loss,
         checks.order,

@@ -8,14 +8,13 @@ from conformance.contracts.values import SubjectDied
 from conformance.engine.calling import Raised, call, takes
 from conformance.engine.errors import UsageError
 from conformance.engine.suite import Adapted
-from conformance.suites.documents.adapters import haystack, langchain, llama_index
+from conformance.suites.documents.adapters import SIZE, haystack, langchain, llama_index
+from conformance.suites.documents.calls import Library
 from conformance.suites.recognising import recognise
 from conformance.suites.signatures import parameters
 
 _RECOGNISERS = (*langchain.RECOGNISERS, *llama_index.RECOGNISERS, *haystack.RECOGNISERS)
 _SPLITTERS = "one of LangChain's, LlamaIndex's or Haystack's splitters of Markdown, HTML, JSON or code"
-# The size with which a splitter is made to see what it is.
-_SIZE = 1000
 
 
 def is_split_document(function: Any) -> bool:
@@ -29,17 +28,20 @@ def adapt(target: Any) -> Adapted | None:
     of_one = inspect.isfunction(target) and takes(target, 1) and not takes(target, 0)
     makes = of_one and parameters(target)[0].endswith(("size", "max_chars", "max_tokens"))
     try:
-        splitter = call(target, _SIZE) if makes else target
+        splitter = call(target, SIZE) if makes else target
     except (Raised, SubjectDied) as error:
-        raise UsageError(f"with size {_SIZE}, it failed: {error}") from None
+        raise UsageError(f"with size {SIZE}, it failed: {error}") from None
     if not (found := recognise(splitter, _RECOGNISERS)):
         if makes:
             raise UsageError(f"it returned a {type(splitter).__name__}; a function of size must return {_SPLITTERS}")
         return None
-    adapted = found.adapted("split_document", target if makes else lambda size: target, splitter)
+    make = target if makes else lambda size: target
+    adapted = found.adapted("split_document", make, splitter)
+    calls = {name: way for name, way in getattr(found, "other_calls", {}).items() if hasattr(splitter, name)}
+    part = SimpleNamespace(**vars(adapted.part), library=Library(make, calls))
     if not makes:  # it cannot be given a case's size
-        return Adapted(adapted.part, None, {**adapted.capabilities, "document_size": "none"})
+        return Adapted(part, None, {**adapted.capabilities, "document_size": "none"})
     if length := found.length(splitter):
-        part = SimpleNamespace(**vars(adapted.part), count_tokens=length)
+        part.count_tokens = length
         return Adapted(part, None, {**adapted.capabilities, "size_unit": "token"})
-    return adapted
+    return Adapted(part, adapted.source, adapted.capabilities)

@@ -147,6 +147,8 @@ class Document(Value):
     # JSON and Python: indented with tabs.
     tabs: bool = False
     options: JsonObject = {}
+    # A library's other calls are tried too.
+    other_calls: bool = False
     # The tree is written this many times, each with words of its own.
     copies: Annotated[int, Meta(ge=1, le=MOST_COPIES)] = 1
 

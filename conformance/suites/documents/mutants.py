@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from itertools import accumulate, count
+from types import SimpleNamespace
 from typing import Any
 
 from conformance.contracts.documents import Format, Passage
@@ -11,6 +12,7 @@ from conformance.contracts.values import Json
 from conformance.engine.mutant import mutant
 from conformance.reference.documents import StructureSplitter, split_document
 from conformance.reference.documents.packing import Layout, pack
+from conformance.suites.documents.calls import Call, Chunk, Library
 
 Chunks = list[Passage]
 _ALL = ["markdown", "html", "json", "python"]
@@ -88,6 +90,45 @@ class NumbersItsChunks:
 
     def split_document(self, text: str, format: Format, size: int) -> Chunks:
         return _texts(split_document(text, format, size), lambda chunk: f"[{next(self.numbers)}]\n{chunk}")
+
+
+def _in_batches(send: Callable[[int, list[tuple[str, dict[str, object]]]], list[Chunk]]) -> object:
+    """A library whose splitter is just its size."""
+    calls = {"split_documents": Call(lambda *pair: pair, send, lambda _, chunk: chunk)}
+    return SimpleNamespace(split_document=split_document, library=Library(lambda size: size, calls))
+
+
+@_fault("metadata-after-an-empty-one", "calls-agree")
+def metadata_after_an_empty_one() -> object:
+    """Leaves out the empty documents of a batch, but not their metadata."""
+
+    def send(size: int, given: list[tuple[str, dict[str, object]]]) -> list[Chunk]:
+        pairs = zip([text for text, _ in given if text], [metadata for _, metadata in given], strict=False)
+        return [Chunk(each.text, dict(own)) for text, own in pairs for each in split_document(text, "markdown", size)]
+
+    return _in_batches(send)
+
+
+@_fault("shares-metadata", "calls-agree")
+def shares_metadata() -> object:
+    """Gives each chunk its document's own metadata, and no copy."""
+    return _in_batches(
+        lambda size, given: [
+            Chunk(each.text, own) for text, own in given for each in split_document(text, "markdown", size)
+        ]
+    )
+
+
+@_fault("option-drops-titles", "no-loss")
+def option_drops_titles(
+    text: str, format: Format, size: int, *, keep_headings: bool = True
+) -> list[Passage] | list[str]:
+    """With one option, takes the headings out of the text and gives them nowhere else."""
+    chunks = split_document(text, format, size)
+    return chunks if keep_headings else [re.sub(r"\A#+ .*", "", chunk.text) for chunk in chunks]
+
+
+option_drops_titles.vary = {"keep_headings": [True, False]}
 
 
 @_fault("drops-unprintables", "no-fused-words")

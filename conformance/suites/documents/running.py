@@ -11,6 +11,7 @@ from conformance.engine.display import show
 from conformance.engine.refusals import is_refusal
 from conformance.engine.replies import chunks_in
 from conformance.suites.chunking.ruler import length
+from conformance.suites.documents.calls import Library, faults
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.rendering import outline_of, plain_document, text_of
 from conformance.suites.documents.trace import Passages
@@ -37,9 +38,24 @@ def run(splitter: DocumentSplitter, case: Document, caps: DocumentCaps) -> Passa
         return Passages(case, outline, measure, refusal=str(error))
     alike = case.text is None and case.copies == 1
     other, speller = case if alike else plain_document(case.format, case.size, 3), Speller(other=True)
-    passages(splitter, text_of(other, speller), case.format, case.size)
+    others = passages(splitter, other_text := text_of(other, speller), case.format, case.size)
     again = passages(splitter, outline.text, case.format, case.size)
-    return Passages(case, outline, measure, chunks, again, frozenset(speller.dealt))
+    tried = _other_calls(splitter, case, (outline.text, chunks), (other_text, others))
+    return Passages(case, outline, measure, chunks, again, frozenset(speller.dealt), calls=tried)
+
+
+def _other_calls(
+    splitter: DocumentSplitter, case: Document, *split: tuple[str, tuple[Passage, ...]]
+) -> Mapping[str, list[tuple[str, str]] | None]:
+    if not isinstance(library := getattr(splitter, "library", None), Library):
+        return {}
+    if not case.other_calls:
+        return dict.fromkeys(library.calls)
+    empty = "{}" if case.format == "json" else ""
+    batch = (split[0], (empty, passages(splitter, empty, case.format, case.size)), split[1])
+    texts, alone = [text for text, _ in batch], [[chunk.text for chunk in chunks] for _, chunks in batch]
+    made = call(library.make, case.size)
+    return {name: list(faults(way, made, texts, alone)) for name, way in library.calls.items()}
 
 
 def measurer(splitter: object, caps: DocumentCaps) -> Callable[[str], int]:

@@ -103,6 +103,7 @@ def documents(draw: st.DrawFn, caps: DocumentCaps) -> Document:
         last_newline=draw(one_in(2)),
         page=format == "html" and draw(one_in(3)),
         tabs=format in ("json", "python") and draw(one_in(5)),
+        other_calls=draw(one_in(10)),
     )
     if draw(one_in(60)):
         return _long(draw, document, trees, caps)
@@ -133,7 +134,9 @@ def _long(draw: st.DrawFn, document: Document, trees: "_Trees", caps: DocumentCa
         document = replace(document, blocks=(trees.heading(0), *short, prose, trees.block(_DEEPEST)))
     own = [number * 5 // 4 for number in dictionary.numbers() if _LONG[-1] < number <= 1_100_000]
     copies = min(pick(draw, (*_LONG, *own[:2])) // len(text_of(document)) + 1, MOST_COPIES)
-    return replace(document, copies=copies, size=pick(draw, (1000, 500, 200, 100, 4000)) // _scale(caps))
+    return replace(
+        document, copies=copies, other_calls=False, size=pick(draw, (1000, 500, 200, 100, 4000)) // _scale(caps)
+    )
 
 
 def _scale(caps: DocumentCaps) -> int:

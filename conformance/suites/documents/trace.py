@@ -1,8 +1,8 @@
 """What a splitter gave for a document, and the readings of it that the checks share."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from conformance.contracts.documents import Passage
@@ -23,6 +23,8 @@ class Passages:
     again: tuple[Passage, ...] = ()
     foreign: frozenset[str] = frozenset()
     refusal: str | None = None
+    # Each of a library's other calls, with the kind and message of each of its faults. None if it was not tried.
+    calls: Mapping[str, Sequence[tuple[str, str]] | None] = field(default_factory=dict)
 
     @property
     def has_words(self) -> bool:

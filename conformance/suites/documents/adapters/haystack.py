@@ -3,7 +3,9 @@
 from typing import Any
 
 from conformance.engine.errors import UsageError
-from conformance.suites.recognising import Recogniser, is_a
+from conformance.suites.documents.adapters import SIZE
+from conformance.suites.documents.calls import Call, Chunk, Splitter
+from conformance.suites.recognising import is_a
 
 
 def split_markdown(make: Any, text: str, format: str, size: int) -> object:
@@ -17,11 +19,23 @@ def split_markdown(make: Any, text: str, format: str, size: int) -> object:
     return chunks
 
 
-def _levels(splitter: Any) -> dict[str, object]:
+def _capabilities(splitter: Any) -> dict[str, object]:
     levels = sorted(getattr(splitter, "header_split_levels", None) or range(1, 7))
     if levels[-1] != len(levels):
         raise UsageError(f"it cuts at the heading levels {levels}; give it each level from 1 to its deepest")
-    return {"heading_levels": len(levels), "document_size": "none"}
+    # Its other lengths are in lines, passages or sentences, and a threshold adds a short tail to the chunk before.
+    in_words = (splitter.secondary_split, splitter.split_length, splitter.split_threshold) == ("word", SIZE, 0)
+    size = {"document_size": "hard", "size_unit": "spaced"} if in_words else {"document_size": "none"}
+    return {"heading_levels": len(levels), **size}
 
 
-RECOGNISERS = (Recogniser(is_a("haystack", "MarkdownHeaderSplitter"), split_markdown, _levels),)
+def _document(text: str, metadata: dict[str, object]) -> object:
+    from haystack import Document
+
+    return Document(content=text, meta=metadata)
+
+
+_RUN = Call(_document, lambda made, given: made.run(given)["documents"], lambda _, part: Chunk(part.content, part.meta))
+RECOGNISERS = (
+    Splitter(is_a("haystack", "MarkdownHeaderSplitter"), split_markdown, _capabilities, other_calls={"run": _RUN}),
+)

@@ -1,13 +1,12 @@
 """LangChain's splitters of Markdown, HTML and JSON."""
 
 import json
+from io import StringIO
 from typing import Any
 
 from conformance.engine.errors import UsageError
-from conformance.suites.recognising import Recogniser, is_a
-
-# It documents a maximum, that long strings and lists are not cut, and that it takes only an object.
-_JSON = {"formats": ["json"], "json_root": "object"}
+from conformance.suites.documents.calls import Call, Chunk, Splitter
+from conformance.suites.recognising import is_a
 
 
 def heading_keys(splitter: Any) -> dict[int, str]:
@@ -25,7 +24,12 @@ def split_at_headings(make: Any, text: str, format: str, size: int) -> object:
 
 
 def split_json(make: Any, text: str, format: str, size: int) -> object:
-    return make(size).split_text(json.loads(text))
+    return (splitter := make(size)).split_text(json.loads(text), **_keywords(splitter))
+
+
+def _keywords(splitter: Any) -> dict[str, object]:
+    """The options that it takes with each call, which the preset leaves on it."""
+    return getattr(splitter, "call_options", {})
 
 
 def _levels(splitter: Any) -> dict[str, object]:
@@ -35,13 +39,35 @@ def _levels(splitter: Any) -> dict[str, object]:
     return {"heading_levels": len(levels), "document_size": "none"}
 
 
+def _json(splitter: Any) -> dict[str, object]:
+    """It documents that long strings and lists are not cut, and that it takes a list only to convert it."""
+    lists = {"json_lists": "indexed"} if _keywords(splitter).get("convert_lists") else {"json_root": "object"}
+    return {"formats": ["json"], **lists}
+
+
+def _create_documents(splitter: Any, given: list[tuple[object, object]]) -> object:
+    values, metadatas = map(list, zip(*given, strict=True))
+    return splitter.create_documents(values, metadatas=metadatas, **_keywords(splitter))
+
+
+_FROM_FILE = Call(
+    lambda text, _: text,
+    lambda made, given: [part for text in given for part in made.split_text_from_file(StringIO(text))],
+    lambda _, part: Chunk(part.page_content),
+)
+_CREATE = Call(
+    lambda text, metadata: (json.loads(text), metadata),
+    _create_documents,
+    lambda _, part: Chunk(part.page_content, part.metadata),
+)
 RECOGNISERS = (
-    Recogniser(is_a("langchain", "MarkdownHeaderTextSplitter"), split_at_headings, _levels),
-    Recogniser(is_a("langchain", "ExperimentalMarkdownSyntaxTextSplitter"), split_at_headings, _levels),
-    Recogniser(
+    Splitter(is_a("langchain", "MarkdownHeaderTextSplitter"), split_at_headings, _levels),
+    Splitter(is_a("langchain", "ExperimentalMarkdownSyntaxTextSplitter"), split_at_headings, _levels),
+    Splitter(
         is_a("langchain", "HTMLHeaderTextSplitter"),
         split_at_headings,
         lambda made: {"formats": ["html"], **_levels(made)},
+        other_calls={"split_text_from_file": _FROM_FILE},
     ),
-    Recogniser(is_a("langchain", "RecursiveJsonSplitter"), split_json, lambda _: _JSON),
+    Splitter(is_a("langchain", "RecursiveJsonSplitter"), split_json, _json, other_calls={"create_documents": _CREATE}),
 )
