@@ -22,7 +22,7 @@ FAULTS = {
     "langchain:json": {"size-bound"},
     "llama-index:markdown": {"real-headings", "heading-path"},
     "llama-index:code": {"no-loss", "size-bound"},
-    "haystack:markdown": {"real-headings", "heading-path"},
+    "haystack:markdown": {"no-loss", "real-headings", "heading-path"},
     "docling:hybrid": {"no-crash", "no-fused-words", "no-loss", "order", "wording", "heading-path"},
 }
 # One interpreter runs all of a preset's snippets, since some libraries take seconds to import.

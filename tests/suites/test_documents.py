@@ -21,6 +21,7 @@ from conformance.engine.suite import REFUSED
 from conformance.mutants import find_mutant
 from conformance.reference.documents import split_document
 from conformance.suites.documents import SUITE
+from conformance.suites.documents.calls import Call, Chunk, Library
 from conformance.suites.documents.case import Document, Heading, Items, Paragraph, Span, Statement
 from conformance.suites.documents.rendering import outline_of, text_of
 from conformance.suites.documents.strategies import documents
@@ -379,6 +380,31 @@ def test_html_is_judged_up_to_a_stated_depth(start):
 def test_a_huge_file_is_left_out():
     with pytest.raises(LeftOut, match="over 3,000,000 characters"):
         SUITE.from_file("a.md", "a\n" * 1_500_001, DocumentCaps(), ())
+
+
+def batched(change):
+    def send(size, given):
+        chunks = [Chunk(text, dict(metadata), 0) for text, metadata in given if text]
+        return change(chunks, given)
+
+    library = Library(lambda size: size, {"split_all": Call(lambda *pair: pair, send, lambda _, chunk: chunk)})
+    return SimpleNamespace(split_document=lambda text, *_: [text] * bool(text), library=library)
+
+
+@pytest.mark.parametrize(
+    ("change", "kinds"),
+    [
+        (lambda chunks, given: chunks, set()),
+        (lambda chunks, given: chunks[:1], {"differs"}),
+        (lambda chunks, given: [chunk._replace(start=1) for chunk in chunks], {"offset"}),
+        (lambda chunks, given: [chunk._replace(metadata={**given[0][1]}) for chunk in chunks], {"metadata"}),
+        (lambda chunks, given: [chunks[0]._replace(metadata=given[0][1]), chunks[1]], {"shared-metadata"}),
+        (lambda chunks, given: given[0][1].clear() or chunks, {"arguments"}),
+    ],
+)
+def test_a_librarys_other_calls_are_held_to_the_first(change, kinds):
+    trace = SUITE.run(batched(change), Document("markdown", 100, "a b", other_calls=True), DocumentCaps())
+    assert {kind for kind, _ in trace.calls["split_all"]} == kinds
 
 
 LONG_COMMENT = Statement("comment", Span(12))

@@ -63,7 +63,7 @@ def faults(
         if chunk.start is not None and (chunk.start < 0 or not texts[number].startswith(chunk.text, chunk.start)):
             yield "offset", f"{named} is not at its offset, {chunk.start}"
         # An empty document may be passed on as it is.
-        if chunk.metadata is None or not texts[number]:
+        if chunk.metadata is None or not texts[number].strip():
             continue
         if chunk.metadata.get(_KEY) != number:
             yield "metadata", f"{named} has {_KEY}={show(chunk.metadata.get(_KEY))} in its metadata"

@@ -142,6 +142,7 @@ class Document(Value):
     tight: bool = False
     crlf: bool = False
     last_newline: bool = False
+    first_newline: bool = False
     # HTML: a whole page, with a head.
     page: bool = False
     # JSON and Python: indented with tabs.

@@ -43,7 +43,7 @@ def _render(case: Document, outline: Outline, speller: Speller) -> str:
         text = programs.render(case, speller)
     else:
         text = (Markdown if case.format == "markdown" else Html)(outline, speller, tight=case.tight).render(case)
-    text += "\n" * case.last_newline
+    text = "\n" * case.first_newline + text + "\n" * case.last_newline
     return text.replace("\n", "\r\n") if case.crlf else text
 
 

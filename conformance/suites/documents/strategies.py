@@ -101,6 +101,7 @@ def documents(draw: st.DrawFn, caps: DocumentCaps) -> Document:
         tight=draw(one_in(4)),
         crlf=draw(one_in(8)),
         last_newline=draw(one_in(2)),
+        first_newline=draw(one_in(10)),
         page=format == "html" and draw(one_in(3)),
         tabs=format in ("json", "python") and draw(one_in(5)),
         other_calls=draw(one_in(10)),
