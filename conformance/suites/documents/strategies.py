@@ -193,8 +193,29 @@ class _Trees:
     def line(self) -> case.Line:
         return case.Line(self.draw(_INDENT), self.draw(_LIKE), self.draw(_FEW), self.phrase())
 
+    def outsized(self) -> Block:
+        """A block with far more of something than usual."""
+        draw = self.draw
+        match pick(draw, ("words", "lines", "rows", "columns", "items", "depth")):
+            case "words":
+                return case.Paragraph((Span(count(draw, 600)),))
+            case "lines":
+                return case.Code((self.line(),) * count(draw, _CROWD))
+            case "rows":
+                return case.Table(count(draw, _CROWD), 2)
+            case "columns":
+                return case.Table(1, min(count(draw, 20), 20))
+            case "items":
+                return case.Items(((case.Paragraph(),),) * count(draw, _CROWD), pick(draw, ("-", "1.")))
+        inner: tuple[Block, ...] = ()
+        for _ in range(pick(draw, (4, 6, 8))):
+            inner = (case.Items(((case.Paragraph(), *inner),)),)
+        return inner[0]
+
     def block(self, depth: int) -> Block:
         draw = self.draw
+        if not depth and draw(one_in(40)):
+            return self.outsized()
         match draw(_KIND):
             case "heading":
                 return self.heading(depth)
@@ -232,6 +253,11 @@ class _Trees:
 
     def node(self, depth: int) -> Node:
         draw = self.draw
+        if depth == 1 and draw(one_in(40)):  # far longer, or far deeper
+            node = Node(members=(Node(),) * count(draw, _CROWD), kind=pick(draw, ("list", "object")))
+            for _ in range(pick(draw, (0, 0, 6, 12))):
+                node = Node("object", (node,))
+            return node
         kind = draw(_VALUE)
         length = draw(_MEMBERS) if kind in ("object", "list") and depth <= _DEEPEST else 0
         members = tuple(self.node(depth + 1) for _ in range(length))
