@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from conformance.suites.documents.case import Document, Items, Node, Paragraph, Quote, Section, Statement
 
@@ -46,5 +46,6 @@ def _without_lines(case: Document, lines: list[str]) -> Iterator[Document]:
     while length and length * 64 >= len(lines):
         for start in range(0, len(lines), length):
             with suppress(ValueError):
-                yield Document(**asdict(case) | {"text": "".join(lines[:start] + lines[start + length :])})
+                text = "".join(lines[:start] + lines[start + length :])
+                yield Document(case.format, case.size, text, options=case.options, other_calls=case.other_calls)
         length //= 2

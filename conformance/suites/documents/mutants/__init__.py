@@ -1,18 +1,10 @@
 """Splitters with one fault each. Most rewrite what the reference is given, or what it gives."""
 
-import json
-import re
 from collections.abc import Callable
-from itertools import accumulate, count
-from types import SimpleNamespace
 from typing import Any
 
-from conformance.contracts.documents import Format, Passage
-from conformance.contracts.values import Json
+from conformance.contracts.documents import Passage
 from conformance.engine.mutant import mutant
-from conformance.reference.documents import StructureSplitter, split_document
-from conformance.reference.documents.packing import Layout, pack
-from conformance.suites.documents.calls import Call, Chunk, Library
 
 Chunks = list[Passage]
 
