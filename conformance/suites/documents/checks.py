@@ -68,17 +68,7 @@ def no_loss(case: Document, trace: Passages, caps: DocumentCaps) -> None:
     """Every word of the content is in some chunk's text or headings. A word may be cut where a chunk ends."""
     if not trace.has_words:
         return
-    outline, found = trace.outline, trace.found
-    given = Counter(word for word, _ in found.stream)
-    # Sections of one title may be joined, so a heading's words are not counted.
-    wanted = Counter(word.text for word in outline.words if word.place != "heading")
-    if "repeats" in caps.rewrites:
-        wanted = Counter(wanted.keys())
-    lost = [
-        index
-        for index, word in enumerate(outline.words)
-        if word.text not in found.in_headings and given[word.text] < max(1, wanted[word.text]) and _due(word, outline)
-    ]
+    outline, (lost, given, wanted) = trace.outline, losses(trace)
     for index, other, number in _replaced(lost, given, trace):
         raise Violation(f"{named(index, outline)} is replaced by {show(other)}; {trace.chunk(number)}", "replaced")
     if lost:
@@ -120,6 +110,22 @@ def order(case: Document, trace: Passages, caps: DocumentCaps) -> None:
         trace.chunk(number) if outline.dealt else f"the document has {show(' '.join(wanted[stray - 1 : stray + 5]))}"
     )
     raise Violation(f"{show(wanted[stray])} comes before {show(wanted[stray - 1])}, not after it; {where}", "moved")
+
+
+def losses(trace: Passages) -> tuple[list[int], Counter[str], Counter[str]]:
+    """The places of the lost words, and how often each word is given and is wanted."""
+    outline, found = trace.outline, trace.found
+    given = Counter(word for word, _ in found.stream)
+    # Sections of one title may be joined, so a heading's words are not counted.
+    wanted = Counter(word.text for word in outline.words if word.place != "heading")
+    if "repeats" in outline.caps.rewrites:
+        wanted = Counter(wanted.keys())
+    lost = [
+        index
+        for index, word in enumerate(outline.words)
+        if word.text not in found.in_headings and given[word.text] < max(1, wanted[word.text]) and _due(word, outline)
+    ]
+    return lost, given, wanted
 
 
 def first_stray(wanted: Sequence[T], given: Iterable[T]) -> int | None:

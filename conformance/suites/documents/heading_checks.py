@@ -7,7 +7,7 @@ from conformance.contracts.documents import DocumentCaps
 from conformance.engine.check import Violation, check
 from conformance.engine.display import show
 from conformance.suites.documents.case import Document
-from conformance.suites.documents.checks import PLACES, first_stray, no_fused_words, no_loss
+from conformance.suites.documents.checks import PLACES, first_stray, losses, no_fused_words, no_loss
 from conformance.suites.documents.outline import Outline, Path
 from conformance.suites.documents.situations import BARE, HEADINGS_GIVEN, NESTED, PREAMBLE, for_each_format
 from conformance.suites.documents.trace import Passages
@@ -65,12 +65,15 @@ def heading_path(case: Document, trace: Passages, caps: DocumentCaps) -> None:
 
 
 @for_each_format(BARE)
-@check("documents.empty-sections", level="should", after=no_loss)
+@check("documents.empty-sections", level="should", after=no_fused_words)
 def empty_sections(case: Document, trace: Passages, caps: DocumentCaps) -> None:
     """A heading with nothing under it survives."""
     given = trace.found.in_headings.union(word for word, _ in trace.found.stream)
     for word in trace.outline.words if trace.has_words else ():
         if word.place == "heading" and word.heading is not None and word.text not in given:
+            # Another loss explains it in this case, but not in all, so this check does not come after that one.
+            if losses(trace)[0]:
+                return
             title = " ".join(trace.outline.titles[word.heading].words)
             only = "" if trace.outline.filled or trace.chunks else "the document has only headings, and "
             lost = f"{show(word.text)} is lost with the heading {show(title)}"
