@@ -1,6 +1,7 @@
 """Words: how a text is read as words, and how generated ones are spelled."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from conformance.suites.documents.case import Script
@@ -10,6 +11,8 @@ WORD = re.compile(r"[^\W_]+|[\U0001f300-\U0001faff]")
 _FIRST = [consonant + vowel for consonant in "bdfghjklmn" for vowel in "aeiou"]
 _LATER = [consonant + vowel for consonant in "prstv" for vowel in "aeiou"]
 _EMOJI = 120
+_MIDDLES = {"accented": "é", "long": "wy" * 15}
+_CASES: dict[str, Callable[[str], str]] = {"capital": str.capitalize, "upper": str.upper}
 # Each generated word but a number has one of these, and no phrase has.
 DEALT = re.compile("(?i)[zq話語\U0001f300-\U0001faff]")
 # What could be taken for markup, or for a generated number.
@@ -48,13 +51,13 @@ class Speller:
         elif script == "number":  # too long to start a numbered list
             word = f"9{int(self.other)}{number:07o}8"
         else:
-            word = stem + {"accented": "é", "long": "wy" * 15}.get(script, "") + end
-            word = {"capital": word.capitalize(), "upper": word.upper()}.get(script, word)
+            word = _CASES.get(script, str)(stem + _MIDDLES.get(script, "") + end)
         self.dealt.append(word)
         return word
 
     def words(self, count: int, script: Script = "latin", phrase: str = "") -> str:
-        phrase = " ".join(each for each in _UNSAFE.sub(" ", f"{phrase} ").split() if not DEALT.search(each))
+        if phrase:
+            phrase = " ".join(each for each in _UNSAFE.sub(" ", f"{phrase} ").split() if not DEALT.search(each))
         words = [self.word(script) for _ in range(max(count, 1 + bool(phrase)))]
         if phrase:
             self.phrases[words[0]] = Phrase(words[0], phrase, words[1])
