@@ -15,6 +15,7 @@ from conformance.engine.check import Caps, Case
 from conformance.engine.errors import StoreInUse
 from conformance.engine.suite import Suite
 from conformance.stateful.model import Model
+from conformance.stateful.names import confined
 from conformance.stateful.store import Store
 from conformance.stateful.trace import Trace
 from conformance.stateful.turns import turn, wait_for_turn
@@ -35,6 +36,8 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
     # all steps at once.
     owner: str | None = None
     counts: tuple[str, ...] = ("count",)
+    # The other fields that hold a name or an id. None of these is sent in a form that is a path out of a folder.
+    names: tuple[str, ...] = ("key", "id", "ids")
     # Whether the contract has `close`, which then ends each case.
     closes = True
 
@@ -52,7 +55,7 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
 
     def strategy(self, caps: Caps) -> "SearchStrategy[Case]":
         cases: SearchStrategy[Case] = pkgutil.resolve_name(self.author).cases(caps)
-        return cases
+        return cases.map(self._confined)
 
     def prepare(self, subject: Any, case: Case) -> None:
         if self._is_shared(subject):
@@ -60,7 +63,8 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
 
     def run(self, subject: Any, case: Case, caps: Caps) -> Trace:
         self.admit(subject, caps)
-        shared = self._is_shared(subject)
+        # Shrinking, or a stored case, may give a name that no strategy would.
+        case, shared = self._confined(case), self._is_shared(subject)
 
         @contextmanager
         def fresh(case: Case) -> Iterator[Model[Case, Caps]]:
@@ -97,7 +101,7 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         return [f"{number}. {step.words()}" for number, step in enumerate(_steps(case))]
 
     def show(self, case: Case) -> list[str]:
-        lines = self.story(case)
+        lines = self.story(self._confined(case))
         return lines if len(lines) <= _STORY_LINES else [*lines[:12], "… the case file has the rest", *lines[-8:]]
 
     def simpler(self, case: Case, caps: Caps) -> Iterator[Case]:
@@ -108,6 +112,10 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
             yield _changed(case, (str(owner),), partial(_renamed, {name: names[0], names[0]: name}))
         for divisor in (8, 2):
             yield _changed(case, self.counts, partial(_divided, divisor))
+
+    def _confined(self, case: Case) -> Case:
+        safe: Case = confined(case, (str(self.owner), *self.names))
+        return safe
 
     def _start(self, subject: Any, case: Case, caps: Caps) -> Model[Case, Caps]:
         return self.model(Store(partial(self.open, subject, case), closes=self.closes), case, caps)

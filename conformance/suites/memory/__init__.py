@@ -27,6 +27,7 @@ class Memory(StatefulSuite[Steps, MemoryCaps]):
     model = Memories
     author = f"{__name__}.strategies:MemoryAuthor"
     owner = "scope"
+    names = ("key", "claims")
     closes = False
     habits = (Habit("list_order", "written", checks.list_order, checks.LISTED_SEVERAL),)
     mutants = f"{__name__}.mutants"

@@ -31,6 +31,7 @@ class Vectors(StatefulSuite[History, VectorCaps]):
     model = Collections
     author = f"{__name__}.strategies:VectorAuthor"
     owner = "collection"
+    names = ("id", "ids")
     readings = {"metric": ("cosine", "l2", "dot"), "score": ("similarity", "distance")}
     counts = ("count", "first", "k")
 
