@@ -37,6 +37,10 @@ class MemoryStore(Protocol):
     def reopen(self) -> None:
         """Closes the store, and opens it again from what was persisted."""
 
+    @optional
+    def list_scopes(self) -> Sequence[str]:
+        """The names of the scopes that were written to."""
+
     def list(self, scope: str, /) -> Sequence[JsonObject]: ...
 
 

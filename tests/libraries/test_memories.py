@@ -13,7 +13,7 @@ libraries, agents = pytest.mark.libraries, pytest.mark.agents
 
 # Each preset, with the checks that its pinned release is known to fail.
 FAULTS = {
-    "langgraph:memory": {"search-current", "own-copies"},
+    "langgraph:memory": {"search-current", "own-copies", "scope-list"},
     "langgraph:sqlite": {"search-current"},
     "mem0": {"wildcard"},
     "haystack:bm25": set(),

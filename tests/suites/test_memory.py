@@ -330,6 +330,16 @@ def test_a_scope_that_only_writes_refuse_must_not_clear_others():
     assert failures(Careless, Put("a", 0, "k"), Clear(""))[0] == {("memory.write-isolation", "clear")}
 
 
+@pytest.mark.parametrize(
+    ("names", "kinds"),
+    [(["a"], set()), (["a", "c", "someone else's"], set()), (["a", "b"], {"unwritten"}), ([], {"missing"})],
+)
+def test_the_listed_scopes_are_those_that_were_written_to(names, kinds):
+    store = type("Listing", (Memory,), {"list_scopes": lambda self: names})
+    found, _ = failures(store, Put("a", 0, "k"), Put("c", 1, "k"), Clear("c"), Search("b", 0))
+    assert found == {("memory.scope-list", kind) for kind in kinds}
+
+
 def test_what_every_scope_does_is_not_laid_to_the_star():
     assert failures(ClearsEveryone, Put("a", 0, "k"), Clear("*"))[0] == {("memory.write-isolation", "clear")}
 

@@ -12,6 +12,8 @@ SOUGHT_GONE = "a text that is gone was searched for"
 SOUGHT_CURRENT = "a current text was searched for"
 RANKED = "each of three texts in one scope was searched for"
 STARRED = "the scope * was used beside another"
+LISTS_SCOPES = "the store has list_scopes"
+UNWRITTEN = "scopes were listed after one was only read"
 TAMPERED = "a value was changed after the store had returned it"
 RESCORED = "an edited store's scores were compared with a new one's"
 LISTED_SEVERAL = "a scope listed several items that were written once"
@@ -81,6 +83,13 @@ RULES = (
         level="should",
         needs=RESCORED,
         claimed_by=RESCORED,
+    ),
+    scope_list := rule(
+        "memory.scope-list",
+        "`list_scopes` gives each scope that holds an item, and none that was only read.",
+        level="should",
+        needs=UNWRITTEN,
+        claimed_by=LISTS_SCOPES,
     ),
     list_order := rule(
         "memory.list-order",

@@ -32,6 +32,7 @@ from conformance.suites.memory.case import (
 from conformance.suites.memory.causes import explain
 from conformance.suites.memory.holdings import Event, Holdings, Item, declare, departure_at
 from conformance.suites.memory.notes import Notes
+from conformance.suites.memory.scopes import judge_listed
 from conformance.suites.memory.tampering import is_marked, tamper
 from conformance.suites.memory.texts import is_word, queries, text_for
 
@@ -63,6 +64,7 @@ class Memories(Model[Steps, MemoryCaps]):
         super().play(steps)
         self.trace.answers["refusedScopes"] = sorted(refused)
         self.saw(checks.STARRED, WILDCARD in refused)  # that is one way to keep its rule
+        judge_listed(self)
         if rebuilding.is_comparable(steps, self.trace, self.holdings):
             with suppress(Unavailable):
                 self.scores = rebuilding.scores_of(self.store, self.holdings)

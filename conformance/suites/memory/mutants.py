@@ -358,3 +358,19 @@ class CountsForAnId(Memory):
 
     def put(self, scope: str, key: str, text: str, options: JsonObject | None = None) -> str:
         return super().put(scope, str(len(self.list(scope))), text, options)
+
+
+@store("reading-makes-a-scope", "scope-list")
+class ReadingMakesAScope(Memory):
+    """Makes a scope's table when it is first asked for, even by a read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tables: set[str] = set()
+
+    def key(self, scope: str, item_id: str) -> Key:
+        self.tables.add(scope)
+        return scope, item_id
+
+    def list_scopes(self) -> Sequence[str]:
+        return sorted(self.tables)

@@ -91,6 +91,9 @@ class MemoryAuthor(Author[Steps, MemoryCaps]):
             steps += self.filled()
         elif self.one_in(3):
             steps.append(self.another(scopes[0]))
+        if self.one_in(8):  # a scope in which nothing was put
+            scopes.append(self.pick(("nobody", self.draw(near_misses(scopes[0] or "a")))))
+            steps.append(self.pick((Get, Search, Delete))(scopes[-1], 0))
         for _ in range(self.count(60) if self.one_in(50) else self.pick(range(1, 6))):
             put = self.pick((puts[0], self.pick(puts)) if len(scopes) > 3 else puts)
             scope = self.pick((put.scope, put.scope, self.pick(scopes)))

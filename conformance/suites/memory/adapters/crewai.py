@@ -37,7 +37,7 @@ class Store:
         self.storage.save([made := self.made(scope, text, options)])
         return made.id
 
-    def get(self, scope: str, id: str) -> Any:  # its calls by id take no scope, so the caller must check
+    def get(self, scope: str, id: str) -> Any:  # its get and update take no scope, so the caller must check
         found = self.storage.get_record(id)
         return record(found) if found and found.scope == path_of(scope) else None
 
@@ -52,8 +52,7 @@ class Store:
         return [record(found) for found in self.storage.list_records(path_of(scope), limit=10_000)]
 
     def delete(self, scope: str, id: str) -> None:
-        if self.get(scope, id):
-            self.storage.delete(record_ids=[id])
+        self.storage.delete(scope_prefix=path_of(scope), record_ids=[id])  # as `Memory.forget` calls it
 
     def clear(self, scope: str) -> None:
         self.storage.reset(path_of(scope))

@@ -46,6 +46,9 @@ class Store:
         if self.get(scope, key):
             self.put(scope, key, text, options)
 
+    def list_scopes(self) -> Any:
+        return ["/".join(namespace) for namespace in self.store.list_namespaces(limit=10_000)]
+
     def list(self, scope: str) -> Any:
         items = self.store.search(tuple(scope.split("/")), limit=10_000)
         return [record(item) for item in items]
