@@ -35,7 +35,7 @@ from conformance.subjects import LoadedSubject
 
 KIT = [sys.executable, "-m", "conformance"]
 SECONDS_A_ROUND = 6
-RELEASED = "29c200a"
+RELEASED = "8eaa9c9"
 THREE_FAULTS = """
 import os
 def split(text, size, overlap):
@@ -154,7 +154,7 @@ def released(rounds: int) -> Iterator[Figure]:
         files.extractall(old, filter="data")
         line, env = [*KIT, "run", "--seed=1", "--jobs=2"], os.environ | {"PYTHONPATH": old}
         then = partial(subprocess.run, line, env=env, check=True, capture_output=True)
-        yield Figure(f"a default run / that of {RELEASED}", *in_turns([run("--jobs=2"), then], rounds), most=1.3)
+        yield Figure(f"a default run / that of {RELEASED}", *in_turns([run("--jobs=2"), then], rounds), most=1)
 
 
 PARTS = {"engine": engine, "jobs": jobs, "stdio": stdio, "profiles": profiles, "help": usage, "budget": budget}
