@@ -29,6 +29,7 @@ KEYS = {
 }
 # Free text that does not come from the catalogue, and why.
 OTHERS = {
+    "chunking": {"beside": "they are the case's own text, a part of it, or plain"},
     "retrieval": {
         "query": "it quotes a file",
         "include": "it is a glob over the paths",
@@ -120,13 +121,14 @@ def test_each_class_that_a_field_allows_arrives_in_a_default_run(name):
         assert max(found["count"]) > 1000 and sum(limit + 1 in found["count"] for limit in LIMITS) >= 5
 
 
-def test_a_document_holds_no_free_text_and_each_of_its_shapes_arrives_in_a_default_run():
+def test_a_document_holds_no_free_text_but_real_phrases_and_each_of_its_shapes_arrives_in_a_default_run():
     suite = get_suite("documents")
     cases = default_run(suite, suite.reference_capabilities[""])
     whole = [msgspec.convert(case, suite.case_type) for case in cases]
     found = values_by_key(with_defaults(whole), "", defaultdict(set))
     fields = list(leaves(types.type_info(suite.case_type), "", set()))
-    assert [key for key, kind in fields if not isinstance(kind, types.LiteralType) and found[key] - {None, ""}] == []
+    free = {key for key, kind in fields if not isinstance(kind, types.LiteralType) and found[key] - {None, ""}}
+    assert free == {"phrase"}
     shapes = [(key, value) for key, kind in fields for value in getattr(kind, "values", ())]
     assert len(shapes) > 50 and [(key, value) for key, value in shapes if value not in found[key]] == []
 

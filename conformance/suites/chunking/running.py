@@ -25,7 +25,9 @@ def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
     before = _outcome(chunker, case.other, caps) if case.other else None
     outcome, again = _outcome(chunker, case, caps), _outcome(chunker, case, caps)
     others = (before, _outcome(chunker, case.other, caps)) if before and case.other else None
-    trace = Chunks(case, caps, outcome, again, others, calls=getattr(chunker, "calls", ()))
+    # Only a library's adapter has both. A user's own module may well have some `calls`.
+    calls = getattr(chunker, "calls", ()) if hasattr(chunker, "split_by") else ()
+    trace = Chunks(case, caps, outcome, again, others, calls=calls)
     if trace.calls and case.beside and trace.accepted:
         texts = [case.beside[0], case.text, *case.beside[1:]]
         alone = tuple(_outcome(chunker, Call(text, case.size, case.overlap), caps) for text in texts)

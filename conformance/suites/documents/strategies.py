@@ -115,6 +115,9 @@ def documents(draw: st.DrawFn, caps: DocumentCaps) -> Document:
         )
     elif format == "python":
         document = replace(document, statements=_several(draw, trees.statement, 0, min(draw(_MANY), 6)))
+    elif draw(one_in(10)):  # as most real ones are: some text under each heading
+        sections = ((trees.heading(0), case.Paragraph(trees.text(short=True))) for _ in range(draw(_MANY)))
+        document = replace(document, blocks=tuple(block for section in sections for block in section))
     else:
         # One in twenty is only an outline.
         block = trees.heading if draw(one_in(20)) else trees.block
@@ -188,7 +191,7 @@ class _Trees:
 
     def heading(self, depth: int) -> Block:
         draw = self.draw
-        return case.Heading(draw(_LEVEL), self.text(short=True), draw(_STYLE), draw(one_in(8)))
+        return case.Heading(draw(_LEVEL), self.text(short=True), draw(_STYLE), draw(one_in(2 if self.repeats else 8)))
 
     def line(self) -> case.Line:
         return case.Line(self.draw(_INDENT), self.draw(_LIKE), self.draw(_FEW), self.phrase())
