@@ -6,7 +6,7 @@ from conformance.engine.calling import Raised, ask, call, expect
 from conformance.engine.check import Check, Violation, check
 from conformance.engine.display import show
 from conformance.engine.errors import UsageError
-from conformance.engine.habits import Habit
+from conformance.engine.habits import Habit, Reading
 from conformance.engine.mutant import mutant
 from conformance.engine.suite import REFUSED, Adapted, Suite, TextSuite
 from conformance.stateful.model import REOPENED, REOPENS, Model, Undecided
@@ -21,6 +21,7 @@ from conformance.subjects.subject import Subject
 __all__ = ["REFUSED", "Adapted", "Capabilities", "Check", "MalformedReply", "Raised", "Subject", "Suite", "TextSuite"]
 __all__ += [
     "Habit",
+    "Reading",
     "Unavailable",
     "UsageError",
     "Value",

@@ -2,7 +2,9 @@
 
 import threading
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from conformance.contracts.values import Json, Value
 from conformance.engine.check import AnyCheck
@@ -20,10 +22,22 @@ class Habit:
     # The check that this value claims, or makes stricter, and the situation in which a case could break it.
     check: AnyCheck
     needs: str
+    # Whether the other capabilities leave the subject a choice.
+    open: Callable[[Any], bool] = lambda caps: True
 
     @property
     def name(self) -> str:
         return f"{self.key}={str(self.value).lower()}"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A capability that describes a subject, such as its unit. The value with which `check` fails least is the one."""
+
+    key: str
+    # Of those that fit alike, the first is taken.
+    values: tuple[Json, ...]
+    check: AnyCheck
 
 
 class HabitTally:

@@ -11,7 +11,7 @@ from conformance.contracts.values import JsonObject, Unavailable, Value
 from conformance.engine import codec
 from conformance.engine.check import AnyCheck, Caps, Case, Check, Trace
 from conformance.engine.display import show_fields
-from conformance.engine.habits import Habit
+from conformance.engine.habits import Habit, Reading
 from conformance.engine.results import Finding
 
 if TYPE_CHECKING:
@@ -76,8 +76,8 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     reads_fixtures = False
     # The stronger promises that a run looks for.
     habits: tuple[Habit, ...] = ()
-    # The capabilities that `init --subject` finds out, in this order. Of values that fit alike, it takes the first.
-    readings: Mapping[str, Sequence[object]] = {}
+    # The capabilities that `init --subject` finds out, in this order.
+    readings: tuple[Reading, ...] = ()
 
     @abstractmethod
     def strategy(self, caps: Caps) -> "SearchStrategy[Case]": ...

@@ -57,11 +57,6 @@ class Tally:
             counts.update(dict.fromkeys(situations, count))
         return counts
 
-    @property
-    def unpassed(self) -> int:
-        """How often a check failed, or was silenced by one that did."""
-        return self.failures.total() + sum(len(silenced) * count for (silenced, _), count in self._silenced.items())
-
     def result(self, check: AnyCheck, caps: Capabilities) -> CheckResult:
         own = (
             replace(found, cases=self.failures[fault]) for fault, found in self.findings.items() if fault[0] == check.id

@@ -23,6 +23,7 @@ def watch(session: Session, run: SuiteRun) -> None:
         habit
         for habit in suite.habits
         if habit.check.id in campaign.wanted
+        and habit.open(caps)
         and declared.keys().isdisjoint((habit.key, f"{suite.name}.{habit.key}"))
         and getattr(caps, habit.key) == getattr(suite.caps_type(), habit.key)
     )

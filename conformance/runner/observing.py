@@ -3,16 +3,17 @@
 import math
 from functools import partial
 
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import Json, JsonObject
 from conformance.engine.campaign import Campaign
 from conformance.engine.errors import UsageError
+from conformance.engine.habits import Reading
 from conformance.runner import habits
 from conformance.runner.run import searches
 from conformance.runner.session import Session, SuiteRun
 from conformance.runner.settings import Settings
 
 _SEED = 1
-# For each reading of a capability.
+# The fewest for each value of a capability.
 _CASES = 60
 
 
@@ -24,9 +25,9 @@ def observe(settings: Settings) -> dict[str, JsonObject]:
 
 def _observe(session: Session, name: str) -> JsonObject:
     suite, declared, seen = session.tester(name).suite, session.identity.capabilities, JsonObject()
-    for key, values in suite.readings.items():
-        if declared.keys().isdisjoint((key, f"{name}.{key}")):
-            seen[key] = min(values, key=lambda value: _misfit(session, name, seen | {key: value}))
+    for reading in suite.readings:
+        if declared.keys().isdisjoint((reading.key, f"{name}.{reading.key}")):
+            seen[reading.key] = min(reading.values, key=partial(_misfit, session, name, seen, reading))
     run = SuiteRun(_campaign(session, name, seen))
     if suite.habits:
         run.campaign.wanted = frozenset(habit.check.id for habit in suite.habits)
@@ -39,11 +40,12 @@ def _campaign(session: Session, name: str, assumed: JsonObject) -> Campaign:
     return Campaign(session.tester(name, assumed), frozenset(), session.limits)
 
 
-def _misfit(session: Session, name: str, assumed: JsonObject) -> float:
-    """A check that was not reached counts as one that failed, so getting further is better."""
+def _misfit(session: Session, name: str, seen: JsonObject, reading: Reading, value: Json) -> float:
     try:
-        campaign = _campaign(session, name, assumed)
+        campaign = _campaign(session, name, seen | {reading.key: value})
     except UsageError:  # it goes against what was declared
         return math.inf
-    session.work([partial(campaign.search, seed=_SEED, examples=_CASES)])
-    return campaign.tally.unpassed / max(1, campaign.cases)
+    examples, tally = max(_CASES, campaign.tester.suite.examples // 10), campaign.tally
+    session.work([partial(campaign.search, seed=_SEED, examples=examples)])
+    failed = sum(count for (check, _), count in tally.failures.items() if check == reading.check.id)
+    return failed / max(1, tally.count(reading.check.id))

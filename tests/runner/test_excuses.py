@@ -12,8 +12,8 @@ from conformance.runner.settings import Settings
 pytestmark = pytest.mark.integration
 
 NUL = "'\\0' in chunk"
-PAST = "index * size > 5000"
-PRIVATE = "Zyx"
+PAST = "index * (size - overlap) > 5000"
+PRIVATE = "Zyx9"  # with a digit, so that no case draws it from the subject's source
 KNOWN = Path("known.json")
 
 

@@ -31,7 +31,17 @@ def source(root, program):
 def test_a_core_like_upstreams_fails_only_what_the_shipped_baseline_explains(kit, source):
     kit.write("core.mjs", source)
     ran = kit(
-        "run", "--subject", "dsh-core:core.mjs", "--seed", "1", "--budget", "6s", "--jobs", "1", "--strict", *BASELINE
+        "run",
+        "--subject",
+        "dsh-core:core.mjs",
+        "--seed",
+        "1",
+        "--profile",
+        "quick",
+        "--jobs",
+        "1",
+        "--strict",
+        *BASELINE,
     )
     assert ran.status == 0, ran.out
     assert {check["id"]: check["level"] for check in ran.report["checks"] if check["known"]} == {

@@ -35,6 +35,7 @@ OPTIONAL = """
     def open_memory():
         store = memory.open_memory()
         store.reopen = lambda: None
+        store.list_scopes = lambda: [scope for scope, _ in store.texts]
         return store
     def open_vectors(dimension):
         store = vectors.Store(dimension)

@@ -13,7 +13,7 @@ from conformance.contracts.values import JsonObject
 from conformance.engine import codec
 from conformance.engine.check import AnyCheck
 from conformance.engine.files import shipped
-from conformance.engine.habits import Habit
+from conformance.engine.habits import Habit, Reading
 from conformance.engine.results import Finding
 from conformance.engine.suite import REFUSED, Adapted, Piece, TextSuite
 from conformance.suites.chunking import a3s, adapting, calls, checks, effects, languages, neighbours, running
@@ -53,11 +53,14 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     presets = f"{__name__}.presets"
     habits = (
         Habit("whitespace", "preserved", checks.no_loss, checks.SPLIT),
-        Habit("packing", "greedy", neighbours.packed, neighbours.SAME_LEVEL),
-        Habit("overlap", "some", neighbours.overlap_used, neighbours.ROOM),
+        Habit("packing", "greedy", neighbours.packed, neighbours.SAME_LEVEL, lambda caps: not caps.a3s),
+        Habit("overlap", "some", neighbours.overlap_used, neighbours.ROOM, lambda caps: not caps.a3s),
     )
     # What keeps to a size in bytes does so in the other units too, so the strictest comes first.
-    readings = {"size_unit": ("byte", "utf16", "codepoint", "word"), "offset_unit": ("codepoint", "byte", "utf16")}
+    readings = (
+        Reading("size_unit", ("byte", "utf16", "codepoint", "word"), checks.size_bound),
+        Reading("offset_unit", ("codepoint", "byte", "utf16"), checks.offsets_match),
+    )
 
     def is_method(self, function: object) -> bool:
         return adapting.is_split(function)

@@ -10,7 +10,7 @@ from conformance.engine import codec
 from conformance.engine.corpus import LeftOut
 from conformance.engine.display import visible
 from conformance.engine.files import shipped
-from conformance.engine.habits import Habit
+from conformance.engine.habits import Habit, Reading
 from conformance.engine.suite import Adapted, Piece, TextSuite
 from conformance.suites.documents import (
     adapting,
@@ -75,7 +75,7 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
     presets = f"{__name__}.presets"
     habits = (Habit("document_size", "hard", size_checks.size_bound, situations.LARGE_BLOCK),)
     # What keeps to a size in bytes does so in the other units too, so the strictest comes first.
-    readings = {"size_unit": ("byte", "utf16", "codepoint", "word")}
+    readings = (Reading("size_unit", ("byte", "utf16", "codepoint", "word"), size_checks.size_bound),)
 
     def is_method(self, function: object) -> bool:
         return adapting.is_split_document(function)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from conformance.contracts.values import JsonObject
 from conformance.contracts.vectors import VectorCaps, VectorOpener
 from conformance.engine.files import shipped
+from conformance.engine.habits import Reading
 from conformance.engine.suite import Adapted
 from conformance.stateful.suite import StatefulSuite
 from conformance.suites.signatures import makes_a_vector_store
@@ -32,7 +33,10 @@ class Vectors(StatefulSuite[History, VectorCaps]):
     author = f"{__name__}.strategies:VectorAuthor"
     owner = "collection"
     names = ("id", "ids")
-    readings = {"metric": ("cosine", "l2", "dot"), "score": ("similarity", "distance")}
+    readings = (
+        Reading("metric", ("cosine", "l2", "dot"), checks.top_k),
+        Reading("score", ("similarity", "distance"), checks.scores),
+    )
     counts = ("count", "first", "k")
 
     def adapt(self, target: object) -> Adapted | None:
