@@ -483,3 +483,14 @@ def test_the_reference_passes_on_stdio(kit):
     ran = kit.quick("vectors", "--strict", "--subject", "cmd:conformance serve --subject reference")
     assert ran.status == 0, ran.out
     assert {checks.threads.id, checks.persistence.id, checks.agreement.id} <= ran.having("PASS")
+
+
+def test_a_fault_of_one_operator_hides_no_fault_of_a_search_with_another():
+    class Both(mutants.TruncatesTheOperand):
+        def search(self, collection, vector, k, where):
+            nearest = {hit["id"] for hit in super().search(collection, vector, k, None)}
+            return [hit for hit in super().search(collection, vector, k, where) if hit["id"] in nearest]
+
+    both = Upsert((Item("a", (1, 0), {"tenant": "b", "n": 2}), Item("b", (0, 1))))
+    case = History((both, Filter(Where("eq", "n", 2.5)), Search((1, 0), 1, Where("eq", "tenant", "a"))))
+    assert {check for check, _ in faults(judge(Both), case)} == {"filters", "filtered-search"}

@@ -135,7 +135,8 @@ filtered_search = rule(
     "A search with a filter gives the k nearest of the records that match, however many others are nearer. Under "
     "`filtering=post`, it need look only at the `fetch_k` nearest.",
     needs=situations.PASSED_OVER,
-    after=(top_k, filters),
+    # Not after `filters`: the model asks a wrong search's own filter, and another operator's fault must not hide this.
+    after=top_k,
     claimed=_filters,
 )
 enough_hits = rule(
