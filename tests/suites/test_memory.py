@@ -352,3 +352,16 @@ def test_a_name_is_empty_in_a_shrunk_case_only_if_that_matters():
 
     assert all(step.scope for step in shrunk(ClearsEveryone))
     assert shrunk(NoScopeIsEveryone)[-1].scope == ""
+
+
+def test_the_loss_of_an_equal_item_is_not_blamed_on_a_later_step():
+    class StarClearsAll(Memory):
+        def clear(self, scope):
+            self.texts.clear() if scope == "*" else super().clear(scope)
+
+        def update(self, scope, item_id, text, options):
+            if self.get(scope, item_id):
+                super().update(scope, item_id, text, options)
+
+    steps = Put("a", 0, "k"), Put("a", 1, "j", like=0), Clear("*"), Update("a", 1)
+    assert failures(StarClearsAll, *steps)[0] == {("memory.wildcard", "writes")}

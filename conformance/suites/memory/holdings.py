@@ -111,11 +111,14 @@ class Holdings:
         for scope, items in event.listed.items():
             listed = set(items)
             for held in () if self.is_full_page(items) else self.seen_by(scope):
-                if (item := held.item) not in listed and self.doubted.isdisjoint((item.id, item.text)):
+                if (item := held.item) in listed:
+                    continue
+                if self.doubted.isdisjoint((item.id, item.text)):
                     departure = self._missing(event, held, elsewhere=item.text in texts)
                     if self.is_sure(item) or departure.rule in (checks.write_isolation, checks.wildcard):
                         yield departure
-                    self.doubted |= {item.id, item.text}
+                # Also if its text was in doubt already, since an update would give it one that is not.
+                self.doubted |= {item.id, item.text}
         for scope, items in event.listed.items():
             for item, departure in self.unexpected(event, "list", scope, items):
                 leaks = departure.rule in (checks.read_isolation, checks.wildcard)
