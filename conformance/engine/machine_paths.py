@@ -15,6 +15,8 @@ from pathlib import Path
 _NAME = r"""[^\s/\\'"`:;,=|&<>()\[\]{}…]+"""
 _START = r"(?:(?<![\w.~/\\*<>})\]…$-])|(?<=file://)|(?<=\\[nt]))"
 
+_PROGRAM = r"""cmd:(?:(?:\S*/)?env +(?:(?!PATH=)\w+=\S* +)*)?['"]?"""
+
 
 def relative(path: str | Path, start: str | Path = "") -> str:
     """The path as it opens from `start`, or from where the command runs."""
@@ -32,7 +34,7 @@ def portable(command: str, start: str | Path = "") -> str:
     def respell(path: str) -> str:
         if f"://{path}" in command or not os.path.exists(path):
             return path
-        if shutil.which(name := Path(path).name) == path and re.match(rf"cmd:['\"]?{re.escape(path)}", command):
+        if shutil.which(name := Path(path).name) == path and re.match(_PROGRAM + re.escape(path), command):
             return name
         near = relative(path, start)
         return f"./{near}" if "/" not in near and os.path.isfile(path) and os.access(path, os.X_OK) else near

@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -115,6 +116,7 @@ def test_paths_are_shortened_and_a_subject_still_runs(tmp_path, monkeypatch):
         'File "src/m.py", File "json/__init__.py", conformance/engine/redaction.py: POST /v1/chat, http://a/usr/bin'
     )
     assert portable(f"py:{tmp_path}/m.py:split") == "py:../m.py:split"
+    assert portable(f"cmd:env A=1 {shutil.which('sh')} -c :") == "cmd:env A=1 sh -c :"
     assert portable(f"cmd:'{here}/adapter' /no/such/file") == "cmd:'./adapter' /no/such/file"
 
 
