@@ -8,7 +8,7 @@ from typing import Any
 
 from hypothesis.internal.conjecture.providers import AVAILABLE_PROVIDERS, HypothesisProvider
 
-BACKEND, REPEATABLE = "conformance-fresh", "conformance-repeatable"
+BACKEND = "conformance-fresh"
 
 
 class FreshProvider(HypothesisProvider):
@@ -20,10 +20,8 @@ class FreshProvider(HypothesisProvider):
             return super().draw_integer(min_value, max_value, **hints)
         return self._random.randint(min_value, max_value)
 
-
-class RepeatableProvider(FreshProvider):
     def _maybe_draw_constant(self, *_: Any, **__: Any) -> None:
-        """Hypothesis takes constants from the subject's source, so an edit there would change the cases."""
+        """Hypothesis takes constants from all that the worker has imported so far, so a seed would not fix the cases."""
 
 
-AVAILABLE_PROVIDERS.update({BACKEND: FreshProvider, REPEATABLE: RepeatableProvider})
+AVAILABLE_PROVIDERS[BACKEND] = FreshProvider

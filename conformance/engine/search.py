@@ -79,7 +79,7 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
     from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
     from hypothesis.errors import Flaky
 
-    from conformance.engine.backend import BACKEND, REPEATABLE
+    from conformance.engine.backend import BACKEND
 
     if not gc.get_freeze_count():
         gc.freeze()  # so that no collection walks through all that was imported
@@ -91,7 +91,7 @@ def search(strategy: "SearchStrategy[Value]", order: Search, judge: Callable[[Va
     @settings(
         settings.get_profile("default"),
         max_examples=order.examples + 1,
-        backend=REPEATABLE if order.repeatable else BACKEND,
+        backend=BACKEND,
         database=None,
         deadline=None,
         derandomize=False,
