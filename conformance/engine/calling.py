@@ -13,6 +13,7 @@ import msgspec
 from conformance.contracts.values import MalformedReply, SubjectDied, Unavailable
 from conformance.engine.display import show
 from conformance.engine.errors import EndsRun, disk_is_full
+from conformance.engine.mismatches import mismatch_in
 from conformance.engine.slips import is_programming_error
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     except MemoryError:
         raise Hang("it ran out of memory") from None
     except Exception as error:
-        raise (Unavailable(full) if (full := disk_is_full(error)) else Raised(error)) from None
+        raise (Unavailable(full) if (full := disk_is_full(error)) else mismatch_in(error) or Raised(error)) from None
     except BaseException as error:  # a Rust panic arrives as one
         raise SubjectDied(f"the subject raised {Raised(error)}") from None
 

@@ -14,6 +14,7 @@ from conformance.contracts.values import Capabilities, JsonObject, MalformedRepl
 from conformance.engine.calling import Hang, Raised
 from conformance.engine.check import AnyCheck, Violation
 from conformance.engine.errors import EndsRun, disk_is_full
+from conformance.engine.mismatches import Mismatch
 from conformance.engine.options import Space, judged, option_words, options_of
 from conformance.engine.suite import REFUSED, AnySuite, TextSuite
 
@@ -170,7 +171,9 @@ class Tester:
             return self.crashed(str(error), "malformed", costly=error.ends_process)
         except Unavailable as error:
             return Judgement(unavailable=str(error))
-        except EndsRun:
+        except EndsRun as error:
+            if isinstance(error, Mismatch) and options_of(case):  # this release may lack only the option
+                return Judgement(unavailable=str(error))
             raise
         except Exception as error:
             if full := disk_is_full(error):

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from conformance.contracts.values import JsonObject, Unavailable
-from conformance.engine import dictionary
+from conformance.engine import dictionary, mismatches
 from conformance.engine.errors import EndsRun, UsageError, suggest
 from conformance.engine.judge import Tester
 from conformance.engine.options import Space, option_words, same
@@ -21,6 +21,7 @@ def resolve(
 ) -> Subject:
     """`suites` are those that the command names. They decide between presets of one name, and what a function is."""
     scheme, _, rest = spec.partition(":")
+    mismatches.LOADED.clear()
     if scheme in ("reference", "mutant"):
         from conformance.subjects import builtin
 
@@ -111,7 +112,7 @@ class LoadedSubject:
             try:
                 self._testers[key] = self._made(name, assumed, options)
             except Exception as error:
-                if not options or isinstance(error, EndsRun):
+                if not options or (isinstance(error, EndsRun) and not isinstance(error, mismatches.Mismatch)):
                     raise
                 words = ", ".join(option_words(*option) for option in options.items())
                 self._testers[key] = Unavailable(f"it cannot be set up with {words}: {error}")

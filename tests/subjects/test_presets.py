@@ -3,13 +3,16 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
+from conformance.engine import mismatches
 from conformance.engine.calling import Raised
 from conformance.engine.errors import UsageError
 from conformance.engine.redaction import masked
-from conformance.subjects import presets, resolve
+from conformance.subjects import LoadedSubject, presets, resolve
+from conformance.suites.chunking.case import Split
 
 PRESET = """
     from conformance.subjects.presets import from_source
@@ -49,6 +52,7 @@ def offer(kit, monkeypatch):
 
     yield offer
     sys.modules.pop("offered_preset", None)
+    mismatches.LOADED.clear()
 
 
 def test_an_entry_point_is_a_subject(offer):
@@ -124,3 +128,73 @@ def test_the_named_suite_decides_between_presets_of_one_name(kit, monkeypatch):
     served = [next(iter(presets.load("langchain", variant, suites=suites).parts)) for variant, suites in asked]
     del sys.modules[f"{package.__name__}.langchain"]
     assert served == ["chunking", "memory", "memory", "chunking"]
+
+
+LIBRARY = """
+    class Splitter:
+        def split(self, text):
+            return [text]
+
+        def broken(self, text):
+            return text.missing
+
+        def each(self, text, callback):
+            return callback([text])
+
+    class Model:
+        def __getattr__(self, name):
+            raise AttributeError(name)
+"""
+DRIVER = """
+    import offered_library as library
+    from conformance.subjects.presets import from_factory
+
+    PACKAGES, VARIANTS, OLDEST = ("offering",), ("whole",), {"offering": "4.1"}
+
+    def make():
+        return lambda text, size, overlap: %s
+
+    def build(variant):
+        return from_factory("chunking", {}, make)
+"""
+
+
+def driven(kit, offer, expression):
+    kit.write("site/offered_library.py", LIBRARY)
+    offer(DRIVER % expression)
+    return LoadedSubject("offered", {}).tester("chunking")
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "library.Splitter().split_text(text)",
+        "library.Splitter().split(text, size=size)",
+        "library.NewSplitter()",
+        "library.Model().split(text)",
+        "library.Splitter().split(text)['chunks']",
+    ],
+)
+def test_a_presets_own_error_ends_the_run_and_names_the_oldest_release(kit, offer, expression):
+    with pytest.raises(UsageError, match=r"offered cannot drive offering 3: .* oldest .* offering 4\.1"):
+        driven(kit, offer, expression).judge(Split("ab", 4, 0), 10)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "library.Splitter().broken(text)",
+        "library.Splitter().each(text, lambda given: given.split())",
+        "library.Splitter().split(text).sort().chunks",
+        "divmod(text, size)",
+    ],
+    ids=["in its code", "in a callback", "a reply of None", "in native code"],
+)
+def test_the_librarys_error_stays_its_crash(kit, offer, expression):
+    judgement = driven(kit, offer, expression).judge(Split("ab", 4, 0), 10)
+    assert [each.check for each in judgement.failures] == ["chunking.no-crash"]
+
+
+def test_an_option_that_the_release_lacks_costs_only_its_cases(kit, offer):
+    tester = replace(driven(kit, offer, "library.Splitter().split(text, trim=True)"), configure=None)
+    assert "argument 'trim'" in tester.judge(Split("ab", 4, 0, options={"trim": 1}), 10).unavailable

@@ -1,8 +1,9 @@
 """Loads presets: the modules in each suite's `presets` package, and the entry points in `conformance.presets`.
 
 A preset defines `PACKAGES`, the distributions to install; `VARIANTS`, whose first is the default; and `build(variant)`.
-`VARIANT_PACKAGES` may name more distributions for single variants. The keyword-only parameters of `build` are the
-preset's options, except `overrides`, which gets the user's `--cap` values.
+`VARIANT_PACKAGES` may name more distributions for single variants, and `OLDEST` gives for a distribution the oldest
+release that the preset is known to drive. The keyword-only parameters of `build` are the preset's options, except
+`overrides`, which gets the user's `--cap` values.
 """
 
 import inspect
@@ -10,6 +11,7 @@ import json
 import os
 import pkgutil
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -21,7 +23,7 @@ from typing import Any, NamedTuple
 
 from conformance.contracts.values import JsonObject
 from conformance.contracts.wire import required_methods
-from conformance.engine import redaction
+from conformance.engine import mismatches, redaction
 from conformance.engine.errors import UsageError, suggest
 from conformance.engine.excerpts import excerpt
 from conformance.engine.options import Space
@@ -152,9 +154,12 @@ def load(
     packages = (*preset.PACKAGES, *getattr(preset, "VARIANT_PACKAGES", {}).get(variant, ()))
     try:
         versions = {package: metadata.version(package) for package in packages}
+        mismatches.LOADED[:] = [_described(name, preset, versions)]
         made = preset.build(variant, **keywords)
-    except ImportError as error:
-        raise UsageError(f"{name} cannot be loaded ({error}); run: pip install {' '.join(packages)}") from None
+    except (ImportError, AttributeError, TypeError, KeyError) as error:
+        if _is_missing(error):
+            raise UsageError(f"{name} cannot be loaded ({error}); run: pip install {' '.join(packages)}") from None
+        raise mismatches.LOADED[0].mismatch(f"{type(error).__name__}: {error}") from None
 
     def checked(subject: object) -> Subject:
         if not isinstance(subject, Subject):
@@ -167,6 +172,24 @@ def load(
         return replace(pinned(subject, pins), versions={**subject.versions, **versions})
 
     return started(made, name, checked) if has_life_cycle(made) else checked(made)
+
+
+def _is_missing(error: Exception) -> bool:
+    """A whole package is. A part of one may be missing from just this release."""
+    if not isinstance(error, ModuleNotFoundError):
+        return False
+    return isinstance(error, metadata.PackageNotFoundError) or "." not in str(error.name) or error.name in sys.modules
+
+
+def _described(name: str, preset: Any, versions: Mapping[str, str]) -> mismatches.Preset:
+    def listed(releases: Mapping[str, str]) -> str:
+        return ", ".join(f"{package} {version}" for package, version in releases.items())
+
+    oldest = {package: version for package, version in getattr(preset, "OLDEST", {}).items() if package in versions}
+    known = f"The oldest release that it is known to drive is {listed(oldest)}. " * bool(oldest)
+    upgrade = f"For the newest, run: pip install --upgrade {' '.join(versions)}" * bool(versions)
+    problem = f"the preset {name} cannot drive {listed(versions) or 'its library'}"
+    return mismatches.Preset(preset.build.__module__, problem, known + upgrade)
 
 
 def _find(name: str, variant: str, suites: Sequence[str]) -> Any:

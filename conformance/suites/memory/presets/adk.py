@@ -7,6 +7,7 @@ from conformance.subjects.subject import Subject
 
 PACKAGES = ("google-adk",)
 VARIANTS = ("memory",)
+OLDEST = {"google-adk": "1.31.1"}
 
 
 def in_memory() -> Callable[..., object]:

@@ -9,6 +9,7 @@ from conformance.subjects.subject import Subject
 
 PACKAGES = ("crewai",)
 VARIANTS = ("lancedb",)
+OLDEST = {"crewai": "1.15.44"}
 
 
 def on_lancedb() -> Iterator[Callable[..., object]]:

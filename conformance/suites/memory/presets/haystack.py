@@ -10,6 +10,7 @@ from conformance.subjects.subject import Subject
 
 PACKAGES = ("haystack-ai",)
 VARIANTS = ("bm25",)
+OLDEST = {"haystack-ai": "2.28.0"}
 _ALGORITHMS = ("BM25L", "BM25Okapi", "BM25Plus")
 
 

@@ -10,6 +10,7 @@ from conformance.subjects.subject import Subject
 
 PACKAGES = ("langgraph-checkpoint",)
 VARIANTS = ("memory", "sqlite")
+OLDEST = {"langgraph-checkpoint": "4.4.2", "langgraph-checkpoint-sqlite": "3.0.3"}
 # The SQLite store imports orjson without declaring it.
 VARIANT_PACKAGES = {"sqlite": ("langgraph-checkpoint-sqlite", "orjson")}
 

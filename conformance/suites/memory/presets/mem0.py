@@ -16,6 +16,7 @@ from conformance.suites.memory.adapters import embedding_of
 
 PACKAGES = ("mem0ai",)
 VARIANTS = ("qdrant",)
+OLDEST = {"mem0ai": "1.0.1"}
 
 
 class Embedder:
