@@ -92,9 +92,9 @@ class Model(ABC, Generic[Case, Caps]):
         self.saw(REFUSED, self.trace.refusal and not taken and not self.trace.departures)
         return self
 
-    def reopen(self, rule: AnyCheck) -> bool:
-        """Reopen the store in each way that it has, which must change nothing. False if it has none."""
-        for method in self.store.reopenings:
+    def reopen(self, rule: AnyCheck, methods: Sequence[str] = ()) -> bool:
+        """Reopen the store in these ways, or in each that it has. That must change nothing. False if it has none."""
+        for method in methods or self.store.reopenings:
             before = self.look()
             self.store.ask(method)
             self.saw(REOPENED, any(before.values()))

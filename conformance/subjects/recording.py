@@ -157,9 +157,9 @@ class _Recorder:
         self._log_changes()
         written = [name]
         for at, each in enumerate(args):
-            if isinstance(each, dict):
+            if watched := isinstance(each, dict | list):
                 self.values.append((f"a{number}_{at}", each))
-            written.append(f"a{number}_{at} := " * isinstance(each, dict) + self._code(each))
+            written.append(f"a{number}_{at} := " * watched + self._code(each))
         written += [f"{key}={self._code(each)}" for key, each in kwargs.items()]
         threaded = "  # in another thread" * (threading.current_thread() is not threading.main_thread())
         self.log("call", number, f"r{number} = show({', '.join(written)}){threaded}")
