@@ -1,5 +1,6 @@
 """Real pytest runs in a user's project."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -187,3 +188,26 @@ def test_it_costs_nothing_where_it_is_not_used(kit):
         """,
     )
     assert Run(kit).outcomes == {"test_own": "PASSED"}
+
+
+def test_each_subject_of_a_config_has_its_tests_and_one_that_cannot_load_is_one_failure(kit):
+    kit.chunker()
+    entry = {
+        "check": "chunking.no-loss",
+        "kind": "text",
+        "reason": "r",
+        "input": {"text": "a", "size": 1, "overlap": 0},
+    }
+    kit.write("known.json", json.dumps({"schemaVersion": 1, "known": [entry]}))
+    tables = {
+        "files": '"reference"\nsuites = ["digest"]',
+        "lost": '"py:no.py"',
+        "old": '"py:mine.py"\nbaseline = "known.json"',
+    }
+    lines = "".join(f"[subjects.{name}]\nsubject = {rest}\n" for name, rest in tables.items())
+    kit.write("conformance.toml", f'pytest = true\nprofile = "quick"\njobs = 1\nk = "no-crash or no-loss"\n{lines}')
+    ran = Run(kit)
+    assert ran["files-digest.no-crash"] == ran["old-chunking.no-crash"] == "PASSED"
+    assert ran["lost-loads"] == ran["old-chunking.no-loss"] == "FAILED"
+    assert "\nSTALE chunking.no-loss" in ran.out and "\nPASS " not in ran.out
+    assert "2 failed, 2 passed" in Run(kit, "-n", "2").out

@@ -11,8 +11,9 @@ from conformance.engine.errors import UsageError
 from conformance.engine.redaction import masked
 from conformance.reports import FORMATS
 from conformance.runner.configfile import BadConfig
+from conformance.runner.loading import find_config
 from conformance.runner.outputs import refuse_unsafe, remove_old_reports
-from conformance.runner.settings import PATHS, find_config
+from conformance.runner.settings import PATHS
 
 # Any other option or argument may name an input.
 _NO_INPUTS = ("suites", "tiers", "k", *FORMATS)
@@ -25,7 +26,8 @@ class Guarded(TyperGroup):
         given, _, _ = command.make_parser(lenient).parse_args(args[1:])
         if "help" not in given:
             # The commands that test a subject and end in a report are those that read the config file.
-            configured = _configured() if {"subject", *FORMATS} <= {each.name for each in command.params} else {}
+            reads_config = {"subject", *FORMATS} <= {each.name for each in command.params}
+            configured = _configured(given.get("config")) if reads_config else {}
             files = configured | given
             outputs = {name: files[name] for name in FORMATS if files.get(name, "").strip()}
             inputs = [word for name, value in files.items() if name not in _NO_INPUTS for word in _words(value)]
@@ -47,10 +49,10 @@ def _words(value: object) -> list[str]:
     return [each for each in (value if isinstance(value, list | tuple) else [value]) if isinstance(each, str)]
 
 
-def _configured() -> dict[str, Any]:
+def _configured(named: str | None) -> dict[str, Any]:
     settings: JsonObject
     try:
-        path, settings = find_config(Path.cwd())
+        path, settings = find_config(Path.cwd(), named)
     except BadConfig as error:
         path, settings = error.path, error.meant
     except (UsageError, OSError):  # the command itself will say so

@@ -112,7 +112,7 @@ def _within_repository(folder: Path) -> Path:
 
 
 def _refuse_clashes(folder: Path, paths: list[Path]) -> None:
-    from conformance.runner.settings import find_config
+    from conformance.runner.loading import find_config
 
     if taken := [str(path) for path in paths if path.exists() or path.is_symlink()]:
         raise UsageError(f"would overwrite {', '.join(taken)}; nothing was written. Name another folder.")

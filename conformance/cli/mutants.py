@@ -19,7 +19,7 @@ def mutants(given: o.Given, suites: o.Suites = None) -> None:
         fate = f"{'caught in' if kill.caught else 'SURVIVED'} {plural(kill.examples, 'case')}"
         out.print(labelled("PASS" if kill.caught else "FAIL", f"{kill.check:<37} {kill.name:<31} {fate}"))
 
-    matrix = kill_matrix(o.settings_from(given, suites), row)
+    matrix = kill_matrix(o.project_from(given, suites).whole, row)
     for check in matrix.idle_checks:
         out.print(labelled("FAIL", f"{check:<38}caught no mutant"))
     caught = [kill for kill in matrix.mutants if kill.caught]

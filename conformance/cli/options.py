@@ -10,6 +10,7 @@ from conformance.engine.errors import UsageError
 from conformance.reports import FORMATS
 
 if TYPE_CHECKING:
+    from conformance.runner.loading import Project
     from conformance.runner.settings import Settings
 
 Command: TypeAlias = Callable[..., None]
@@ -18,14 +19,20 @@ Given: TypeAlias = Mapping[str, Any]
 
 # Each setting's type, flags, placeholder and help.
 _OPTIONS: Mapping[str, tuple[Any, str, str, str]] = {
-    "subject": (str, "--subject", "SUBJECT", "What to test: py:FILE.py:NAME, cmd:COMMAND or a library's name."),
+    "subject": (
+        str,
+        "--subject",
+        "SUBJECT",
+        "py:FILE.py:NAME, cmd:COMMAND, a library, or a name in the config.",
+    ),
+    "config": (str, "--config", "FILE", "Default: the nearest conformance.toml, or pyproject.toml."),
     "cap": (list[str], "--cap", "KEY=VALUE", "Declare a capability. May be repeated."),
     "vary": (list[str], "--vary", "NAME=V1,V2", "Try these values of an option, the default first. May be repeated."),
     "timeout": (str, "--timeout", "TIME", "When a case counts as hung. Default: 10s."),
     "out": (str, "--out", "DIR", "Where failing cases go. Default: .conformance."),
     "k": (str, "-k", "TEXT", "Only checks whose id holds this; `or`, `and` and `not` combine."),
     "profile": (str, "--profile", "quick|ci|thorough", "How many cases to generate. Default: ci."),
-    "seed": (int, "--seed", "N", "Default: a random one, which the report shows."),
+    "seed": (str, "--seed", "N|random", "Default: 1 with a baseline or under CI, else random."),
     "budget": (str, "--budget", "TIME", "Work for this long, such as 30s, whatever the profile."),
     "jobs": (int, "--jobs", "N", "Worker processes. Default: one a core, at most 4."),
     "strict": (bool, "--strict/--no-strict", "", "A failed `should` check fails the run."),
@@ -34,14 +41,14 @@ _OPTIONS: Mapping[str, tuple[Any, str, str, str]] = {
     "fixtures": (str, "--fixtures", "DIR", "Read fixtures from this folder or checkout."),
     "snapshots": (str, "--snapshots", "DIR", "Where snapshots are kept. Default: snapshots."),
     "baseline": (str, "--baseline", "FILE", "Known failures, which do not fail the run."),
-    "shard": (str, "--shard", "I/N", "Run the Ith of N shares of the suites."),
+    "shard": (str, "--shard", "I/N", "Run the Ith of N shares of the subjects' suites."),
     "json": (str, "--json", "FILE", "Write the report as JSON."),
     "junit": (str, "--junit", "FILE", "Write the report as JUnit XML."),
     "html": (str, "--html", "FILE", "Write the report as one HTML page."),
     "markdown": (str, "--markdown", "FILE", "Write a summary in Markdown."),
 }
 # For every command that calls a subject, and for every one that ends in a report.
-SUBJECT = ("subject", "cap", "vary", "timeout", "out")
+SUBJECT = ("subject", "config", "cap", "vary", "timeout", "out")
 REPORTS = FORMATS
 
 Suites = Annotated[list[str] | None, typer.Argument(metavar="SUITE", help="Default: all that the subject serves.")]
@@ -66,13 +73,19 @@ def takes(*names: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def settings_from(given: Given, suites: list[str] | None = None) -> "Settings":
-    from conformance.runner.settings import load_settings
+def settings_from(given: Given) -> "Settings":
+    from conformance.runner.loading import load_settings
+
+    return load_settings(given)
+
+
+def project_from(given: Given, suites: list[str] | None = None) -> "Project":
+    from conformance.runner.loading import load_project
 
     for word in suites or ():
         if ":" in word or word.endswith(".py"):
             raise UsageError(f'there is no suite "{word}"; name what to test with --subject')
-    return load_settings({**given, "suites": suites})
+    return load_project({**given, "suites": suites})
 
 
 def _flag(name: str) -> str:

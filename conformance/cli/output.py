@@ -29,6 +29,7 @@ def finish(report: "Report", settings: "Settings", *, verbose: bool = False, sto
 
     report = redacted(report)
     errors = list(() if stored else report.unsaved)
+    errors += [f"{each.subject}: {each.error}" for each in report.subjects if each.error]
     try:
         save_reports(report, settings)
     except UsageError as error:
@@ -62,7 +63,8 @@ def progress() -> Iterator["Watcher"]:
                 done = min(run.done, planned or sys.maxsize)
                 bars.update(bars.task_ids[index], completed=done, description=words, refresh=True)
             if watched and not live:
-                print("…", ", ".join(f"{run.name} {run.done:,}" for run, _ in watched), "cases", file=sys.stderr)
+                latest = {run.name: run.done for run, _ in watched}
+                print("…", ", ".join(f"{name} {done:,}" for name, done in latest.items()), "cases", file=sys.stderr)
 
     poller = threading.Thread(target=poll, daemon=True)
     if live:

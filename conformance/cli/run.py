@@ -15,9 +15,14 @@ def run(
     update_baseline: Annotated[bool, typer.Option("--update-baseline", help="Write what fails to --baseline.")] = False,
     verbose: o.Verbose = False,
 ) -> None:
+    from conformance.runner.project import for_each
     from conformance.runner.run import run
 
-    settings = o.settings_from(given, suites)
+    project = o.project_from(given, suites)
+    # Among several subjects, those without a baseline just run.
+    some = any(each.baseline for each in project.subjects)
     with progress() as watch:
-        report = run(settings, watch, update_baseline=update_baseline)
-    finish(report, settings, verbose=verbose)
+        report = for_each(
+            project, lambda each: run(each, watch, update_baseline=update_baseline and bool(each.baseline or not some))
+        )
+    finish(report, project.whole, verbose=verbose)

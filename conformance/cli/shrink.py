@@ -13,7 +13,8 @@ def shrink(
     case: Annotated[Path, typer.Argument(metavar="CASE", help="A case file, or a text file that a chunker fails on.")],
     verbose: o.Verbose = False,
 ) -> None:
-    from conformance.runner.replay import shrink
+    from conformance.runner.replay import owners, shrink
 
-    settings = o.settings_from(given)
+    project = o.project_from(given)
+    [settings] = project.subjects if len(project.subjects) == 1 else project.of(owners(project, [case])).subjects
     finish(shrink(case, settings), settings, verbose=verbose)

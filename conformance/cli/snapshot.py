@@ -13,9 +13,10 @@ def snapshot(
     update: Annotated[bool, typer.Option("--update", help="Rewrite the snapshots, for an intended change.")] = False,
     verbose: o.Verbose = False,
 ) -> None:
+    from conformance.runner.project import for_each
     from conformance.tiers.snapshot import snapshot
 
-    settings = o.settings_from(given, suites)
+    project = o.project_from(given, suites).unsharded()
     with progress() as watch:
-        report = snapshot(settings, update=update, watch=watch)
-    finish(report, settings, verbose=verbose)
+        report = for_each(project, lambda each: snapshot(each, update=update, watch=watch))
+    finish(report, project.whole, verbose=verbose)

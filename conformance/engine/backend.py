@@ -21,7 +21,7 @@ class FreshProvider(HypothesisProvider):
         return self._random.randint(min_value, max_value)
 
     def _maybe_draw_constant(self, *_: Any, **__: Any) -> None:
-        """Hypothesis takes constants from all that the worker has imported so far, so a seed would not fix the cases."""
+        """Hypothesis takes constants from what the worker has imported so far, so a seed would not fix the cases."""
 
 
 AVAILABLE_PROVIDERS[BACKEND] = FreshProvider

@@ -6,7 +6,8 @@ import re
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -31,6 +32,7 @@ _WORD = re.compile(r"(?:[^\W\d]|[.:/|#*%$~-]){1,24}|\d{1,3}")
 _NOT_THE_SUBJECTS = (str(Path(__file__).parent.parent) + os.sep, sysconfig.get_path("stdlib"))
 
 _sources: dict[str, Path | object] = {}
+_is_left_out = ContextVar("left_out", default=False)
 
 
 def forget() -> None:
@@ -66,17 +68,27 @@ def note_modules(first: ModuleType, names: Iterable[str]) -> None:
         note_file(file)
 
 
+@contextmanager
+def left_out() -> Iterator[None]:
+    """For cases that must stay the same when the subject's source is edited."""
+    token = _is_left_out.set(True)
+    try:
+        yield
+    finally:
+        _is_left_out.reset(token)
+
+
 def words() -> tuple[str, ...]:
-    return _read()[0]
+    return () if _is_left_out.get() else _read()[0]
 
 
 def owner_keys() -> tuple[str, ...]:
     """Names under which it may keep whose a record is, wherever they stand: in a query, a keyword or an attribute."""
-    return _read()[1]
+    return () if _is_left_out.get() else _read()[1]
 
 
 def numbers() -> tuple[int, ...]:
-    return _read()[2]
+    return () if _is_left_out.get() else _read()[2]
 
 
 @cache

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 from conformance.contracts.values import Value
 from conformance.engine import codec
@@ -38,6 +39,10 @@ class Suspect:
     case: Value
     size: int
     origin: str
+
+    @cached_property
+    def digest(self) -> str:
+        return case_digest(self.case)
 
 
 class KnownFaults:
@@ -95,5 +100,6 @@ def bulk(case: Value) -> int:
 def _insert(kept: list[Suspect], suspect: Suspect, dropped: slice) -> None:
     if suspect not in kept:
         kept.append(suspect)
-        kept.sort(key=lambda each: each.size)
+        # Workers finish in any order, which must not decide between cases of one size.
+        kept.sort(key=lambda each: (each.size, each.digest))
         del kept[dropped]

@@ -104,7 +104,7 @@ def redacted(value: T, case: object = None, *, paths: bool = True) -> T:
             return relative(item)
         spans = [*_known(item, spellings()), *(() if field in _VERBATIM else _shaped(item))]
         text = _masked(item, [span for span in spans if item[slice(*span)] not in given()])
-        if field in ("subject", "capabilities"):
+        if field in ("subject", "spec", "capabilities"):
             return portable(text)
         runs = field in ("snippet", "messages", "replay")
         return without_machine_paths(text, given) if paths and not runs else text

@@ -1,6 +1,9 @@
 """What a run found. These types are the JSON report and the case file."""
 
+from collections.abc import Sequence
 from typing import Literal
+
+from msgspec.structs import replace
 
 from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine.check import Level
@@ -79,6 +82,8 @@ class CheckResult(Value, omit_defaults=False):
     no_proof_of: str | None = None
     # It may stay UNPROVEN, or warn, without holding the verdict back.
     optional: bool = False
+    # In a report of several subjects, whose it is.
+    subject: str = ""
 
     @property
     def suite(self) -> str:
@@ -110,6 +115,7 @@ class SuiteResult(Value):
     cut_short: int = 0
     # For each value of an option beside its default, and each of a library's calls, how many cases judged it.
     ways: dict[str, int] = {}
+    subject: str = ""
 
     @property
     def outcomes(self) -> dict[str, int]:
@@ -140,19 +146,60 @@ class Report(Value, omit_defaults=False):
     details: JsonObject = {}
     # Why some findings have no case file.
     unsaved: tuple[str, ...] = ()
+    # If `subject` is the name of a config's table, what that table runs.
+    spec: str | None = None
+    # Why the subject could not be run.
+    error: str | None = None
+    # For a config with `[subjects]`, the report of each. Their checks and suites stand in this one.
+    subjects: tuple["Report", ...] = ()
+
+    @property
+    def parts(self) -> tuple["Report", ...]:
+        """The whole report of each subject."""
+        return tuple(
+            replace(
+                each,
+                checks=tuple(check for check in self.checks if check.subject == each.subject),
+                suites=tuple(suite for suite in self.suites if suite.subject == each.subject),
+            )
+            for each in self.subjects
+        ) or (self,)
+
+    def is_strict_on(self, check: CheckResult) -> bool:
+        return next((each.strict for each in self.subjects if each.subject == check.subject), self.strict)
 
     def blocks(self, check: CheckResult) -> bool:
-        return _blocks(check, self.strict)
+        return _blocks(check, self.is_strict_on(check))
 
     @property
     def recomputed(self) -> Verdict:
         """The verdict that its checks give, whatever is stored."""
-        incomplete = self.partial or not self.checks or any(suite.unproven for suite in self.suites)
-        return overall(self.checks, strict=self.strict, incomplete=incomplete)
+        if any(map(self.blocks, self.checks)):
+            return "FAIL"
+        lacking = any(each.partial or each.error or not each.checks for each in (self, *self.parts))
+        return overall(self.checks, strict=False, incomplete=lacking or any(each.unproven for each in self.suites))
 
     @property
     def exit_status(self) -> int:
-        return exit_status(self.verdict)
+        return 2 if any(each.error for each in self.subjects) else exit_status(self.verdict)
+
+
+def joined(parts: Sequence[Report]) -> Report:
+    """One report of several subjects."""
+    seeds = {each.seed for each in parts} - {None}
+    whole = Report(
+        schema_version=1,
+        verdict="UNPROVEN",
+        checks=tuple(replace(check, subject=each.subject) for each in parts for check in each.checks),
+        subject=", ".join(each.subject for each in parts),
+        seed=seeds.pop() if len(seeds) == 1 else None,
+        partial=any(each.partial for each in parts),
+        seconds=sum(each.seconds for each in parts),
+        suites=tuple(replace(suite, subject=each.subject) for each in parts for suite in each.suites),
+        unsaved=tuple(dict.fromkeys(why for each in parts for why in each.unsaved)),
+        subjects=tuple(replace(each, checks=(), suites=(), shard=None) for each in parts),
+    )
+    return replace(whole, verdict=whole.recomputed)
 
 
 def exit_status(verdict: Verdict) -> int:

@@ -10,12 +10,12 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import BinaryIO, Protocol
 
 from conformance.contracts.values import JsonObject, SubjectDied, Unavailable, Value
-from conformance.engine import forking, options
+from conformance.engine import dictionary, forking, options
 from conformance.engine.calling import Hang, Raised, call
 from conformance.engine.errors import UsageError, disk_is_full
 from conformance.engine.importing import seldom_collected
@@ -130,9 +130,10 @@ class Worker:
             self.send(judgement := tester.judge(case, limit, habits=order.habits if generated else ()))
             return judgement
 
-        with seldom_collected():  # this imports Hypothesis
-            strategy = cases(tester)
-        search(strategy, order, judge)
+        with dictionary.left_out() if order.repeatable else nullcontext():
+            with seldom_collected():  # this imports Hypothesis
+                strategy = cases(tester)
+            search(strategy, order, judge)
 
     def _prepare(self, tester: Tester, case: Value) -> None:
         self.loaded.prepare()

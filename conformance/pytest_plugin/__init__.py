@@ -88,7 +88,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         planned = plan_checks(options, metafunc.config.rootpath)
     except UsageError as error:
         raise pytest.Collector.CollectError(f"error: {error}") from None
-    metafunc.parametrize(PARAMETER, planned, ids=[each.id for each in planned])
+    metafunc.parametrize(PARAMETER, planned, ids=repr)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ConfigFile | None:

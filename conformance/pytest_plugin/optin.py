@@ -20,7 +20,7 @@ def config_to_collect(start: Path, *, asked: bool) -> Path | None:
         return None
     from conformance.engine.errors import UsageError
     from conformance.runner.configfile import Misplaced
-    from conformance.runner.settings import find_config
+    from conformance.runner.loading import find_config
 
     try:
         path, section = find_config(start)

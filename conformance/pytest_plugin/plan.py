@@ -15,22 +15,24 @@ from conformance.engine.errors import UsageError
 from conformance.pytest_plugin import ConformanceWarning
 from conformance.reports import FORMATS
 from conformance.runner.fixed import FixedRun
+from conformance.runner.loading import load_project
 from conformance.runner.locking import unserved_snapshots
+from conformance.runner.project import in_shard, nothing_selected
 from conformance.runner.run import selected_runs
-from conformance.runner.session import Session
-from conformance.runner.settings import Settings, load_settings
+from conformance.runner.session import NotSelected, Session
+from conformance.runner.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """One call of `checks()`. Relative paths in its settings start at `root`."""
+    """One subject of a call of `checks()`. Relative paths in its settings start at `root`."""
 
     root: Path
     settings: Settings
     # The suites that have a use for `corpus`.
-    readers: frozenset[str]
+    readers: frozenset[str] = frozenset()
     # The suites that have a use for `fixtures`.
-    fixture_readers: frozenset[str]
+    fixture_readers: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,12 @@ class Planned:
     plan: Plan
     suite: str
     id: str
+    # Why its subject could not be loaded.
+    error: str = ""
 
     def __repr__(self) -> str:
-        return self.id
+        settings = self.plan.settings
+        return f"{settings.subject_name}-{self.id}" if settings.name or settings.together else self.id
 
 
 def plan_checks(given: Mapping[str, object], root: Path) -> list[Planned]:
@@ -54,16 +59,33 @@ def plan_checks(given: Mapping[str, object], root: Path) -> list[Planned]:
     if not isinstance(subject := options.get("subject"), str | None):
         options |= {"subject": spec_of(subject, root), "cwd": str(root)}
     with chdir(root):
-        settings = load_settings(options)
-        with Session(replace(settings, jobs=1)) as session:
-            runs = selected_runs(session)
-            with_fixtures = frozenset(
-                each.name for each in runs if settings.fixtures and FixedRun(session, each).reads_fixtures
-            )
-            for check in unserved_snapshots(session):
-                if check.verdict == "FAIL":
-                    raise UsageError(check.message)
-                warnings.warn(ConformanceWarning(check.message), stacklevel=1)
+        project = load_project(options)
+        planned = [test for settings in in_shard(project) for test in _planned_or_lost(settings, root)]
+    if not planned:
+        raise nothing_selected(project)
+    return planned
+
+
+def _planned_or_lost(settings: Settings, root: Path) -> list[Planned]:
+    """Among several subjects, one that cannot be loaded is one failing test."""
+    try:
+        return _planned(settings, root)
+    except UsageError as error:
+        if not settings.together:
+            raise
+        return [] if isinstance(error, NotSelected) else [Planned(Plan(root, settings), "", "loads", str(error))]
+
+
+def _planned(settings: Settings, root: Path) -> list[Planned]:
+    with Session(replace(settings, jobs=1)) as session:
+        runs = selected_runs(session)
+        with_fixtures = frozenset(
+            each.name for each in runs if settings.fixtures and FixedRun(session, each).reads_fixtures
+        )
+        for check in unserved_snapshots(session):
+            if check.verdict == "FAIL":
+                raise UsageError(check.message)
+            warnings.warn(ConformanceWarning(check.message), stacklevel=1)
     plan = Plan(root, settings, frozenset(each.name for each in runs if each.reads_files), with_fixtures)
     return [
         Planned(plan, each.name, check.id)

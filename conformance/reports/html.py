@@ -9,7 +9,17 @@ from conformance.engine.results import Finding, Report
 from conformance.engine.suite import TextSuite
 from conformance.register import all_suites
 from conformance.reports.merge import Comparison
-from conformance.reports.wording import case_counts, excused, finding_notes, label, rounded, severity, verdict_words
+from conformance.reports.wording import (
+    by_urgency,
+    case_counts,
+    excused,
+    finding_notes,
+    label,
+    rounded,
+    severity,
+    titled,
+    verdict_words,
+)
 
 
 def html_page(result: Report | Comparison) -> str:
@@ -24,6 +34,7 @@ def html_page(result: Report | Comparison) -> str:
         lstrip_blocks=True,
     )
     environment.globals.update(
+        by_urgency=by_urgency,
         case_counts=case_counts,
         drawing=_drawing,
         excused=excused,
@@ -31,15 +42,17 @@ def html_page(result: Report | Comparison) -> str:
         label=label,
         plural=plural,
         severity=severity,
+        titled=titled,
         verdict_words=verdict_words,
     )
     environment.filters.update(
         anchor=_anchor, figure=_figure, json_lines=lambda value: json_text(value).rstrip().split("\n")
     )
-    reports = result.reports if isinstance(result, Comparison) else (result,)
+    reports = result.reports if isinstance(result, Comparison) else result.parts
     return environment.get_template("page.html").render(
         verdict=result.verdict,
         comparison=result if isinstance(result, Comparison) else None,
+        project=result if isinstance(result, Report) and result.subjects else None,
         reports=reports,
         columns=[{check.id: check for check in report.checks} for report in reports],
         check_ids=list(dict.fromkeys(check.id for report in reports for check in report.checks)),

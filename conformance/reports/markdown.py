@@ -9,12 +9,14 @@ from conformance.reports.bugs import fenced
 from conformance.reports.merge import Comparison
 from conformance.reports.wording import (
     QUIET,
+    by_urgency,
     case_counts,
     finding_lines,
     label,
     label_counts,
     promises,
     side_by_side,
+    titled,
     verdict_words,
 )
 
@@ -31,27 +33,28 @@ def markdown_summary(result: Report | Comparison) -> str:
 def _single(report: Report) -> Iterator[str]:
     yield f"## Conformance: {report.verdict}"
     yield code_span(verdict_words(report))
+    verdicts = [[each.verdict, code_span(verdict_words(each)), code_span(each.error or "")] for each in report.parts]
+    yield table(["Verdict", "Subject", "Error"], verdicts if report.subjects else [])
     rows = []
     for suite in report.suites:
         checks = ", ".join(f"{count} {word}" for word, count in label_counts(report, suite).items())
-        rows.append([code_span(suite.name), checks, case_counts(suite), code_span(promises(suite))])
+        rows.append([code_span(titled(suite)), checks, case_counts(suite), code_span(promises(suite))])
     yield table(["Suite", "Checks", "Cases", "Capabilities"], rows)
     # A verdict that rests on a model or a substitute is never shown without saying so.
     listed = [c for c in report.checks if label(report, c) not in QUIET or c.provenance or c.substitute]
     yield table(
-        ["Verdict", "Check", "Why"], [[label(report, check), code_span(check.id), _why(check)] for check in listed]
+        ["Verdict", "Check", "Why"], [[label(report, check), code_span(titled(check)), _why(check)] for check in listed]
     )
-    findings = [(check, finding) for check in report.checks for finding in check.findings if not finding.part_of]
-    findings.sort(key=lambda pair: bool(pair[1].reason) or not report.blocks(pair[0]))
+    findings = [(check, finding) for check, finding in by_urgency(report) if not finding.part_of]
     for check, finding in findings[:_SHOWN]:
         lines = [f"  rule    {check.rule}", *finding_lines(finding)]
         if len(lines) > _SHOWN_LINES:
             lines[_SHOWN_LINES - 2 : -1] = ["          …"]
-        yield f"### {code_span(check.id)}{' (known)' if finding.reason else ''}"
+        yield f"### {code_span(titled(check))}{' (known)' if finding.reason else ''}"
         yield fenced([_cut(line[2:]) for line in lines])
     yield _rest(len(findings), "finding")
-    unproven = [f"- UNPROVEN {code_span(f'{suite.name}: {why}')}" for suite in report.suites for why in suite.unproven]
-    yield "\n".join(unproven + [f"- Note: {code_span(note)}" for note in report.notes])
+    unproven = [f"- UNPROVEN {code_span(f'{titled(it)}: {why}')}" for it in report.suites for why in it.unproven]
+    yield "\n".join(unproven + [f"- Note: {code_span(note)}" for part in report.parts for note in part.notes])
 
 
 def _compared(comparison: Comparison) -> Iterator[str]:

@@ -11,8 +11,9 @@ from conformance.contracts.values import JsonObject, Value
 from conformance.engine import codec
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json
-from conformance.engine.results import CheckResult, Report, Verdict
+from conformance.engine.results import CheckResult, Report, Verdict, joined
 from conformance.reports.snapshots import differences
+from conformance.reports.wording import titled
 
 _NAMED_SHARDS = 20
 
@@ -56,7 +57,9 @@ def merge_all(reports: Sequence[Report]) -> list[Report]:
 
 
 def compare(reports: Sequence[Report]) -> Comparison:
-    ran = [suite.name for report in reports for suite in report.suites]
+    """A config's subject is compared only with one of the same name."""
+    reports = [part for report in reports for part in report.parts]
+    ran = [titled(suite) for report in reports for suite in report.suites]
     shared = tuple(dict.fromkeys(name for name in ran if ran.count(name) > 1))
     found = tuple(_differences(reports))
     verdicts = {report.verdict for report in reports}
@@ -67,8 +70,8 @@ def compare(reports: Sequence[Report]) -> Comparison:
 
 
 def _complement(report: Report, other: Report) -> bool:
-    apart = not {check.id for check in report.checks} & {check.id for check in other.checks}
-    return apart and report.subject == other.subject
+    apart = set(map(titled, report.checks)).isdisjoint(map(titled, other.checks))
+    return apart and bool((report.subjects and other.subjects) or report.subject == other.subject)
 
 
 def _merge(group: list[Report]) -> Report:
@@ -77,6 +80,13 @@ def _merge(group: list[Report]) -> Report:
         raise UsageError(f"the reports of {group[0].subject} are shards of different splits: {sorted(shards)}")
     absent = (f"{index}/{count}" for count in counts for index in range(1, count + 1) if (index, count) not in shards)
     missing = list(islice(absent, _NAMED_SHARDS))
+    if group[0].subjects:
+        parts = [part for report in group for part in report.parts]
+        names = dict.fromkeys(part.subject for part in parts)
+        merged = joined([_merge([part for part in parts if part.subject == name]) for name in names])
+        notes = [f"shard {shard} is missing" for shard in missing]
+        merged = replace(merged, partial=merged.partial or any(each.partial for each in group) or bool(missing))
+        return replace(merged, verdict=merged.recomputed, notes=tuple(notes))
     checks = tuple(check for report in group for check in report.checks)
     suites = tuple(suite for report in group for suite in report.suites)
     strict, partial = any(report.strict for report in group), bool(missing) or any(report.partial for report in group)
@@ -91,6 +101,7 @@ def _merge(group: list[Report]) -> Report:
         shard=None,
         seconds=sum(report.seconds for report in group),
         notes=tuple(dict.fromkeys(notes)),
+        error=next((report.error for report in group if report.error), None),
     )
     return replace(merged, verdict=merged.recomputed)
 
@@ -102,13 +113,13 @@ def _differences(reports: Sequence[Report]) -> Iterator[Difference]:
     for report in reports:
         for check in report.checks:
             if check.verdict != "NOT_CLAIMED":
-                first, theirs = verdicts.setdefault(check.id, (report, check))
+                first, theirs = verdicts.setdefault(titled(check), (report, check))
                 if theirs.verdict != check.verdict:
                     yield Difference(
-                        check.id, (first.subject, report.subject), (f"{theirs.verdict} -> {check.verdict}",)
+                        titled(check), (first.subject, report.subject), (f"{theirs.verdict} -> {check.verdict}",)
                     )
         for suite in report.suites:
             for name, seen in suite.fixed.items():
-                first, earlier = fixed.setdefault(f"{suite.name}/{name}", (report, seen))
+                first, earlier = fixed.setdefault(f"{titled(suite)}/{name}", (report, seen))
                 if changes := differences(earlier, seen):
-                    yield Difference(f"{suite.name}/{name}", (first.subject, report.subject), tuple(changes))
+                    yield Difference(f"{titled(suite)}/{name}", (first.subject, report.subject), tuple(changes))

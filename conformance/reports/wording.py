@@ -29,11 +29,23 @@ def label(report: Report, check: CheckResult) -> str:
 
 def severity(report: Report, check: CheckResult) -> str:
     """The label of a finding that the baseline does not know."""
-    return "FAIL" if is_binding(check, report.strict) else "WARN"
+    return "FAIL" if is_binding(check, report.is_strict_on(check)) else "WARN"
 
 
 def label_counts(report: Report, suite: SuiteResult | None = None) -> Counter[str]:
-    return Counter(label(report, check) for check in report.checks if suite is None or check.suite == suite.name)
+    checks = (each for each in report.checks if not suite or (each.subject, each.suite) == (suite.subject, suite.name))
+    return Counter(label(report, check) for check in checks)
+
+
+def by_urgency(report: Report) -> list[tuple[CheckResult, Finding]]:
+    """The findings: those that fail the run, then warnings, then the known ones."""
+    pairs = ((check, finding) for check in report.checks for finding in check.findings)
+    return sorted(pairs, key=lambda pair: 2 if pair[1].reason else severity(report, pair[0]) != "FAIL")
+
+
+def titled(result: CheckResult | SuiteResult) -> str:
+    name = result.id if isinstance(result, CheckResult) else result.name
+    return f"{name} ({result.subject})" if result.subject else name
 
 
 def counted(counts: Counter[str]) -> str:
@@ -86,13 +98,16 @@ def finding_lines(finding: Finding) -> Iterator[str]:
 
 def verdict_words(report: Report) -> str:
     subject = report.subject + (" (the default; name yours with --subject)" if report.default_subject else "")
+    subject += f" ({report.spec})" if report.spec else ""
+    if report.error:
+        return f"{subject}: could not be run"
     subject += f" with the baseline {report.baseline}" if report.baseline else ""
     subject += f", shard {report.shard[0]}/{report.shard[1]}" if report.shard else ""
     seed = "" if report.seed is None else f", seed {report.seed}"
     took = f", {report.seconds:.1f} s" if report.seconds else ""
-    return f"{subject}: {counted(label_counts(report)) or 'no result'}{seed}{took}" + (
-        ", PARTIAL" if report.partial else ""
-    )
+    lost = "".join(f", {each.subject} could not be run" for each in report.subjects if each.error)
+    counts = counted(label_counts(report)) or "no result"
+    return f"{subject}: {counts}{lost}{seed}{took}" + ", PARTIAL" * report.partial
 
 
 def promises(suite: SuiteResult) -> str:

@@ -22,6 +22,7 @@ from conformance.engine.supervisor import Supervisor
 from conformance.register import all_suites, get_suite
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.session import Session, SuiteRun, Task
+from conformance.runner.spelling import plain_spelling
 
 BUILTIN = "builtin:"
 # Looking for other faults among the excused cases takes this share of the run's time, or at least these seconds.
@@ -81,15 +82,15 @@ def read_baseline(path: Path) -> list[tuple[Known, Value | None]]:
     """Each entry with its case, unless that is in a file."""
     entries = codec.read(path, BaselineFile).known
     ids = [check.id for suite in all_suites() for check in suite.checks]
-    cases: dict[str, tuple[Known, Value | None]] = {}
+    cases: dict[tuple[str, str | None], tuple[Known, Value | None]] = {}
     for index, entry in enumerate(entries):
         place = f"{path}: known[{index}]"
         if entry.check not in ids:
             raise UsageError(f'{place}: there is no check "{entry.check}"; {suggest(entry.check, ids)}')
-        if entry.key in cases:
+        if (key := (entry.key, entry.written_for)) in cases:
             raise UsageError(f"{place}: an earlier entry has the same check and kind, and the same case; keep one")
         kind = get_suite(entry.suite).case_type
-        cases[entry.key] = entry, None if entry.file else codec.decode(entry.input, kind, f"{place}.input")
+        cases[key] = entry, None if entry.file else codec.decode(entry.input, kind, f"{place}.input")
     return list(cases.values())
 
 
@@ -98,7 +99,7 @@ class Baseline:
         self.session, self.runs = session, {run.name: run for run in runs}
         self.corpora = {corpus.run.name: corpus for corpus in corpora}
         self.path = _locate(session.settings.baseline) if session.settings.baseline else None
-        entries = self._read()
+        entries = [(entry, case) for entry, case in self._read() if self._is_own(entry)]
         for run in runs:
             run.campaign.known.listed = {entry.fault for entry, _ in entries}
         self.entries = [
@@ -130,6 +131,14 @@ class Baseline:
             yield from (partial(self._inquire, run, fault, until) for fault in sorted(run.campaign.known.entries))
 
     def conclude(self) -> None:
+        for run in self.runs.values():
+            # A kind that still occurs is not stale, though an entry's own case has stopped showing it.
+            for check, kind in set(run.stale) & run.campaign.tally.findings.keys():
+                run.stale = [fault for fault in run.stale if fault != (check, kind)]
+                self.session.notes.append(
+                    f"{check} ({kind}): an entry's own case passes now, so that entry excuses nothing, "
+                    "but another case fails; --update-baseline replaces the entry"
+                )
         wide = sum(entry.passed is None and entry.key in self.shown for entry, _ in self.entries)
         if wide and not str(self.session.settings.baseline).startswith(BUILTIN):
             self.session.notes.append(
@@ -139,6 +148,17 @@ class Baseline:
 
     def _read(self) -> list[tuple[Known, Value | None]]:
         return read_baseline(self.path) if self.path else []
+
+    def _is_own(self, entry: Known) -> bool:
+        """The subjects of one config may share a file."""
+        settings = self.session.settings
+        if not (settings.name or settings.together) or not entry.written_for:
+            return True
+        written_for = plain_spelling(entry.written_for, settings)
+        if written_for in (settings.name, plain_spelling(settings.spec, settings)):
+            return True
+        specs = (plain_spelling(settings.name_of(spec), settings) for spec in settings.others.values())
+        return written_for not in (*settings.others, *specs)
 
     def _replay(self, run: SuiteRun, entry: Known, case: Value | None, supervisor: Supervisor) -> None:
         if entry.file and (case := self._from_file(entry.suite, entry.file)) is None:
@@ -176,11 +196,12 @@ class Baseline:
 
     def _inquire(self, run: SuiteRun, fault: Fault, until: float, supervisor: Supervisor) -> None:
         campaign, inquiry = run.campaign, Inquiry(run.campaign, supervisor, fault, self.session.notes)
-        if stranger := next(inquiry.strangers(campaign.known.entries[fault], until), None):
-            failure = stranger[0].judgement.failure(fault)
-            campaign.record(fault, *stranger, message=f"{failure and failure.message}; {_ANOTHER}")
-        elif shown := inquiry.regression():
+        if shown := inquiry.regression():
             campaign.widen(fault, shown, f"this {GENERATED} case")
+        with supervisor.until(self.session.ends):
+            if stranger := next(inquiry.strangers(campaign.known.entries[fault], until), None):
+                failure = stranger[0].judgement.failure(fault)
+                campaign.record(fault, *stranger, message=f"{failure and failure.message}; {_ANOTHER}")
 
 
 def _excuse(entry: Known, case: Value | None) -> Entry:

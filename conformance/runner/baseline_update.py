@@ -29,12 +29,14 @@ _PASSES = 2
 
 
 class BaselineUpdate(Baseline):
-    def __init__(self, session: Session, runs: list[SuiteRun], corpora: Sequence[CorpusRun]) -> None:
+    def __init__(self, session: Session, runs: list[SuiteRun], corpora: Sequence[CorpusRun], *, again: bool) -> None:
+        """`again` searches the very cases that a run with the baseline will, so that nothing in them is new then."""
         if not session.settings.baseline or session.settings.baseline.startswith(BUILTIN):
             raise UsageError("--update-baseline needs --baseline FILE, a file of your own")
         super().__init__(session, runs, corpora)
         self.subject = plain_spelling(session.subject, session.settings)
         self._refuse_other_subjects()
+        self._again, self.grew = again, False
         # The cases for new entries, each with its origin.
         self._found: defaultdict[Fault, list[tuple[Shown, str]]] = defaultdict(list)
         # Entries whose file no longer shows their fault. One that is found again inherits the reason.
@@ -44,7 +46,12 @@ class BaselineUpdate(Baseline):
 
     @property
     def repeats(self) -> dict[str, int]:
-        return dict.fromkeys(self.runs, _PASSES)
+        return dict.fromkeys(super().repeats if self._again else self.runs, _PASSES)
+
+    @property
+    def is_settled(self) -> bool:
+        """A run with the baseline as it now stands will meet only the cases that this one met."""
+        return not self.grew and not self.stale and self.repeats.keys() == super().repeats.keys()
 
     def inquiries(self) -> Iterator[Task]:
         for run in self.runs.values():
@@ -56,14 +63,16 @@ class BaselineUpdate(Baseline):
             return
         with locked(self.path, _LOCK_SECONDS, "another run does not finish updating it"):
             # Read again, since another run or an editor may have written it while this one searched.
-            stored = [entry for entry, _ in self._read()]
+            everyones = [entry for entry, _ in self._read()]
+            stored = list(filter(self._is_own, everyones))
             kept = [entry for entry in stored if entry.key not in self.stale]
             renewed = [self._renewed(entry) for entry in kept]
             new = (self._entry(fault, *each) for fault, found in self._found.items() for each in found)
             entries = {entry.key: entry for entry in (*new, *renewed)}
-            document = BaselineFile(1, tuple(sorted(entries.values(), key=lambda entry: (entry.fault, entry.key))))
-            write_text(self.path, json_text(codec.encode(document)))
-        for entry in document.known:
+            known = [*entries.values(), *(entry for entry in everyones if entry not in stored)]
+            known.sort(key=lambda entry: (entry.fault, entry.key, entry.written_for or ""))
+            write_text(self.path, json_text(codec.encode(BaselineFile(1, tuple(known)))))
+        for entry in entries.values():
             findings = self.runs[entry.suite].campaign.tally.findings if entry.suite in self.runs else {}
             if entry.fault in findings and not findings[entry.fault].reason:
                 findings[entry.fault] = replace(findings[entry.fault], reason=entry.reason, widens=False)
@@ -71,6 +80,9 @@ class BaselineUpdate(Baseline):
             run.stale.clear()
         count = len(entries) - len({entry.key for entry in renewed})
         widened = sum(was.reason != now.reason for was, now in zip(kept, renewed, strict=True))
+        self.grew = bool(count or widened)
+        if self._again and not self.grew:
+            return
         added = f"{plural(count, 'known failure')} added" + f", {widened} widened" * bool(widened)
         added += " (give each a reason)" * bool(count or widened)
         self.session.notes.append(f"{self.path}: {added}, {len(stored) - len(kept)} removed, {len(kept)} kept")
@@ -82,14 +94,15 @@ class BaselineUpdate(Baseline):
 
     def _refuse_other_subjects(self) -> None:
         refused, settings = f"{self.path} was not updated", self.session.settings
+        spec = plain_spelling(settings.spec, settings)
         for entry, _ in self.entries:
-            if entry.written_for and plain_spelling(entry.written_for, settings) != self.subject:
+            if entry.written_for and plain_spelling(entry.written_for, settings) not in (self.subject, spec):
                 raise UsageError(
                     f"{refused}: it is for {entry.written_for}, and this run is of {self.subject}; name it with "
                     f'--subject. If they are the same, change "writtenFor" to "{self.subject}"'
                 )
             # Old entries name no subject, but the reference has no known faults.
-            if not entry.written_for and self.subject.partition(":")[0] == "reference":
+            if not entry.written_for and spec.partition(":")[0] == "reference":
                 raise UsageError(f"{refused}: this run is of the kit's reference; name your subject with --subject")
 
     def _without_case(self, run: SuiteRun, entry: Known, cause: str) -> None:

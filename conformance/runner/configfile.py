@@ -1,5 +1,6 @@
 """Finding the config file, and refusing settings that stand where they would be ignored."""
 
+import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator
@@ -39,8 +40,14 @@ def nearest_config(start: Path, keys: Collection[str]) -> tuple[Path | None, Jso
     return None, {}
 
 
+def named_config(path: Path, keys: Collection[str]) -> tuple[Path, JsonObject]:
+    if (section := _section(path, keys)) is None:
+        raise BadConfig(path, "it has no [tool.conformance] table", {})
+    return Path(os.path.normpath(path)), section
+
+
 def _section(path: Path, keys: Collection[str]) -> JsonObject | None:
-    document, own = _document(path), path.name == "conformance.toml"
+    document, own = _document(path), path.name != "pyproject.toml"
     section: JsonObject | None = None
     for heading, table in _tables(document):
         if heading == ("tool", "conformance"):

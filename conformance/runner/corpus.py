@@ -74,13 +74,15 @@ class CorpusRun:
 def corpus_runs(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:
     settings = session.settings
     if not settings.corpus:
-        if settings.window:
+        if settings.window and not settings.together:
             session.notes.append("--window was not used: it sets the sizes for the files of --corpus")
         return []
     from conformance.runner.corpus_walk import corpus_files
 
     readers, root = [each for each in runs if each.reads_files], Path(relative(settings.corpus))
-    if not readers and not settings.shard:
+    if not readers:
+        if settings.shard or settings.may_go_unused("corpus"):
+            return []
         raise UsageError("--corpus is for the suites that split text, and this run includes none")
     files = corpus_files(root, without=(Path(settings.snapshots), Path(settings.out)))
     return [CorpusRun(session, each, root, files) for each in readers]

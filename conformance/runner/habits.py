@@ -27,7 +27,7 @@ def watch(session: Session, run: SuiteRun) -> None:
         and declared.keys().isdisjoint((habit.key, f"{suite.name}.{habit.key}"))
         and getattr(caps, habit.key) == getattr(suite.caps_type(), habit.key)
     )
-    if session.subject.partition(":")[0] != "reference":
+    if session.settings.spec.partition(":")[0] != "reference":
         campaign.habits = HabitTally(tuple(habits))
 
 

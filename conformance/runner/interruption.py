@@ -35,6 +35,7 @@ def empty_report(settings: Settings) -> Report:
         verdict="UNPROVEN",
         checks=(),
         subject=settings.subject_name,
+        spec=settings.spec if settings.name else None,
         default_subject=settings.subject is None,
         versions={"conformance-kit": __version__},
         partial=True,

@@ -76,7 +76,7 @@ def hunt(mutant: Mutant, settings: Settings, *, shrink: bool = False) -> Kill:
             session.work([fixed := FixedRun(session, run)])
             fixed.compare()
         else:
-            session.work(searches([run], settings, settings.seed or 0))
+            session.work(searches([run], settings, chosen_seed(settings)))
     [result] = run.checks()
     finding = result.findings[0] if result.findings else None
     return Kill(mutant.name, mutant.check, mutant.fault, finding is not None, run.campaign.cases, finding)

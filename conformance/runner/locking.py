@@ -14,7 +14,7 @@ from conformance.register import all_suites, broken_suites
 from conformance.reports.snapshots import Snapshots, subject_folder
 from conformance.runner.saving import command
 from conformance.runner.session import Session
-from conformance.runner.settings import Settings, find_config
+from conformance.runner.settings import Settings
 from conformance.runner.snapshot_keys import Key
 from conformance.runner.spelling import spellings
 
@@ -25,13 +25,16 @@ class Lock:
         self.folders, self.command = _folders(session), _update_command(session.settings)
         # The user's snapshots: the only ones that are ever written.
         spelt = [Snapshots(folder / key.folder) for folder in self.folders]
-        self.own = next((each for each in spelt if each.exist), spelt[0])
+        self._found = next((each for each in spelt if each.exist), spelt[0])
+        # Those from before a subject had its name are read, until an update writes them under that.
+        self.own = spelt[0] if session.settings.name else self._found
 
     @property
     def candidates(self) -> list[Snapshots]:
         """This key's snapshots, or else those of every other: a `--cap` or an upgrade may have changed the key."""
-        kits = Snapshots(shipped("snapshots") / self.folders[0].name / self.key.folder)
-        exact = [each for each in (self.own, kits) if each.exist]
+        subject = self.session.identity.stands_for or self.session.settings.spec
+        kits = Snapshots(shipped("snapshots") / subject_folder(subject) / self.key.folder)
+        exact = [each for each in (self.own, self._found, kits) if each.exist]
         return exact[:1] or [Snapshots(folder) for folder in _stored(self.folders, self.name)]
 
     def update(self, reports: Mapping[str, Json]) -> list[Path]:
@@ -98,9 +101,10 @@ class Lock:
     def _of_other_subjects(self) -> list[Path]:
         # The kit's own subjects are no other spelling of a user's.
         subjects = [each for each in sorted(self.folders[0].parent.glob("*")) if not _is_built_in(each)]
-        # Those of the config file's subject are in use, whatever else is tried beside it.
-        if isinstance(usual := find_config(Path.cwd())[1].get("subject"), str) and not self.session.settings.strict:
-            in_use = set(map(subject_folder, spellings(usual, self.session.settings)))
+        # Those of the config file's subjects are in use, whatever else is tried beside them.
+        if (settings := self.session.settings).name or settings.together or not settings.strict:
+            specs = (each for spec in settings.others.values() for each in spellings(spec, settings))
+            in_use = set(map(subject_folder, (*settings.others, *specs)))
             subjects = [each for each in subjects if each.name not in in_use]
         return [] if _is_built_in(self.folders[0]) else _stored(subjects, self.name)
 
@@ -108,7 +112,7 @@ class Lock:
 def unserved_snapshots(session: Session) -> Iterator[CheckResult]:
     """With no suite named, one that the subject has stopped serving would drop out unnoticed."""
     settings = session.settings
-    if settings.suites or (settings.shard_of and settings.shard_of[0] > 1):
+    if settings.suites or settings.only or (settings.shard_of and settings.shard_of[0] > 1):
         return
     needs = {each.name: f"which needs {', '.join(required_methods(each.contract))}" for each in all_suites()}
     folders = _folders(session)
@@ -127,11 +131,13 @@ def _left_out(session: Session, check: AnyCheck, folders: Sequence[Path], way_ou
 
 def _folders(session: Session) -> list[Path]:
     """One for each spelling of the subject."""
-    subjects = spellings(session.identity.stands_for or session.subject, session.settings)
-    if session.settings.subject and not session.identity.stands_for:
+    settings, stands_for = session.settings, session.identity.stands_for
+    subjects = [settings.name] if settings.name and not stands_for else []
+    subjects += spellings(stands_for or settings.spec, settings)
+    if settings.subject and not stands_for:
         # The folders of 0.1.0 are named after the subject as it was typed, with its keys and absolute paths.
-        subjects += spellings(session.settings.subject, session.settings)[:1]
-    return list(dict.fromkeys(Path(session.settings.snapshots, subject_folder(each)) for each in subjects))
+        subjects += spellings(settings.subject, settings)[:1]
+    return list(dict.fromkeys(Path(settings.snapshots, subject_folder(each)) for each in subjects))
 
 
 def _is_built_in(subject: Path) -> bool:

@@ -20,6 +20,7 @@ from conformance.engine.supervisor import Supervisor
 from conformance.register import all_suites, get_suite
 from conformance.reports.wording import promise
 from conformance.runner.interruption import finishing, interruptible
+from conformance.runner.loading import Project
 from conformance.runner.session import Session, SuiteRun
 from conformance.runner.settings import Settings
 
@@ -45,6 +46,24 @@ def read_case(path: Path) -> tuple[SavedCase, Value]:
     case = codec.decode(saved.input, suite.case_type, f"{path}: input")
     codec.refuse_slips(saved.input, suite.case_type, f"{path}: input")
     return saved, case
+
+
+def owners(project: Project, paths: Sequence[Path]) -> dict[str, list[Path]]:
+    """The cases of each of the config's subjects, by its name. A case may choose among those, and runs no other."""
+    found: dict[str, list[Path]] = {}
+    under_out = (path for each in project.subjects for path, _, _ in _under_out(each) if not paths)
+    for path in dict.fromkeys([*paths, *under_out]):
+        saved = read_case(path)[0] if path.suffix.lower() in (".json", ".md") else None
+        fitting = [each for each in project.subjects if saved and saved.subject == each.subject_name]
+        fitting = fitting or [each for each in project.subjects if saved and saved.subject == each.spec]
+        if len(fitting) != 1:
+            names = ", ".join(each.subject_name for each in project.subjects)
+            raise UsageError(f"{path} is not of one of the config's subjects ({names}); name one with --subject")
+        if paths or fitting[0].selects((saved and saved.check) or ""):
+            found.setdefault(fitting[0].subject_name, []).append(path)
+    if not found:
+        _saved_under_out(project.whole)  # raises
+    return found
 
 
 @interruptible
@@ -77,8 +96,14 @@ def shrink(path: Path, settings: Settings) -> Report:
     return report
 
 
-def _saved_under_out(settings: Settings) -> list[Saved]:
+def _under_out(settings: Settings) -> list[Saved]:
+    """Without those of the config's other subjects, if this one has a name."""
     cases = [(path, *read_case(path)) for path in sorted(Path(settings.out).glob(f"*.*-{'[0-9a-f]' * 8}.json"))]
+    return [each for each in cases if not settings.name or each[1].subject not in settings.others]
+
+
+def _saved_under_out(settings: Settings) -> list[Saved]:
+    cases = _under_out(settings)
     if not (selected := [each for each in cases if settings.selects(each[1].check or "")]):
         which = f' that -k "{settings.k}" selects' if cases else ""
         raise UsageError(f"{settings.out} holds no saved case{which}; name a case file, or the folder with --out")
@@ -98,9 +123,12 @@ def _check_request(settings: Settings, cases: list[Saved]) -> None:
 
 
 def _examine(session: Session, cases: list[Saved], shrink_seconds: float, *, subject_named: bool = True) -> Report:
-    # An earlier release stored the subject as it was typed.
-    name_of = session.settings.name_of
-    cases = [(path, structs.replace(it, subject=it.subject and name_of(it.subject)), case) for path, it, case in cases]
+    def renamed(subject: str) -> str:
+        """An earlier release stored it as it was typed, and a config may have given it a name since."""
+        name = session.settings.name_of(subject)
+        return session.subject if name == session.settings.spec else name
+
+    cases = [(path, structs.replace(it, subject=it.subject and renamed(it.subject)), case) for path, it, case in cases]
     _check_request(session.settings, cases)
     limits = replace(session.limits, shrink_seconds=shrink_seconds)
     runs = {saved.suite: session.suite_run(saved.suite, session.settings.selects, limits) for _, saved, _ in cases}

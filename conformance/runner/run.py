@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -19,13 +19,13 @@ from conformance.register import all_suites
 from conformance.runner import habits
 from conformance.runner.baseline import Baseline
 from conformance.runner.baseline_update import BaselineUpdate
-from conformance.runner.corpus import corpus_runs, require_text
+from conformance.runner.corpus import CorpusRun, corpus_runs, require_text
 from conformance.runner.corpus_lock import CorpusLock
 from conformance.runner.fixed import FixedRun
 from conformance.runner.interruption import finishing, interruptible
 from conformance.runner.locking import unserved_snapshots
-from conformance.runner.session import Session, SuiteRun, Task
-from conformance.runner.settings import PROFILES, Settings, find_config, load_settings
+from conformance.runner.session import NotSelected, Session, SuiteRun, Task
+from conformance.runner.settings import PROFILES, Settings
 
 # Told of the suites' runs and of how many cases each plans, for a progress display to poll.
 Watcher = Callable[[list[tuple[SuiteRun, int | None]]], None]
@@ -34,15 +34,31 @@ Watcher = Callable[[list[tuple[SuiteRun, int | None]]], None]
 _SLICE_SHARE = PROFILES["quick"][0] / 2
 # With a baseline, these slices have the same cases whatever the seed, so that it can record which of them passed.
 _REPEATED_TURNS = range(1, 20, 4)
-
-
-class NothingClaimed(UsageError):
-    pass
+_GATE_SEED = 1
+_MOST_REPEATS = 4
+B = TypeVar("B", bound=Baseline)
 
 
 @interruptible
 def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bool = False) -> Report:
     """Fixed cases, snapshots, the corpus if there is one, and generated cases."""
+    if not update_baseline:
+        return _run(settings, watch, Baseline)[0]
+    report, baseline = _run(settings, watch, partial(BaselineUpdate, again=False))
+    # A search takes another course after each finding. So it is repeated until it runs as the gate's will.
+    gate = replace(settings, seed=None) if settings.seed == "random" else settings
+    for _ in range(0 if settings.budget else _MOST_REPEATS):
+        if report.partial or (baseline.is_settled and report.seed == chosen_seed(gate)):
+            break
+        later, baseline = _run(gate, watch, partial(BaselineUpdate, again=True))
+        notes, seconds = tuple(dict.fromkeys(report.notes + later.notes)), report.seconds + later.seconds
+        report = replace(later, notes=notes, seconds=seconds)
+    return report
+
+
+def _run(
+    settings: Settings, watch: Watcher | None, baseline_of: Callable[[Session, list[SuiteRun], list[CorpusRun]], B]
+) -> tuple[Report, B]:
     seed = chosen_seed(settings)
     with ExitStack() as ending, Session(settings) as session:
         runs = selected_runs(session)
@@ -53,7 +69,7 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         session.save_as_found(runs)
         for watched in runs:
             habits.watch(session, watched)
-        baseline = (BaselineUpdate if update_baseline else Baseline)(session, runs, corpora)
+        baseline = baseline_of(session, runs, corpora)
         if watch:
             open_ended = settings.budget or settings.corpus
             watch([(each, None if open_ended else planned(each, settings)) for each in runs])
@@ -81,8 +97,8 @@ def run(settings: Settings, watch: Watcher | None = None, *, update_baseline: bo
         warnings = [result for each in exceptions for result in each.results()]
         report = session.report(runs, seed, [*warnings, *unserved_snapshots(session)])
     if all(check.verdict == "NOT_CLAIMED" and not check.stale for check in report.checks):
-        raise NothingClaimed(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
-    return report
+        raise NotSelected(f"{report.subject} claims none of the selected checks: {report.checks[0].message}")
+    return report, baseline
 
 
 def snapshot(
@@ -127,19 +143,23 @@ def snapshot(
 def selected_runs(session: Session) -> list[SuiteRun]:
     runs = [session.suite_run(name, session.settings.selects) for name in session.suite_names()]
     ids = [check.id for each in runs for check in each.campaign.tester.suite.checks]
-    if session.settings.k:
-        session.settings.check_k(ids, (check.id for suite in all_suites() for check in suite.checks))
+    if (settings := session.settings).k:
+        settings.check_k(ids, (check.id for suite in all_suites() for check in suite.checks))
     if not any(each.campaign.wanted for each in runs):
-        raise UsageError(f'-k "{session.settings.k}" selects no check; {suggest(session.settings.k, ids)}')
+        raise (NotSelected if settings.together else UsageError)(
+            f'-k "{settings.k}" selects no check; {suggest(settings.k or "", ids)}'
+        )
     runs = [each for each in runs if each.campaign.wanted]
-    index, count = session.settings.shard_of or (1, 1)
-    if count > len(runs):
+    index, count = settings.shard_of or (1, 1)
+    if count > len(runs) and not settings.together:
         raise UsageError(f"--shard splits by suite, and this run has {len(runs)}; use at most that many shards")
     return runs[index - 1 :: count]
 
 
 def chosen_seed(settings: Settings) -> int:
-    return random.randrange(1_000_000) if settings.seed is None else settings.seed
+    if isinstance(settings.seed, int):
+        return settings.seed
+    return (settings.drawn or random.randrange(1, 1_000_000)) if settings.draws_a_seed else _GATE_SEED
 
 
 def planned(each: SuiteRun, settings: Settings) -> int:
@@ -186,10 +206,10 @@ def _check_fixtures(session: Session, fixed: list[FixedRun]) -> None:
         return
     names = " or ".join(each.run.name for each in fixed)
     unused = f"--fixtures {settings.fixtures}: it holds no cases of {names}; add a file of them, or leave it out"
-    # A config file's folder may be meant for other commands.
-    if "fixtures" not in find_config(Path.cwd())[1] or load_settings().fixtures != settings.fixtures:
+    if settings.may_go_unused("fixtures"):
+        session.notes.append(unused)
+    else:
         raise UsageError(unused)
-    session.notes.append(unused)
 
 
 @contextmanager

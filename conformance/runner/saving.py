@@ -64,8 +64,10 @@ def _save_summary(path: Path, text: str) -> None:
 def command(settings: Settings, *words: str) -> str:
     """A command line for the same subject, since a case file never chooses the program that is run."""
     line = ["conformance", *(relative(word) if Path(word).is_absolute() else word for word in words)]
+    if settings.config:
+        line += ["--config", relative(settings.config)]
     # The config file has its subject unmasked, so without the flag the line runs as it is.
-    if settings.subject and not (settings.cwd and settings.subject_name != settings.subject):
+    if settings.name or (settings.subject and not (settings.cwd and settings.spec != settings.subject)):
         line += ["--subject", settings.subject_name]
     for key, value in settings.cap.items():
         line += ["--cap", settings.name_of(f"{key}={value if isinstance(value, str) else json.dumps(value)}")]

@@ -1,5 +1,6 @@
 """A subject's workers for the length of one command, and the report on what they did."""
 
+import math
 import platform
 import threading
 import time
@@ -7,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Self, TypeVar
 
 from msgspec.structs import replace
@@ -33,6 +35,14 @@ from conformance.subjects import LoadedSubject
 
 T = TypeVar("T")
 Task = Callable[[Supervisor], None]
+# With a baseline, the rest of a budget goes to looking for other faults among the cases that it excused.
+_SEARCH_SHARE = 0.85
+# The baseline, fixed cases and snapshots may take a tenth more than a budget, or these seconds after loading.
+_OVERRUN, _LEAST_SECONDS = 1.1, 15
+
+
+class NotSelected(UsageError):
+    """The suites or checks that were asked for are none of this subject's."""
 
 
 @dataclass
@@ -88,10 +98,14 @@ class Session:
         # At least half of a budget goes to searching.
         shrinking = Allowance(budget * settings.workers / 2) if budget else Allowance()
         timeout, seconds = settings.timeout_seconds, PROFILES[settings.profile][1]
-        self.limits = Limits(timeout, seconds, budget and self.began + budget, shrinking=shrinking)
+        self.ends = budget and self.began + budget
+        searching = budget and self.began + budget * (_SEARCH_SHARE if settings.baseline else 1)
+        self.limits = Limits(timeout, seconds, searching, shrinking=shrinking)
+        # When even the work that a budget does not cut short is given up.
+        self._last_moment, self._overran = math.inf, False
         if settings.cwd and not Path(settings.cwd).is_dir():
             raise UsageError(f"cwd is {settings.cwd}: no such folder")
-        known = None if self.subject.startswith(("cmd:", "dsh-core:")) else summaries()  # those name their contracts
+        known = None if settings.spec.startswith(("cmd:", "dsh-core:")) else summaries()  # those name their contracts
         load = partial(
             LoadedSubject, settings.subject or self.subject, settings.cap, settings.suites, known, settings.vary
         )
@@ -99,15 +113,21 @@ class Session:
         self.supervisors = [Supervisor(load, cwd, env) for _ in range(settings.workers)]
 
     def __enter__(self) -> Self:
+        if self.settings.suites:
+            self._narrowed(self.settings.suites)  # before a subject is loaded for nothing
         try:
             self.identity = self.supervisors[0].start()
+            if budget := self.settings.budget_seconds:
+                self._last_moment = max(self.began + budget * _OVERRUN, time.time() + _LEAST_SECONDS)
         except BaseException as error:
             self.__exit__()
-            if isinstance(error, UsageError) and (
-                broken := [note for note in broken_suites().values() if note not in str(error)]
-            ):
-                raise UsageError("\n".join([str(error), *broken])) from None
-            raise
+            if not isinstance(error, UsageError):
+                raise
+            hints = [note for note in broken_suites().values() if note not in str(error)]
+            names = [name for name, spec in self.settings.others.items() if name != spec]
+            if names and not self.settings.name and ":" not in self.subject:
+                hints.append(f"the config's subjects are {', '.join(names)}")
+            raise UsageError("\n".join([str(error), *hints])) if hints else error from None
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -119,10 +139,16 @@ class Session:
         return {"conformance-kit": __version__, "python": platform.python_version(), **self.identity.versions}
 
     def suite_names(self) -> list[str]:
-        if self.settings.suites:
-            return list(dict.fromkeys(self.settings.suites))
-        self.notes += [note for note in broken_suites().values() if note not in self.notes]
-        return [name for name in suite_names() if name in self.identity.contracts]
+        """Raises `NotSelected` rather than give none."""
+        if not self.settings.suites:
+            self.notes += [note for note in broken_suites().values() if note not in self.notes]
+        return self._narrowed(self.settings.suites or [n for n in suite_names() if n in self.identity.contracts])
+
+    def _narrowed(self, names: Iterable[str]) -> list[str]:
+        only = self.settings.only
+        if not (kept := [name for name in dict.fromkeys(names) if not only or name in only]) and only:
+            raise NotSelected(f"{self.subject} does not serve {' or '.join(only)}")
+        return kept
 
     def tester(self, name: str, assumed: JsonObject | None = None) -> Tester:
         suite = get_suite(name)
@@ -150,7 +176,7 @@ class Session:
         pending, lock = iter(tasks), threading.Lock()
         errors: list[BaseException] = []
 
-        def drain(supervisor: Supervisor, done: threading.Event) -> None:
+        def drain(supervisor: Supervisor, done: Event) -> None:
             try:
                 while True:
                     with lock:
@@ -166,13 +192,16 @@ class Session:
             finally:
                 done.set()
 
-        finished = [threading.Event() for _ in self.supervisors]
+        finished = [Event() for _ in self.supervisors]
         for pair in zip(self.supervisors, finished, strict=True):
             threading.Thread(target=drain, args=pair, daemon=True).start()
         while not all(done.is_set() for done in finished):
             try:
                 for done in finished:
                     done.wait(0.2)
+                if time.time() > self._last_moment and not (self.interrupted or all(map(Event.is_set, finished))):
+                    self.interrupted = self._overran = True
+                    self._cancel()
             except KeyboardInterrupt:
                 self.interrupted = True
                 self._cancel()
@@ -210,6 +239,7 @@ class Session:
             verdict=overall(checks, strict=self.settings.strict, incomplete=incomplete),
             checks=checks,
             subject=self.subject,
+            spec=self.settings.spec if self.settings.name else None,
             default_subject=self.settings.subject is None,
             versions=self.versions,
             profile=None if seed is None else self.settings.profile,
@@ -217,7 +247,7 @@ class Session:
             strict=self.settings.strict,
             baseline=self.settings.baseline,
             shard=self.settings.shard_of,
-            partial=self.interrupted,
+            partial=self.interrupted and not self._overran,
             seconds=round(time.time() - self.began, 3),
             suites=suites,
             notes=tuple(self.notes),
@@ -234,7 +264,8 @@ class Session:
         from conformance.runner.reproduction import reproduce
 
         case = codec.decode(finding.input, tester.suite.case_type, "case")
-        supervisor = None if finding.reason or self.supervisors[0].cancelled.is_set() else self.supervisors[0]
+        over = self.supervisors[0].cancelled.is_set() or time.time() > self._last_moment
+        supervisor = None if finding.reason or over else self.supervisors[0]
         # The calls that lead to a hang are known long before its timeout.
         limit = tester.limit(case, min(self.limits.timeout, 1.0) if finding.kind == HANG else self.limits.timeout)
         made = reproduce(supervisor, self.identity, tester, case, check, finding, limit)
@@ -264,6 +295,8 @@ class Session:
         return ways(space, campaign.tally.situations) if campaign.generated else {}
 
     def _shortfalls(self, campaign: Campaign) -> Iterator[str]:
+        if self._overran:
+            yield "the budget ended before the baseline, the fixed cases and the snapshots were done; raise --budget"
         asked = ways(self.settings.vary, {})
         if never := [way for way, count in self._ways(campaign).items() if way in asked and not count]:
             yield f"no case was judged with {' or '.join(never)}"

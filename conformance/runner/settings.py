@@ -1,4 +1,4 @@
-"""A run's settings: from the command line, over `conformance.toml` or `[tool.conformance]` in `pyproject.toml`."""
+"""The settings of one subject's run."""
 
 import os
 import re
@@ -11,28 +11,28 @@ import msgspec
 from msgspec import Meta
 
 from conformance.contracts.values import Json, JsonObject
-from conformance.engine import codec
 from conformance.engine.errors import UsageError, suggest
-from conformance.engine.files import check_values, parse_json
+from conformance.engine.files import parse_json
 from conformance.engine.machine_paths import portable
 from conformance.engine.redaction import masked, remember, secrets_in
+from conformance.register import all_suites
 from conformance.reports import FORMATS
-from conformance.runner.configfile import nearest_config
-from conformance.runner.vary import parse_vary
 
 # Each profile's share of a suite's generated cases, and the seconds that shrinking one finding may take.
 PROFILES = {"quick": (0.1, 5.0), "ci": (1.0, 20.0), "thorough": (10.0, 60.0)}
 PATHS = ("corpus", "fixtures", "snapshots", "baseline", "out", *FORMATS)
 
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+    """What the command line and a config file can set."""
+
     suites: tuple[str, ...] = ()
     subject: str | None = None
     cap: JsonObject = {}
     vary: dict[str, Annotated[list[Json], Meta(min_length=1)]] = {}
     k: str | None = None
     profile: Literal["quick", "ci", "thorough"] = "ci"
-    seed: int | None = None
+    seed: int | Literal["random"] | None = None
     budget: str | float | None = None
     timeout: str | float = 10.0
     jobs: Annotated[int, Meta(ge=1, le=256)] | None = None
@@ -57,7 +57,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
         remember(secrets_in(self.subject or ""))
 
     @property
-    def subject_name(self) -> str:
+    def spec(self) -> str:
         return self.name_of(self.subject or "reference")
 
     def name_of(self, subject: str) -> str:
@@ -93,8 +93,47 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, rename="
         return index, count
 
     @property
+    def draws_a_seed(self) -> bool:
+        """A gate must give the same code the same verdict, so it gets new cases only when it asks for them."""
+        in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
+        return self.seed == "random" or (self.seed is None and not self.baseline and not in_ci)
+
+    @property
     def fixtures_folder(self) -> Path | None:
         return Path(self.fixtures) if self.fixtures else None
+
+
+class Settings(Options, frozen=True):
+    # That of its `[subjects.NAME]` table.
+    name: str | None = None
+    # The file that `--config` named.
+    config: str | None = None
+    # The settings that came from a config file, where they may be meant for other suites or commands.
+    from_file: tuple[str, ...] = ()
+    # The spec of each subject in the config file, by its name if it has one.
+    everyone: dict[str, str] = {}
+    # It is one of several in this run, so it may have nothing to do: none of the suites in `only`, say.
+    together: bool = False
+    only: tuple[str, ...] = ()
+    # The seed that was drawn for them all, so that one seed repeats the whole run.
+    drawn: int | None = None
+
+    @property
+    def subject_name(self) -> str:
+        return self.name or self.spec
+
+    @property
+    def others(self) -> dict[str, str]:
+        return {name: spec for name, spec in self.everyone.items() if name != (self.name or self.subject)}
+
+    def check_k(self, ids: Iterable[str], elsewhere: Iterable[str] = ()) -> None:
+        """Where it is for all of a config's subjects, a term may be meant for another one."""
+        if self.k is not None and (self.together or (self.name and "k" in self.from_file)):
+            ids = [check.id for suite in all_suites() for check in suite.checks]
+        super().check_k(ids, elsewhere)
+
+    def may_go_unused(self, key: str) -> bool:
+        return self.together or key in self.from_file
 
     def alone(self, suites: Iterable[str] = ()) -> "Settings":
         """For a command that asks one worker, and knows neither baselines nor shards. `suites` are its cases'."""
@@ -141,52 +180,6 @@ def refuse_blank(values: Mapping[str, object], place: Callable[[str], str] = str
                 raise UsageError(f"{place(key)} is empty; give it a value, or leave it out")
 
 
-def load_settings(given: Mapping[str, Json] | None = None, start: Path | None = None) -> Settings:
-    """The nearest config file's settings, with those `given` on top. `cap` may be a list of `KEY=VALUE`."""
-    given = {key.replace("_", "-"): value for key, value in (given or {}).items() if value not in (None, (), [])}
-    refuse_blank(given)
-    path, stored = find_config(start or Path.cwd())
-    if path:
-        base = _checked(stored, path)
-        folder = path.parent
-        stored |= {key: _beside(folder, value) for key in PATHS if (value := getattr(base, key))}
-        stored["cwd"] = str(folder / (base.cwd or ""))
-        if "subject" in given and given["subject"] != base.subject:
-            # Capabilities and the folder belong to the subject that they were written for.
-            gone = ("cwd", "cap", "vary") if base.subject else ("cwd",)
-            stored = {key: value for key, value in stored.items() if key not in gone}
-    cap = given.get("cap", {})
-    given["cap"] = _flat(stored.get("cap", {})) | (_flat(cap) if isinstance(cap, dict) else parse_capabilities(cap))
-    vary = given.get("vary", {})
-    given["vary"] = stored.get("vary", {}) | (vary if isinstance(vary, dict) else parse_vary(vary))
-    return codec.decode(stored | given, Settings, "options")
-
-
-def _checked(stored: JsonObject, path: Path) -> Settings:
-    """Times and pairs are parsed here too, while it is known which file they came from."""
-    if stored == {}:
-        what = "the file" if path.name == "conformance.toml" else "[tool.conformance]"
-        raise UsageError(f'{path}: {what} is empty; add a setting, such as subject = "py:FILE.py:NAME", or remove it')
-    check_values(stored, str(path))
-    settings = codec.decode(stored, Settings, str(path))
-    if key := next((key for key in settings.cap if key in Settings.__struct_fields__), None):
-        raise UsageError(f'{path}: "{key}" is a setting, not a capability; move it above the heading of `cap`')
-    try:
-        refuse_blank(stored)
-        _ = settings.budget_seconds, settings.timeout_seconds, settings.windows, settings.shard_of
-    except UsageError as error:
-        raise UsageError(f"{path}: {error}") from None
-    return settings
-
-
-def find_config(start: Path) -> tuple[Path | None, JsonObject]:
-    return nearest_config(start, Settings.__struct_fields__)
-
-
-def _beside(folder: Path, path: str) -> str:
-    return path if folder == Path.cwd() or path.startswith("builtin:") else str(folder / path)
-
-
 def parse_capabilities(texts: Iterable[str]) -> JsonObject:
     parsed: JsonObject = {}
     for text in texts:
@@ -195,14 +188,6 @@ def parse_capabilities(texts: Iterable[str]) -> JsonObject:
             raise UsageError(f'--cap is "{text}"; write KEY=VALUE, such as size_unit=byte')
         parsed[key.strip()] = parse_json(value, f"--cap {key}") if value.startswith("[") else value.strip()
     return parsed
-
-
-def _flat(capabilities: JsonObject) -> JsonObject:
-    """TOML reads `memory.ids = …` as a table."""
-    tables = {key: value if isinstance(value, dict) else {"": value} for key, value in capabilities.items()}
-    return {
-        f"{key}.{inner}".removesuffix("."): value for key, table in tables.items() for inner, value in table.items()
-    }
 
 
 def _seconds(name: str, value: str | float) -> float:

@@ -26,7 +26,7 @@ def snapshot(settings: Settings, *, update: bool = False, watch: run.Watcher | N
         reports.append(report)
         if report.partial or (update and report.verdict == "FAIL"):
             decide = False
-        elif not settings.suites and not settings.fixtures:
+        elif not (settings.suites or settings.only or settings.fixtures):
             decide = any(suite.name == "learning" for suite in report.suites)
     if decide:
         reports.append(decision.snapshot(settings, update))

@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+import yaml
 
 WORKFLOW = ".github/workflows/conformance.yml"
 COMMIT = {"vcs_info": {"vcs": "git", "commit_id": "abc123"}}
@@ -18,6 +19,9 @@ def test_a_starter_passes_at_once(kit, program, language):
         program(language)
     assert kit("init", "--lang", language, report=False).status == 0
     assert f"actions/setup-{language}@" in (kit.path / WORKFLOW).read_text()
+    steps = yaml.safe_load((kit.path / WORKFLOW).read_text())["jobs"]["conformance"]["steps"]
+    runs = {step["if"].split()[1]: step["run"] for step in steps if "schedule" in step.get("if", "")}
+    assert runs["!="] == "conformance run" and "--seed random" in runs["=="]
     if language == "node":  # a debugging line must not break the protocol
         adapter = kit.path / "conformance-adapter.mjs"
         kit.write(adapter.name, adapter.read_text("utf-8").replace("return chunks;", "console.log(1); return chunks;"))

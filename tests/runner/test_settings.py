@@ -6,7 +6,8 @@ from conformance.cli.app import app
 from conformance.engine.errors import UsageError
 from conformance.pytest_plugin.optin import config_to_collect
 from conformance.pytest_plugin.plan import plan_checks
-from conformance.runner.settings import Settings, load_settings
+from conformance.runner.loading import load_settings
+from conformance.runner.settings import Settings
 
 IDS = ["chunking.size-bound", "chunking.verbatim", "memory.isolation"]
 

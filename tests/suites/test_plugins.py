@@ -9,7 +9,7 @@ import pytest
 
 from conformance.engine.errors import UsageError
 from conformance.register import capabilities, get_suite
-from conformance.runner.settings import load_settings
+from conformance.runner.loading import load_settings
 
 KEEPS_THE_TAIL = """
     def truncate(messages, budget):

@@ -54,7 +54,7 @@ def acceptance(
         try:
             asker = Asker(stack.enter_context(session))
         except UsageError as error:
-            if not session.identity.contracts and not session.subject.startswith(_OWN_CODE):
+            if not session.identity.contracts and not settings.spec.startswith(_OWN_CODE):
                 raise
             return _without_implementation(session, plan, error)
         operations, transcripts = Operations(plan, asker), Transcripts(plan, asker, dsh, update, plugin)
