@@ -132,8 +132,9 @@ class Baseline:
 
     def conclude(self) -> None:
         for run in self.runs.values():
-            # A kind that still occurs is not stale, though an entry's own case has stopped showing it.
-            for check, kind in set(run.stale) & run.campaign.tally.findings.keys():
+            # A kind that fails the run is not also stale, though an entry's own case has stopped showing it.
+            new = {fault for fault, finding in run.campaign.tally.findings.items() if not finding.reason}
+            for check, kind in sorted(new.intersection(run.stale)):
                 run.stale = [fault for fault in run.stale if fault != (check, kind)]
                 self.session.notes.append(
                     f"{check} ({kind}): an entry's own case passes now, so that entry excuses nothing, "

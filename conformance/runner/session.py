@@ -81,7 +81,10 @@ class SuiteRun:
     def _with_stale(self, result: CheckResult) -> CheckResult:
         if not (kinds := tuple(sorted(kind for check, kind in self.stale if check == result.id))):
             return result
-        message = f"the baseline is stale: {', '.join(kinds)} no longer fails; remove it, or run with --update-baseline"
+        named = ", ".join(kinds)
+        if any(finding.kind in kinds for finding in result.findings):
+            named = f"one of the entries for {named}"
+        message = f"the baseline is stale: {named} no longer fails; remove it, or run with --update-baseline"
         return replace(result, stale=kinds, message=message)
 
 

@@ -126,12 +126,6 @@ class Settings(Options, frozen=True):
     def others(self) -> dict[str, str]:
         return {name: spec for name, spec in self.everyone.items() if name != (self.name or self.subject)}
 
-    def check_k(self, ids: Iterable[str], elsewhere: Iterable[str] = ()) -> None:
-        """Where it is for all of a config's subjects, a term may be meant for another one."""
-        if self.k is not None and (self.together or (self.name and "k" in self.from_file)):
-            ids = [check.id for suite in all_suites() for check in suite.checks]
-        super().check_k(ids, elsewhere)
-
     def may_go_unused(self, key: str) -> bool:
         return self.together or key in self.from_file
 
@@ -152,7 +146,9 @@ class Settings(Options, frozen=True):
         """
         if self.k is None:
             return
-        known = list(ids)
+        # Where it is for all of a config's subjects, a term may be meant for another one.
+        for_all = self.together or (self.name and "k" in self.from_file)
+        known = [check.id for suite in all_suites() for check in suite.checks] if for_all else list(ids)
         terms = [words for option in _alternatives(self.k) for words in option]
         if not terms or any(words[:-1] not in ([], ["not"]) or words[-1] in ("and", "or", "not") for words in terms):
             raise UsageError(f'-k is "{self.k}"; join parts of ids with `or`, `and` and `not`, without brackets')

@@ -6,6 +6,7 @@ import pytest
 
 from conformance.engine.errors import UsageError
 from conformance.register import capabilities, get_suite
+from conformance.runner.loading import load_settings
 from conformance.runner.run import run, snapshot
 from conformance.runner.settings import Settings
 from conformance.runner.snapshot_keys import snapshot_key
@@ -25,7 +26,7 @@ def locked(kit, monkeypatch):
 
 
 def compared(**settings):
-    return run(Settings(**{"subject": "py:mine.py:split", "k": "snapshot", "jobs": 1} | settings))
+    return run(load_settings({"subject": "py:mine.py:split", "k": "snapshot", "jobs": 1} | settings))
 
 
 @pytest.mark.parametrize(

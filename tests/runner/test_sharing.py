@@ -23,7 +23,8 @@ def test_two_runs_share_a_folder_and_a_baseline_and_lose_nothing(tmp_path, monke
     def one(name):
         Path(f"{name}.py").write_text(SUBJECT.format(name=name))
         shared = {"k": "no-crash", "profile": "quick", "seed": 1, "jobs": 1, "timeout": 60, "baseline": "known.json"}
-        return run(Settings(subject=f"py:{name}.py:digest", **shared), update_baseline=True)
+        everyone = {each: f"py:{each}.py:digest" for each in ("KeyError", "OSError")}
+        return run(Settings(subject=everyone[name], name=name, everyone=everyone, **shared), update_baseline=True)
 
     with ThreadPoolExecutor(2) as pool:
         reports = list(pool.map(one, ["KeyError", "OSError"]))
