@@ -1,0 +1,1 @@
+"""For each library, a translation of its calls. Scripts copy this source."""
