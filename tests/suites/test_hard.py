@@ -25,6 +25,7 @@ KEYS = {
     | {"id": "id", "statement": "statement", "keywordGroups": "keyword"}
     | {"overrideTerms": "override", "exclusions": "exclusion"},
     "memory": {"scope": "scope", "key": "key", "text": "text"},
+    "ingestion": {"id": "id", "text": "text"} | dict.fromkeys(("tag", "team", "year"), "metadata"),
     "vectors": {"id": "id", "text": "text", "key": "key", "value": "value"},
 }
 # Free text that does not come from the catalogue, and why.

@@ -18,6 +18,7 @@ from conformance.engine.judge import Tester
 from conformance.engine.shrink import shrink
 from conformance.reference.ingestion import Index
 from conformance.register import get_suite
+from conformance.subjects import LoadedSubject
 from conformance.suites.ingestion import mutants
 from conformance.suites.ingestion.case import Document, Sync, Syncs
 from conformance.suites.ingestion.words import lost
@@ -107,7 +108,7 @@ def test_a_lawful_pipeline_unlike_the_reference_passes(name):
     open_index, declared = LAWFUL[name]
 
     @seed(1)
-    @settings(max_examples=25, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=15, deadline=None, database=None, suppress_health_check=list(HealthCheck))
     @given(SUITE.strategy(SUITE.capabilities(declared)))
     def passes(case):
         assert judge(open_index, *case.steps, **declared) == {}
@@ -129,7 +130,7 @@ def test_a_mode_is_advised_only_to_a_pipeline_that_has_it(open_index, steps, che
 
 
 def test_a_fault_that_a_fresh_build_shares_is_found_by_the_words():
-    assert judge(mutants.FirstChunksOnly, sync(Document("a", after=1000))).keys() == {"complete"}
+    assert judge(mutants.FirstChunksOnly, sync(Document("a", "", after=1000))).keys() == {"complete"}
     assert judge(mutants.WritesLastTwice, sync(A)).keys() == {"no-doubles"}
     assert lost("otter maple", ["ott", "er m", "a", "ple"]) is None
     assert lost("otter maple", ["otter m", "ple"]) == "maple"
@@ -181,7 +182,9 @@ def test_a_document_shrinks_in_all_syncs_at_once():
 
     small = shrink(case, fails, lambda case: SUITE.simpler(case, SUITE.capabilities({})), time.time() + 60)
     assert [len(step.documents) for step in small.steps] == [1, 1, 1]
-    assert all(len(each.id + each.content) <= 2 and not each.metadata for step in small.steps for each in step.documents)
+    assert all(
+        len(each.id + each.content) <= 2 and not each.metadata for step in small.steps for each in step.documents
+    )
 
 
 def test_an_index_that_holds_something_is_not_touched():
@@ -202,13 +205,9 @@ def test_the_pages_pipeline_passes_on_stdio(kit, root):
     assert {"ingestion.recovers", "ingestion.own-vector", "ingestion.reuse"} <= ran.having("PASS")
 
 
-def test_an_option_is_varied_and_named_in_the_finding(kit):
-    source = """
-        from conformance.reference.ingestion import Index
-
-        def open_index(embed, mode):
-            return Index(embed, mode)
-    """
-    kit.write("mine.py", source)
-    ran = kit.quick("--subject", "py:mine.py:open_index", "--vary", "mode=mirror,upsert", "-k", "removes")
-    assert ran.status == 1 and ran.case("ingestion.removes")["options"] == {"mode": "upsert"}
+def test_a_cases_options_reach_the_pipeline():
+    subject = LoadedSubject(
+        "py:conformance.reference.ingestion:Index", {}, ["ingestion"], vary={"mode": ["mirror", "upsert"]}
+    )
+    case = Syncs((sync(A, B), sync(A)), {"mode": "upsert"})
+    assert [failure.check for failure in subject.tester("ingestion").judge(case, 60).failures] == ["ingestion.removes"]

@@ -43,7 +43,7 @@ class Ingestion(StatefulSuite[Syncs, IngestionCaps]):
         return Opened(subject)
 
     def probe(self, name: str) -> Syncs:
-        return Syncs((Sync((Document(name, name),)), Sync((Document(name),))))
+        return Syncs((Sync((Document(name, name),)), Sync((Document(name, ""),))))
 
     def simpler(self, case: Syncs, caps: IngestionCaps) -> Iterator[Syncs]:
         yield from super().simpler(case, caps)

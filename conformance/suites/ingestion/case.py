@@ -16,7 +16,7 @@ Scalar = str | int | bool
 
 class Document(Value):
     id: Annotated[str, Meta(min_length=1)]
-    text: str = ""
+    text: str
     metadata: dict[str, Scalar] = {}
     # So many made-up words stand before the text, and after it.
     before: Count = 0

@@ -27,7 +27,7 @@ class AsciiIds(Index):
     """Encodes each id as ASCII."""
 
     def fingerprint(self, document: JsonObject) -> str:
-        return document["id"].encode("ascii").hex() + super().fingerprint(document)
+        return str(document["id"]).encode("ascii").hex() + super().fingerprint(document)
 
 
 @pipeline("retries-for-ever", "terminates")
@@ -188,7 +188,8 @@ class ClearsOnFailure(Index):
         try:
             return super().vectors(texts)
         except RuntimeError:
-            self.held, self.fingerprints = {}, {}
+            self.held.clear()
+            self.fingerprints.clear()
             raise
 
 

@@ -7,8 +7,17 @@ from conformance.suites.ingestion.case import Sync, Syncs
 from conformance.suites.ingestion.embedder import Embedder
 
 # Those that come down to one rule: the index equals what new pipelines make of its documents.
-_STATED = (checks.complete, checks.own_source, checks.no_stale, checks.removes, checks.no_doubles, checks.as_rebuilt)
-_STATED += (checks.recovers, checks.isolation, checks.idempotent)
+_STATED = (
+    checks.complete,
+    checks.own_source,
+    checks.no_stale,
+    checks.removes,
+    checks.no_doubles,
+    checks.as_rebuilt,
+    checks.recovers,
+    checks.isolation,
+    checks.idempotent,
+)
 _START = """\
 import asyncio
 import time

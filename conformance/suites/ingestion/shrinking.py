@@ -13,6 +13,9 @@ def simpler(case: Syncs) -> Iterator[Syncs]:
     documents = [each for step in case.steps if isinstance(step, Sync) for each in step.documents]
     for id in dict.fromkeys(each.id for each in documents):
         yield _mapped(case, partial(_unless, id))
+    versions = [replace(each, id="a") for each in documents]
+    for version in {repr(each): each for each in versions}.values():
+        yield from (_mapped(case, partial(_rewritten, version, text)) for text in (*"abc", *VOCABULARY[:3]))
     for field in Document.__struct_fields__:
         values = list({repr(value := getattr(each, field)): value for each in documents}.values())
         for old in values:
@@ -26,11 +29,15 @@ def _plainer(field: str, value: object) -> tuple[object, ...]:
     if isinstance(value, dict):
         return {}, *({key: each} for key, each in value.items()), {"tag": "a"}
     text = str(value)
-    return (*"abc",) if field == "id" else (*"ab", *VOCABULARY[:3], text[: len(text) // 2], text[len(text) // 2 :])
+    return (*"abc",) if field == "id" else (text[: len(text) // 2], text[len(text) // 2 :])
 
 
 def _unless(id: str, document: Document) -> Document | None:
     return None if document.id == id else document
+
+
+def _rewritten(version: Document, text: str, document: Document) -> Document:
+    return Document(document.id, text) if replace(document, id=version.id) == version else document
 
 
 def _changed(field: str, old: object, new: object, document: Document) -> Document:

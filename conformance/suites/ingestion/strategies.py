@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from conformance.contracts.ingestion import IngestionCaps
-from conformance.drawing.hard import FIELDS
+from conformance.drawing.hard import FIELDS, hard
 from conformance.stateful.author import Author
 from conformance.suites.ingestion.case import Document, Reopen, Scalar, Sync, Syncs
 from conformance.suites.ingestion.sources import KEYS
@@ -31,7 +31,8 @@ class IngestionAuthor(Author[Syncs, IngestionCaps]):
     }
 
     def case(self) -> Syncs:
-        self.ids = [*dict.fromkeys(self.names(3, FIELDS["ingestion.id"]) if self.one_in(2) else "abc"), "z"]
+        self.ids = [*dict.fromkeys(self.names(3, FIELDS["ingestion.id"]) if self.one_in(2) else "abc")]
+        self.ids.append(hard(self.draw, "ingestion.id") if self.one_in(2) else "z")
         self.words, self.joint = VOCABULARY[: self.pick((12, 3, 5))], self.pick(("\n\n", "\n\n", "\n", ". ", " "))
         self.tagged, self.long, fails, reopens, partial, twins = map(self.one_in, (3, 6, 2, 3, 4, 3))
         self.corpus: dict[str, Document] = {}
@@ -72,7 +73,7 @@ class IngestionAuthor(Author[Syncs, IngestionCaps]):
     def metadata(self) -> dict[str, Scalar]:
         key = self.pick((*_OWN_KEYS, self.key())) if self.one_in(8) else self.pick(KEYS)
         value = self.pick(_VALUES if key in KEYS else self.ids)
-        return {key: self.text(value, FIELDS["ingestion.metadata"]) if isinstance(value, str) else value}
+        return {key: hard(self.draw, "ingestion.metadata") if self.one_in(2) else value}
 
     def some(self) -> Document:
         if not self.corpus:
