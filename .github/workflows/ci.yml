@@ -11,10 +11,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        env: [conformance, tests, mutants, lint, integration, libraries, stores, agents, a3s]
+        env: [conformance, tests, mutants, lint, integration, libraries, stores, conversations, agents, a3s]
         include:
           - {env: tests, programs: bubblewrap}
           - {env: stores, programs: postgresql pgvector}
+          - {env: conversations, programs: postgresql}
     uses: ./.github/workflows/tox.yml
     with:
       env: ${{ matrix.env }}

@@ -24,7 +24,8 @@ COMMANDS = {
 _OVERVIEW = """\
 Usage: conformance COMMAND [OPTIONS]
 
-  Test a chunker, a retrieval engine or a scoped memory against its contract.
+  Test the code that decides what an AI agent gets to see. The suites are chunking, documents,
+  ingestion, vectors, memory, history, trimming, retrieval, digest, pool and learning.
   Start with: conformance run --subject py:FILE.py:NAME
 
 Commands, each with its own --help:
