@@ -19,7 +19,7 @@ from conformance.suites.retrieval import admission
 ROOT = Path(__file__).parent.parent
 PAGES = {
     path.relative_to(ROOT).as_posix(): MarkdownIt("commonmark").enable("table").parse(path.read_text("utf-8"))
-    for path in sorted([ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/*.md")])
+    for path in sorted([ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/**/*.md")])
 }
 COMMANDS = get_command(app).commands
 # These need a key, a download or a library. Their kinds run in the `assembly`, `embeddings` and `libraries` jobs.
@@ -73,14 +73,16 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 
 def test_the_contract_lists_the_names_that_admission_goes_by():
-    text = (ROOT / "docs/contracts.md").read_text("utf-8")
+    text = (ROOT / "docs/a3s-dsh/retrieval.md").read_text("utf-8")
     listed = [tuple(words.split()) for words in re.findall(r"(?m)^\| [^|`]+ \| `([^`]+)` \|$", text)]
     assert listed == [words for words in vars(admission).values() if isinstance(words, tuple)]
 
 
-def test_the_readme_links_to_every_page():
-    linked = {link.attrs["href"] for link in inline("README.md", "link_open")}
-    assert {page for page in PAGES if page.startswith("docs/")} <= linked
+@pytest.mark.parametrize(("index", "pages"), [("README.md", "docs/*.md"), ("docs/a3s-dsh/README.md", "*.md")])
+def test_an_index_links_to_every_page(index, pages):
+    folder = (ROOT / index).parent
+    linked = {folder / link.attrs["href"] for link in inline(index, "link_open")}
+    assert {*folder.glob(pages), ROOT / "docs/a3s-dsh/README.md"} <= {*linked, ROOT / index}
 
 
 @pytest.mark.parametrize("page", PAGES)

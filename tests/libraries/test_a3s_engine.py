@@ -73,7 +73,7 @@ def test_the_reference_agrees_with_it_side_by_side(kit, root):
 
 @pytest.mark.parametrize("name", ["ignore-file", "embedded-again"])
 def test_each_bug_report_prints_what_it_says(kit, root, name):
-    page = (root / "docs/a3s-reports" / f"{name}.md").read_text(encoding="utf-8")
+    page = (root / "docs/a3s-dsh" / f"{name}.md").read_text(encoding="utf-8")
     script, printed = re.findall(r"(?ms)^```\w*\n(.*?)^```$", page)
     line, env = ["node", kit.write("repro.mjs", script)], kit.env | {"TMPDIR": str(kit.path.parent)}
     done = subprocess.run(line, env=env, capture_output=True, text=True, timeout=120)
