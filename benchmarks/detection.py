@@ -48,7 +48,9 @@ RELEASES = {
     "stores": ["-r", str(HERE.parent / "tools/stores.txt")],
     "chromadb-1.0.0": ["chromadb==1.0.0"],
     "google-adk-1.31.1": ["google-adk==1.31.1"],
+    "haystack-2.6.1": ["haystack-ai==2.6.1"],
     "haystack-2.28.0": ["haystack-ai==2.28.0"],
+    "docling": ["-r", str(HERE.parent / "tools/docling.txt")],
 }
 # Those that come from npm, for the kit as it is installed here.
 NPM_RELEASES = {"a3s-8.6.0": "@a3s-lab/code-linux-x64-gnu@8.6.0"}

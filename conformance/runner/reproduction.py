@@ -40,15 +40,15 @@ def reproduce(
     finding: Finding,
     limit: float,
 ) -> Reproduction:
-    """Without a supervisor, nothing is run."""
+    """Without a supervisor, nothing is run. A known finding's case is not run again."""
     suite, source = tester.suite, identity.sources.get(tester.suite.name)
-    if options := options_of(case):
+    if (options := options_of(case)) and (source or not finding.reason):
         tester, source = _configured(supervisor, tester, options)
     # A rule's script would not notice these, and so would pass while the fault remains.
     rule = suite.script(case, check_id, tester.caps) if source and finding.kind not in ("dies", "malformed") else None
     snippet = f"{source.strip()}\n\n\n{rule.strip()}\n" if source and rule else None
     log: list[recording.Event] = []
-    if supervisor and (source or identity.stdio or identity.users_code):
+    if supervisor and not finding.reason and (source or identity.stdio or identity.users_code):
         with suppress(Cancelled, UsageError, RuntimeError, OSError):
             # A new process, or the recording itself, may be slow.
             limit += _SPARE_SECONDS * (finding.kind != HANG)

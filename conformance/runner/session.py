@@ -268,7 +268,7 @@ class Session:
 
         case = codec.decode(finding.input, tester.suite.case_type, "case")
         over = self.supervisors[0].cancelled.is_set() or time.time() > self._last_moment
-        supervisor = None if finding.reason or over else self.supervisors[0]
+        supervisor = None if over else self.supervisors[0]
         # The calls that lead to a hang are known long before its timeout.
         limit = tester.limit(case, min(self.limits.timeout, 1.0) if finding.kind == HANG else self.limits.timeout)
         made = reproduce(supervisor, self.identity, tester, case, check, finding, limit)

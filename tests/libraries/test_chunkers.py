@@ -53,8 +53,6 @@ def test_each_chunker_keeps_to_its_baseline_and_its_snippets_reproduce(kit, root
 
     paths, endings = [], []
     for finding in (finding for check in failed for finding in check["findings"]):
-        if "options" in finding["input"]:
-            continue  # only a worker can write its script, and a known finding starts none
         snippet = finding["snippet"]
         assert snippet.isascii()
         assert "conformance" not in snippet

@@ -1,9 +1,11 @@
 import random
 import re
+import textwrap
 from types import SimpleNamespace
 
 import pytest
 
+from conformance.contracts.chunking import ChunkerCaps
 from conformance.engine.judge import Tester
 from conformance.reference.token_chunking import TokenChunker, toy_count
 from conformance.suites.chunking import SUITE
@@ -101,3 +103,9 @@ def test_special_tokens_can_be_left_out_of_the_subjects_own_count():
     found = failures(split, {"size_unit": "token"}, count_tokens=count)
     assert {failure.message.rpartition("--cap ")[2] for failure in found} == {"special_tokens=false"}
     assert failures(split, {"size_unit": "token", "special_tokens": False}, count_tokens=count) == []
+
+
+def test_a_chunker_that_cuts_within_sentences_is_not_said_to_keep_them_whole():
+    chunker = SimpleNamespace(split=lambda text, size, _: textwrap.wrap(text, size // 5 + 1, break_long_words=False))
+    case, caps = Split(" ".join(f"Pier {at} ends." for at in range(90)), 400, 0), ChunkerCaps(overlap="at_most")
+    assert SUITE.advice(chunker, case, "chunking.size-effect", caps) == "packing=any"

@@ -1,3 +1,5 @@
+import copy
+import functools
 import html
 import json
 import re
@@ -12,7 +14,7 @@ from msgspec.structs import replace
 
 from conformance.contracts.documents import DocumentCaps, Passage
 from conformance.contracts.values import Unavailable
-from conformance.engine import codec
+from conformance.engine import codec, judge
 from conformance.engine.backend import BACKEND
 from conformance.engine.calling import Raised
 from conformance.engine.check import Violation
@@ -21,11 +23,11 @@ from conformance.engine.suite import REFUSED
 from conformance.mutants import find_mutant
 from conformance.reference.documents import split_document
 from conformance.suites.documents import SUITE
-from conformance.suites.documents.calls import Call, Chunk, Library
 from conformance.suites.documents.case import Document, Heading, Items, Paragraph, Span, Statement
 from conformance.suites.documents.rendering import outline_of, text_of
 from conformance.suites.documents.strategies import documents
 from conformance.suites.documents.words import WORD
+from conformance.suites.splitter_calls import Call, split_by
 
 MARKUP = ("markdown", "html")
 TEXTS = (*MARKUP, "python")
@@ -383,28 +385,49 @@ def test_a_huge_file_is_left_out():
 
 
 def batched(change):
-    def send(size, given):
-        chunks = [Chunk(text, dict(metadata), 0) for text, metadata in given if text]
-        return change(chunks, given)
+    def calls(*_):
+        def send(given):
+            chunks = [{"text": text, "metadata": copy.deepcopy(own), "start": 0} for text, own in given if text]
+            return change(chunks, given)
 
-    library = Library(lambda size: size, {"split_all": Call(lambda *pair: pair, send, lambda _, chunk: chunk)})
-    return SimpleNamespace(split_document=lambda text, *_: [text] * bool(text), library=library)
+        return {"split_all": Call(send, dict, lambda *pair: list(pair))}
+
+    by_name = functools.partial(split_by, calls, lambda size: size)
+    return SimpleNamespace(split_document=lambda text, *_: [text] * bool(text), calls=["split_all"], split_by=by_name)
+
+
+def failing(error):
+    def change(*_):
+        raise error
+
+    return change
 
 
 @pytest.mark.parametrize(
-    ("change", "kinds"),
+    ("change", "fault"),
     [
-        (lambda chunks, given: chunks, set()),
-        (lambda chunks, given: chunks[:1], {"differs"}),
-        (lambda chunks, given: [chunk._replace(start=1) for chunk in chunks], {"offset"}),
-        (lambda chunks, given: [chunk._replace(metadata={**given[0][1]}) for chunk in chunks], {"metadata"}),
-        (lambda chunks, given: [chunks[0]._replace(metadata=given[0][1]), chunks[1]], {"shared-metadata"}),
-        (lambda chunks, given: given[0][1].clear() or chunks, {"arguments"}),
+        (lambda chunks, given: chunks, None),
+        (lambda chunks, given: chunks[:1], ("calls-agree", "text")),
+        (lambda chunks, given: [chunk | {"start": 1} for chunk in chunks], ("calls-agree", "offset")),
+        (lambda chunks, given: [each | {"metadata": {**given[0][1]}} for each in chunks], ("own-metadata", "wrong")),
+        (lambda chunks, given: [chunks[0] | {"metadata": given[0][1]}, chunks[1]], ("own-metadata", "shared")),
+        (lambda chunks, given: given[0][1].clear() or chunks, ("own-metadata", "arguments")),
+        (lambda chunks, given: given[0].clear() or chunks, ("own-metadata", "arguments")),
+        (lambda chunks, given: [chunks[0] | {"metadata": {**given[0][1]}}, chunks[1]], ("nested-metadata", "shared")),
+        (failing(ValueError("not today")), ("calls-agree", "raises-ValueError")),
     ],
 )
-def test_a_librarys_other_calls_are_held_to_the_first(change, kinds):
-    trace = SUITE.run(batched(change), Document("markdown", 100, "a b", other_calls=True), DocumentCaps())
-    assert {kind for kind, _ in trace.calls["split_all"]} == kinds
+def test_a_librarys_other_calls_are_held_to_the_first(change, fault):
+    case = Document("markdown", 100, "a b", other_calls=True)
+    failures = judge.Tester(SUITE, DocumentCaps(), batched(change)).judge(case, 30).failures
+    assert [(each.check.removeprefix("documents."), each.kind) for each in failures] == [fault] * bool(fault)
+
+
+def test_a_call_that_says_it_is_not_implemented_is_never_judged():
+    tester = judge.Tester(SUITE, DocumentCaps(), batched(failing(NotImplementedError())))
+    judgement = tester.judge(Document("markdown", 100, "a b", other_calls=True), 30)
+    assert not judgement.failures
+    assert {"offered: split_all", "way: split_all"} & judgement.situations == {"offered: split_all"}
 
 
 LONG_COMMENT = Statement("comment", Span(12))

@@ -16,7 +16,8 @@ from conformance.engine.files import shipped
 from conformance.engine.habits import Habit, Reading
 from conformance.engine.results import Finding
 from conformance.engine.suite import REFUSED, Adapted, Piece, TextSuite
-from conformance.suites.chunking import a3s, adapting, calls, checks, effects, languages, neighbours, running
+from conformance.suites import batches
+from conformance.suites.chunking import a3s, adapting, checks, effects, languages, neighbours, running
 from conformance.suites.chunking.advice import advice
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.pieces import pieces
@@ -39,7 +40,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
     contract = Chunker
     case_type = Split
     caps_type = ChunkerCaps
-    rules = (*checks.RULES, *effects.RULES, *neighbours.RULES, *calls.RULES)
+    rules = (*checks.RULES, *effects.RULES, *neighbours.RULES, *batches.rules(name, checks.stateless))
     examples = 2000
     order = 1
     listing = shipped("fixtures") / "chunking.json"
@@ -101,7 +102,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
             yield REFUSED
         if trace.has_offsets:
             yield checks.OFFSETS
-        yield from calls.situations(trace)
+        yield from trace.batch.situations()
         yield from effects.situations(case, trace)
         if len(trace.texts) < 2:
             return

@@ -1,7 +1,6 @@
 """Takes as a chunker a `split` whose options go by keyword, or a function that makes a library's splitter."""
 
 import inspect
-from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,19 +11,19 @@ from conformance.engine.excerpts import excerpt
 from conformance.engine.suite import Adapted
 from conformance.suites.chunking.adapters import (
     chonkie,
-    counts_characters,
     haystack,
     langchain,
     llama_index,
     semantic_text_splitter,
-    split_by,
+    semchunk,
 )
-from conformance.suites.recognising import Recogniser, recognise
+from conformance.suites.recognising import recognise
 from conformance.suites.signatures import parameters
+from conformance.suites.splitter_calls import Splitter, counts_characters
 
-_LIBRARIES = (langchain, llama_index, haystack, semantic_text_splitter, chonkie)
+_LIBRARIES = (langchain, llama_index, haystack, semantic_text_splitter, semchunk, chonkie)
 _RECOGNISERS = [each for library in _LIBRARIES for each in library.RECOGNISERS]
-_SPLITTERS = "a LangChain TextSplitter, or a splitter of LlamaIndex, Chonkie, Haystack or semantic-text-splitter"
+_SPLITTERS = "a LangChain TextSplitter, or one of LlamaIndex, Chonkie, Haystack, semchunk or semantic-text-splitter"
 # The options with which a splitter is made to see what it is.
 _SIZE, _OVERLAP = 256, 32
 
@@ -58,20 +57,15 @@ def adapt(target: Any) -> Adapted | None:
 
 def _made_by(make: Any) -> Adapted:
     splitter = call(make, _SIZE, _OVERLAP)
-    found: Recogniser | None = call(recognise, splitter, _RECOGNISERS)
+    found: Splitter | None = call(recognise, splitter, _RECOGNISERS)
     if not found:
         raise UsageError(
             f"it returned a {type(splitter).__name__}; a function of size and overlap must return {_SPLITTERS}"
         )
-    adapted = found.adapted("split", make, splitter)
-    calls = next(library.calls for library in _LIBRARIES if found in library.RECOGNISERS)
-    # An older release lacks some.
-    names = tuple(name for name in call(calls, splitter) if hasattr(splitter, name))
-    part = SimpleNamespace(**vars(adapted.part), calls=names, split_by=partial(split_by, calls, make))
-    source = f"{adapted.source}{excerpt(calls, split_by, beside=adapted.source or '')}\n\n"
-    source += "split_by = functools.partial(split_by, calls, subject)\n"
+    adapted = found.with_calls("split", make, splitter, _SIZE, _OVERLAP)
     if call(counts_characters, length := call(found.length, splitter)):
-        return Adapted(part, source, adapted.capabilities)
+        return adapted
+    part, source = SimpleNamespace(**vars(adapted.part)), adapted.source or ""
     part.count_tokens = length
     source += f"{excerpt(found.length, beside=source)}\n\n"
     source += f"count_tokens = {found.length.__name__}(subject({_SIZE}, {_OVERLAP}))\n"

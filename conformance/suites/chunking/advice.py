@@ -1,5 +1,6 @@
 """Which one capability makes a failure lawful. A shrunk case is too small to show a habit, so prose is split too."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -13,6 +14,7 @@ from conformance.engine.check import AnyCheck, Violation
 from conformance.suites.chunking import checks, effects
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.running import run
+from conformance.suites.chunking.trace import Chunks
 
 # What will do for each of these checks, if the chunker has no habit that explains more.
 _WAIVERS = {
@@ -29,10 +31,13 @@ _HABITS = (
 )
 _LONG_WORD = "café" * 20
 _NESTED = f"The tide turns. Pilots wait\nfor the signal. Nobody sails 🚢 alone.\nFog ends it.\n\nSee {_LONG_WORD} now."
+_NESTED_CASES = [Split(_NESTED, size, overlap) for size, overlap in ((4, 0), (24, 8), (64, 0))]
 _PROSE = (
-    *(Split(_NESTED, size, overlap) for size, overlap in ((4, 0), (24, 8), (64, 0))),
+    *_NESTED_CASES,
     *(Split(mark.join(f"Pier {at} ends" for at in range(90)), 240, 120) for mark in (" ", ". ", ".\n", ".\n\n")),
 )
+# Where such a piece may end in that prose, which has none that is longer than the size.
+_ENDS = {"word": r"\.?\s", "sentence": r"\.\s", "line": r"\.?\n", "paragraph": r"\.?\n\n"}
 
 
 def advice(chunker: Chunker, case: Split, check: str, caps: ChunkerCaps) -> str | None:
@@ -63,8 +68,18 @@ def _relaxed(chunker: Chunker, caps: ChunkerCaps, too_long: bool) -> Iterator[tu
         # A chunker that cuts a word has no habit of keeping pieces whole that could excuse its size.
         if too_long and key in ("size", "pieces") and not any(_LONG_WORD in "\0".join(at.texts) for at in traces):
             continue
+        if key == "pieces" and not all(_cuts_only_at(_ENDS[value], trace) for trace in traces[len(_NESTED_CASES) :]):
+            continue
         with suppress(msgspec.ValidationError):
             yield habit, msgspec.convert(ChunkerCaps.implied({**declared, key: value}), ChunkerCaps, strict=False)
+
+
+def _cuts_only_at(end: str, trace: Chunks) -> bool:
+    text = trace.case.text
+    if not re.search(end, text):  # one long piece, which it may have to cut
+        return True
+    bodies = (re.escape(chunk.strip().removesuffix(".")) for chunk in trace.texts)
+    return all(re.search(rf"{body}(?:{end}|\Z)", text) for body in bodies)
 
 
 def _keeps(rules: Sequence[AnyCheck], chunker: Chunker, cases: Iterable[Split], caps: ChunkerCaps) -> bool:

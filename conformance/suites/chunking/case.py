@@ -48,19 +48,3 @@ class Outcome:
     reason: str | None = field(default=None, compare=False)
     # The contract itself allows this refusal.
     excused: bool = False
-
-
-@dataclass(frozen=True)
-class Batch:
-    """What one of a library's other calls gave for several documents."""
-
-    call: str
-    chunks: tuple[Chunk, ...]
-    # For each chunk, its very dict, or None if the call carries no metadata.
-    metadata: tuple[JsonObject | None, ...]
-    # The documents' dicts as the caller holds them afterwards.
-    given: tuple[JsonObject, ...]
-
-
-def metadata_of(document: int) -> JsonObject:
-    return {"source": f"document {document}", f"only{document}": [document]}

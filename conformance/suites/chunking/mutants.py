@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from copy import deepcopy
 from typing import Any
 
 from conformance.contracts.chunking import Chunk
@@ -44,8 +45,8 @@ class _Library:
     def split(self, text: str, size: int, overlap: int) -> list[Chunk]:
         return [Chunk(chunk, at * (size - overlap)) for at, chunk in enumerate(_windows(text, size, overlap))]
 
-    def split_by(self, name: str, texts: list[str], metadata: list[Any], size: int, overlap: int) -> list[Any]:
-        return [
+    def split_by(self, name: str, texts: list[str], metadata: list[Any], size: int, overlap: int) -> JsonObject:
+        chunks = [
             {
                 "text": chunk.text,
                 "start": (chunk.start or 0) + self.base(texts[:at]),
@@ -54,12 +55,13 @@ class _Library:
             for at, text in enumerate(texts)
             for chunk in self.split(text, size, overlap)
         ]
+        return {"chunks": chunks, "changed": False}
 
     def base(self, earlier: list[str]) -> int:
         return 0
 
     def copy(self, metadata: JsonObject) -> JsonObject:
-        return dict(metadata)
+        return deepcopy(metadata)
 
 
 @mutant("counts-across-documents", "chunking.calls-agree")
@@ -76,6 +78,40 @@ class ChunksShareMetadata(_Library):
 
     def copy(self, metadata: JsonObject) -> JsonObject:
         return metadata
+
+
+@mutant("copies-metadata-shallowly", "chunking.nested-metadata")
+class CopiesMetadataShallowly(_Library):
+    """Gives each chunk a new dict that holds its document's very lists."""
+
+    def copy(self, metadata: JsonObject) -> JsonObject:
+        return dict(metadata)
+
+
+@mutant("writes-to-metadata", "chunking.own-metadata")
+class WritesToMetadata(_Library):
+    """Leaves a note of its own in the caller's dict."""
+
+    def copy(self, metadata: JsonObject) -> JsonObject:
+        metadata["split"] = True
+        return deepcopy(metadata)
+
+
+@mutant("batch-call-raises", "chunking.calls-agree")
+class BatchCallRaises(_Library):
+    """Has a call for several documents that never works."""
+
+    def base(self, earlier: list[str]) -> int:
+        raise ValueError("expected a string, got a list")
+
+
+@mutant("regex-separator-comes-back", "chunking.verbatim")
+def regex_separator_comes_back(text: str, size: int, overlap: int, *, regex: bool = False) -> list[str]:
+    """With one option, joins the pieces with the separator's pattern, and not with what that matched."""
+    return [chunk.replace(" ", r"\s") if regex else chunk for chunk in _windows(text, size, overlap)]
+
+
+regex_separator_comes_back.vary = {"regex": [False, True]}
 
 
 @mutant("chunker-decodes-strictly", "chunking.no-crash", **BYTES)

@@ -12,8 +12,9 @@ from conformance.engine.calling import Raised, call
 from conformance.engine.display import show
 from conformance.engine.replies import chunks_in
 from conformance.engine.slips import BROKEN_CODE
+from conformance.suites import batches
 from conformance.suites.chunking import counts
-from conformance.suites.chunking.case import Batch, Call, Outcome, Split, metadata_of
+from conformance.suites.chunking.case import Call, Outcome, Split
 from conformance.suites.chunking.ruler import length
 from conformance.suites.chunking.trace import Chunks
 from conformance.suites.tokens import Counter, token_counter
@@ -25,16 +26,9 @@ def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
     before = _outcome(chunker, case.other, caps) if case.other else None
     outcome, again = _outcome(chunker, case, caps), _outcome(chunker, case, caps)
     others = (before, _outcome(chunker, case.other, caps)) if before and case.other else None
-    # Only a library's adapter has both. A user's own module may well have some `calls`.
-    calls = getattr(chunker, "calls", ()) if hasattr(chunker, "split_by") else ()
-    trace = Chunks(case, caps, outcome, again, others, calls=calls)
-    if trace.calls and case.beside and trace.accepted:
-        texts = [case.beside[0], case.text, *case.beside[1:]]
-        alone = tuple(_outcome(chunker, Call(text, case.size, case.overlap), caps) for text in texts)
-        if not any(each.refusal for each in alone):
-            trace = replace(
-                trace, alone=alone, batches=tuple(_batch(chunker, name, texts, case) for name in trace.calls)
-            )
+    trace = Chunks(case, caps, outcome, again, others, batch=batches.untried(chunker))
+    if trace.batch.calls and case.beside and trace.accepted:
+        trace = replace(trace, batch=_batch(chunker, case, caps))
     if not caps.tokens:
         return trace
     overlap = trace.overlap if caps.overlap_unit == "token" and caps.overlap != "none" else None
@@ -42,12 +36,13 @@ def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
     return replace(trace, counts=counts.observe(counter(chunker, caps), trace.texts, overlap, plain))
 
 
-def _batch(chunker: Any, name: str, texts: list[str], case: Split) -> Batch:
-    given = [metadata_of(index) for index in range(len(texts))]
-    rows = call(chunker.split_by, name, texts.copy(), given, case.size, case.overlap)
-    # Whether a blank document gives a chunk is no matter of agreement.
-    rows = [row for row in rows if row["text"].strip()]
-    return Batch(name, tuple(map(_chunk, rows)), tuple(row.get("metadata") for row in rows), tuple(given))
+def _batch(chunker: Chunker, case: Split, caps: ChunkerCaps) -> batches.Batch:
+    texts = [case.beside[0], case.text, *case.beside[1:]]
+    outcomes = [_outcome(chunker, Call(text, case.size, case.overlap), caps) for text in texts]
+    if any(each.refusal for each in outcomes):
+        return batches.untried(chunker)
+    alone = [[batches.Row(chunk.text or "", chunk.start) for chunk in each.chunks] for each in outcomes]
+    return batches.tried(chunker, texts, alone, case.size, case.overlap, blanks=False)
 
 
 def counter(chunker: Chunker, caps: ChunkerCaps) -> Counter:

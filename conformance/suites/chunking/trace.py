@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from conformance.contracts.chunking import Chunk, ChunkerCaps, SizeUnit
+from conformance.suites.batches import Batch
 from conformance.suites.chunking import a3s, plain
-from conformance.suites.chunking.case import Batch, Outcome, Split
+from conformance.suites.chunking.case import Outcome, Split
 from conformance.suites.chunking.counts import Counts
 from conformance.suites.chunking.placement import Constraints, misfit
 from conformance.suites.chunking.ruler import PYTHON_WORD, Blanks, Ruler, length
@@ -24,10 +25,7 @@ class Chunks:
     # What the chunker is taken to mean by a word.
     word: re.Pattern[str] = PYTHON_WORD
     counts: Counts = field(default_factory=Counts)
-    # The names of the library's other calls, what they gave, and each document's chunks when it is split alone.
-    calls: tuple[str, ...] = ()
-    batches: tuple[Batch, ...] = ()
-    alone: tuple[Outcome, ...] = ()
+    batch: Batch = field(default_factory=Batch)
 
     @cached_property
     def accepted(self) -> bool:

@@ -12,6 +12,7 @@ from conformance.engine.display import visible
 from conformance.engine.files import shipped
 from conformance.engine.habits import Habit, Reading
 from conformance.engine.suite import Adapted, Piece, TextSuite
+from conformance.suites import batches
 from conformance.suites.documents import (
     adapting,
     checks,
@@ -50,7 +51,7 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
     rules = (
         checks.isolation,
         checks.deterministic,
-        checks.calls_agree,
+        *batches.rules(name, checks.deterministic),
         checks.no_fused_words,
         checks.no_loss,
         checks.order,

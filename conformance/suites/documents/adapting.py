@@ -8,13 +8,13 @@ from conformance.contracts.values import SubjectDied
 from conformance.engine.calling import Raised, call, takes
 from conformance.engine.errors import UsageError
 from conformance.engine.suite import Adapted
-from conformance.suites.documents.adapters import SIZE, haystack, langchain, llama_index
-from conformance.suites.documents.calls import Library
+from conformance.suites.documents.adapters import SIZE, docling, haystack, langchain, llama_index
 from conformance.suites.recognising import recognise
 from conformance.suites.signatures import parameters
+from conformance.suites.splitter_calls import Splitter
 
-_RECOGNISERS = (*langchain.RECOGNISERS, *llama_index.RECOGNISERS, *haystack.RECOGNISERS)
-_SPLITTERS = "one of LangChain's, LlamaIndex's or Haystack's splitters of Markdown, HTML, JSON or code"
+_RECOGNISERS = (*langchain.RECOGNISERS, *llama_index.RECOGNISERS, *haystack.RECOGNISERS, *docling.RECOGNISERS)
+_SPLITTERS = "one of LangChain's, LlamaIndex's, Haystack's or Docling's splitters of Markdown, HTML, JSON or code"
 
 
 def is_split_document(function: Any) -> bool:
@@ -31,17 +31,17 @@ def adapt(target: Any) -> Adapted | None:
         splitter = call(target, SIZE) if makes else target
     except (Raised, SubjectDied) as error:
         raise UsageError(f"with size {SIZE}, it failed: {error}") from None
-    if not (found := recognise(splitter, _RECOGNISERS)):
+    found: Splitter | None = call(recognise, splitter, _RECOGNISERS)
+    if not found:
         if makes:
             raise UsageError(f"it returned a {type(splitter).__name__}; a function of size must return {_SPLITTERS}")
         return None
     make = target if makes else lambda size: target
-    adapted = found.adapted("split_document", make, splitter)
-    calls = {name: way for name, way in getattr(found, "other_calls", {}).items() if hasattr(splitter, name)}
-    part = SimpleNamespace(**vars(adapted.part), library=Library(make, calls))
+    adapted = found.with_calls("split_document", make, splitter, SIZE)
+    part = SimpleNamespace(**vars(adapted.part))
     if not makes:  # it cannot be given a case's size
         return Adapted(part, None, {**adapted.capabilities, "document_size": "none"})
     if length := found.length(splitter):
         part.count_tokens = length
         return Adapted(part, None, {**adapted.capabilities, "size_unit": "token"})
-    return Adapted(part, adapted.source, adapted.capabilities)
+    return adapted

@@ -11,7 +11,7 @@ from conformance.engine.display import show
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.outline import Outline, Word
 from conformance.suites.documents.rewriting import Rewrites, advice, excuse, folded, required
-from conformance.suites.documents.situations import CONTENT, OTHER_CALLS, WORDS, for_each_format
+from conformance.suites.documents.situations import CONTENT, WORDS, for_each_format
 from conformance.suites.documents.trace import Passages, shown
 from conformance.suites.documents.words import WORD
 
@@ -42,15 +42,6 @@ def deterministic(case: Document, trace: Passages, caps: DocumentCaps) -> None:
             raise Violation(f"chunk {number} was {shown(first)}, and then {shown(second)}", "differs")
     if len(trace.chunks) != len(trace.again):
         raise Violation(f"there were {len(trace.chunks)} chunks, and then {len(trace.again)}", "differs")
-
-
-@check("documents.calls-agree", after=deterministic, claimed_by=OTHER_CALLS)
-def calls_agree(case: Document, trace: Passages, caps: DocumentCaps) -> None:
-    """A library's other calls give the same chunks and leave their arguments alone. Of several documents, each chunk
-    has a copy of its own document's metadata, and an offset into that document."""
-    for name, faults in trace.calls.items():
-        for kind, fault in faults or ():
-            raise Violation(f"{name} was given this document, an empty one and another; {fault}", kind)
 
 
 @for_each_format(WORDS)

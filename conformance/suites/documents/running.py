@@ -10,8 +10,8 @@ from conformance.engine.calling import Raised, call
 from conformance.engine.display import show
 from conformance.engine.refusals import is_refusal
 from conformance.engine.replies import chunks_in
+from conformance.suites import batches
 from conformance.suites.chunking.ruler import length
-from conformance.suites.documents.calls import Library, faults
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.rendering import outline_of, plain_document, text_of
 from conformance.suites.documents.trace import Passages
@@ -40,22 +40,18 @@ def run(splitter: DocumentSplitter, case: Document, caps: DocumentCaps) -> Passa
     other, speller = case if alike else plain_document(case.format, case.size, 3), Speller(other=True)
     others = passages(splitter, other_text := text_of(other, speller), case.format, case.size)
     again = passages(splitter, outline.text, case.format, case.size)
-    tried = _other_calls(splitter, case, (outline.text, chunks), (other_text, others))
-    return Passages(case, outline, measure, chunks, again, frozenset(speller.dealt), calls=tried)
+    batch = _batch(splitter, case, (outline.text, chunks), (other_text, others))
+    return Passages(case, outline, measure, chunks, again, frozenset(speller.dealt), batch=batch)
 
 
-def _other_calls(
-    splitter: DocumentSplitter, case: Document, *split: tuple[str, tuple[Passage, ...]]
-) -> Mapping[str, list[tuple[str, str]] | None]:
-    if not isinstance(library := getattr(splitter, "library", None), Library):
-        return {}
-    if not case.other_calls:
-        return dict.fromkeys(library.calls)
+def _batch(splitter: DocumentSplitter, case: Document, *split: tuple[str, tuple[Passage, ...]]) -> batches.Batch:
+    """The document, an empty one and another."""
+    if not ((untried := batches.untried(splitter)).calls and case.other_calls):
+        return untried
     empty = "{}" if case.format == "json" else ""
-    batch = (split[0], (empty, passages(splitter, empty, case.format, case.size)), split[1])
-    texts, alone = [text for text, _ in batch], [[chunk.text for chunk in chunks] for _, chunks in batch]
-    made = call(library.make, case.size)
-    return {name: list(faults(way, made, texts, alone)) for name, way in library.calls.items()}
+    three = (split[0], (empty, passages(splitter, empty, case.format, case.size)), split[1])
+    alone = [[batches.Row(chunk.text) for chunk in chunks] for _, chunks in three]
+    return batches.tried(splitter, [text for text, _ in three], alone, case.size, blanks=True)
 
 
 def measurer(splitter: object, caps: DocumentCaps) -> Callable[[str], int]:

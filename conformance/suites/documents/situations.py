@@ -5,14 +5,12 @@ from dataclasses import fields, replace
 from itertools import groupby
 from typing import Any
 
-from conformance.engine import options
 from conformance.engine.check import AnyCheck, Check
 from conformance.engine.suite import REFUSED
 from conformance.suites.documents.trace import Passages
 
 NAMES = {"markdown": "Markdown", "html": "HTML", "json": "JSON", "python": "Python"}
 HEADINGS_GIVEN = "a chunk had headings"
-OTHER_CALLS = "a library's other calls were tried"
 LARGE_BLOCK = "a block was larger than the size"
 # From this size on, what a splitter keeps in reserve does not explain small chunks.
 ROOMY_SIZE = 200
@@ -64,10 +62,7 @@ def arisen(trace: Passages) -> Iterator[str]:
         return
     if any(chunk.headings for chunk in trace.chunks):
         yield HEADINGS_GIVEN
-    for name, faults in trace.calls.items():
-        yield from (
-            (options.offered(name),) if faults is None else (options.offered(name), options.judged(name), OTHER_CALLS)
-        )
+    yield from trace.batch.situations()
     outline, size = trace.outline, trace.case.size
     large = trace.measure(outline.text) > size
     blocks = groupby((word for word in outline.words if word.piece is not None), lambda word: word.piece)

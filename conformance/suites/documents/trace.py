@@ -1,12 +1,13 @@
 """What a splitter gave for a document, and the readings of it that the checks share."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from conformance.contracts.documents import Passage
 from conformance.engine.display import show
+from conformance.suites.batches import Batch
 from conformance.suites.documents.case import Document
 from conformance.suites.documents.data import Pair, Place, leaves
 from conformance.suites.documents.finding import Found
@@ -23,8 +24,7 @@ class Passages:
     again: tuple[Passage, ...] = ()
     foreign: frozenset[str] = frozenset()
     refusal: str | None = None
-    # Each of a library's other calls, with the kind and message of each of its faults. None if it was not tried.
-    calls: Mapping[str, Sequence[tuple[str, str]] | None] = field(default_factory=dict)
+    batch: Batch = field(default_factory=Batch)
 
     @property
     def has_words(self) -> bool:

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
-from conformance.suites.chunking.adapters import Calls, counts_characters
-from conformance.suites.recognising import Recogniser, has, is_a
+from conformance.suites.recognising import has, is_a
+from conformance.suites.splitter_calls import Call, Splitter, counts_characters
 
 
 def split_with(make: Any, text: str, size: int, overlap: int) -> object:
@@ -13,24 +14,26 @@ def split_with(make: Any, text: str, size: int, overlap: int) -> object:
     return [{"text": chunk.text, "start": chunk.start_index, "end": chunk.end_index} for chunk in chunks]
 
 
-def calls(chunker: Any) -> Calls:
-    def rows(batches: Any) -> list[dict[str, Any]]:
-        return [{"text": chunk.text, "start": chunk.start_index} for chunks in batches for chunk in chunks]
+def calls(chunker: Any, *sizes: int) -> dict[str, Call]:
+    def read(chunk: Any) -> dict[str, Any]:
+        return {"text": chunk.text, "start": chunk.start_index}
 
-    def documents(split: Any, texts: list[str], metadata: list[Any]) -> list[dict[str, Any]]:
-        from chonkie import Document
+    def by_document(split: Any) -> Call:
+        """It puts the chunks into the document that it is given, so that is no argument to be left alone."""
 
-        parts = (split(Document(content=text, metadata=each)) for text, each in zip(texts, metadata, strict=True))
-        return [
-            {"text": at.text, "start": at.start_index, "metadata": at.metadata} for part in parts for at in part.chunks
-        ]
+        def send(given: list[Any]) -> list[Any]:
+            from chonkie import Document
+
+            return [chunk for text, each in given for chunk in split(Document(content=text, metadata=each)).chunks]
+
+        return Call(send, lambda chunk: {**read(chunk), "metadata": chunk.metadata}, lambda *pair: pair)
 
     return {
-        "chunk_batch": lambda texts, _: rows(chunker.chunk_batch(texts)),
-        "achunk": lambda texts, _: rows(asyncio.run(chunker.achunk(text)) for text in texts),
-        "achunk_batch": lambda texts, _: rows(asyncio.run(chunker.achunk_batch(texts))),
-        "chunk_document": lambda *given: documents(chunker.chunk_document, *given),
-        "achunk_document": lambda *given: documents(lambda each: asyncio.run(chunker.achunk_document(each)), *given),
+        "chunk_batch": Call(lambda texts: chain(*chunker.chunk_batch(texts)), read),
+        "achunk": Call(lambda texts: chain(*(asyncio.run(chunker.achunk(text)) for text in texts)), read),
+        "achunk_batch": Call(lambda texts: chain(*asyncio.run(chunker.achunk_batch(texts))), read),
+        "chunk_document": by_document(lambda each: chunker.chunk_document(each)),
+        "achunk_document": by_document(lambda each: asyncio.run(chunker.achunk_document(each))),
     }
 
 
@@ -49,9 +52,11 @@ def _overlap(chunker: Any) -> dict[str, object]:
 
 
 RECOGNISERS = (
-    Recogniser(is_a("chonkie", "TokenChunker"), split_with, _windows, length_of),
+    Splitter(is_a("chonkie", "TokenChunker"), split_with, _windows, length_of, calls),
     # Its size is in bytes, though its offsets are in characters.
-    Recogniser(is_a("chonkie", "FastChunker"), split_with, lambda _: {"overlap": "none", "size_unit": "byte"}),
-    Recogniser(is_a("chonkie", "BaseChunker"), split_with, _overlap, length_of),
-    Recogniser(has("chunk"), split_with, length=length_of),
+    Splitter(
+        is_a("chonkie", "FastChunker"), split_with, lambda _: {"overlap": "none", "size_unit": "byte"}, calls=calls
+    ),
+    Splitter(is_a("chonkie", "BaseChunker"), split_with, _overlap, length_of, calls),
+    Splitter(has("chunk"), split_with, length=length_of, calls=calls),
 )

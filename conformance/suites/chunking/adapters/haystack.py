@@ -4,26 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 from conformance.engine.errors import UsageError
-from conformance.suites.chunking.adapters import Calls
-from conformance.suites.recognising import Recogniser, is_a
+from conformance.suites.recognising import is_a
+from conformance.suites.splitter_calls import Splitter, haystack_calls
 
 # Where each of these units ends.
 _ENDS = {"line": "\n", "period": ".", "passage": "\n\n", "page": "\f"}
 
 
 def split_with(make: Any, text: str, size: int, overlap: int) -> object:
-    return [{"text": row["text"], "start": row["start"]} for row in calls(make(size, overlap))["run"]([text], [{}])]
+    from haystack import Document
 
-
-def calls(splitter: Any) -> Calls:
-    def run(texts: list[str], metadata: list[Any]) -> list[dict[str, Any]]:
-        from haystack import Document
-
-        documents = [Document(content=text, meta=each) for text, each in zip(texts, metadata, strict=True)]
-        parts = splitter.run(documents)["documents"]
-        return [{"text": at.content, "start": at.meta.get("split_idx_start"), "metadata": at.meta} for at in parts]
-
-    return {"run": run}
+    parts = make(size, overlap).run([Document(content=text)])["documents"]
+    return [{"text": part.content, "start": part.meta.get("split_idx_start")} for part in parts]
 
 
 def length_of(splitter: Any) -> Callable[[str], int] | None:
@@ -41,4 +33,4 @@ def _by_unit(splitter: Any) -> dict[str, object]:
     return {"size_unit": "spaced"} if splitter.split_by == "word" else {}
 
 
-RECOGNISERS = (Recogniser(is_a("haystack", "DocumentSplitter"), split_with, _by_unit, length_of),)
+RECOGNISERS = (Splitter(is_a("haystack", "DocumentSplitter"), split_with, _by_unit, length_of, haystack_calls),)

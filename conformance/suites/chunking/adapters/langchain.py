@@ -1,11 +1,11 @@
 """LangChain's `TextSplitter`."""
 
-import asyncio
+import re
 from collections.abc import Callable
 from typing import Any
 
-from conformance.suites.chunking.adapters import Calls
-from conformance.suites.recognising import Recogniser, has, is_a
+from conformance.suites.recognising import has, is_a
+from conformance.suites.splitter_calls import Call, Splitter, counts_characters
 
 
 def split_with(make: Any, text: str, size: int, overlap: int) -> object:
@@ -13,23 +13,24 @@ def split_with(make: Any, text: str, size: int, overlap: int) -> object:
     return [{"text": part.page_content, "start": part.metadata.get("start_index")} for part in parts]
 
 
-def calls(splitter: Any) -> Calls:
-    def documents(texts: list[str], metadata: list[Any]) -> list[Any]:
+def calls(splitter: Any, *sizes: int) -> dict[str, Call]:
+    def wrap(text: str, metadata: Any) -> object:
         from langchain_core.documents import Document
 
-        return [Document(page_content=text, metadata=each) for text, each in zip(texts, metadata, strict=True)]
+        return Document(page_content=text, metadata=metadata)
 
-    def rows(parts: Any) -> list[dict[str, Any]]:
-        return [
-            {"text": at.page_content, "start": at.metadata.get("start_index"), "metadata": at.metadata} for at in parts
-        ]
+    def read(part: Any) -> dict[str, Any]:
+        return {"text": part.page_content, "start": part.metadata.get("start_index"), "metadata": part.metadata}
+
+    def create(given: list[Any]) -> object:
+        return splitter.create_documents(*map(list, zip(*given, strict=True)))
 
     return {
-        "split_text": lambda texts, _: [{"text": chunk} for text in texts for chunk in splitter.split_text(text)],
-        "create_documents": lambda *given: rows(splitter.create_documents(*given)),
-        "split_documents": lambda *given: rows(splitter.split_documents(iter(documents(*given)))),
-        "transform_documents": lambda *given: rows(splitter.transform_documents(documents(*given))),
-        "atransform_documents": lambda *given: rows(asyncio.run(splitter.atransform_documents(documents(*given)))),
+        "split_text": Call(lambda texts: [chunk for text in texts for chunk in splitter.split_text(text)]),
+        "create_documents": Call(create, read, lambda *pair: pair),
+        "split_documents": Call(lambda given: splitter.split_documents(iter(given)), read, wrap),
+        "transform_documents": Call(lambda given: splitter.transform_documents(given), read, wrap),
+        "atransform_documents": Call(lambda given: splitter.atransform_documents(given), read, wrap),
     }
 
 
@@ -44,6 +45,8 @@ def length_of(splitter: Any) -> Callable[[str], int] | None:
 def _recursive(splitter: Any) -> dict[str, object]:
     """A subclass, or other separators, may end a chunk early on purpose."""
     plain = type(splitter).__name__ == "RecursiveCharacterTextSplitter"
+    # A separator that is not kept is counted by itself, which overstates its tokens.
+    plain = plain and (splitter._keep_separator or counts_characters(length_of(splitter)))
     greedy = {"packing": "greedy"} if plain and splitter._separators == ["\n\n", "\n", " ", ""] else {}
     return {**greedy, **_whitespace(splitter)}
 
@@ -55,12 +58,13 @@ def _whitespace(splitter: Any) -> dict[str, object]:
 
 def _at_separator(splitter: Any) -> dict[str, object]:
     """It splits at its separator only, and warns of a longer piece instead of cutting it."""
-    plain = splitter._separator and not splitter._is_separator_regex
-    return {"size": "soft", "separators": [splitter._separator] if plain else [], **_whitespace(splitter)}
+    mark = splitter._separator
+    blanks = [each for each in (" ", "\n", "\n\n") if splitter._is_separator_regex and re.fullmatch(mark, each)]
+    return {"size": "soft", "separators": blanks or [mark] * bool(mark), **_whitespace(splitter)}
 
 
 RECOGNISERS = (
-    Recogniser(is_a("langchain", "RecursiveCharacterTextSplitter"), split_with, _recursive, length_of),
-    Recogniser(is_a("langchain", "CharacterTextSplitter"), split_with, _at_separator, length_of),
-    Recogniser(has("create_documents"), split_with, length=length_of),
+    Splitter(is_a("langchain", "RecursiveCharacterTextSplitter"), split_with, _recursive, length_of, calls),
+    Splitter(is_a("langchain", "CharacterTextSplitter"), split_with, _at_separator, length_of, calls),
+    Splitter(has("create_documents"), split_with, length=length_of, calls=calls),
 )

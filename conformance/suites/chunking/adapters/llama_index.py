@@ -1,12 +1,11 @@
 """LlamaIndex's node parsers. Their room for metadata only makes chunks shorter, or a small size refused."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from conformance.suites.chunking.adapters import Calls, counts_characters
-from conformance.suites.recognising import Recogniser, has
+from conformance.suites.recognising import has
+from conformance.suites.splitter_calls import Call, Splitter, counts_characters, llama_index_calls
 
 
 def split_to_nodes(make: Any, text: str, size: int, overlap: int) -> list[Any]:
@@ -26,31 +25,13 @@ def split_to_texts(make: Any, text: str, size: int, overlap: int) -> object:
     return texts
 
 
-def calls(parser: Any) -> Calls:
-    def nodes(split: Any, texts: list[str], metadata: list[Any]) -> list[dict[str, Any]]:
-        from llama_index.core import Document
-
-        # Metadata that a model is shown would take room from the chunks.
-        documents = [
-            Document(text=text, metadata=each, excluded_embed_metadata_keys=[*each], excluded_llm_metadata_keys=[*each])
-            for text, each in zip(texts, metadata, strict=True)
-        ]
-        return [
-            {"text": node.text, "start": node.start_char_idx, "metadata": node.metadata} for node in split(documents)
-        ]
-
-    by_text: Calls = {"split_texts": lambda texts, _: [{"text": chunk} for chunk in parser.split_texts(texts)]}
-    by_node: Calls = {
-        "get_nodes_from_documents": lambda *given: nodes(parser.get_nodes_from_documents, *given),
-        "aget_nodes_from_documents": lambda *given: nodes(
-            lambda each: asyncio.run(parser.aget_nodes_from_documents(each)), *given
-        ),
-        "acall": lambda *given: nodes(lambda each: asyncio.run(parser.acall(each)), *given),
-    }
+def calls(parser: Any, *sizes: int) -> dict[str, Call]:
+    every = llama_index_calls(parser)
+    if not hasattr(parser, "backup_separators"):
+        return every
     # The nodes of a `TokenTextSplitter` keep room for the format of metadata, even if there is none.
-    if hasattr(parser, "backup_separators"):
-        return by_text if _splits_by_tokens(parser) else by_node
-    return by_text | by_node
+    by_text = {"split_texts": every.pop("split_texts")}
+    return every if counts_characters(length_of(parser)) else by_text
 
 
 def length_of(parser: Any) -> Callable[[str], int] | None:
@@ -63,6 +44,6 @@ def _splits_by_tokens(parser: Any) -> bool:
 
 
 RECOGNISERS = (
-    Recogniser(_splits_by_tokens, split_to_texts, length=length_of),
-    Recogniser(has("get_nodes_from_documents"), split_to_nodes, length=length_of),
+    Splitter(_splits_by_tokens, split_to_texts, length=length_of, calls=calls),
+    Splitter(has("get_nodes_from_documents"), split_to_nodes, length=length_of, calls=calls),
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 from conformance.engine.errors import UsageError
 from conformance.engine.excerpts import path_in_script
+from conformance.engine.options import Space
 from conformance.subjects.presets import Named, from_library
 from conformance.subjects.subject import Subject
 from conformance.suites.tokens import is_local, load_tokenizer, tokenizer_file, tokenizer_source
@@ -27,7 +28,7 @@ def with_tokenizer(
     factory: Callable[..., Any],
     *args: str,
     as_file: bool = False,
-    build: Callable[..., Subject] = from_library,
+    options: Space | None = None,
 ) -> Subject:
     """For `factory(tokenizer, *args)`. No library here counts special tokens, so the kit does not."""
     name = chosen_tokenizer(overrides)
@@ -37,9 +38,15 @@ def with_tokenizer(
         source = f"import huggingface_hub\n\ntokenizer = huggingface_hub.hf_hub_download({name!a}, 'tokenizer.json')\n"
         source = f"tokenizer = {path_in_script(tokenizer)!a}\n" if is_local(name) else source
     capabilities = {"size_unit": "token", "tokenizer": name, "special_tokens": False}
-    subject = build("chunking", capabilities, factory, Named("tokenizer", tokenizer, source), *args)
-    # The kit counts with the tokenizer itself, so that `--cap special_tokens=true` has its effect.
+    named = Named("tokenizer", tokenizer, source)
+    return _uncounted(from_library("chunking", capabilities, factory, named, *args, options=options))
+
+
+def _uncounted(subject: Subject) -> Subject:
+    """The kit counts with the tokenizer itself, so that `--cap special_tokens=true` has its effect."""
     part: Any = subject.parts["chunking"]
     rest = {key: member for key, member in vars(part).items() if key != "count_tokens"}
     source = subject.sources["chunking"] + "del count_tokens\n" * hasattr(part, "count_tokens")
-    return replace(subject, parts={"chunking": SimpleNamespace(**rest)}, sources={"chunking": source})
+    subject = replace(subject, parts={"chunking": SimpleNamespace(**rest)}, sources={"chunking": source})
+    configure = subject.configured
+    return replace(subject, configured=lambda options: _uncounted(configure(options))) if configure else subject

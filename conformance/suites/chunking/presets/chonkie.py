@@ -32,7 +32,7 @@ def chunkers(kind: str, options: dict[str, Any]) -> Callable[..., object]:
     return make
 
 
-def token_chunkers(file: str, kind: str) -> Callable[[int, int], object]:
+def token_chunkers(file: str, kind: str) -> Callable[..., object]:
     import tokie  # what Chonkie loads a tokenizer's name with
 
     return chunkers(kind, {"tokenizer": tokie.Tokenizer.from_json(file)})
@@ -41,9 +41,11 @@ def token_chunkers(file: str, kind: str) -> Callable[[int, int], object]:
 def build(variant: str, *, overrides: Mapping[str, object] = {}) -> Subject:
     kind = {"token": "TokenChunker", "fast": "FastChunker"}.get(variant.removesuffix("-hf"), "RecursiveChunker")
     if variant.endswith("-hf"):
-        return with_tokenizer(overrides, token_chunkers, kind, as_file=True)
+        return with_tokenizer(overrides, token_chunkers, kind, as_file=True, options=_OPTIONS.get(variant[:-3]))
     refuse_tokenizer(overrides, "chonkie:recursive-hf or chonkie:token-hf")
     if variant == "words":  # that tokenizer splits at spaces only
-        return from_library("chunking", {"size_unit": "spaced"}, chunkers, kind, {"tokenizer": "word"})
+        return from_library(
+            "chunking", {"size_unit": "spaced"}, chunkers, kind, {"tokenizer": "word"}, options=_OPTIONS["recursive"]
+        )
     fixed = {} if variant == "fast" else {"tokenizer": "character"}
     return from_library("chunking", {}, chunkers, kind, fixed, options=_OPTIONS.get(variant))

@@ -27,14 +27,15 @@ def parsers(kind: str, tokenizer: Any = list) -> Callable[..., object]:
     return lambda size, overlap, **more: parser(chunk_size=size, chunk_overlap=overlap, tokenizer=tokenizer, **more)
 
 
-def token_parsers(tokenizer: Any, kind: str) -> Callable[[int, int], object]:
+def token_parsers(tokenizer: Any, kind: str) -> Callable[..., object]:
     return parsers(kind, lambda text: tokenizer.encode(text, add_special_tokens=False).ids)
 
 
 def build(variant: str, *, overrides: Mapping[str, object] = {}) -> Subject:
+    options = _OPTIONS[variant.partition("-")[0]]
     if variant.endswith("-hf"):
-        return with_tokenizer(overrides, token_parsers, VARIANTS[variant])
+        return with_tokenizer(overrides, token_parsers, VARIANTS[variant], options=options)
     refuse_tokenizer(overrides, f"llama-index:{variant.partition('-')[0]}-hf")
     if variant == "token-tiktoken":  # its default tokenizer comes with the package
-        return from_library("chunking", {"tokenizer": "cl100k_base"}, parsers, VARIANTS[variant], None)
-    return from_library("chunking", {}, parsers, VARIANTS[variant], options=_OPTIONS[variant])
+        return from_library("chunking", {"tokenizer": "cl100k_base"}, parsers, VARIANTS[variant], None, options=options)
+    return from_library("chunking", {}, parsers, VARIANTS[variant], options=options)

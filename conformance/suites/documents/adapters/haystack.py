@@ -4,8 +4,8 @@ from typing import Any
 
 from conformance.engine.errors import UsageError
 from conformance.suites.documents.adapters import SIZE
-from conformance.suites.documents.calls import Call, Chunk, Splitter
 from conformance.suites.recognising import is_a
+from conformance.suites.splitter_calls import Splitter, haystack_calls
 
 
 def split_markdown(make: Any, text: str, format: str, size: int) -> object:
@@ -29,13 +29,6 @@ def _capabilities(splitter: Any) -> dict[str, object]:
     return {"heading_levels": len(levels), **size}
 
 
-def _document(text: str, metadata: dict[str, object]) -> object:
-    from haystack import Document
-
-    return Document(content=text, meta=metadata)
-
-
-_RUN = Call(_document, lambda made, given: made.run(given)["documents"], lambda _, part: Chunk(part.content, part.meta))
 RECOGNISERS = (
-    Splitter(is_a("haystack", "MarkdownHeaderSplitter"), split_markdown, _capabilities, other_calls={"run": _RUN}),
+    Splitter(is_a("haystack", "MarkdownHeaderSplitter"), split_markdown, _capabilities, calls=haystack_calls),
 )

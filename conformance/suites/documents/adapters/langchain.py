@@ -5,8 +5,8 @@ from io import StringIO
 from typing import Any
 
 from conformance.engine.errors import UsageError
-from conformance.suites.documents.calls import Call, Chunk, Splitter
 from conformance.suites.recognising import is_a
+from conformance.suites.splitter_calls import Call, Splitter
 
 
 def heading_keys(splitter: Any) -> dict[int, str]:
@@ -45,21 +45,24 @@ def _json(splitter: Any) -> dict[str, object]:
     return {"formats": ["json"], **lists}
 
 
-def _create_documents(splitter: Any, given: list[tuple[object, object]]) -> object:
-    values, metadatas = map(list, zip(*given, strict=True))
-    return splitter.create_documents(values, metadatas=metadatas, **_keywords(splitter))
+def html_calls(splitter: Any, size: int) -> dict[str, Call]:
+    def send(texts: list[str]) -> list[str]:
+        return [part.page_content for text in texts for part in splitter.split_text_from_file(StringIO(text))]
+
+    return {"split_text_from_file": Call(send)}
 
 
-_FROM_FILE = Call(
-    lambda text, _: text,
-    lambda made, given: [part for text in given for part in made.split_text_from_file(StringIO(text))],
-    lambda _, part: Chunk(part.page_content),
-)
-_CREATE = Call(
-    lambda text, metadata: (json.loads(text), metadata),
-    _create_documents,
-    lambda _, part: Chunk(part.page_content, part.metadata),
-)
+def json_calls(splitter: Any, size: int) -> dict[str, Call]:
+    def send(given: list[Any]) -> object:
+        values, metadatas = map(list, zip(*given, strict=True))
+        return splitter.create_documents(values, metadatas=metadatas, **_keywords(splitter))
+
+    def read(part: Any) -> dict[str, Any]:
+        return {"text": part.page_content, "metadata": part.metadata}
+
+    return {"create_documents": Call(send, read, lambda text, metadata: (json.loads(text), metadata))}
+
+
 RECOGNISERS = (
     Splitter(is_a("langchain", "MarkdownHeaderTextSplitter"), split_at_headings, _levels),
     Splitter(is_a("langchain", "ExperimentalMarkdownSyntaxTextSplitter"), split_at_headings, _levels),
@@ -67,7 +70,7 @@ RECOGNISERS = (
         is_a("langchain", "HTMLHeaderTextSplitter"),
         split_at_headings,
         lambda made: {"formats": ["html"], **_levels(made)},
-        other_calls={"split_text_from_file": _FROM_FILE},
+        calls=html_calls,
     ),
-    Splitter(is_a("langchain", "RecursiveJsonSplitter"), split_json, _json, other_calls={"create_documents": _CREATE}),
+    Splitter(is_a("langchain", "RecursiveJsonSplitter"), split_json, _json, calls=json_calls),
 )

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from conformance.engine.errors import UsageError
-from conformance.suites.documents.calls import Call, Chunk, Splitter
 from conformance.suites.recognising import is_a
+from conformance.suites.splitter_calls import Splitter, llama_index_calls
 
 
 def split_markdown(make: Any, text: str, format: str, size: int) -> object:
@@ -34,29 +34,12 @@ def _tokens(splitter: Any) -> Callable[[str], int] | None:
     return (lambda text: len(splitter._tokenizer(text))) if getattr(splitter, "count_mode", None) == "token" else None
 
 
-def _document(text: str, metadata: dict[str, object]) -> object:
-    from llama_index.core import Document
-
-    return Document(text=text, metadata=metadata)
-
-
-def _for_nodes(name: str) -> Call:
-    def read(parser: Any, node: Any) -> Chunk:
-        return Chunk(node.text, node.metadata if parser.include_metadata else None, node.start_char_idx)
-
-    return Call(_document, lambda parser, given: getattr(parser, name)(given), read)
-
-
-_CALLS = {
-    **{name: _for_nodes(name) for name in ("get_nodes_from_documents", "aget_nodes_from_documents", "acall")},
-    "split_texts": Call(lambda text, _: text, lambda made, given: made.split_texts(given), lambda _, text: Chunk(text)),
-}
 RECOGNISERS = (
     Splitter(
         is_a("llama_index", "MarkdownNodeParser"),
         split_markdown,
         lambda _: {"document_size": "none"},
-        other_calls=_CALLS,
+        calls=llama_index_calls,
     ),
-    Splitter(is_a("llama_index", "CodeSplitter"), split_code, _python, _tokens, other_calls=_CALLS),
+    Splitter(is_a("llama_index", "CodeSplitter"), split_code, _python, _tokens, calls=llama_index_calls),
 )

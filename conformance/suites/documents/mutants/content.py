@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Callable
+from copy import deepcopy
 from itertools import accumulate, count
 from types import SimpleNamespace
 
 from conformance.contracts.documents import Format, Passage
 from conformance.contracts.values import Json
 from conformance.reference.documents import split_document
-from conformance.suites.documents.calls import Call, Chunk, Library
 from conformance.suites.documents.mutants import Chunks, fault, with_paths, with_texts
 
 
@@ -75,31 +75,40 @@ class NumbersItsChunks:
         return with_texts(split_document(text, format, size), lambda chunk: f"[{next(self.numbers)}]\n{chunk}")
 
 
-def _in_batches(send: Callable[[int, list[tuple[str, dict[str, object]]]], list[Chunk]]) -> object:
-    """A library whose splitter is just its size."""
-    calls = {"split_documents": Call(lambda *pair: pair, send, lambda _, chunk: chunk)}
-    return SimpleNamespace(split_document=split_document, library=Library(lambda size: size, calls))
+def _in_batches(pairs: Callable[[list[str], list[Json]], Json], copy: Callable[[Json], Json] = deepcopy) -> object:
+    """A library whose call for several documents `pairs` each with its metadata, and gives each chunk a `copy`."""
+
+    def split_by(name: str, texts: list[str], metadata: list[Json], size: int) -> Json:
+        chunks = (
+            (each, own) for text, own in pairs(texts, metadata) for each in split_document(text, "markdown", size)
+        )
+        return {"chunks": [{"text": each.text, "metadata": copy(own)} for each, own in chunks], "changed": False}
+
+    return SimpleNamespace(split_document=split_document, calls=("split_documents",), split_by=split_by)
 
 
-@fault("metadata-after-an-empty-one", "calls-agree")
+@fault("stops-at-an-empty-one", "calls-agree")
+def stops_at_an_empty_one() -> object:
+    """Takes an empty document for the end of a batch."""
+    return _in_batches(lambda texts, metadata: zip(texts[: texts.index("")], metadata, strict=False))
+
+
+@fault("metadata-after-an-empty-one", "own-metadata")
 def metadata_after_an_empty_one() -> object:
     """Leaves out the empty documents of a batch, but not their metadata."""
-
-    def send(size: int, given: list[tuple[str, dict[str, object]]]) -> list[Chunk]:
-        pairs = zip([text for text, _ in given if text], [metadata for _, metadata in given], strict=False)
-        return [Chunk(each.text, dict(own)) for text, own in pairs for each in split_document(text, "markdown", size)]
-
-    return _in_batches(send)
+    return _in_batches(lambda texts, metadata: zip(filter(None, texts), metadata, strict=False))
 
 
-@fault("shares-metadata", "calls-agree")
+@fault("shares-metadata", "own-metadata")
 def shares_metadata() -> object:
     """Gives each chunk its document's own metadata, and no copy."""
-    return _in_batches(
-        lambda size, given: [
-            Chunk(each.text, own) for text, own in given for each in split_document(text, "markdown", size)
-        ]
-    )
+    return _in_batches(zip, lambda own: own)
+
+
+@fault("copies-metadata-shallowly", "nested-metadata")
+def copies_metadata_shallowly() -> object:
+    """Gives each chunk a new dict that holds its document's very lists."""
+    return _in_batches(zip, dict)
 
 
 @fault("option-drops-titles", "no-loss")

@@ -1,20 +1,23 @@
-"""Docling's `HybridChunker`, after its Markdown reader. Each character is a token, so that nothing is downloaded."""
+"""Docling's `HybridChunker`. Each character is a token, so that nothing is downloaded."""
 
 import warnings
 from collections.abc import Callable
-from io import BytesIO
 
-from conformance.subjects.presets import from_factory
+from conformance.engine.options import Space
+from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 
 PACKAGES = ("docling-core", "docling-slim", "beautifulsoup4", "marko", "semchunk", "transformers", "tree-sitter")
 VARIANTS = ("hybrid",)
+_OPTIONS: Space = {
+    "merge_peers": [True, False],
+    "always_emit_headings": [False, True],
+    "repeat_table_header": [True, False],
+    "omit_header_on_overflow": [False, True],
+}
 
 
-def make_split() -> Callable[[str, str, int], object]:
-    from docling.backend.md_backend import MarkdownDocumentBackend
-    from docling.datamodel.base_models import InputFormat
-    from docling.datamodel.document import InputDocument
+def chunkers() -> Callable[..., object]:
     from docling_core.transforms.chunker.hybrid_chunker import HybridChunker
     from docling_core.transforms.chunker.tokenizer.base import BaseTokenizer
 
@@ -32,19 +35,8 @@ def make_split() -> Callable[[str, str, int], object]:
         def get_tokenizer(self) -> object:
             return len
 
-    def split_document(text: str, format: str, size: int) -> object:
-        stream = BytesIO(text.encode())
-        source = InputDocument(stream, InputFormat.MD, MarkdownDocumentBackend, filename="document.md")
-        document = MarkdownDocumentBackend(source, stream).convert()
-        chunker = HybridChunker(tokenizer=Characters(size=size))
-        # The limit is on the text with its headings, which is what it advises to embed.
-        return [
-            {"text": chunker.contextualize(chunk), "headings": chunk.meta.headings or []}
-            for chunk in chunker.chunk(document)
-        ]
-
-    return split_document
+    return lambda size, **options: HybridChunker(tokenizer=Characters(size=size), **options)
 
 
 def build(variant: str) -> Subject:
-    return from_factory("documents", {"document_size": "hard"}, make_split)
+    return from_library("documents", {}, chunkers, options=_OPTIONS)
