@@ -4,11 +4,13 @@ import ast
 import inspect
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 
+@cache  # a preset is built again for each set of options
 def excerpt(*definitions: Any, beside: str = "") -> str:
     """The source of these functions and classes, with the imports and definitions that they use, the kit's too.
 

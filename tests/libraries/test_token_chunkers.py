@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from conformance.engine.errors import UsageError
-from conformance.engine.search import Search, search
+from conformance.engine.search import Search, cases, search
 from conformance.runner.baseline import read_baseline
 from conformance.subjects import LoadedSubject
 from conformance.suites.chunking import SUITE
@@ -67,21 +67,23 @@ def test_each_preset_keeps_to_its_baseline_and_its_snippets_reproduce(root, need
     subject = LoadedSubject(name, {"tokenizer": "bert-base-uncased"} if bert else {})
     tester = subject.tester("chunking")
     known = read_baseline(root / "baselines/libraries" / f"{name.replace(':', '-')}{'-bert' * bert}.json")
-    cases = list(SUITE.fixed(tester.caps, None).values())
+    tried = list(SUITE.fixed(tester.caps, None).values())
     order = Search("chunking", 1, 20, 10, frozenset(), frozenset())
-    search(SUITE.strategy(tester.caps), order, lambda case, _: cases.append(case))
-    assert {fault for case in cases for fault in faults(tester, case)} <= {entry.fault for entry, _ in known}
+    search(cases(tester), order, lambda case, _: tried.append(case))
+    assert {fault for case in tried for fault in faults(tester, case)} <= {entry.fault for entry, _ in known}
     for entry, case in known:
         # A hang fills memory while it lasts, so it gets only the default timeout.
         assert entry.fault in faults(tester, case, 10 if entry.kind == "hang" else 60)
-    if source := subject.identity.sources.get("chunking"):
-        assert "conformance" not in source
-        exec(source, script := {})
-        for entry, case in known:
-            if entry.kind == "hang":
-                continue  # its script would hang as well
+    scripts = {}
+    for entry, case in known:
+        varied = tester.with_options(case.options)
+        # A hang's script would hang as well, and one of several documents is recorded by a worker.
+        if varied.source and entry.kind != "hang" and not case.beside:
+            assert "conformance" not in varied.source
+            if varied.source not in scripts:
+                exec(varied.source, scripts.setdefault(varied.source, {}))
             with pytest.raises(RecursionError if entry.kind == "raises-RecursionError" else AssertionError):
-                exec(SUITE.script(case, entry.check, tester.caps), script)
+                exec(SUITE.script(case, entry.check, varied.caps), scripts[varied.source])
 
 
 @pytest.mark.parametrize("name", [name for name, bert in PRESETS if not bert and name != "langchain-js"])
