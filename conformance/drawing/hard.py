@@ -69,6 +69,7 @@ FIELDS: Mapping[str, Mapping[str, str]] = {
     "ingestion.id": _NOT_EMPTY,
     "ingestion.text": {},
     "ingestion.metadata": {"long": "a splitter that counts metadata may refuse more than fits in a chunk"},
+    "trimming.text": {},
     "vectors.id": _NOT_EMPTY,
     "vectors.text": {},
     "vectors.key": _NOT_EMPTY,

@@ -280,7 +280,8 @@ class Campaign:
         failure, seen = shown.judgement.failure(fault), shown.judgement
         assert failure
         options = [option_words(*option) for option in options_of(shown.case).items()]
-        lines = tuple(self.tester.suite.show(replace(shown.case, options={}) if options else shown.case))
+        case = replace(shown.case, options={}) if options else shown.case
+        lines = tuple(self.tester.suite.show_failure(case, seen.observed))
         lines = (f"with {', '.join(options)}", *lines) if options else lines
         return Finding(
             failure.kind, failure.message, codec.encode(shown.case), lines, seen.observed, origin, seen.output

@@ -174,6 +174,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
         """The input as lines for a person."""
         return [show_fields(case)]
 
+    def show_failure(self, case: Case, observed: JsonObject | None) -> list[str]:
+        """The same for a failure, where it is clearer with what `observe` gave. A crash gave nothing."""
+        return self.show(case)
+
     @property
     def takes_options(self) -> bool:
         return "options" in self.case_type.__struct_fields__

@@ -10,7 +10,7 @@ from conformance.subjects import resolve
 from conformance.subjects.python import adapt
 
 
-def trim(messages, max_tokens, keep_system):
+def shorten(messages, max_tokens, keep_system):
     return messages
 
 
@@ -35,14 +35,14 @@ def test_names_decide(target, suite):
 
 @pytest.mark.parametrize("suite", ["chunking", "documents"])
 def test_a_named_suite_decides(suite):
-    assert served(trim, suite) == served(trim, suite, "digest") == [suite]
+    assert served(shorten, suite) == served(shorten, suite, "digest") == [suite]
 
 
 @pytest.mark.parametrize(
     ("target", "suites", "words"),
     [
-        (trim, (), r"name the suite.*chunking for split\(text, size, overlap\).*documents for split_document"),
-        (trim, ("chunking", "documents"), "name one suite: chunking or documents"),
+        (shorten, (), r"name the suite.*chunking for split\(text, size, overlap\).*documents for split_document"),
+        (shorten, ("chunking", "documents"), "name one suite: chunking or documents"),
         (lambda rows: "", (), r"digest for digest\(files\)"),
         (SimpleNamespace(open=zipfile.ZipFile.open), (), "conformance run retrieval"),
         (SimpleNamespace(open=lambda: None), ("retrieval",), r"arguments of open\(root, options, embed\)"),

@@ -12,7 +12,7 @@ from conformance.suites.messages import Speaker, read_message
 @settings(max_examples=50, database=None, deadline=None)
 @given(st.data())
 def test_a_drawn_message_reads_back_equal(data):
-    speaker = Speaker(data.draw, "chunking.text")
+    speaker = Speaker(data.draw, "trimming.text")
     calling = speaker.calling()
     for said in (speaker.says("user"), calling, *map(speaker.result, calling.calls)):
         assert read_message(said.plain(), "read") == said

@@ -1,0 +1,33 @@
+"""LangChain's `trim_messages`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from conformance.engine.options import Space
+from conformance.subjects.presets import from_library
+from conformance.subjects.subject import Subject
+
+PACKAGES = ("langchain-core",)
+OLDEST = {"langchain-core": "1.9.7"}
+VARIANTS = {"trim-last": "last", "trim-first": "first"}
+_BOTH: Space = {
+    "allow_partial": [False, True],
+    "end_on": [None, "human", ["human", "tool"]],
+    "token_counter": ["approximate", "messages"],
+}
+_LAST: Space = {"include_system": [False, True], "start_on": [None, "human", ["human", "ai"]]}
+
+
+def trimmers(strategy: str) -> Callable[..., object]:
+    from langchain_core.messages import utils
+
+    def make(budget: int, token_counter: str = "approximate", **options: Any) -> object:
+        counter = len if token_counter == "messages" else utils.count_tokens_approximately
+        return utils.trim_messages(max_tokens=budget, strategy=strategy, token_counter=counter, **options)
+
+    return make
+
+
+def build(variant: str) -> Subject:
+    options = {**_LAST, **_BOTH} if variant == "trim-last" else _BOTH
+    return from_library("trimming", {}, trimmers, VARIANTS[variant], options=options)
