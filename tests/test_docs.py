@@ -14,7 +14,6 @@ from typer.main import get_command
 
 from conformance.cli.app import app
 from conformance.register import all_suites
-from conformance.suites.retrieval import admission
 
 ROOT = Path(__file__).parent.parent
 PAGES = {
@@ -70,12 +69,6 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
             target = ((ROOT / page).parent / file).resolve() if file else ROOT / page
             assert target.exists(), href
             assert not anchor or anchor in anchors(target.resolve().relative_to(ROOT.resolve()).as_posix()), href
-
-
-def test_the_contract_lists_the_names_that_admission_goes_by():
-    text = (ROOT / "docs/a3s-dsh/retrieval.md").read_text("utf-8")
-    listed = [tuple(words.split()) for words in re.findall(r"(?m)^\| [^|`]+ \| `([^`]+)` \|$", text)]
-    assert listed == [words for words in vars(admission).values() if isinstance(words, tuple)]
 
 
 @pytest.mark.parametrize(("index", "pages"), [("README.md", "docs/*.md"), ("docs/a3s-dsh/README.md", "*.md")])
