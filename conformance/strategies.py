@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from hypothesis import strategies as st
 
+from conformance.contracts.messages import Message
+from conformance.contracts.trimming import TrimmingCaps
 from conformance.contracts.values import JsonObject
 from conformance.drawing import identities
 from conformance.drawing.hard import CLASSES as HARD_VALUES
@@ -14,8 +16,19 @@ from conformance.suites.chunking import texts as chunking
 from conformance.suites.digest import strategies as digest
 from conformance.suites.learning import prompts as wording
 from conformance.suites.learning import strategies as learning
+from conformance.suites.trimming import strategies as trimming
 
-__all__ = ["HARD_VALUES", "Author", "corpora", "near_misses", "override_variants", "prompts", "scopes", "texts"]
+__all__ = [
+    "HARD_VALUES",
+    "Author",
+    "conversations",
+    "corpora",
+    "near_misses",
+    "override_variants",
+    "prompts",
+    "scopes",
+    "texts",
+]
 
 
 def texts(size: int = 32, overlap: int = 0) -> st.SearchStrategy[str]:
@@ -26,6 +39,12 @@ def texts(size: int = 32, overlap: int = 0) -> st.SearchStrategy[str]:
     if not 0 <= overlap < size:
         raise UsageError(f"texts(size={size}, overlap={overlap}): the overlap must be at least 0, and below the size")
     return chunking.texts(size, overlap)
+
+
+def conversations(*, blocks: bool = True) -> st.SearchStrategy[list[Message]]:
+    """Messages in the OpenAI chat format, with tool calls. Without `blocks`, content is text and none has a name."""
+    drawn = trimming.conversations(TrimmingCaps(content="any" if blocks else "text"))
+    return drawn.map(lambda messages: [message.plain() for message in messages])
 
 
 def corpora() -> st.SearchStrategy[dict[str, bytes]]:

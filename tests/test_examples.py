@@ -55,6 +55,13 @@ def test_the_vector_store_in_node_passes(kit, node):
     assert {"vectors.top-k", "vectors.filters", "vectors.agreement"} <= ran.having("PASS")
 
 
+def test_the_trimmer_in_node_passes_by_its_own_count(kit, node):
+    ran = kit.quick("--strict", "--subject", command(node[0], node[1].with_name("trimming.mjs")))
+    assert ran.status == 0, ran.out + ran.err
+    assert {"trimming.budget", "trimming.tool-pairs", "trimming.fill"} <= ran.having("PASS")
+    assert ran.report["suites"][0]["fixed"]["exact-fit"]["observed"]["unit"] == "token"
+
+
 def test_the_learning_core_needs_no_adapter(kit, node):
     ran = kit.quick("--strict", "--subject", f"dsh-core:{node[1].with_name('learning-core.mjs')}")
     assert ran.status == 0, ran.out + ran.err

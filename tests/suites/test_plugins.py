@@ -11,11 +11,9 @@ from conformance.engine.errors import UsageError
 from conformance.register import capabilities, get_suite
 from conformance.runner.loading import load_settings
 
-KEEPS_THE_TAIL = """
-    def truncate(messages, budget):
-        while sum(len(message["text"]) for message in messages) > budget:
-            messages = messages[1:]
-        return messages
+BY_ID = """
+    def fuse(rankings, limit):
+        return sorted({id for ids in rankings for id in ids})[:limit]
 """
 
 
@@ -35,20 +33,20 @@ def on_path(kit, folder):
 @pytest.mark.integration
 def test_the_example_suite_takes_every_road(kit, installed):
     on_path(kit, installed)
-    direct = kit("run", "truncation", "--strict")
-    served = kit.quick("truncation", "--strict", "--subject", "cmd:conformance serve")
+    direct = kit("run", "fusion", "--strict")
+    served = kit.quick("fusion", "--strict", "--subject", "cmd:conformance serve")
     assert (direct.status, served.status) == (0, 0)
-    assert direct.having("PASS") == served.having("PASS") >= {"truncation.keeps", "truncation.tool-pairs"}
-    assert "4 of 4 mutants caught" in kit("mutants", "-k", "truncation", "--seed", "1").out
+    assert direct.having("PASS") == served.having("PASS") >= {"fusion.length", "fusion.unanimous"}
+    assert "3 of 3 mutants caught" in kit("mutants", "-k", "fusion", "--seed", "1").out
 
-    kit.write("test_it.py", "from conformance.pytest_plugin import checks\ntest_it = checks(suites='truncation')")
+    kit.write("test_it.py", "from conformance.pytest_plugin import checks\ntest_it = checks(suites='fusion')")
     done = subprocess.run([sys.executable, "-m", "pytest"], cwd=kit.path, env=kit.env, capture_output=True, text=True)
-    assert (done.returncode, "6 passed" in done.stdout) == (0, True), done.stdout
+    assert (done.returncode, "5 passed" in done.stdout) == (0, True), done.stdout
 
-    kit.write("mine.py", KEEPS_THE_TAIL)
-    faulty = kit.quick("--subject", "py:mine.py:truncate")
-    assert (faulty.status, faulty.having("FAIL")) == (1, {"truncation.keeps", "truncation.tool-pairs"})
-    assert len(faulty.case("truncation.keeps")["turns"]) <= 1
+    kit.write("mine.py", BY_ID)
+    faulty = kit.quick("--subject", "py:mine.py:fuse")
+    assert (faulty.status, faulty.having("FAIL")) == (1, {"fusion.unanimous"})
+    assert [len(ids) for ids in faulty.case("fusion.unanimous")["lists"]] == [2]
 
 
 @pytest.mark.integration
