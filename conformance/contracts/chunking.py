@@ -25,7 +25,7 @@ class Chunk(Value):
 
 
 class Chunker(Protocol):
-    @Wire(kind=list[str | tuple[int, int] | Chunk], caller="conformance.suites.chunking.running:split_chunks")
+    @Wire(kind=list[str | tuple[int, int] | Chunk], caller="conformance.suites.chunking.reading:split_chunks")
     def split(self, text: str, size: int, overlap: int) -> Iterable[object]:
         """Each item is a string, a `(start, end)` pair, or a mapping or object with `text` and perhaps `start`."""
 
@@ -33,6 +33,11 @@ class Chunker(Protocol):
     @Wire("count_tokens")
     def count_tokens(self, text: str) -> int:
         """For sizes in tokens: how many this text has, as the embedding model would meet it."""
+
+    @optional
+    @Wire(caller="conformance.suites.chunking.cleaning:cleaned")
+    def clean(self, text: str) -> str:
+        """What is done to a text before it is cut, by `split` itself or by its caller. Chunks are pieces of this."""
 
 
 class ChunkerCaps(Capabilities):
@@ -57,6 +62,8 @@ class ChunkerCaps(Capabilities):
     pieces: Literal["any", "word", "sentence", "line", "paragraph"] = "any"
     # Which sound options it takes.
     options: Literal["all", "some"] = "all"
+    # `lossy`: its `clean` may drop most of a plain text. `none`: what has that name is no cleaning step.
+    cleaning: Literal["usual", "lossy", "none"] = "usual"
 
     def __post_init__(self) -> None:
         if self.overlap == "exact" and self.overlap_unit == "token":

@@ -207,6 +207,14 @@ class Piece(Value):
     end: int | None = None
 
 
+class Cleaning(Value):
+    """What a subject's `clean` left of a text."""
+
+    text: str
+    # The subject cleans as it splits. Otherwise its caller does.
+    by_split: bool = False
+
+
 class TextSuite(Suite[Case, Trace, Caps]):
     """A suite whose case is a text with options, and so can be made of a user's file."""
 
@@ -221,6 +229,14 @@ class TextSuite(Suite[Case, Trace, Caps]):
     def pieces(self, subject: Any, case: Case, caps: Caps) -> list[Piece]:
         """One call and no checks, for the snapshot of a file."""
         raise Unavailable(f"the {self.name} suite has no snapshots of files")
+
+    def as_deployed(self, subject: Any, case: Case, caps: Caps) -> tuple[list[Piece], Cleaning | None]:
+        """The pieces after the subject's cleaning step, if it has one."""
+        return self.pieces(subject, case, caps), None
+
+    def default_window(self, subject: Any) -> tuple[int, int] | None:
+        """The size and overlap that the subject uses when it is given none."""
+        return None
 
     def parts(self, case: Case) -> Iterable[Case]:
         """Parts of a large case, each √2 of the one before. Their times tell a slow subject from one that hangs."""

@@ -13,10 +13,13 @@ from conformance.engine.display import show
 from conformance.engine.errors import UsageError
 from conformance.engine.files import place_of, read_json, read_text, short_hash, write_text
 from conformance.engine.paths import check_path
+from conformance.reports.changes import of_reports
 
 _SHOWN_CHANGES = 8
 # It tells a snapshot that was deleted from one of a case that is new. Syrupy would take a JSON file for a snapshot.
 _INDEX = "cases.txt"
+# The libraries with which they were written. It only explains a difference, and never is one.
+_VERSIONS = "versions.txt"
 
 
 def subject_folder(subject: str) -> str:
@@ -62,6 +65,17 @@ class Snapshots:
         if not (known := self.remembered).issuperset(names):
             write_text(self.folder / _INDEX, "".join(f"{name}\n" for name in sorted(known.union(names))))
 
+    @property
+    def versions(self) -> dict[str, str]:
+        lines = read_text(file).splitlines() if (file := self.folder / _VERSIONS).is_file() else []
+        return {
+            name.strip(): version.strip() for name, _, version in (line.partition("==") for line in lines) if version
+        }
+
+    def note_versions(self, versions: Mapping[str, str]) -> None:
+        if self.exist and versions != self.versions:
+            write_text(self.folder / _VERSIONS, "".join(f"{name}=={versions[name]}\n" for name in sorted(versions)))
+
     def path(self, name: str) -> Path:
         try:
             check_path(file := f"{name}.json")
@@ -72,10 +86,11 @@ class Snapshots:
         return self.folder / file
 
     def changes(self, name: str, report: Json) -> list[str]:
-        """The fields in which a report differs from its snapshot."""
+        """How a report differs from its snapshot: in words where there are some, and then by field."""
         if not self.path(name).is_file():
             return ["it has no snapshot, though the other fixed cases have"]
-        return differences(stored := _read(self.path(name)), _in_terms_of(stored, report))
+        fields = differences(stored := _read(self.path(name)), _in_terms_of(stored, report))
+        return [*of_reports(stored, report), *fields] if fields else []
 
     def update(self, reports: Mapping[str, Json]) -> list[Path]:
         """Write those that changed, as Syrupy would. No other file in the folder is touched."""

@@ -10,7 +10,8 @@ from conformance.engine.errors import UsageError
 from conformance.engine.machine_paths import relative
 from conformance.engine.results import CorpusResult
 from conformance.engine.suite import REFUSED, TextSuite
-from conformance.engine.supervisor import Supervisor
+from conformance.engine.supervisor import LOAD_SECONDS, Supervisor
+from conformance.register import get_suite
 from conformance.runner.session import Session, SuiteRun, Task
 
 _JUDGED, _REFUSED, _NOT_REACHED, _UNJUDGED = "judged", "refused by the subject", "not reached", "could not be judged"
@@ -20,7 +21,10 @@ class CorpusRun:
     def __init__(self, session: Session, run: SuiteRun, root: Path, files: Mapping[Path, str | None]) -> None:
         assert isinstance(run.campaign.tester.suite, TextSuite)
         self.suite = run.campaign.tester.suite
-        self.run, self.root, self.windows = run, root, session.settings.windows
+        self.run, self.root = run, root
+        # The subject's own size and overlap.
+        self.defaults = _ask_defaults(session, run)
+        self.windows = session.settings.windows or ((self.defaults,) if self.defaults else ())
         self.fates = {path: _NOT_REACHED for path, reason in files.items() if not reason}
         # Those that are never opened, with the reason.
         self.barred = {path: reason for path, reason in files.items() if reason}
@@ -69,6 +73,23 @@ class CorpusRun:
                 self.fates[path] = _UNJUDGED
             else:
                 self.fates[path] = _REFUSED if any(REFUSED in each.situations for each in judgements) else _JUDGED
+
+
+def _ask_defaults(session: Session, run: SuiteRun) -> tuple[int, int] | None:
+    if not session.identity.users_code:
+        return None
+    ask = session.supervisors[0].call_in_worker
+    window: tuple[int, int] | None = ask(
+        run.campaign.tester, _defaults, (run.name,), LOAD_SECONDS, prepare=False
+    ).result
+    return window
+
+
+def _defaults(subject: object, name: str) -> tuple[int, int] | None:
+    """It runs in the worker."""
+    suite = get_suite(name)
+    assert isinstance(suite, TextSuite)
+    return suite.default_window(subject)
 
 
 def corpus_runs(session: Session, runs: list[SuiteRun]) -> list[CorpusRun]:

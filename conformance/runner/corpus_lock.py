@@ -5,7 +5,7 @@ import itertools
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,20 @@ from conformance.engine.calling import Raised
 from conformance.engine.corpus import LeftOut, corpus_text
 from conformance.engine.files import write_text
 from conformance.engine.results import CheckResult, Finding, Verdict
-from conformance.engine.suite import TextSuite
+from conformance.engine.suite import Cleaning, TextSuite
 from conformance.engine.supervisor import Supervisor
 from conformance.register import get_suite
-from conformance.reports.cuts import FAILED, CorpusSnapshot, FileCuts, cuts_of, described, snapshot_text
+from conformance.reports.cuts import (
+    FAILED,
+    Cleaned,
+    CorpusSnapshot,
+    Deployment,
+    FileCuts,
+    changed_defaults,
+    cuts_of,
+    described,
+    snapshot_text,
+)
 from conformance.reports.snapshots import Snapshots, suite_folder
 from conformance.runner.corpus import CorpusRun
 from conformance.runner.locking import Lock
@@ -37,13 +47,19 @@ class CorpusLock:
         self.tester, name = self.run.campaign.tester, f"{self.run.name}-corpus"
         # As seen from the snapshots, the corpus is in the same place in every checkout.
         place = Path(os.path.relpath(corpus.root.resolve(), Path(session.settings.snapshots).resolve())).as_posix()
-        folder = suite_folder(name, codec.encode(self.tester.caps), [place, corpus.windows])
+        folder = suite_folder(name, codec.encode(self.tester.caps), [place, session.settings.windows])
         self.lock = Lock(session, name, Key(folder))
         self.path = self.lock.own.path("files")
         self.files: dict[str, FileCuts] = {}
         self.unavailable: str | None = None
+        self._read = cache(lambda snapshots: codec.read(snapshots.path("files"), CorpusSnapshot))
+        # None while the files are cut as they were for a snapshot that holds no deployment.
+        self.deployment: Deployment | None = Deployment(corpus.defaults)
 
     def tasks(self, *, update: bool = False) -> Iterator[Task]:
+        candidates = () if update else self.lock.candidates
+        if candidates and not any(self._read(each).deployment for each in candidates):
+            self.deployment = None
         paths = iter(self.corpus.fates if update or self.lock.candidates else ())
         while batch := list(itertools.islice(paths, _BATCH)):
             yield partial(self._cut, batch, judge_failures=update)
@@ -53,11 +69,12 @@ class CorpusLock:
             cause = self.unavailable or "the subject chunked no file"
             self.run.unproven += [f"the corpus was not locked, since {cause}"] * bool(self.files or self.unavailable)
             return []
-        text = snapshot_text(self.files)
-        if self.lock.own.holds(self.path, text):
-            return []
-        write_text(self.path, text)
-        return [self.path]
+        text = snapshot_text(self.files, self.deployment)
+        written = [] if self.lock.own.holds(self.path, text) else [self.path]
+        for path in written:
+            write_text(path, text)
+        self.lock.note_versions(self.tester)
+        return written
 
     def compare(self, *, without: Verdict = "NOT_CLAIMED") -> None:
         """It joins the verdict on the fixed cases' snapshots."""
@@ -80,7 +97,11 @@ class CorpusLock:
     def _compared(self, snapshots: Snapshots) -> tuple[CheckResult, list[str]]:
         """With a note on the files that could not be compared."""
         check, path, update = self.tester.suite.snapshot, snapshots.path("files"), self.lock.command
-        stored, notes = codec.read(path, CorpusSnapshot).files, []
+        stored, notes = (locked := self._read(snapshots)).files, []
+        if not self.deployment and self.corpus.defaults:
+            notes.append(
+                f"{path} does not hold the subject's defaults, and is compared at its own sizes; to lock them: {update}"
+            )
         shared = stored.keys() & self.files.keys()
         pairs = {
             name: (stored[name], self.files[name]) for name in shared if stored[name].digest == self.files[name].digest
@@ -90,24 +111,28 @@ class CorpusLock:
         if whole and (listed := [f"{len(names):,} {word} ({_some(names)})" for word, names in others.items() if names]):
             notes.append(f"files that are not compared: {', '.join(listed)}; to lock them as they are: {update}")
         result = partial(CheckResult, check.id, check.level, rule=check.rule, examples=len(pairs))
-        if any(was != now for was, now in pairs.values()):
-            lines, drawing = described(pairs)
+        causes = changed_defaults(locked.deployment, self.deployment)
+        if causes or any(was != now for was, now in pairs.values()):
+            lines, drawing = described(pairs, causes)
             words = "\n".join([*lines, self.lock.way_out(snapshots)])
             finding = Finding("corpus", words, None, (str(path),), drawing)
-            return result("FAIL", message=lines[0], findings=(finding,)), notes
+            return result(
+                "FAIL", message="; ".join([lines[0], *self.lock.upgrades(snapshots)]), findings=(finding,)
+            ), notes
         if self.unavailable or not pairs:
             message = self.unavailable or f"no file is as it was locked; to lock them: {update}"
             return result("UNPROVEN", message=message), notes
         return result("PASS"), notes
 
     def _cut(self, paths: Sequence[Path], supervisor: Supervisor, *, judge_failures: bool) -> None:
-        campaign, windows = self.run.campaign, self.corpus.windows
+        campaign = self.run.campaign
+        windows = self.corpus.windows if self.deployment else self.session.settings.windows
         if campaign.exhausted:
             self.unavailable = "the subject hung or died too often"
             return
         limit = campaign.limits.timeout * max(1, len(windows)) * (1 + sum(map(_size, paths)) / 100_000)
         # The worker may run in another folder.
-        args = self.run.name, self.tester.caps, windows, [path.absolute() for path in paths]
+        args = self.run.name, self.tester.caps, windows, bool(self.deployment), [path.absolute() for path in paths]
         campaign.pace.warm(supervisor)
         answer = supervisor.call_in_worker(self.tester, _cut_files, args, limit, prepare=True)
         if answer.failures and len(paths) > 1:
@@ -132,22 +157,28 @@ class CorpusLock:
 
 
 def _cut_files(
-    subject: Any, name: str, caps: Capabilities, windows: Windows, paths: Sequence[Path]
+    subject: Any, name: str, caps: Capabilities, windows: Windows, deployed: bool, paths: Sequence[Path]
 ) -> list[FileCuts | str]:
     """It runs in the worker. A string says why that file is left out."""
     suite = get_suite(name)
     assert isinstance(suite, TextSuite)
 
-    def cuts(case: Any) -> str:
+    def cuts(case: Any) -> tuple[str, Cleaning | None]:
         try:
-            return cuts_of(suite.pieces(subject, case, caps))
+            pieces, cleaning = (
+                suite.as_deployed(subject, case, caps) if deployed else (suite.pieces(subject, case, caps), None)
+            )
         except Raised as error:
-            return f"{FAILED}raises-{error.name}"
+            return f"{FAILED}raises-{error.name}", None
+        return cuts_of(pieces), cleaning
 
     def cut(path: Path) -> FileCuts | str:
         try:
             text = corpus_text(path)
-            return FileCuts(_digest(text), tuple(map(cuts, suite.from_file(path.name, text, caps, windows))))
+            made = list(map(cuts, suite.from_file(path.name, text, caps, windows)))
+            first = next((cleaning for _, cleaning in made if cleaning), None)
+            cleaned = first and Cleaned(len(text), len(text) - len(first.text), first.by_split)
+            return FileCuts(_digest(text), tuple(each for each, _ in made), cleaned)
         except LeftOut as reason:
             return str(reason)
 

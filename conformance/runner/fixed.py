@@ -42,7 +42,9 @@ class FixedRun:
         if tally.refusal and tally.count(situation=REFUSED) == tally.count():
             self.run.unproven.append("no snapshot was written, since the subject refused every fixed case")
             return []
-        return self.lock.update(self.run.fixed)
+        written = self.lock.update(self.run.fixed)
+        self.lock.note_versions(self.tester)
+        return written
 
     def compare(self, *, without: Verdict = "NOT_CLAIMED") -> None:
         """Decide the snapshot check. `without` is its verdict if there are no snapshots yet."""

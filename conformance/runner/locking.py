@@ -8,10 +8,13 @@ from conformance.contracts.wire import required_methods
 from conformance.engine.check import AnyCheck
 from conformance.engine.display import plural
 from conformance.engine.files import shipped
+from conformance.engine.judge import Tester
 from conformance.engine.results import CheckResult, Finding, Verdict
 from conformance.engine.suite import snapshot_check
 from conformance.register import all_suites, broken_suites
+from conformance.reports.changes import of_versions
 from conformance.reports.snapshots import Snapshots, subject_folder
+from conformance.runner import libraries
 from conformance.runner.saving import command
 from conformance.runner.session import Session
 from conformance.runner.settings import Settings
@@ -42,6 +45,12 @@ class Lock:
         self.own.remember(reports.keys() - self.key.cases)
         return written
 
+    def note_versions(self, tester: Tester) -> None:
+        self.own.note_versions(libraries.in_use(self.session, tester, self.own.versions))
+
+    def upgrades(self, snapshots: Snapshots) -> list[str]:
+        return of_versions(was := snapshots.versions, libraries.installed(self.session, was))
+
     def result(
         self, check: AnyCheck, reports: Mapping[str, Json], without: Verdict, unjudged: Mapping[str, str] | None = None
     ) -> CheckResult:
@@ -66,12 +75,13 @@ class Lock:
         doubts += ["no fixed case that has a snapshot was judged"] * (not compared)
         verdict: Verdict = "FAIL" if findings else "UNPROVEN" if doubts else "PASS"
         message = f"{findings[0].kind}: {findings[0].message.splitlines()[0]}" if findings else "".join(doubts[:1])
+        message = "; ".join([message, *self.upgrades(snapshots)]) if findings else message
         return CheckResult(check.id, check.level, verdict, check.rule, compared, message=message, findings=findings)
 
     def way_out(self, snapshots: Snapshots) -> str:
         """The end of a message about a difference."""
         other = f"{snapshots.folder} was locked for other capabilities or inputs\n" * self._is_other(snapshots)
-        return f"{other}if this is intended: {self.command}"
+        return "".join(f"{line}\n" for line in self.upgrades(snapshots)) + f"{other}if this is intended: {self.command}"
 
     def absent(self, check: AnyCheck, without: Verdict) -> CheckResult:
         siblings = _stored(self.folders, self.name)

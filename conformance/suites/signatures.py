@@ -1,6 +1,7 @@
 """What the names of a function's parameters say about it."""
 
 import inspect
+import sys
 from typing import Any
 
 _STORE_PARAMETERS = {"embedding", "embeddings", "dimension", "collection"}
@@ -15,6 +16,19 @@ def makes_a_vector_store(function: Any) -> bool:
     # A digest may call its files a collection.
     telling = _STORE_PARAMETERS - (set() if "store" in function.__name__ else {"collection"})
     return bool(parameters.keys() & telling) and needed <= _STORE_PARAMETERS
+
+
+def beside(target: object, *names: str) -> dict[str, object]:
+    """Those of the methods that an object has, or that lie beside its class in its module."""
+    module = sys.modules.get(type(target).__module__)
+    return {name: each for name in names if callable(each := getattr(target, name, getattr(module, name, None)))}
+
+
+def default_of(function: Any, name: str) -> int | None:
+    """That of a parameter in any letter case, if it is a whole number."""
+    named = inspect.signature(function).parameters if parameters(function) else {}
+    default = next((each.default for key, each in named.items() if key.lower() == name.lower()), None)
+    return default if type(default) is int else None
 
 
 def parameters(function: Any) -> list[str]:

@@ -45,11 +45,13 @@ def test_a_changed_chunker_fails_and_names_only_the_files_that_it_cuts_otherwise
     for report in (snapshot(locked()), run(locked(k="snapshot"))):
         [finding] = report.checks[0].findings
         assert report.verdict == "FAIL"
-        assert finding.message.splitlines()[:2] == [
+        assert finding.message.splitlines()[:4] == [
+            "the chunks are half the size: about 256 characters, and were 512",
+            "neighbours share about 25% of a chunk, and shared 12%",
             "the chunker changed: 1 of 3 files differ, 11 chunks -> 17",
             "sub/b<i>.md: 5 chunks -> 11 chunks; chunk 0 was at 0-512, and is at 0-256",
         ]
-        assert "--corpus docs" in finding.message.splitlines()[2]
+        assert "--corpus docs" in finding.message.splitlines()[4]
     page = html_page(report)
     assert "b&lt;i&gt;.md" in page
     assert (page.count('title="512 characters"'), page.count('title="256 characters"')) == (4, 10)
@@ -87,3 +89,69 @@ def test_a_damaged_snapshot_is_an_error(kit, locked):
     stored(kit).write_text(stored(kit).read_text().replace("0-512:512", "0-512"))
     with pytest.raises(UsageError, match=r"files\.json: files\.a\.md\.chunks"):
         snapshot(locked())
+
+
+DEPLOYED = """
+    import re
+
+    def clean(text):
+        return re.sub(r"<[^>]*>", "", text)
+
+    def split(text, size=300, overlap=60):
+        if not 0 <= overlap < size:
+            raise ValueError("bad options")
+        text = clean(text)
+        return [text[at : at + size] for at in range(0, max(1, len(text) - overlap), size - overlap) if text]
+"""
+EDITS = [
+    (
+        "size=300, overlap=60",
+        "size=3000, overlap=0",
+        "the default size went from 300 to 3000\nthe default overlap went",
+    ),
+    ("text = clean(text)", "text, overlap = clean(text), 0", "the overlap is gone: neighbours shared about 20%"),
+    ("text = clean(text)", "text, size, overlap = clean(text), size // 3, overlap // 3", "are a third of the size"),
+    ("<[^>]*>", "<.*>", "clean eats text in 1 file: it removes 2,004 of the 2,004 characters of a.md, and removed 14"),
+    ("text = clean(text)", "pass", "does it still call clean?"),
+    ('"", text)', '"", text[5000])', "it now fails on 1 file (raises-IndexError)"),
+]
+
+
+def test_each_careless_edit_of_a_deployed_chunker_is_named(kit, monkeypatch):
+    monkeypatch.chdir(kit.path)
+    kit.write("docs/a.md", f"<b>{PROSE[:995]}</b><i>{PROSE[995:1990]}</i>")
+    kit.write("mine.py", DEPLOYED)
+    settings = Settings(subject="py:mine.py:split", corpus="docs", jobs=1)
+    assert snapshot(settings, update=True).verdict == "PASS"
+    assert json.loads(stored(kit).read_text())["files"]["a.md"]["chunks"][0].startswith("0-300:300")
+    for old, new, words in EDITS:
+        kit.write("mine.py", DEPLOYED.replace(old, new))
+        [check] = snapshot(settings).checks
+        assert words in check.findings[0].message
+        # The fixed cases tell the same.
+        assert "overlap is gone" not in words or any("overlap is gone" in each.message for each in check.findings[1:])
+
+
+def test_a_snapshot_from_before_defaults_were_locked_is_compared_as_it_was_written(kit, locked):
+    was = json.loads(stored(kit).read_text())
+    stored(kit).write_text(json.dumps({"schemaVersion": 1, "files": was["files"]}))
+    path = kit.path / "mine.py"
+    path.write_text(path.read_text().replace("def split(text, size, overlap)", "def split(text, size=99, overlap=9)"))
+    report = snapshot(locked(strict=True))
+    assert (report.verdict, "does not hold the subject's defaults" in report.notes[0]) == ("PASS", True)
+    assert snapshot(locked(), update=True).verdict == "PASS"
+    assert json.loads(stored(kit).read_text())["deployment"] == {"defaults": [99, 9]}
+
+
+def test_a_failure_names_the_library_that_changed(kit, locked):
+    kit.chunker("import tenacity")  # it comes with LangChain, and not with the kit
+    snapshot(locked(), update=True)
+    fixed, corpus = kit.path.glob("snapshots/*/*/versions.txt")
+    for path in (fixed, corpus):
+        assert "tenacity==" in path.read_text()
+        path.write_text("tenacity==0.1\n")
+    assert snapshot(locked(strict=True)).verdict == "PASS"
+    kit.chunker("size += 1")
+    [check] = snapshot(locked()).checks
+    for each in (check, *check.findings):
+        assert "tenacity went from 0.1 to " in each.message

@@ -15,9 +15,9 @@ from conformance.engine.check import AnyCheck
 from conformance.engine.files import shipped
 from conformance.engine.habits import Habit, Reading
 from conformance.engine.results import Finding
-from conformance.engine.suite import REFUSED, Adapted, Piece, TextSuite
+from conformance.engine.suite import REFUSED, Adapted, Cleaning, Piece, TextSuite
 from conformance.suites import batches
-from conformance.suites.chunking import a3s, adapting, checks, effects, languages, neighbours, running
+from conformance.suites.chunking import a3s, adapting, checks, cleaning, effects, languages, neighbours, running
 from conformance.suites.chunking.advice import advice
 from conformance.suites.chunking.case import Split
 from conformance.suites.chunking.pieces import pieces
@@ -93,9 +93,21 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
         return [Split(text, size, overlap).within(caps) for size, overlap in windows or (usual,)]
 
     def pieces(self, subject: Chunker, case: Split, caps: ChunkerCaps) -> list[Piece]:
-        return pieces(subject, case, caps)
+        return pieces(subject, case, case.text, caps)
+
+    def as_deployed(self, subject: Chunker, case: Split, caps: ChunkerCaps) -> tuple[list[Piece], Cleaning | None]:
+        if not (cleaned := cleaning.cleaning(subject, case, caps)):
+            return self.pieces(subject, case, caps), None
+        return pieces(
+            subject, replace(case, text=cleaned.text), case.text if cleaned.by_split else cleaned.text, caps
+        ), cleaned
+
+    def default_window(self, subject: Chunker) -> tuple[int, int] | None:
+        return adapting.default_window(subject)
 
     def situations(self, case: Split, trace: Chunks, caps: ChunkerCaps) -> Iterator[str]:
+        case = trace.case
+        yield from [checks.HAS_CLEAN] * bool(trace.cleaning) + [checks.CLEANED_PROSE] * (trace.losses is not None)
         if case.bad_options(caps):
             yield checks.BAD_OPTIONS
         if not trace.accepted:
@@ -126,7 +138,10 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
         for chunk, text in zip(chunks, trace.texts, strict=False):
             chunk["text"] = text
         sizes = {"tokens": list(map(trace.size, trace.texts[:_SHOWN_CHUNKS]))} if caps.size_unit == "token" else {}
-        return {"count": len(trace.outcome.chunks), "chunks": chunks, **sizes}
+        seen: JsonObject = {"count": len(trace.outcome.chunks), "chunks": chunks, **sizes}
+        if trace.cleaning and trace.was_dirty:
+            seen |= {"cleaned": trace.case.text, "cleanedBy": "split" if trace.cleaning.by_split else "caller"}
+        return seen
 
     def simpler(self, case: Split, caps: ChunkerCaps) -> Iterator[Split]:
         text, size, overlap = case.text, case.size, case.overlap

@@ -22,6 +22,8 @@ OVERLAP = "text was split with an overlap"
 OFFSETS = "chunks carried offsets"
 OTHER_CALL = "another call came between"
 BAD_OPTIONS = "the options were bad"
+HAS_CLEAN = "the subject had a clean(text)"
+CLEANED_PROSE = "plain prose was cleaned"
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff\ufffd]")
 # Chunkers differ on where such a piece ends. All agree on these places.
@@ -31,7 +33,10 @@ _SURE_BREAKS = {
     "line": re.compile(r"\w\.?\n+\w"),
     "paragraph": re.compile(r"\w\.?\n\n\w"),
 }
-_REWRITES = "if it rewrites text on purpose, as Markdown, HTML and JSON splitters do, test it with the documents suite"
+_REWRITES = (
+    "if it cleans the text first, put that step beside it as clean(text); "
+    "if it rewrites text as Markdown, HTML and JSON splitters do, test it with the documents suite"
+)
 
 
 @check("chunking.deterministic", needs=SPLIT)
@@ -53,6 +58,18 @@ def stateless(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
         )
 
 
+@check(
+    "chunking.clean-keeps-prose",
+    needs=CLEANED_PROSE,
+    claimed_by=HAS_CLEAN,
+    claimed=lambda caps: caps.cleaning == "usual",
+)
+def clean_keeps_prose(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
+    """`clean` keeps at least half of plain prose, also between two tags or other marks, unless `cleaning=lossy`."""
+    for kind, message in trace.losses or ():
+        raise Violation(f"{message}; if that is meant, declare --cap cleaning=lossy", kind)
+
+
 @check("chunking.whole-characters", needs=WIDE_CUT, after=stateless)
 def whole_characters(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """No cut falls inside a code point."""
@@ -62,15 +79,23 @@ def whole_characters(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
                 raise Violation(
                     f"chunk {index}, {chunk.start} to {chunk.end}, begins or ends inside a character", "offset"
                 )
-        elif (half := _HALF_CHARACTER.search(chunk.text)) and (half[0] not in case.text or _decoded(chunk.text, trace)):
+        elif (half := _HALF_CHARACTER.search(chunk.text)) and (
+            half[0] not in trace.case.text or _decoded(chunk.text, trace)
+        ):
             raise Violation(f"chunk {index} holds part of a character: {show(chunk.text, 60)}", "text")
 
 
 @check("chunking.verbatim", needs=SPLIT, after=whole_characters, hint=_REWRITES)
 def verbatim(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """Every chunk is a piece of the text, unchanged."""
-    if not trace.sound and (index := trace.misfit(Constraints())) is not None and trace.texts[index] not in case.text:
-        raise Violation(f"chunk {index} is not in the text: {show(trace.texts[index], 60)}", kinds.rewritten(trace))
+    if (
+        not trace.sound
+        and (index := trace.misfit(Constraints())) is not None
+        and trace.texts[index] not in trace.case.text
+    ):
+        raise Violation(
+            f"chunk {index} is not in {trace.named}: {show(trace.texts[index], 60)}", kinds.rewritten(trace)
+        )
 
 
 @check("chunking.order", needs=UNIQUE, after=verbatim)
@@ -84,10 +109,13 @@ def order(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 def no_loss(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """All of the text is in some chunk. Whitespace between chunks may go, unless `whitespace=preserved`."""
     if not trace.sound and (index := trace.misfit(trace.covering)) is not None:
+        within = f"in {trace.named}, " * trace.was_dirty
         if not any(trace.texts):
-            raise Violation("there are no chunks, but the text is not empty", kinds.lost(trace))
+            raise Violation(
+                f"there are no chunks, but {trace.named}{',' * trace.was_dirty} is not empty", kinds.lost(trace)
+            )
         raise Violation(
-            f"text next to chunk {index}, {show(trace.texts[index], 60)}, is in no chunk", kinds.lost(trace)
+            f"{within}text next to chunk {index}, {show(trace.texts[index], 60)}, is in no chunk", kinds.lost(trace)
         )
 
 
@@ -149,9 +177,12 @@ def offsets_match(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
             total = plural(ruler.total, UNIT_NAMES[caps.offset_unit])
             raise Violation(f"chunk {index} {span}, but the text has {total}", "out-of-range")
         start = ruler.position(chunk.start)
-        if ruler.inside_character(chunk.start) or not case.text.startswith(text, start):
-            there = show(case.text[start : start + len(text)], 60)
-            raise Violation(f"chunk {index} is {show(text, 60)}, but the text at {chunk.start} is {there}", "start")
+        if ruler.inside_character(chunk.start) or not trace.case.text.startswith(text, start):
+            there, place = (
+                show(trace.case.text[start : start + len(text)], 60),
+                "cleaned text" if trace.was_dirty else "text",
+            )
+            raise Violation(f"chunk {index} is {show(text, 60)}, but the {place} at {chunk.start} is {there}", "start")
         if chunk.end is not None and chunk.end != (end := ruler.offset(start + len(text))):
             raise Violation(f"chunk {index} starts at {chunk.start} and so ends at {end}, not {chunk.end}", "end")
 
@@ -162,9 +193,11 @@ def offsets_cover(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     if not trace.has_offsets:
         return
     reach = 0
-    for start, end in [*sorted(trace.spans), (len(case.text), 0)]:
+    for start, end in [*sorted(trace.spans), (len(trace.case.text), 0)]:
         if start > (covered := trace.covered(reach)):
-            raise Violation(f"the offsets miss {show(case.text[covered:start], 60)}, at character {covered}", "gap")
+            raise Violation(
+                f"the offsets miss {show(trace.case.text[covered:start], 60)}, at character {covered}", "gap"
+            )
         reach = max(reach, end)
     for (earlier, end), (start, _) in pairwise(trace.spans):
         if start < max(earlier, trace.bounded.earliest(earlier, end)):
@@ -180,7 +213,7 @@ def offsets_cover(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 def count_lower_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """There are at least as many chunks as the text needs at this size."""
     if trace.accepted:
-        kept = case.text
+        kept = trace.case.text
         if caps.whitespace == "trimmed":
             kept = kept.replace("\ufeff", "") if caps.size_unit == "word" else without_blanks(kept)
         if len(trace.chunks) < (least := -(-length(kept, caps.size_unit, trace.word) // case.size)):
@@ -196,7 +229,7 @@ def count_lower_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 def count_upper_bound(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """With `windows=full`, there are no more chunks than full windows would make."""
     most = start = end = 0
-    while trace.accepted and end < len(case.text):
+    while trace.accepted and end < len(trace.case.text):
         most, end = most + 1, trace.ruler(caps.size_unit).forward(start, case.size)
         start = max(start + 1, trace.ruler(caps.overlap_unit).back(end, trace.overlap))
     if len(trace.chunks) > max(1, most):
@@ -208,7 +241,7 @@ def no_empty_chunk(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """No chunk is empty."""
     if "" in trace.texts:
         raise Violation(
-            f"chunk {trace.texts.index('')} is empty", "empty" if without_blanks(case.text) else "blank-text"
+            f"chunk {trace.texts.index('')} is empty", "empty" if without_blanks(trace.case.text) else "blank-text"
         )
 
 
@@ -224,7 +257,12 @@ def no_repeated_chunk(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 @check("chunking.bad-options", level="should", needs=BAD_OPTIONS)
 def bad_options(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """A size below 1, a negative overlap, and an overlap that is not below the size are refused promptly."""
-    if (bad := case.bad_options(caps)) and without_blanks(case.text) and trace.outcome.refusal is None and not caps.a3s:
+    if (
+        (bad := case.bad_options(caps))
+        and without_blanks(trace.case.text)
+        and trace.outcome.refusal is None
+        and not caps.a3s
+    ):
         count = plural(len(trace.outcome.chunks), "chunk")
         raise Violation(f"size {case.size} with overlap {case.overlap} was accepted, and gave {count}", bad)
 
@@ -246,7 +284,7 @@ def a3s_ranges(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     """An A3S chunker gives exactly A3S's ranges, and so its chunk count."""
     if isinstance(ranges := trace.a3s_ranges, str):
         return
-    wanted = [case.text[start:end] for start, end in ranges]
+    wanted = [trace.case.text[start:end] for start, end in ranges]
     for index, (got, text) in enumerate(zip_longest(trace.texts, wanted)):
         if got != text:
             counts = f"{plural(len(trace.texts), 'chunk')}, wanted {len(wanted)}"
@@ -296,6 +334,7 @@ def _difference(first: Outcome, second: Outcome) -> str:
 RULES = (
     deterministic,
     stateless,
+    clean_keeps_prose,
     whole_characters,
     verbatim,
     order,

@@ -41,7 +41,7 @@ def size_effect(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
     if not (least := _least_size(trace)):
         return
     unit, sizes = caps.size_unit, [trace.bare(text, caps.size_unit) for text in trace.texts]
-    whole = trace.bare(case.text, unit)
+    whole = trace.bare(trace.case.text, unit)
     # The last chunks hold what is left over.
     usual = median_high(sizes[:-2] or [max(sizes)])
     fits = not trace.overlap and unit != "token" and whole + 2 * _piece(trace, unit) <= _FITS * case.size
@@ -70,7 +70,7 @@ def overlap_effect(case: Split, trace: Chunks, caps: ChunkerCaps) -> None:
 def situations(case: Split, trace: Chunks) -> Iterator[str]:
     if case.size >= 100 and not case.bad_options(trace.caps):
         yield LARGE
-    if _least_size(trace) and trace.bare(case.text, trace.caps.size_unit) > _FILLED * case.size:
+    if _least_size(trace) and trace.bare(trace.case.text, trace.caps.size_unit) > _FILLED * case.size:
         yield SHORT_WORDS
     # A soft chunker may find nowhere to cut.
     if _least_overlap(trace) and (len(trace.shared) > 2 or trace.caps.size == "soft"):

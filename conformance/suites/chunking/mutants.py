@@ -1,6 +1,7 @@
 """Chunkers with one fault each."""
 
 import os
+import re
 import unicodedata
 from copy import deepcopy
 from typing import Any
@@ -112,6 +113,40 @@ def regex_separator_comes_back(text: str, size: int, overlap: int, *, regex: boo
 
 
 regex_separator_comes_back.vary = {"regex": [False, True]}
+
+
+class _Cleaner:
+    """A chunker that takes the tags out of a text, and then cuts it."""
+
+    def clean(self, text: str) -> str:
+        return re.sub(r"<[^<>]*>", "", text)
+
+    def split(self, text: str, size: int, overlap: int) -> list[str]:
+        return _windows(self.clean(text), size, overlap)
+
+
+@mutant("cleans-greedily", "chunking.clean-keeps-prose")
+class CleansGreedily(_Cleaner):
+    """Removes all from the first tag of a line to the last."""
+
+    def clean(self, text: str) -> str:
+        return re.sub(r"<.*>", "", text)
+
+
+@mutant("cleans-only-the-start", "chunking.clean-keeps-prose")
+class CleansOnlyTheStart(_Cleaner):
+    """Cuts a text short as it cleans it."""
+
+    def clean(self, text: str) -> str:
+        return super().clean(text[:1000])
+
+
+@mutant("leaves-short-texts-dirty", "chunking.verbatim")
+class LeavesShortTextsDirty(_Cleaner):
+    """Returns a text that fits one chunk before it has cleaned it."""
+
+    def split(self, text: str, size: int, overlap: int) -> list[str]:
+        return _windows(text if len(text) <= size else self.clean(text), size, overlap)
 
 
 @mutant("chunker-decodes-strictly", "chunking.no-crash", **BYTES)

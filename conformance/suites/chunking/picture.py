@@ -24,6 +24,8 @@ class _Observed(Value):
     count: int
     chunks: tuple[Chunk, ...]
     tokens: tuple[int, ...] = ()
+    cleaned: str | None = None
+    cleaned_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ def drawing(finding: Finding, capabilities: JsonObject) -> Drawing | None:
         caps = codec.decode(ChunkerCaps.implied(capabilities), ChunkerCaps, "capabilities")
     except UsageError:
         return None
+    case = case if seen.cleaned is None else Split(seen.cleaned, case.size, case.overlap)
     outcome = Outcome(seen.chunks)
     trace = Chunks(Split(case.text, case.size, max(0, case.overlap)), caps, outcome, outcome)
     tokens = dict(enumerate(seen.tokens))

@@ -3,17 +3,20 @@
 from conformance.contracts.chunking import Chunker, ChunkerCaps
 from conformance.engine.suite import Piece
 from conformance.suites.chunking.case import Outcome, Split
+from conformance.suites.chunking.reading import split_chunks
 from conformance.suites.chunking.ruler import length
-from conformance.suites.chunking.running import split_chunks
 from conformance.suites.chunking.trace import Chunks
 
 # How much text may lie between two chunks that are still found. Without a bound, rewritten chunks take quadratic time.
 _GAP = 4096
 
 
-def pieces(chunker: Chunker, case: Split, caps: ChunkerCaps) -> list[Piece]:
-    """A chunk is at its own offsets, or else at the next place that holds its text."""
-    chunks = split_chunks(chunker, case.text, case.size, case.overlap)
+def pieces(chunker: Chunker, case: Split, given: str, caps: ChunkerCaps) -> list[Piece]:
+    """A chunk is at its own offsets, or else at the next place that holds its text.
+
+    The chunker is `given` the case's text, or what it cleans to that.
+    """
+    chunks = split_chunks(chunker, given, case.size, case.overlap)
     texts = [chunk.text or "" for chunk in chunks]
     if any(chunk.text is None for chunk in chunks):
         texts = Chunks(case, caps, outcome := Outcome(chunks), outcome).texts

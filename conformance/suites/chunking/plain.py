@@ -10,9 +10,13 @@ _PLAIN = re.compile(r"[A-Za-z0-9]{1,16}+(?:\.?(?: |\n\n?)[A-Za-z0-9]{1,16}+)*+\.
 _BREAKS = ("\n\n", "\n", ". ", ".", " ")
 
 
+def is_plain(text: str) -> bool:
+    return bool(_PLAIN.fullmatch(text))
+
+
 def longest_pieces(text: str) -> list[str]:
     """For each kind of break, the longest stretch without one. There are none unless the text is plain."""
-    if not _PLAIN.fullmatch(text):
+    if not is_plain(text):
         return []
     return [max(text.split(mark), key=len) + mark for mark in _BREAKS if mark in text] or [text]
 

@@ -1,20 +1,18 @@
-"""Run a case on a chunker, and read its reply in any of the forms that the contract allows."""
+"""Run a case on a chunker."""
 
-import operator
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
-from conformance.contracts.chunking import Chunk, Chunker, ChunkerCaps
-from conformance.contracts.values import MalformedReply, Unavailable
-from conformance.engine.calling import Raised, call
-from conformance.engine.display import show
-from conformance.engine.replies import chunks_in
+import msgspec
+
+from conformance.contracts.chunking import Chunker, ChunkerCaps
+from conformance.contracts.values import Unavailable
+from conformance.engine.calling import Raised
 from conformance.engine.slips import BROKEN_CODE
 from conformance.suites import batches
-from conformance.suites.chunking import counts
+from conformance.suites.chunking import cleaning, counts, plain
 from conformance.suites.chunking.case import Call, Outcome, Split
+from conformance.suites.chunking.reading import split_chunks
 from conformance.suites.chunking.ruler import length
 from conformance.suites.chunking.trace import Chunks
 from conformance.suites.tokens import Counter, token_counter
@@ -23,17 +21,35 @@ _PLAIN_TEXT = "Plain words in a row. More of them follow.\n\nThe next part is he
 
 
 def run(chunker: Chunker, case: Split, caps: ChunkerCaps) -> Chunks:
+    if not (cleaned := cleaning.cleaning(chunker, case, caps)):
+        return _run(chunker, case, case.text, caps)
+    given = case if cleaned.by_split else _cleaned(chunker, case, cleaned.text)
+    trace = _run(chunker, given, cleaned.text, caps)
+    losses = cleaning.losses(chunker, case.text) if plain.is_plain(case.text) else None
+    return replace(trace, cleaning=cleaned, was_dirty=cleaned.text != case.text, losses=losses)
+
+
+def _cleaned(chunker: Chunker, case: Split, text: str) -> Split:
+    other = case.other and msgspec.structs.replace(case.other, text=cleaning.cleaned(chunker, case.other.text))
+    beside = tuple(cleaning.cleaned(chunker, each) for each in case.beside)
+    return msgspec.structs.replace(case, text=text, other=other, beside=beside)
+
+
+def _run(chunker: Chunker, case: Split, text: str, caps: ChunkerCaps) -> Chunks:
+    """`text` is what the chunks are held against."""
     before = _outcome(chunker, case.other, caps) if case.other else None
     outcome, again = _outcome(chunker, case, caps), _outcome(chunker, case, caps)
     others = (before, _outcome(chunker, case.other, caps)) if before and case.other else None
-    trace = Chunks(case, caps, outcome, again, others, batch=batches.untried(chunker))
+    trace = Chunks(
+        msgspec.structs.replace(case, text=text), caps, outcome, again, others, batch=batches.untried(chunker)
+    )
     if trace.batch.calls and case.beside and trace.accepted:
         trace = replace(trace, batch=_batch(chunker, case, caps))
     if not caps.tokens:
         return trace
     overlap = trace.overlap if caps.overlap_unit == "token" and caps.overlap != "none" else None
-    plain = [case.text, *trace.longest_pieces, *trace.shared] if trace.longest_pieces else []
-    return replace(trace, counts=counts.observe(counter(chunker, caps), trace.texts, overlap, plain))
+    pieces = [text, *trace.longest_pieces, *trace.shared] if trace.longest_pieces else []
+    return replace(trace, counts=counts.observe(counter(chunker, caps), trace.texts, overlap, pieces))
 
 
 def _batch(chunker: Chunker, case: Split, caps: ChunkerCaps) -> batches.Batch:
@@ -85,52 +101,3 @@ def _takes_options(chunker: Chunker, request: Call) -> bool:
             continue
         return True
     return False
-
-
-def split_chunks(chunker: Chunker, text: str, size: int, overlap: int) -> tuple[Chunk, ...]:
-    reply = call(chunker.split, text, size, overlap)
-    items = chunks_in(reply, text, "split")
-    chunks: tuple[Chunk, ...] = call(tuple, map(_chunk, items))
-    return chunks
-
-
-def _chunk(item: Any) -> Chunk:
-    # The usual forms come first and are known by their exact types, since a corpus has millions of chunks.
-    if (kind := type(item)) is str:
-        return Chunk(item)
-    if kind is Chunk or kind is dict:
-        plain = item if kind is Chunk else Chunk(item.get("text"), item.get("start"), item.get("end"))
-        if type(plain.text) is str and type(plain.start) is int and (plain.end is None or type(plain.end) is int):
-            return plain
-    if hasattr(item, "tolist"):  # a row of an array
-        item = item.tolist()
-    if isinstance(item, str | bytes):
-        return Chunk(_text(item))
-    if isinstance(item, Mapping):
-        text, start, end = item.get("text"), item.get("start"), item.get("end")
-    elif isinstance(item, tuple | list) and len(item) == 2 and not hasattr(item, "text"):
-        text, (start, end) = None, item
-    else:
-        text, start, end = (getattr(item, name, None) for name in ("text", "start", "end"))
-    try:
-        if isinstance(text, str | bytes):
-            return Chunk(_text(text), None if start is None else _offset(start), None if end is None else _offset(end))
-        if text is None:
-            return Chunk(None, _offset(start), _offset(end))
-    except TypeError:
-        pass
-    raise MalformedReply(
-        f"split returned the item {show(item, 80)}; each must be a string, a (start, end) pair of integers, "
-        "or have `text` and perhaps an integer `start`"
-    )
-
-
-def _text(text: str | bytes) -> str:
-    # Half a character survives as a surrogate, for `whole-characters` to find.
-    return text.decode(errors="surrogateescape") if isinstance(text, bytes) else str.__str__(text)
-
-
-def _offset(offset: Any) -> int:
-    if isinstance(offset, bool):
-        raise TypeError
-    return operator.index(offset)

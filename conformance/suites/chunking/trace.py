@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from conformance.contracts.chunking import Chunk, ChunkerCaps, SizeUnit
+from conformance.engine.display import show
+from conformance.engine.suite import Cleaning
 from conformance.suites.batches import Batch
 from conformance.suites.chunking import a3s, plain
 from conformance.suites.chunking.case import Outcome, Split
@@ -16,6 +18,7 @@ from conformance.suites.chunking.ruler import PYTHON_WORD, Blanks, Ruler, length
 
 @dataclass(frozen=True)
 class Chunks:
+    # With the cleaned text, if the chunker has a `clean`.
     case: Split
     caps: ChunkerCaps
     outcome: Outcome
@@ -26,6 +29,15 @@ class Chunks:
     word: re.Pattern[str] = PYTHON_WORD
     counts: Counts = field(default_factory=Counts)
     batch: Batch = field(default_factory=Batch)
+    cleaning: Cleaning | None = None
+    was_dirty: bool = False
+    # The kind and message of each loss of plain prose to `clean`. None if the case could not tell.
+    losses: tuple[tuple[str, str], ...] | None = None
+
+    @property
+    def named(self) -> str:
+        """The text, for a message."""
+        return f"the cleaned text, {show(self.case.text, 60)}" if self.was_dirty else "the text"
 
     @cached_property
     def accepted(self) -> bool:

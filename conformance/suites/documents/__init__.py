@@ -121,6 +121,9 @@ class Documents(TextSuite[Document, Passages, DocumentCaps]):
         chunks = passages(subject, _text(case), case.format, case.size)
         return [Piece("".join(f"{title}\x1f" for title in chunk.headings) + chunk.text) for chunk in chunks]
 
+    def default_window(self, subject: DocumentSplitter) -> tuple[int, int] | None:
+        return (size, 0) if (size := adapting.default_size(subject)) else None
+
     def situations(self, case: Document, trace: Passages, caps: DocumentCaps) -> Iterator[str]:
         return situations.arisen(trace)
 

@@ -10,7 +10,7 @@ from conformance.engine.errors import UsageError
 from conformance.engine.suite import Adapted
 from conformance.suites.documents.adapters import SIZE, docling, haystack, langchain, llama_index
 from conformance.suites.recognising import recognise
-from conformance.suites.signatures import parameters
+from conformance.suites.signatures import beside, default_of, parameters
 from conformance.suites.splitter_calls import Splitter
 
 _RECOGNISERS = (*langchain.RECOGNISERS, *llama_index.RECOGNISERS, *haystack.RECOGNISERS, *docling.RECOGNISERS)
@@ -21,9 +21,16 @@ def is_split_document(function: Any) -> bool:
     return any(name == "fmt" or name.endswith("format") for name in parameters(function)[1:2])
 
 
+def default_size(splitter: Any) -> int | None:
+    """The default in the signature that the user wrote."""
+    names = parameters(splitter.split_document)
+    return default_of(splitter.split_document, names[2]) if names[2:] else None
+
+
 def adapt(target: Any) -> Adapted | None:
     if hasattr(target, "split_document"):
-        return None
+        counter = {} if hasattr(target, "count_tokens") else beside(target, "count_tokens")
+        return Adapted(SimpleNamespace(split_document=target.split_document, **counter)) if counter else None
     # It is told by a name, since calling a function that is meant for something else could do harm.
     of_one = inspect.isfunction(target) and takes(target, 1) and not takes(target, 0)
     makes = of_one and parameters(target)[0].endswith(("size", "max_chars", "max_tokens"))
