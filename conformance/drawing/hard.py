@@ -70,6 +70,8 @@ FIELDS: Mapping[str, Mapping[str, str]] = {
     "ingestion.text": {},
     "ingestion.metadata": {"long": "a splitter that counts metadata may refuse more than fits in a chunk"},
     "trimming.text": {},
+    "history.session": {},
+    "history.text": {},
     "vectors.id": _NOT_EMPTY,
     "vectors.text": {},
     "vectors.key": _NOT_EMPTY,

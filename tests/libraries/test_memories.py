@@ -19,9 +19,8 @@ FAULTS = {
     "haystack:bm25": set(),
     "adk": set(),
     "crewai": {"read-isolation", "write-isolation"},
-    "openai-agents": set(),
 }
-MARKS = dict.fromkeys(("adk", "crewai", "openai-agents"), agents)
+MARKS = dict.fromkeys(("adk", "crewai"), agents)
 
 
 @pytest.mark.parametrize("subject", [pytest.param(each, marks=MARKS.get(each, libraries)) for each in FAULTS])

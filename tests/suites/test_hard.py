@@ -26,6 +26,7 @@ KEYS = {
     | {"overrideTerms": "override", "exclusions": "exclusion"},
     "memory": {"scope": "scope", "key": "key", "text": "text"},
     "ingestion": {"id": "id", "text": "text"} | dict.fromkeys(("tag", "team", "year"), "metadata"),
+    "history": {"session": "session"} | dict.fromkeys(("content", "text", "query"), "text"),
     "trimming": dict.fromkeys(("content", "text", "query"), "text"),
     "vectors": {"id": "id", "text": "text", "key": "key", "value": "value"},
 }
@@ -50,6 +51,8 @@ OTHERS = {
         "extra": "it holds the contract's own field names",
     },
     "memory": {"claims": "it names a scope", "query": "few cases have one", "notes": "few cases have any"},
+    "history": dict.fromkeys(("id", "answers", "name"), "chat APIs take only plain ones")
+    | {"url": "it holds an image", "arguments": "their text is under `query`", "beside": "it names a session"},
     "trimming": dict.fromkeys(("id", "answers", "name"), "chat APIs take only plain ones")
     | {"url": "it holds an image", "arguments": "their text is under `query`"},
     "vectors": {

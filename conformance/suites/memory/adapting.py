@@ -9,17 +9,14 @@ from conformance.contracts.values import SubjectDied
 from conformance.engine.calling import Raised, call
 from conformance.engine.errors import UsageError
 from conformance.engine.suite import Adapted
-from conformance.suites.memory.adapters import adk, crewai, haystack, langgraph, mem0, openai_agents
+from conformance.suites.memory.adapters import adk, crewai, haystack, langgraph, mem0
 from conformance.suites.recognising import recognise
 from conformance.suites.signatures import parameters
 
-_LIBRARIES = (langgraph, mem0, adk, crewai, openai_agents, haystack)
+_LIBRARIES = (langgraph, mem0, adk, crewai, haystack)
 _RECOGNISERS = [each for library in _LIBRARIES for each in library.RECOGNISERS]
 # The parameters that such a function may have, and the arguments with which it is tried.
-_ARGUMENTS: dict[tuple[str, ...], tuple[object, ...]] = {
-    ("index",): (None,),
-    ("session_id", "db_path"): ("session", ":memory:"),
-}
+_ARGUMENTS: dict[tuple[str, ...], tuple[object, ...]] = {("index",): (None,)}
 
 
 def adapt(target: Any) -> Adapted | None:

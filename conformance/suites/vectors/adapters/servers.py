@@ -78,7 +78,7 @@ def chroma_server(folder: Path) -> Iterator[tuple[str, Server]]:
 
 
 @contextmanager
-def postgres_server(folder: Path) -> Iterator[tuple[str, Server]]:
+def postgres_server(folder: Path, *, pgvector: bool = True) -> Iterator[tuple[str, Server]]:
     import psycopg
 
     install, password, port = "micromamba install -c conda-forge postgresql pgvector", secrets.token_hex(), free_port()
@@ -101,10 +101,11 @@ def postgres_server(folder: Path) -> Iterator[tuple[str, Server]]:
     server = Server(command, folder, lambda: psycopg.connect(url).close(), **user)
     server.start()
     try:
-        with psycopg.connect(url) as connection:
-            if not connection.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").fetchone():
-                raise FileNotFoundError(f"{postgres} has no pgvector; run: {install}")
-            connection.execute("CREATE EXTENSION vector")
+        if pgvector:
+            with psycopg.connect(url) as connection:
+                if not connection.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").fetchone():
+                    raise FileNotFoundError(f"{postgres} has no pgvector; run: {install}")
+                connection.execute("CREATE EXTENSION vector")
         yield url, server
     finally:
         server.stop(signal.SIGQUIT)
