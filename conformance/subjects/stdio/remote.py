@@ -43,10 +43,23 @@ def _subject(connection: Connection, keywords: JsonObject) -> Subject:
     if taken := keywords.keys() & {*own, "handle"}:
         raise UsageError(f'"{min(taken)}" is a parameter of the contract, which the cases vary by themselves')
     require_options(keywords, keywords if hello.options is None else hello.options)
+    _refuse_misspelt(hello.optional_methods or (), hello.contracts)
     parts = {suite: Remote(connection, suite, keywords) for suite in hello.contracts}
     close = connection.close if hello.teardown and not keywords else no_teardown
     subject = Subject(parts, hello.capabilities or {}, hello.versions or {}, connection.prepare, close=close)
     return replace(subject, configured=partial(_subject, connection))
+
+
+def _refuse_misspelt(offered: Sequence[str], suites: Sequence[str]) -> None:
+    """Such a method would never be called, and the subject would be judged as if it had none."""
+    names = {_folded(method.name): method.name for suite in suites for method in methods_of(suite).values()}
+    for name in offered:
+        if (meant := names.get(_folded(name), name)) != name:
+            raise UsageError(f'optionalMethods lists "{name}"; the method is "{meant}"')
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").lower()
 
 
 def _required(suite: str) -> list[Method]:

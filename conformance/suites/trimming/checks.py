@@ -133,7 +133,7 @@ def budget(case: Conversation, trace: Trimmed, caps: TrimmingCaps) -> None:
 @check("trimming.system", needs=CUT_SYSTEM, after=(order, whole), claimed=lambda caps: caps.system == "kept")
 def system(case: Conversation, trace: Trimmed, caps: TrimmingCaps) -> None:
     """A system message at the start stays."""
-    if trace.refusal is not None or not first_spoken(trace.messages) or not (trace.budget or trace.kept):
+    if trace.refusal is not None or not first_spoken(_due(trace, caps).messages) or not (trace.budget or trace.kept):
         return
     own = _own(trace, caps)
     if not own or not stands_for(own[0], trace.messages[0], caps.rewrites):
@@ -216,7 +216,8 @@ def fill(case: Conversation, trace: Trimmed, caps: TrimmingCaps) -> None:
     if trace.refusal is not None or not trace.budget or (placed := places(own, messages, caps.keeps)) is None:
         return
     gone = [index for index, each in enumerate(messages) if index not in placed and each.role != "system"]
-    if not gone:
+    parts = (each.role == other.role and each.text in other.text for each in own for other in trace.at(gone))
+    if not gone or ("shortens" in caps.rewrites and any(parts)):  # what looks whole may be a part of another
         return
     question = last_turn(messages).start
     beyond = {"newest": range(gone[-1]), "oldest": range(gone[0], len(messages)), "ends": range(gone[0], gone[-1])}

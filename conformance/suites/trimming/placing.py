@@ -32,9 +32,7 @@ def places(kept: Messages, messages: Messages, keeps: str) -> list[int] | None:
     def flaws(placed: list[int]) -> tuple[bool, int]:
         return len(messages) - 1 not in placed, sum(b - a > 1 for a, b in pairwise([-1, *placed]))
 
-    ways = [early[:split] + late[split:] for split in splits]
-    # Of two ends, the first stays in place even if an equal message comes last.
-    return min(ways[1:] if len(ways) > 2 else ways, key=flaws)
+    return min((early[:split] + late[split:] for split in splits), key=flaws)
 
 
 def _latest(kept: Messages, messages: Messages, match: Match) -> list[int] | None:
