@@ -46,6 +46,7 @@ RELEASES = {
     "old": ["mem0ai==2.0.11"],
     "langchain-1.1.1": ["langchain-text-splitters==1.1.1"],
     "stores": ["-r", str(HERE.parent / "tools/stores.txt")],
+    "agents": ["-r", str(HERE.parent / "tools/agents.txt")],
     "chromadb-1.0.0": ["chromadb==1.0.0"],
     "google-adk-1.31.1": ["google-adk==1.31.1"],
     "haystack-2.6.1": ["haystack-ai==2.6.1"],

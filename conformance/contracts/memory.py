@@ -41,6 +41,20 @@ class MemoryStore(Protocol):
     def list_scopes(self) -> Sequence[str]:
         """The names of the scopes that were written to."""
 
+    @optional
+    def list_page(self, scope: str, limit: int, offset: int, /) -> Sequence[JsonObject]:
+        """Up to `limit` of the scope's items, after the first `offset`."""
+
+    @optional
+    def list_where(self, scope: str, where: JsonObject, /) -> Sequence[JsonObject]:
+        """The scope's items whose metadata has each value of `where` under its key."""
+
+    @optional
+    def search_where(self, scope: str, query: str, where: JsonObject, /) -> Sequence[JsonObject]: ...
+
+    @optional
+    def delete_where(self, scope: str, where: JsonObject, /) -> None: ...
+
     def list(self, scope: str, /) -> Sequence[JsonObject]: ...
 
 

@@ -6,6 +6,7 @@ import time
 import traceback
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from types import MethodType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     import asyncio
 
 T = TypeVar("T")
+# What most calls return. Asking whether it is awaitable would take longer than many a call.
+_PLAIN = frozenset({type(None), str, list, dict, MethodType})
 
 
 class Hang(BaseException):
@@ -45,7 +48,7 @@ def call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Call the subject, and wait for it if it is asynchronous."""
     try:
         result = function(*args, **kwargs)
-        return _finished(result) if inspect.isawaitable(result) else result
+        return result if type(result) in _PLAIN or not inspect.isawaitable(result) else _finished(result)
     except (Hang, Raised, MalformedReply, EndsRun, SubjectDied, Unavailable):
         raise
     except SystemExit as exit:

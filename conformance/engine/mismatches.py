@@ -63,10 +63,10 @@ def _is_own(error: BaseException, operation: str) -> bool:
 
 
 def _operation(error: BaseException, frame: FrameType) -> str:
-    entry, offset = error.__traceback__, 0
-    while entry:
-        entry, offset = entry.tb_next, entry.tb_lasti if entry.tb_frame is frame else offset
-    return dis.opname[frame.f_code.co_code[offset]]
+    entry = error.__traceback__
+    while entry and entry.tb_frame is not frame:
+        entry = entry.tb_next
+    return dis.opname[frame.f_code.co_code[entry.tb_lasti]] if entry else ""
 
 
 def _is_adapter(frame: FrameType) -> bool:

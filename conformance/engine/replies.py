@@ -13,6 +13,8 @@ def chunks_in(reply: object, text: str, method: str) -> list[object]:
 
 
 def listed(reply: object, method: str, most: int, what: str = "items") -> list[object]:
+    if type(reply) is list:
+        return reply[:most]
     if not isinstance(reply, AsyncIterable | Iterable) or isinstance(reply, str | bytes | Mapping):
         raise MalformedReply(f"{method} returned {show(reply, 80)}; it must return a list of {what}")
     items: list[object] = (

@@ -1,6 +1,8 @@
 """A small scoped memory, held in the process."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from itertools import islice
 
 from conformance.contracts.values import JsonObject
 
@@ -58,8 +60,41 @@ class Memory:
         self.index.pop(key, None)
 
 
-def open_memory() -> Memory:
-    return Memory()
+class FilteringMemory(Memory):
+    """It also keeps metadata, filters by it, and lists in pages."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.metadata: dict[Key, JsonObject] = {}
+
+    def list_page(self, scope: str, limit: int, offset: int) -> Sequence[JsonObject]:
+        return [self.item(key) for key in islice(self.keys(scope), offset, offset + limit)]
+
+    def list_where(self, scope: str, where: JsonObject) -> Sequence[JsonObject]:
+        return [self.item(key) for key in self.keys(scope) if self.matches(key, where)]
+
+    def search_where(self, scope: str, query: str, where: JsonObject) -> Sequence[JsonObject]:
+        return [hit for hit in self.search(scope, query) if self.matches(self.key(scope, hit["id"]), where)]
+
+    def delete_where(self, scope: str, where: JsonObject) -> None:
+        for key in [key for key in self.keys(scope) if self.matches(key, where)]:
+            self.remove(key)
+
+    def matches(self, key: Key, where: JsonObject) -> bool:
+        metadata = self.metadata.get(key, {})
+        return all(name in metadata and metadata[name] == value for name, value in where.items())
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        super().write(key, text, options)
+        self.metadata[key] = deepcopy(options["metadata"]) if "metadata" in options else {}
+
+    def remove(self, key: Key) -> None:
+        super().remove(key)
+        self.metadata.pop(key, None)
+
+
+def open_memory() -> FilteringMemory:
+    return FilteringMemory()
 
 
 def _words(text: str) -> set[str]:

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from hypothesis import strategies as st
+from hypothesis.control import current_build_context
 
-from conformance.drawing import hard, identities, one_in, pick
+from conformance.drawing import hard, identities
 from conformance.engine import dictionary
 from conformance.engine.check import Caps, Case
 
@@ -21,6 +22,7 @@ class Author(ABC, Generic[Case, Caps]):
     actions: Mapping[str, tuple[int, int]]
 
     def __init__(self, draw: st.DrawFn, caps: Caps) -> None:
+        self._data = current_build_context().data
         self.draw, self.caps, self.palette = draw, caps, hard.Palette(draw, 2)
         used = [name for name, (_, odds) in self.actions.items() if self.one_in(odds)] or list(self.actions)
         self.chosen = [name for name in used for _ in range(self.actions[name][0])]
@@ -38,10 +40,10 @@ class Author(ABC, Generic[Case, Caps]):
 
     def pick(self, options: Sequence[T]) -> T:
         """It shrinks towards the first."""
-        return pick(self.draw, options)
+        return options[self._index(len(options))]
 
     def one_in(self, count: int) -> bool:
-        return self.draw(one_in(count))
+        return self._index(count) == count - 1
 
     def count(self, most: int) -> int:
         """From 2 to `most` on a log scale, or beside a round limit or a number in the subject's source."""
@@ -63,3 +65,7 @@ class Author(ABC, Generic[Case, Caps]):
     def key(self) -> str:
         """A key of metadata or of a filter under which a store may keep whose a record is."""
         return hard.owner_key(self.draw)
+
+    def _index(self, count: int) -> int:
+        """Most of a case's draws are indexes, and going through a strategy for each would double their cost."""
+        return self._data.draw_integer(0, count - 1) if count > 1 else 0

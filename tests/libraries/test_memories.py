@@ -14,11 +14,11 @@ libraries, agents = pytest.mark.libraries, pytest.mark.agents
 # Each preset, with the checks that its pinned release is known to fail.
 FAULTS = {
     "langgraph:memory": {"search-current", "own-copies", "scope-list"},
-    "langgraph:sqlite": {"search-current"},
+    "langgraph:sqlite": {"search-current", "search-finds"},
     "mem0": {"wildcard"},
-    "haystack:bm25": set(),
+    "haystack:bm25": {"read-isolation", "write-isolation", "own-copies"},
     "adk": set(),
-    "crewai": {"read-isolation", "write-isolation"},
+    "crewai": {"read-isolation", "write-isolation", "filters"},
 }
 MARKS = dict.fromkeys(("adk", "crewai"), agents)
 
@@ -46,12 +46,10 @@ def test_a_script_repeats_the_librarys_calls_without_the_kit(offline):
 
 @libraries
 def test_a_two_sided_embedding_finds_only_what_is_asked_as_a_query():
-    from conformance.suites.memory.presets import langgraph
-
-    store = langgraph.build("memory", embedding="two-sided").parts["memory"].open_memory()
+    store = resolve("langgraph,embedding=two-sided", {}).parts["memory"].open_memory()
     store.put("a", "key", "tide", {})
     assert [item["text"] for item in store.search("a", "tide")] == ["tide"]
-    embedder = store.store.embeddings
+    embedder = store.target.embeddings
     embedder.embed_query = lambda text: embedder.embed_documents([text])[0]
     assert store.search("a", "tide") == []
 

@@ -50,7 +50,12 @@ OTHERS = {
         "locale": "it must be installed",
         "extra": "it holds the contract's own field names",
     },
-    "memory": {"claims": "it names a scope", "query": "few cases have one", "notes": "few cases have any"},
+    "memory": {
+        "claims": "it names a scope",
+        "query": "few cases have one",
+        "notes": "few cases have any",
+        "value": "it is that of a note, or a scope",
+    },
     "history": dict.fromkeys(("id", "answers", "name"), "chat APIs take only plain ones")
     | {"url": "it holds an image", "arguments": "their text is under `query`", "beside": "it names a session"},
     "trimming": dict.fromkeys(("id", "answers", "name"), "chat APIs take only plain ones")

@@ -7,11 +7,33 @@ import pytest
 from conformance.contracts.memory import MemoryCaps
 from conformance.engine.judge import Tester
 from conformance.engine.shrink import shrink
-from conformance.reference.memory import Memory
+from conformance.reference.memory import FilteringMemory, Memory
 from conformance.register import get_suite
 from conformance.subjects import LoadedSubject
-from conformance.suites.memory.case import Clear, Delete, Fill, Put, Rank, Search, Steps, Update
-from conformance.suites.memory.mutants import ClearsEveryone, KeepsGivenMetadata, NoScopeIsEveryone, TakesOnlyAscii
+from conformance.suites.memory.case import (
+    Clear,
+    Delete,
+    DeleteWhere,
+    Fill,
+    Get,
+    ListWhere,
+    OtherClient,
+    Pages,
+    Put,
+    Rank,
+    Search,
+    SearchWhere,
+    Steps,
+    Update,
+)
+from conformance.suites.memory.mutants.basic import (
+    ClearsEveryone,
+    KeepsGivenMetadata,
+    NoScopeIsEveryone,
+    ReadsByPrefix,
+    TakesOnlyAscii,
+)
+from conformance.suites.memory.mutants.in_use import ClearsTheOwnerless, RewritesDates
 
 STORE = """
     import pathlib, uuid
@@ -365,3 +387,133 @@ def test_the_loss_of_an_equal_item_is_not_blamed_on_a_later_step():
 
     steps = Put("a", 0, "k"), Put("a", 1, "j", like=0), Clear("*"), Update("a", 1)
     assert failures(StarClearsAll, *steps)[0] == {("memory.wildcard", "writes")}
+
+
+def test_a_list_in_another_order_hides_no_change_of_metadata():
+    class NewestFirst(RewritesDates):
+        def list(self, scope):
+            return super().list(scope)[::-1]
+
+    steps = Put("a", 0, "k"), Put("a", 1, "j"), Put("a", 2, "i", notes=("2024-01-02",))
+    assert failures(NewestFirst, *steps)[0] == {("memory.keeps", "metadata")}
+
+
+@pytest.mark.parametrize(
+    ("error", "faults"), [(NotImplementedError, set()), (RuntimeError, {("memory.no-crash", "raises-RuntimeError")})]
+)
+def test_a_twin_may_only_say_that_it_is_not_implemented(error, faults):
+    class Twinned(Memory):
+        async def aput(self, scope, key, text, options):
+            raise error
+
+        def aget(self, key):
+            """It takes other arguments, so it is no twin."""
+
+    found, judgement = failures(Twinned, Put("a", 0, "k", awaited=True), Get("a", 0, awaited=True))
+    assert (found, "way: aput" in judgement.situations) == (faults, False)
+
+
+class Merging(FilteringMemory):
+    """A second write keeps the metadata that it does not name, and a filter takes `true` for 1."""
+
+    def write(self, key, text, options):
+        super().write(key, text, {"metadata": self.metadata.get(key, {}) | options.get("metadata", {})})
+
+
+class Showing(FilteringMemory):
+    def item(self, key):
+        return super().item(key) | {"metadata": dict(self.metadata[key])}
+
+
+class FiltersByFirstMetadata(Showing):
+    def __init__(self):
+        super().__init__()
+        self.first = {}
+
+    def write(self, key, text, options):
+        super().write(key, text, options)
+        self.first.setdefault(key, self.metadata[key])
+
+    def matches(self, key, where):
+        return where.items() <= self.first[key].items()
+
+
+@pytest.mark.parametrize(
+    ("store", "last", "kinds"),
+    [
+        *((store, step, set()) for store in (Merging, Showing) for step in (ListWhere, DeleteWhere)),
+        (FiltersByFirstMetadata, ListWhere, {"list-extra"}),
+        (FiltersByFirstMetadata, partial(SearchWhere, item=0), {"search-extra"}),
+        (FiltersByFirstMetadata, DeleteWhere, {"delete-extra"}),
+    ],
+)
+def test_a_filter_goes_by_the_metadata_that_the_store_shows(store, last, kinds):
+    puts = [Put("a", item, f"k{item}", notes=(value,)) for item, value in enumerate((1, 1, True, [1], 2))]
+    found, judgement = failures(store, *puts, Update("a", 0, notes=(2,)), Update("a", 4), last("a", value=1))
+    assert found == {("memory.filters", kind) for kind in kinds}
+    assert kinds or "memory.filters" in judgement.passed
+
+
+@pytest.mark.parametrize(
+    ("page", "most", "kinds"),
+    [
+        (lambda items, limit, offset: items[::-1][offset : offset + limit], 0, set()),
+        (lambda items, limit, offset: items[offset : offset + min(limit, 2)], 2, set()),
+        (lambda items, limit, offset: items[offset : offset + min(limit, 2)], 0, {"size"}),
+        (lambda items, limit, offset: items[offset:limit], 0, {"size"}),
+        (lambda items, limit, offset: items[:limit], 0, {"repeated"}),
+    ],
+)
+def test_pages_give_each_item_once_in_any_order(page, most, kinds):
+    store = type("Paging", (Memory,), {"list_page": lambda self, scope, *place: page(self.list(scope), *place)})
+    tester = Tester(get_suite("memory"), MemoryCaps(page_limit=most), SimpleNamespace(open_memory=store))
+    judgement = tester.judge(Steps((Fill("a", 7), Pages("a", 3))), 10)
+    assert {each.fault for each in judgement.failures} == {("memory.paging", kind) for kind in kinds}
+
+
+@pytest.mark.parametrize(("writes", "raises", "kinds"), [(0, 1, set()), (1, 1, set()), (1, 0, set()), (0, 0, {"lost"})])
+def test_a_write_without_its_embedder_raises_or_is_whole(writes, raises, kinds):
+    class Embedding(Memory):
+        failing = False
+
+        def fail_embedder(self, failing):
+            self.failing = failing
+
+        def write(self, key, text, options):
+            if writes or not self.failing:
+                super().write(key, text, options)
+            if raises and self.failing:
+                raise RuntimeError("no embedder")
+
+    steps = Put("a", 0, "k"), Update("a", 0, embedder_fails=True), Put("a", 1, "j", embedder_fails=True)
+    assert failures(Embedding, *steps)[0] == {("memory.failed-write", kind) for kind in kinds}
+
+
+def test_no_scope_reaches_the_item_of_another_client():
+    class Reads(ClearsTheOwnerless):
+        def list(self, scope):
+            return [self.item(key) for key in self.texts]
+
+    assert failures(ClearsTheOwnerless, OtherClient("a"), Put("a", 0, "k"), Delete("a", 0))[0] == set()
+    assert failures(Reads, OtherClient("a"))[0] == {("memory.read-isolation", "foreign")}
+
+
+@pytest.mark.parametrize("unscoped", [(), ("delete",)])
+def test_a_call_that_takes_no_scope_is_given_only_the_scopes_own_ids(unscoped):
+    class ById(Memory):
+        unscoped_calls = unscoped
+
+        def delete(self, scope, item_id):
+            self.remove(next((key for key in self.texts if key[1] == item_id), None))
+
+    found, _ = failures(ById, Put("a", 0, "k"), Delete("b", 0), Delete("a", 0))
+    assert found == (set() if unscoped else {("memory.write-isolation", "delete")})
+
+
+@pytest.mark.parametrize(("store", "other"), [(ClearsEveryone, "b"), (ReadsByPrefix, "word " * 70)])
+def test_a_long_scope_shrinks_in_all_its_steps(store, other):
+    scope = "word " * 70 + "end"
+    case = Steps((Put(scope, 0, "k"), Get(scope, 0), Clear(other)))
+    simpler = partial(get_suite("memory").simpler, caps=MemoryCaps())
+    shrunk = shrink(case, lambda case: bool(failures(store, *case.steps)[0]), simpler, math.inf)
+    assert sum(map(len, shrunk.scopes)) <= 3

@@ -15,12 +15,10 @@ from conformance.suites.signatures import parameters
 
 _LIBRARIES = (langgraph, mem0, adk, crewai, haystack)
 _RECOGNISERS = [each for library in _LIBRARIES for each in library.RECOGNISERS]
-# The parameters that such a function may have, and the arguments with which it is tried.
-_ARGUMENTS: dict[tuple[str, ...], tuple[object, ...]] = {("index",): (None,)}
 
 
 def adapt(target: Any) -> Adapted | None:
-    if inspect.isfunction(target) and tuple(parameters(target)) in _ARGUMENTS:
+    if inspect.isfunction(target) and parameters(target) == ["index"]:
         return made_by(target)
     if not hasattr(target, "open_memory") and all(callable(getattr(target, name, None)) for name in ("put", "get")):
         raise UsageError("it looks like a memory store: name a function open_memory() that returns one")
@@ -34,8 +32,9 @@ def adapt_factory(factory: Any, made: object) -> Adapted | None:
 
 
 def made_by(make: Any) -> Adapted | None:
+    no_index = [None] * (parameters(make)[:1] == ["index"])
     try:
-        [made] = call(lambda: [make(*_ARGUMENTS.get(tuple(parameters(make)), ()))])
+        [made] = call(lambda: [make(*no_index)])
     except (Raised, SubjectDied) as error:
         raise UsageError(f"it could not make a store: {error}") from None
     found = recognise(made, _RECOGNISERS)

@@ -15,13 +15,25 @@ MAX_TEXT_LENGTH = 100_000
 MAX_FILL = 5000
 # Keys under which stores keep an item's text or id, beside the caller's own metadata.
 OwnField = Literal["text", "content", "data", "id", "key", "metadata", "memory", "hash", "created_at", "embedding"]
+# What a filter may ask for.
+Label = str | bool | int | float
 # In a text, this stands for the step's own word.
 WORD = "{}"
 WILDCARD = "*"
 NOTE = "remark"
+FIRST_NOTE = f"{NOTE}0"
 
 
-class Scoped(Step):
+class Call(Step, kw_only=True):
+    # Use the method's async twin, such as `aput`, where the store has one.
+    awaited: bool = False
+
+    @property
+    def verb(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Scoped(Call):
     scope: str
 
     def texts(self, number: int, earlier: Mapping[int, Sequence[str]]) -> list[str]:
@@ -47,6 +59,8 @@ class Write(Scoped, kw_only=True):
     script: Script = "latin"
     # Pass metadata with these values, and with a word of its own by which it is traced.
     notes: tuple[Json, ...] | None = None
+    # The store's embedder raises during this write, where the kit supplies it.
+    embedder_fails: bool = False
 
     def text_at(self, number: int) -> str:
         before = (f"{text_for(number, serial + 1)} " for serial in range(self.length // 9))
@@ -117,7 +131,41 @@ class Tamper(Scoped):
     item: int
 
 
-AnyStep = Put | Update | Fill | Rank | Get | Search | Delete | Clear | Reopen | Tamper
+class Pages(Scoped):
+    """List the scope page by page."""
+
+    limit: Annotated[int, Meta(ge=1, le=MAX_FILL)] = 1
+
+
+class Where(Scoped, kw_only=True):
+    """It takes the items whose metadata has this value under this key."""
+
+    value: Label
+    key: str = FIRST_NOTE
+
+
+class ListWhere(Where):
+    pass
+
+
+class SearchWhere(Where):
+    """Search for the item's text."""
+
+    item: int
+
+
+class DeleteWhere(Where):
+    pass
+
+
+class OtherClient(Scoped):
+    """Another application writes an item of its own beside the scope's, where the library's storage can be shared."""
+
+
+AnyStep = (
+    Put | Update | Fill | Rank | Get | Search | Delete | Clear | Reopen | Tamper
+    | Pages | ListWhere | SearchWhere | DeleteWhere | OtherClient
+)  # fmt: skip
 
 
 class Steps(Value):

@@ -17,6 +17,13 @@ UNWRITTEN = "scopes were listed after one was only read"
 TAMPERED = "a value was changed after the store had returned it"
 RESCORED = "an edited store's scores were compared with a new one's"
 LISTED_SEVERAL = "a scope listed several items that were written once"
+FILTERS = "the store has list_where, search_where or delete_where"
+FILTERED = "a filter took some of a scope's items and not others"
+PAGES = "the store has list_page"
+PAGED = "a scope was read in several pages"
+EMBEDS = "the kit supplies the store's embedder"
+EMBEDDER_FAILED = "an item was written while the embedder failed"
+GAVE_DICT = "a call was given options or a filter"
 
 RULES = (
     read_isolation := rule(
@@ -90,6 +97,27 @@ RULES = (
         level="should",
         needs=UNWRITTEN,
         claimed_by=LISTS_SCOPES,
+    ),
+    filters := rule(
+        "memory.filters",
+        "`list_where`, `search_where` and `delete_where` take just the items whose metadata has the filter's value.",
+        needs=FILTERED,
+        claimed_by=FILTERS,
+    ),
+    paging := rule(
+        "memory.paging",
+        "The pages of `list_page` give each of a scope's items once, and all but the last are full.",
+        needs=PAGED,
+        claimed_by=PAGES,
+    ),
+    failed_write := rule(
+        "memory.failed-write",
+        "If the embedder fails, a write raises or is whole. The item is as it was or as it was written, and is found.",
+        needs=EMBEDDER_FAILED,
+        claimed_by=EMBEDS,
+    ),
+    arguments := rule(
+        "memory.arguments", "No call changes the options, metadata or filter that it is given.", needs=GAVE_DICT
     ),
     list_order := rule(
         "memory.list-order",

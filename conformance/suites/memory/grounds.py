@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from conformance.contracts.memory import MemoryCaps
 from conformance.engine import dictionary
 from conformance.stateful.refusals import UNUSUAL, Ground, MayRefuse
-from conformance.suites.memory.case import AnyStep, Put, Write
+from conformance.suites.memory.case import FIRST_NOTE, AnyStep, Put, Where, Write
 
 _PLAIN = re.compile(r"[a-z0-9]{1,32}")
 _SURE_LENGTH = 200
@@ -29,3 +29,7 @@ def to_refuse(step: AnyStep, texts: Sequence[str], caps: MemoryCaps) -> MayRefus
         or any(len(text) > _SURE_LENGTH or (caps.refuses == "non-ascii" and not text.isascii()) for text in texts)
     )
     return unusual and UNUSUAL
+
+
+def to_refuse_filter(step: Where) -> MayRefuse:
+    return not (step.key == FIRST_NOTE and isinstance(step.value, str) and is_plain(step.value)) and UNUSUAL

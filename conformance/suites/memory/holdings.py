@@ -2,19 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from conformance.contracts.memory import SEPARATOR, MemoryCaps
-from conformance.contracts.values import Foreign, Value
+from conformance.contracts.values import Foreign, JsonObject, Value
 from conformance.engine.check import AnyCheck
 from conformance.engine.display import show
 from conformance.stateful.model import Undecided
 from conformance.stateful.trace import Departure
 from conformance.suites.memory import checks
-from conformance.suites.memory.case import WILDCARD, AnyStep, Clear, Delete, Fill, Put, Reopen, Search, Update, Write
+from conformance.suites.memory.case import (
+    WILDCARD,
+    AnyStep,
+    Clear,
+    Delete,
+    DeleteWhere,
+    Fill,
+    Put,
+    Reopen,
+    Search,
+    SearchWhere,
+    Update,
+    Write,
+)
 
 
 class Item(Foreign):
@@ -28,6 +40,8 @@ class Held(Value):
     indexed: bool = True
     # It may have kept its place in the list, or moved to the end.
     rewritten: bool = False
+    # That of each write that it has had.
+    metadata: tuple[JsonObject, ...] = ()
 
 
 class Event(Struct):
@@ -40,6 +54,10 @@ class Event(Struct):
     written: list[Item] = []
     # What each of the case's scopes listed afterwards.
     listed: dict[str, tuple[Item, ...]] = {}
+    # For a delete by a filter, the scope and id of each item that it must take (True) or may take.
+    matched: dict[tuple[str, str], bool] = {}
+    # The embedder failed during the write.
+    failing: bool = False
 
 
 class Holdings:
@@ -52,6 +70,8 @@ class Holdings:
         self.doubted: set[str] = set()
         # Those that showed in another scope. A leak changes nothing, so a write can still be seen to harm them.
         self.leaked: set[str] = set()
+        # What another client wrote, and beside which scope.
+        self.foreign: dict[Item, str] = {}
 
     def same(self, scope: str) -> str:
         ids = self.caps.ids
@@ -74,6 +94,8 @@ class Holdings:
         return ""
 
     def seen_by(self, scope: str) -> list[Held]:
+        if self.caps.scope == self.caps.ids == "exact":  # most runs ask this very often
+            return [held for held in self.held.values() if held.scope == scope]
         owners = {owner for owner in {held.scope for held in self.held.values()} if self.sees(scope, owner)}
         return [held for held in self.held.values() if held.scope in owners]
 
@@ -95,26 +117,28 @@ class Holdings:
                 was, indexed = self.held.get((scope, item.id)), not isinstance(step, Write) or step.index
                 self._drop((scope, item.id))
                 indexed = indexed and (not was or was.item != item or was.indexed)
-                self.held[scope, item.id] = Held(step.scope, item, indexed, rewritten=was is not None)
-        if isinstance(step, Delete | Clear):
+                metadata = (*(was.metadata if was else ()), step.noted(event.number) if isinstance(step, Write) else {})
+                self.held[scope, item.id] = Held(step.scope, item, indexed, was is not None, metadata)
+        if isinstance(step, Delete | Clear | DeleteWhere):
             # The deepest scopes come first, since a scope's list holds what is left in them too.
             for key, held in sorted(self.held.items(), key=lambda entry: -entry[0][0].count(SEPARATOR)):
+                if isinstance(step, DeleteWhere) and key not in event.matched:
+                    continue
                 if self.sees(step.scope, held.scope) and event.item_id in (None, held.item.id):
                     # A parent's delete may reach its children or not.
-                    kept = key[0] != scope and self._listed(event, held.scope, held.item)
-                    if not kept:
+                    due = key[0] == scope and event.matched.get(key, True)
+                    if due or not self._listed(event, held.scope, held.item):
                         self._drop(key)
 
     def departures(self, event: Event) -> Iterator[Departure]:
         """Of the lists after a step. Something lost or changed explains more than something seen, so it comes first."""
-        texts = {item.text for items in event.listed.values() for item in items}
         for scope, items in event.listed.items():
             listed = set(items)
             for held in () if self.is_full_page(items) else self.seen_by(scope):
                 if (item := held.item) in listed:
                     continue
                 if self.doubted.isdisjoint((item.id, item.text)):
-                    departure = self._missing(event, held, elsewhere=item.text in texts)
+                    departure = self._missing(event, held)
                     if self.is_sure(item) or departure.rule in (checks.write_isolation, checks.wildcard):
                         yield departure
                 # Also if its text was in doubt already, since an update would give it one that is not.
@@ -125,20 +149,26 @@ class Holdings:
                 (self.leaked if leaks else self.doubted).update((item.id, item.text))
                 yield departure
 
-    def in_order(self, scope: str, items: Sequence[Item]) -> Iterator[tuple[Item, Item, bool]]:
-        """Each pair of neighbours in a list that were written once, and whether they stand as they were put."""
+    def written_once(self, scope: str, items: Sequence[Item]) -> list[tuple[int, Item]]:
+        """Those of a list's items, each with its place in the order in which they were put."""
+        if len(items) < 2:
+            return []
+        own, seen = self.same(scope), self.seen_by(scope)
         # A child scope may hold an equal item, which has no place in this order.
-        copies = Counter(held.item for held in self.seen_by(scope))
+        copies = Counter([held.item for held in seen])
         places = {
             held.item: place
-            for place, ((owner, _), held) in enumerate(self.held.items())
-            if owner == self.same(scope) and not held.rewritten and copies[held.item] == 1 and self.is_sure(held.item)
+            for place, held in enumerate(seen)
+            if not held.rewritten and self.same(held.scope) == own and copies[held.item] == 1
         }
-        for first, second in pairwise(item for item in items if item in places):
-            yield first, second, places[first] <= places[second]
+        unsure = self.doubted or self.leaked
+        return [(places[item], item) for item in items if item in places and (not unsure or self.is_sure(item))]
 
     def unexpected(self, event: Event, how: str, scope: str, items: Sequence[Item]) -> Iterator[tuple[Item, Departure]]:
-        step, allowed = event.step, Counter(held.item for held in self.seen_by(scope))
+        own = [held.item for held in self.seen_by(scope)]
+        if list(items) == own:  # as nearly all lists are
+            return
+        step, allowed = event.step, Counter(own)
         for item in items:
             if allowed[item]:
                 allowed[item] -= 1
@@ -146,7 +176,10 @@ class Holdings:
             if not self.is_sure(item):
                 continue
             words = f"{how} in {show(scope)} gave {show(item.text, 80)}"
-            if how == "search" and item in allowed:
+            if item in self.foreign:
+                yield item, departure_at(event, checks.read_isolation, "foreign", f"{words}, of another client", scope)
+                continue
+            if how.startswith("search") and item in allowed:
                 yield item, departure_at(event, checks.search_finds, "repeated", f"{words} more than once")
                 continue
             current = [held for held in self.held.values() if held.item.text == item.text]
@@ -158,19 +191,20 @@ class Holdings:
                 rule, kind = (checks.no_move, "copy") if moved else (checks.read_isolation, how)
                 words += f", of {show(owner.scope)}{self.advice(scope, owner.scope)}"
                 yield item, departure_at(event, rule, kind, words, scope)
-            elif owner and isinstance(step, Search | Delete | Clear):
-                rule = checks.search_current if isinstance(step, Search) else checks.deletes
-                yield item, departure_at(event, rule, type(step).__name__.lower(), f"{words}, which should be gone")
+            elif owner and isinstance(step, Search | SearchWhere | Delete | Clear | DeleteWhere):
+                rule = checks.search_current if how.startswith("search") else checks.deletes
+                yield item, departure_at(event, rule, step.verb, f"{words}, which should be gone")
             else:
                 words += ", which the scope does not hold, or holds once"
                 yield item, departure_at(event, checks.keeps, "extra", words)
 
-    def _missing(self, event: Event, held: Held, *, elsewhere: bool) -> Departure:
+    def _missing(self, event: Event, held: Held) -> Departure:
         step, words = event.step, f"{show(held.item.text, 80)} is not listed in {show(held.scope)}"
-        verb = type(step).__name__.lower()
+        verb = step.verb
         if isinstance(step, Reopen):
             return Departure(checks.persistence, "lost", f"step {event.number}: {words}, after a reopen")
-        if isinstance(step, Write) and step.claims and elsewhere and held.item in event.written:
+        texts = (item.text for items in event.listed.values() for item in items)
+        if isinstance(step, Write) and step.claims and held.item in event.written and held.item.text in texts:
             words += f", after a {verb} with {step.claims[0]} in its metadata"
             return departure_at(event, checks.no_move, verb, words)
         if self.same(held.scope) != self.same(step.scope):
@@ -204,4 +238,8 @@ def departure_at(event: Event, rule: AnyCheck, kind: str, words: str, actor: str
         rule, kind = checks.persistence, "appeared"
     elif actor.strip() == WILDCARD:
         rule, kind = checks.wildcard, "reads" if rule is checks.read_isolation else "writes"
+    elif event.failing and rule in (checks.keeps, checks.search_finds):
+        rule, words = checks.failed_write, f"the embedder failed, and {words}"
+    elif isinstance(event.step, DeleteWhere) and rule in (checks.keeps, checks.deletes):
+        rule, kind = checks.filters, "delete-missed" if rule is checks.deletes else "delete-extra"
     return Departure(rule, kind, f"step {event.number}: {words}")

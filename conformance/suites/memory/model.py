@@ -2,17 +2,29 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import pairwise
 from typing import Self
 
 from conformance.contracts.memory import MemoryCaps
 from conformance.contracts.values import Json, JsonObject, Unavailable
 from conformance.engine.calling import Raised, expect
 from conformance.engine.display import show
-from conformance.stateful.model import Fresh, Model, Undecided
+from conformance.stateful.model import Fresh, Model
 from conformance.stateful.refusals import UNKNOWN_ID, UNUSUAL, MayRefuse, Refused
 from conformance.stateful.store import Store
 from conformance.stateful.trace import Departure
-from conformance.suites.memory import checks, grounds, rebuilding, searching
+from conformance.suites.memory import (
+    calls,
+    checks,
+    filters,
+    grounds,
+    paging,
+    rebuilding,
+    searching,
+    surroundings,
+    tampering,
+)
 from conformance.suites.memory.case import (
     WILDCARD,
     AnyStep,
@@ -20,6 +32,8 @@ from conformance.suites.memory.case import (
     Delete,
     Fill,
     Get,
+    OtherClient,
+    Pages,
     Put,
     Rank,
     Reopen,
@@ -27,13 +41,13 @@ from conformance.suites.memory.case import (
     Steps,
     Tamper,
     Update,
+    Where,
     Write,
 )
 from conformance.suites.memory.causes import explain
 from conformance.suites.memory.holdings import Event, Holdings, Item, declare, departure_at
 from conformance.suites.memory.notes import Notes
 from conformance.suites.memory.scopes import judge_listed
-from conformance.suites.memory.tampering import is_marked, tamper
 from conformance.suites.memory.texts import is_word, queries, text_for
 
 _NONSENSE = text_for(-1)
@@ -65,7 +79,7 @@ class Memories(Model[Steps, MemoryCaps]):
         self.trace.answers["refusedScopes"] = sorted(refused)
         self.saw(checks.STARRED, WILDCARD in refused)  # that is one way to keep its rule
         judge_listed(self)
-        if rebuilding.is_comparable(steps, self.trace, self.holdings):
+        if self.is_sound and rebuilding.is_comparable(steps, self.trace, self.holdings):
             with suppress(Unavailable):
                 self.scores = rebuilding.scores_of(self.store, self.holdings)
         return self
@@ -75,6 +89,11 @@ class Memories(Model[Steps, MemoryCaps]):
         if self.scores and (words := rebuilding.difference(self.scores, lambda: fresh(self.case), self.holdings)):
             self.note(Departure(checks.as_rebuilt, "differs", words))
         explain(self, fresh)
+
+    @property
+    def is_sound(self) -> bool:
+        """Nothing has departed from the model, but for the order of a list, which few stores promise."""
+        return self.trace.departures.keys() <= {checks.list_order.id}
 
     def label(self, number: int, step: AnyStep) -> str:
         return f"step {number:02}"
@@ -88,6 +107,8 @@ class Memories(Model[Steps, MemoryCaps]):
         }
 
     def wipe(self) -> None:
+        if self.holdings.foreign:
+            surroundings.wipe_foreign(self)
         for scope in self.case.scopes:
             with suppress(Refused):
                 self.store.ask("clear", scope, may_refuse=UNKNOWN_ID)
@@ -104,26 +125,36 @@ class Memories(Model[Steps, MemoryCaps]):
             self._knock(event)
         if step.scope not in self.scopes:
             return None
-        beside = len(self.holdings.seen_by(step.scope)) < len(self.holdings.held)
+        beside = any(not self.holdings.sees(step.scope, held.scope) for held in self.holdings.held.values())
         self.saw(checks.STARRED, beside and step.scope == WILDCARD)
         self.saw(checks.READ_BESIDE, beside and isinstance(step, Get | Search))
         self.saw(checks.CHANGED_BESIDE, beside and isinstance(step, Delete | Clear))
         match step:
             case Get():
+                if step.awaited and calls.offers(self.store, "alist", 1):
+                    self.follow(event)
                 return self._get(event)
             case Search():
-                return self._search(event, step)
+                return self.search(event, step)
             case Rank():
                 return self._rank(event)
             case Tamper():
-                return self._tamper(event, step)
+                return None if self._lacks(event) else tampering.play(self, event, step)
+            case Pages():
+                return paging.play(self, event, step)
+            case Where():
+                return filters.play(self, event, step)
+            case OtherClient():
+                return surroundings.write_as_other_client(self, event)
+            case Put() | Update() if step.embedder_fails and calls.offers(self.store, "fail_embedder", 1):
+                return None if self._lacks(event) else surroundings.write_without_embedder(self, event, step)
             case Reopen():
                 return _shown(event.listed) if self.reopen(checks.persistence) else None
         return self._change(event)
 
     def reopened(self, method: str) -> None:
         assert self.event
-        self._follow(self.event)
+        self.follow(self.event)
 
     def _refuses(self, scope: str) -> bool:
         """A store may refuse an unusual scope, and then nothing is written under it."""
@@ -145,10 +176,10 @@ class Memories(Model[Steps, MemoryCaps]):
             if isinstance(step, Get):
                 self._get(event)
             elif isinstance(step, Search):
-                self._search(event, step)
+                self.search(event, step)
             elif isinstance(step, Delete | Clear):
-                self._call(event, [], None)
-                self._follow(event)
+                self.call(event, [], None)
+                self.follow(event)
 
     def _list(self, scope: str) -> tuple[Item, ...]:
         return self.store.items(Item, "list", scope)
@@ -158,7 +189,7 @@ class Memories(Model[Steps, MemoryCaps]):
             self.note(departure)
 
     def _put(self, scope: str, key: str, text: str, options: JsonObject, ground: MayRefuse) -> str:
-        return expect(self.store.ask("put", scope, key, text, options, may_refuse=ground), str, "put")
+        return expect(calls.ask(self, "put", scope, key, text, options, may_refuse=ground), str, "put")
 
     def _lacks(self, event: Event) -> bool:
         """Raising for an id that the scope does not have is an answer."""
@@ -168,7 +199,7 @@ class Memories(Model[Steps, MemoryCaps]):
     def _change(self, event: Event) -> Json:
         step, texts, lacks = event.step, event.step.texts(event.number, self.texts), self._lacks(event)
         try:
-            self._call(event, texts, UNKNOWN_ID if lacks else grounds.to_refuse(step, texts, self.caps))
+            self.call(event, texts, UNKNOWN_ID if lacks else grounds.to_refuse(step, texts, self.caps))
         except Refused as refusal:
             if not lacks:
                 self.refused(refusal)
@@ -182,18 +213,20 @@ class Memories(Model[Steps, MemoryCaps]):
             self.saw(checks.CLAIMED, not known.sees(step.claims[1], step.scope))
         self.saw(checks.OVERWRITTEN, any(known.at(step.scope, item.id) for item in event.written))
         self.saw(checks.CLEARED_MANY, isinstance(step, Clear) and len(known.seen_by(step.scope)) > 100)
-        self._follow(event)
+        self.follow(event)
         return _shown(event.listed)
 
-    def _call(self, event: Event, texts: list[str], ground: MayRefuse) -> None:
+    def call(self, event: Event, texts: list[str], ground: MayRefuse) -> None:
         if isinstance(step := event.step, Put | Update):
             options = self.options[step.item] = step.options(event.number)
+        if calls.is_unasked(self, event, step.verb):
+            return
         match step:
             case Put():
                 self.ids[step.item] = self._add(event, step.key, texts[0], options, ground)
                 self.texts[step.item] = texts
             case Update():
-                self.store.ask("update", step.scope, event.item_id, texts[0], options, may_refuse=ground)
+                calls.ask(self, "update", step.scope, event.item_id, texts[0], options, may_refuse=ground)
                 event.written = [Item(self.ids[step.item], texts[0])]
                 self.texts[step.item].append(texts[0])
             case Fill() | Rank():
@@ -201,9 +234,9 @@ class Memories(Model[Steps, MemoryCaps]):
                     key = text_for(event.number, serial)
                     self._add(event, key, text, {}, ground)
             case Delete():
-                self.store.ask("delete", step.scope, event.item_id, may_refuse=ground)
+                calls.ask(self, "delete", step.scope, event.item_id, may_refuse=ground)
             case Clear():
-                self.store.ask("clear", step.scope)
+                calls.ask(self, "clear", step.scope)
 
     def _add(self, event: Event, key: str, text: str, options: JsonObject, ground: MayRefuse) -> str:
         known, scope = self.holdings, event.step.scope
@@ -216,49 +249,57 @@ class Memories(Model[Steps, MemoryCaps]):
         event.written.append(Item(item_id, text))
         return item_id
 
-    def _follow(self, event: Event) -> None:
+    def follow(self, event: Event) -> None:
         step, following = event.step, self.case.steps[event.number + 1 : event.number + 2]
         waits = len(self.scopes) > _FEW_SCOPES and [type(each) for each in (step, *following)] == [Put, Put]
-        event.listed = {scope: self._list(scope) for scope in ([step.scope] if waits else self.scopes)}
+        # After a write, the plain `list` shows whether a twin wrote to the same place.
+        read = partial(calls.items, self, "list") if isinstance(step, Get) else self._list
+        event.listed = {scope: read(scope) for scope in ([step.scope] if waits else self.scopes)}
         self.holdings.apply(event)
         self._note_all(self.holdings.departures(event))
         for scope in () if waits else self.closed:
             with suppress(Raised):
                 self._note_all(each for _, each in self.holdings.unexpected(event, "list", scope, self._list(scope)))
+        if self.holdings.foreign:
+            surroundings.judge_foreign(self, event)
         self.notes.record(event)
-        if not (waits or self.trace.departures):  # an item that leaked or is in doubt would explain its metadata
+        if self.is_sound and not waits:  # an item that leaked or is in doubt would explain its metadata
             self._note_all(self.notes.departures(event, self.store, sorted({*self.ids.values()})))
         for scope, items in event.listed.items():
-            for first, second, in_order in self.holdings.in_order(scope, items):
-                self.saw(checks.LISTED_SEVERAL)
-                if not in_order:
-                    words = f"list in {show(scope)} gave {show(first.text, 80)} before {show(second.text, 80)}"
-                    words = f"step {event.number}: {words}, which was put earlier"
-                    self.note(Departure(checks.list_order, "moved", words))
+            self._judge_order(event, scope, items)
+
+    def _judge_order(self, event: Event, scope: str, items: Sequence[Item]) -> None:
+        once = self.holdings.written_once(scope, items)
+        self.saw(checks.LISTED_SEVERAL, len(once) > 1)
+        for (place, first), (next_place, second) in pairwise(once):
+            if place > next_place:
+                words = f"list in {show(scope)} gave {show(first.text, 80)} before {show(second.text, 80)}"
+                self.note(Departure(checks.list_order, "moved", f"step {event.number}: {words}, which was put earlier"))
+                return
 
     def _get(self, event: Event) -> Json:
         scope, own = event.step.scope, self.holdings.at(event.step.scope, event.item_id)
+        if calls.is_unasked(self, event, "get"):
+            return _shown({"get": ()})
         try:
-            reply = self.store.ask("get", scope, event.item_id, may_refuse=self._lacks(event) and UNKNOWN_ID)
+            reply = calls.ask(self, "get", scope, event.item_id, may_refuse=self._lacks(event) and UNKNOWN_ID)
         except Refused:
             return {}
         items = () if reply is None else (expect(reply, Item, "get"),)
-        if self._all_known(event, "get", items) and own and not self._lacks(event) and items != (own.item,):
+        if self.all_known(event, "get", items) and own and not self._lacks(event) and items != (own.item,):
             words = f"get gave {show([item.text for item in items])}, not {show(own.item.text)}"
             self.note(departure_at(event, checks.keeps, "get", words))
         return _shown({"get": items})
 
     def _hits(self, event: Event, queries: Iterable[str], ground: MayRefuse = None) -> searching.Hits | None:
         try:
-            return {
-                each: self.store.items(Item, "search", event.step.scope, each, may_refuse=ground) for each in queries
-            }
+            return {each: calls.items(self, "search", event.step.scope, each, may_refuse=ground) for each in queries}
         except Unavailable as error:  # the other steps can still be judged
             rules = checks.search_current, checks.search_finds, checks.search_order
             self.trace.unjudged |= {rule.id: str(error) for rule in rules}
             return None
 
-    def _search(self, event: Event, step: Search) -> Json:
+    def search(self, event: Event, step: Search) -> Json:
         known, own = self.holdings, None if self._lacks(event) else self.holdings.at(step.scope, event.item_id)
         asked = queries(self.texts[step.item]) if step.query is None else [step.query]
         if (found := self._hits(event, asked, step.query is not None and UNUSUAL)) is None:
@@ -273,7 +314,7 @@ class Memories(Model[Steps, MemoryCaps]):
             gone = known.gone.get(query, ()) if is_word(query) else ()
             self.saw(checks.SOUGHT_GONE, any(known.sees(step.scope, old.scope) for old in gone))
             self.saw(checks.SOUGHT_CURRENT, query in current)
-            if self._all_known(event, "search", items):
+            if self.all_known(event, "search", items):
                 missed = list(searching.missed(event, query, items, own))
                 self._note_all(missed or searching.outdated(event, query, items, known, is_selective))
         return _shown(found)
@@ -281,7 +322,7 @@ class Memories(Model[Steps, MemoryCaps]):
     def _rank(self, event: Event) -> Json:
         answer = self._change(event)
         found = self._hits(event, [item.text for item in event.written if self.holdings.is_sure(item)])
-        if found and all(self._all_known(event, "search", items) for items in found.values()):
+        if found and all(self.all_known(event, "search", items) for items in found.values()):
             self.saw(checks.RANKED)
             for item in filter(self.holdings.is_sure, event.written):
                 own = self.holdings.at(event.step.scope, item.id)
@@ -289,32 +330,11 @@ class Memories(Model[Steps, MemoryCaps]):
             self._note_all(searching.misplaced(event, found))
         return answer
 
-    def _all_known(self, event: Event, how: str, items: Sequence[Item]) -> bool:
+    def all_known(self, event: Event, how: str, items: Sequence[Item]) -> bool:
         for _, departure in self.holdings.unexpected(event, how, event.step.scope, items):
             self.note(departure)
             return False
         return all(map(self.holdings.is_sure, items))
-
-    def _tamper(self, event: Event, step: Tamper) -> Json:
-        if self._lacks(event):
-            return None
-        self.saw(checks.TAMPERED)
-
-        def replies() -> dict[str, object]:
-            got = self.store.ask("get", step.scope, event.item_id)
-            return {"get": got, "list": self.store.items(object, "list", step.scope)}
-
-        for source in ("options", "get", "list"):
-            tamper(self.options[step.item] if source == "options" else replies()[source])
-            if is_marked(replies()):
-                value = "the options that a write was given" if source == "options" else f"what {source} returned"
-                kind = "given" if source == "options" else "returned"
-                self.note(
-                    departure_at(event, checks.own_copies, kind, f"changing {value} changed the item in the store")
-                )
-                self.trace.answers[self.label(event.number, step)] = {}
-                raise Undecided  # the store no longer holds what the steps wrote
-        return {}
 
 
 def _shown(lists: Mapping[str, Sequence[Item]]) -> JsonObject:

@@ -1,6 +1,6 @@
 """The caller's metadata. A store may ignore it, but what it shows must be the scope's own, and as it was given."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from conformance.contracts.values import JsonObject, Value
@@ -37,7 +37,8 @@ class Notes:
         self.deleted |= {word for word, note in self.written.items() if not known.at(note.scope, note.item_id)}
         for scope in event.listed if self.written else ():
             got = [store.ask("get", scope, each) for each in ids if known.at(scope, each)]
-            for holder in dicts_in([*store.items(object, "list", scope), *got]):
+            listed = store.items(object, "list", scope)
+            for holder in dicts_in([each for each in (*listed, *got) if not _is_bare(each)]):
                 if not isinstance(word := holder.get(NOTE), str) or not (note := self.written.get(word)):
                     continue
                 shown.add(word)
@@ -59,13 +60,21 @@ class Notes:
             if isinstance(step, Reopen):
                 yield Departure(checks.persistence, "metadata", f"step {event.number}: {words}, after a reopen")
             elif not known.sees(step.scope, owner):
-                words += f", after a {type(step).__name__.lower()} in {show(step.scope)}"
+                words += f", after a {step.verb} in {show(step.scope)}"
                 yield departure_at(event, checks.write_isolation, "metadata", words, step.scope)
         self.shown = shown
+
+
+def _is_bare(item: object) -> bool:
+    """It has only its id and text, so a long list of such items need not be walked through."""
+    return type(item) is dict and item.keys() == {"id", "text"}
 
 
 def _equal(given: Any, got: Any) -> bool:
     """As in JSON: a tuple is a list and 1.0 is 1, but `true` is no number."""
     if isinstance(given, list | tuple):
         return isinstance(got, list | tuple) and len(given) == len(got) and all(map(_equal, given, got))
+    if isinstance(given, dict):
+        same_keys = isinstance(got, Mapping) and given.keys() == got.keys()
+        return same_keys and all(_equal(value, got[key]) for key, value in given.items())
     return bool(given == got) and isinstance(given, bool) == isinstance(got, bool)

@@ -28,7 +28,7 @@ def is_comparable(steps: Sequence[AnyStep], trace: Trace, holdings: Holdings) ->
     plain = not any(isinstance(step, Fill) or (isinstance(step, Write) and step.options(0)) for step in steps)
     edited = any(isinstance(step, Update | Delete | Clear) for step in steps)
     items = [held.item for held in holdings.held.values()]
-    sound = not (trace.refusal or trace.departures or holdings.is_full_page(items))
+    sound = not (trace.refusal or holdings.foreign or holdings.is_full_page(items))
     # A store may take equal texts of one scope for one item.
     return plain and edited and sound and len({item.text for item in items}) == len(items)
 

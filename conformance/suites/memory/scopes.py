@@ -1,11 +1,10 @@
 """A store's own list of its scopes."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from conformance.engine.calling import takes
 from conformance.engine.display import show
 from conformance.stateful.trace import Departure
-from conformance.suites.memory import checks, grounds
+from conformance.suites.memory import calls, checks, grounds
 from conformance.suites.memory.case import Fill, Rank, Write
 
 if TYPE_CHECKING:
@@ -14,12 +13,11 @@ if TYPE_CHECKING:
 
 def judge_listed(model: "Memories") -> None:
     """A scope that was emptied may stay, and so may a parent. Other names than the case's may be another client's."""
-    own: Any = getattr(model.store.target, "list_scopes", None)
-    if not (model.store.has("list_scopes") and takes(own, 0)):
+    if not calls.offers(model.store, "list_scopes", 0):
         return
     model.saw(checks.LISTS_SCOPES)
     finished = model.event and model.event.number == len(model.case.steps) - 1
-    if not finished or model.trace.departures.keys() - {checks.list_order.id}:
+    if not finished or not model.is_sound:
         return
     known = model.holdings
     listed = {known.same(name) for name in model.store.items(str, "list_scopes")}

@@ -1,5 +1,6 @@
 """The words that a memory case writes and searches for."""
 
+import functools
 import hashlib
 import re
 from collections.abc import Sequence
@@ -35,5 +36,11 @@ def sentence_for(step: int, serial: int, alike: bool) -> str:
 
 def text_for(step: int, serial: int = 0, script: Script = "latin") -> str:
     """One word, like no other step's."""
+    return hashlib.sha256(b"%d %d" % (step, serial)).digest()[:8].decode("latin-1").translate(_alphabet(script))
+
+
+@functools.cache
+def _alphabet(script: Script) -> str:
+    """A letter for each byte."""
     first, count = _LETTERS[script]
-    return "".join(chr(ord(first) + byte % count) for byte in hashlib.sha256(f"{step} {serial}".encode()).digest()[:8])
+    return "".join(chr(ord(first) + byte % count) for byte in range(256))

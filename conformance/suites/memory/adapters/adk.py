@@ -17,12 +17,15 @@ def word_of(key: str) -> str:
 
 class Store:
     def __init__(self, make: Any) -> None:
-        self.service = make()
+        self.service, self.app = make(), "app"
+
+    def act_as_other_client(self, other: bool) -> None:
+        self.app = "other-app" if other else "app"
 
     def save(self, scope: str, key: str, events: Any) -> None:
         from google.adk.sessions import Session
 
-        finished(self.service.add_session_to_memory(Session(id=key, app_name="app", user_id=scope, events=events)))
+        finished(self.service.add_session_to_memory(Session(id=key, app_name=self.app, user_id=scope, events=events)))
 
     def put(self, scope: str, key: str, text: str, options: Any) -> str:
         self.write(scope, id := random_name(), text)
@@ -38,11 +41,10 @@ class Store:
         return next(iter(self.search(scope, word_of(id))), None)
 
     def update(self, scope: str, id: str, text: str, options: Any) -> None:
-        if self.get(scope, id):  # a session that is added again replaces the old one
-            self.write(scope, id, text)
+        self.write(scope, id, text)  # a session that is added again replaces the old one
 
     def search(self, scope: str, query: str) -> Any:
-        found = finished(self.service.search_memory(app_name="app", user_id=scope, query=query))
+        found = finished(self.service.search_memory(app_name=self.app, user_id=scope, query=query))
         return [{"id": each.author, "text": each.content.parts[0].text} for each in found.memories]
 
     def list(self, scope: str) -> Any:
@@ -50,7 +52,7 @@ class Store:
 
     def delete(self, scope: str, id: str) -> None:
         if hasattr(self.service, "delete_memory"):
-            finished(self.service.delete_memory(app_name="app", user_id=scope, memory_id=id))
+            finished(self.service.delete_memory(app_name=self.app, user_id=scope, memory_id=id))
         else:  # early releases have no such call
             self.save(scope, id, [])
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from conformance.engine.errors import UsageError
-from conformance.suites.memory.adapters import embedding_of
+from conformance.suites.memory.adapters import Adapter, embedding_of
 from conformance.suites.recognising import Recogniser, is_exactly
 
 
@@ -17,45 +17,61 @@ def record(found: Any) -> dict[str, Any]:
     return {"id": found.id, "text": found.content, "metadata": found.metadata}
 
 
-class Store:
+class Store(Adapter):
+    twinned = ("put", "search", "search_where", "delete", "delete_where")
+    unscoped_calls = ("get", "update")
+
     def __init__(self, make: Any) -> None:
-        self.first = self.storage = make()
+        self.first = self.target = make()
+        self.at_root = False
 
     def reopen(self) -> None:
         from crewai.memory.storage.lancedb_storage import LanceDBStorage
 
         # Compaction runs in a thread, which would outlive the case.
-        self.storage = LanceDBStorage(self.first._path, self.first._table_name, vector_dim=32, compact_every=0)
+        self.target = LanceDBStorage(self.first._path, self.first._table_name, vector_dim=32, compact_every=0)
+
+    def act_as_other_client(self, other: bool) -> None:
+        self.at_root = other
 
     def made(self, scope: str, text: str, options: Any, **more: str) -> Any:
         from crewai.memory.types import MemoryRecord
 
-        metadata = options.get("metadata", {})
-        return MemoryRecord(content=text, scope=path_of(scope), metadata=metadata, embedding=embedding_of(text), **more)
+        path, metadata = "/" if self.at_root else path_of(scope), options.get("metadata", {})
+        return MemoryRecord(content=text, scope=path, metadata=metadata, embedding=embedding_of(text), **more)
 
     def put(self, scope: str, key: str, text: str, options: Any) -> Any:
-        self.storage.save([made := self.made(scope, text, options)])
+        self.call("save", [made := self.made(scope, text, options)])
         return made.id
 
-    def get(self, scope: str, id: str) -> Any:  # its get and update take no scope, so the caller must check
-        found = self.storage.get_record(id)
-        return record(found) if found and found.scope == path_of(scope) else None
+    def get(self, scope: str, id: str) -> Any:
+        found = self.call("get_record", id)
+        return found and record(found)
 
     def update(self, scope: str, id: str, text: str, options: Any) -> None:
-        if self.get(scope, id):
-            self.storage.update(self.made(scope, text, options, id=id))
+        self.call("update", self.made(scope, text, options, id=id))
 
     def search(self, scope: str, query: str) -> Any:
-        return [record(found) for found, _ in self.storage.search(embedding_of(query), path_of(scope), min_score=0.99)]
+        return self.search_where(scope, query, None)
+
+    def search_where(self, scope: str, query: str, where: Any) -> Any:
+        hits = self.call("search", embedding_of(query), path_of(scope), metadata_filter=where, min_score=0.99)
+        return [record(found) for found, _ in hits]
 
     def list(self, scope: str) -> Any:
-        return [record(found) for found in self.storage.list_records(path_of(scope), limit=10_000)]
+        return [record(found) for found in self.call("list_records", path_of(scope), limit=10_000)]
+
+    def list_page(self, scope: str, limit: int, offset: int) -> Any:
+        return [record(found) for found in self.call("list_records", path_of(scope), limit=limit, offset=offset)]
 
     def delete(self, scope: str, id: str) -> None:
-        self.storage.delete(scope_prefix=path_of(scope), record_ids=[id])  # as `Memory.forget` calls it
+        self.call("delete", scope_prefix=path_of(scope), record_ids=[id])  # as `Memory.forget` calls it
+
+    def delete_where(self, scope: str, where: Any) -> None:
+        self.call("delete", scope_prefix=path_of(scope), metadata_filter=where)
 
     def clear(self, scope: str) -> None:
-        self.storage.reset(path_of(scope))
+        self.call("reset", path_of(scope))
 
 
 def _documented(storage: Any) -> dict[str, object]:

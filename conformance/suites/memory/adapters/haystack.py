@@ -3,47 +3,74 @@
 import json
 from typing import Any
 
+from conformance.suites.memory.adapters import Adapter
 from conformance.suites.recognising import Recogniser, is_a
 
 
-def owned_by(scope: str) -> dict[str, str]:
-    return {"field": "meta.scope", "operator": "==", "value": scope}
+def equals(field: str, value: Any) -> dict[str, Any]:
+    return {"field": field, "operator": "==", "value": value}
 
 
 def record(document: Any) -> dict[str, Any]:
-    return {"id": json.loads(document.id)[1], "text": document.content, "score": document.score}
+    item = {"id": json.loads(document.id)[1], "text": document.content, "score": document.score}
+    return item | {"metadata": document.meta.get("given")}
 
 
-class Store:
+class Store(Adapter):
+    twin_name = "{}_async"
+    twinned = ("put", "update", "get", "list", "list_where", "search", "search_where", "delete")
+
     def __init__(self, make: Any) -> None:
-        self.store = make()
+        self.target, self.owner = make(), "scope"
+        if hasattr(self.target, "delete_by_filter"):
+            self.delete_where = self.delete_by_filter
+
+    def act_as_other_client(self, other: bool) -> None:
+        self.owner = "tenant" if other else "scope"
+
+    def filter(self, scope: str, where: Any) -> dict[str, Any]:
+        own = equals(f"meta.{self.owner}", scope)
+        more = [equals(f"meta.given.{key}", value) for key, value in where.items()]
+        return {"operator": "AND", "conditions": [own, *more]} if more else own
 
     def put(self, scope: str, key: str, text: str, options: Any) -> str:
         from haystack import Document
         from haystack.document_stores.types import DuplicatePolicy
 
-        document = Document(id=json.dumps([scope, key]), content=text, meta={"scope": scope})
-        self.store.write_documents([document], policy=DuplicatePolicy.OVERWRITE)
+        meta = {self.owner: scope, "given": options.get("metadata", {})}
+        document = Document(id=json.dumps([scope, key]), content=text, meta=meta)
+        self.call("write_documents", [document], policy=DuplicatePolicy.OVERWRITE)
         return key
 
-    def list(self, scope: str) -> Any:
-        return [record(each) for each in self.store.filter_documents(owned_by(scope))]
+    update = put
 
     def get(self, scope: str, key: str) -> Any:
-        return next((item for item in self.list(scope) if item["id"] == key), None)
+        return next(map(record, self.call("filter_documents", equals("id", json.dumps([scope, key])))), None)
 
-    def update(self, scope: str, key: str, text: str, options: Any) -> None:
-        if self.get(scope, key):
-            self.put(scope, key, text, options)
+    def list(self, scope: str) -> Any:
+        return self.list_where(scope, {})
+
+    def list_where(self, scope: str, where: Any) -> Any:
+        return [record(each) for each in self.call("filter_documents", self.filter(scope, where))]
 
     def search(self, scope: str, query: str) -> Any:
-        return [record(each) for each in self.store.bm25_retrieval(query, owned_by(scope), 10_000, scale_score=True)]
+        return self.search_where(scope, query, {})
+
+    def search_where(self, scope: str, query: str, where: Any) -> Any:
+        hits = self.call("bm25_retrieval", query, self.filter(scope, where), 10_000, scale_score=True)
+        return [record(each) for each in hits]
 
     def delete(self, scope: str, key: str) -> None:
-        self.store.delete_documents([json.dumps([scope, key])])
+        self.call("delete_documents", [json.dumps([scope, key])])
+
+    def delete_by_filter(self, scope: str, where: Any) -> None:
+        self.call("delete_by_filter", self.filter(scope, where))
 
     def clear(self, scope: str) -> None:
-        self.store.delete_by_filter(owned_by(scope))
+        if hasattr(self, "delete_where"):
+            self.delete_where(scope, {})
+        else:  # early releases delete only by id
+            self.call("delete_documents", [each.id for each in self.call("filter_documents", self.filter(scope, {}))])
 
 
 RECOGNISERS = (Recogniser(is_a("haystack", "InMemoryDocumentStore"), Store),)

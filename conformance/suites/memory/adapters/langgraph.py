@@ -4,65 +4,82 @@ import inspect
 from typing import Any
 
 from conformance.contracts.values import Unavailable
-from conformance.suites.memory.adapters import embedding_of
+from conformance.suites.memory.adapters import Adapter, embedder_is_down, embedding_of
 from conformance.suites.recognising import Recogniser, is_a
 
 
-def index_for(query_prefix: str) -> dict[str, Any]:
-    """With a prefix, a query finds its text only if it is embedded as a query, as with models such as E5."""
+def new_embedder() -> Any:
     from langchain_core.embeddings import Embeddings
 
-    class TwoSided(Embeddings):  # type: ignore[misc, unused-ignore]
+    class Hashing(Embeddings):  # type: ignore[misc, unused-ignore]
+        # With a prefix, a query finds its text only if it is embedded as a query, as with models such as E5.
+        query_prefix = ""
+        failing = False
+
         def embed_documents(self, texts: list[str]) -> list[list[float]]:
-            return [embedding_of(text) for text in texts]
+            return embedder_is_down() if self.failing else [embedding_of(text) for text in texts]
 
         def embed_query(self, text: str) -> list[float]:
-            return embedding_of(text.removeprefix(query_prefix))
+            return embedding_of(text.removeprefix(self.query_prefix))
 
-    # The SQLite store documents "fields", but reads "text_fields".
-    return {"dims": 32, "embed": TwoSided(), "fields": ["text"], "text_fields": ["text"]}
+    return Hashing()
+
+
+def namespace(scope: str) -> tuple[str, ...]:
+    return tuple(scope.split("/"))
 
 
 def record(item: Any) -> dict[str, Any]:
     return {"id": item.key, "text": item.value["text"], "metadata": item.value}
 
 
-class Store:
+class Store(Adapter):
+    twinned = ("put", "update", "get", "list", "list_page", "list_where", "search", "search_where", "delete")
+
     def __init__(self, make: Any) -> None:
-        self.query_prefix = getattr(make, "query_prefix", "")
-        self.embeds = "index" in inspect.signature(make).parameters
-        self.store = make(index=index_for(self.query_prefix)) if self.embeds else make()
+        self.embedder = new_embedder() if "index" in inspect.signature(make).parameters else None
+        # The SQLite store documents "fields", but reads "text_fields" (langchain-ai/langgraph#8808).
+        index = {"dims": 32, "embed": self.embedder, "fields": ["text"], "text_fields": ["text"]}
+        self.target = make(index=index) if self.embedder else make()
+        if self.embedder and getattr(self.target, "index_config", True):
+            self.fail_embedder = lambda failing: setattr(self.embedder, "failing", failing)
 
     def put(self, scope: str, key: str, text: str, options: Any) -> str:
         value = {**options.get("metadata", {}), "text": text}
-        self.store.put(tuple(scope.split("/")), key, value, index=options.get("index"))
+        self.call("put", namespace(scope), key, value, index=options.get("index"))
         return key
 
+    update = put
+
     def get(self, scope: str, key: str) -> Any:
-        item = self.store.get(tuple(scope.split("/")), key)
+        item = self.call("get", namespace(scope), key)
         return item and record(item)
 
-    def update(self, scope: str, key: str, text: str, options: Any) -> None:
-        if self.get(scope, key):
-            self.put(scope, key, text, options)
-
     def list_scopes(self) -> Any:
-        return ["/".join(namespace) for namespace in self.store.list_namespaces(limit=10_000)]
+        return ["/".join(each) for each in self.call("list_namespaces", limit=10_000)]
 
     def list(self, scope: str) -> Any:
-        items = self.store.search(tuple(scope.split("/")), limit=10_000)
-        return [record(item) for item in items]
+        return self.list_page(scope, 10_000, 0)
+
+    def list_page(self, scope: str, limit: int, offset: int) -> Any:
+        return [record(item) for item in self.call("search", namespace(scope), limit=limit, offset=offset)]
+
+    def list_where(self, scope: str, where: Any) -> Any:
+        return [record(item) for item in self.call("search", namespace(scope), filter=where, limit=10_000)]
 
     def search(self, scope: str, query: str) -> Any:
-        if not self.embeds:
+        return self.search_where(scope, query, None)
+
+    def search_where(self, scope: str, query: str, where: Any) -> Any:
+        if not self.embedder:
             raise Unavailable("the kit supplies the embeddings: give the function a parameter index, for the store")
-        if not getattr(self.store, "index_config", True):
+        if not getattr(self.target, "index_config", True):
             raise Unavailable("the store has no index; SQLite's needs a Python whose sqlite3 can load extensions")
-        items = self.store.search(tuple(scope.split("/")), query=self.query_prefix + query)
+        items = self.call("search", namespace(scope), query=self.embedder.query_prefix + query, filter=where)
         return [record(item) for item in items if (item.score or 0) > 0.99]
 
     def delete(self, scope: str, key: str) -> None:
-        self.store.delete(tuple(scope.split("/")), key)
+        self.call("delete", namespace(scope), key)
 
     def clear(self, scope: str) -> None:  # the store has no such call
         for item in self.list(scope):

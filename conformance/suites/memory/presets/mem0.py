@@ -34,21 +34,22 @@ def on_qdrant() -> Callable[..., object]:
     # Where these are installed, mem0 downloads their models. It does without them if they cannot be imported.
     hidden: dict[str, Any] = {"spacy": None, "fastembed": None}
     sys.modules.update(hidden)
-    from mem0 import Memory
+    from mem0 import AsyncMemory, Memory
+    from mem0.configs.base import MemoryConfig
     from qdrant_client import QdrantClient
 
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
 
     @functools.cache
-    def shared_memory() -> Any:  # building its unused model clients is slow
+    def shared_memory(asynchronous: bool) -> Any:  # building its unused model clients is slow
         unused = {"provider": "openai", "config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9"}}
         store = {"client": QdrantClient(":memory:"), "embedding_model_dims": 32, "path": tempfile.mkdtemp()}
-        config = {"llm": unused, "embedder": unused, "vector_store": {"provider": "qdrant", "config": store}}
-        return Memory.from_config({**config, "history_db_path": ":memory:"})
+        config: Any = {"llm": unused, "embedder": unused, "vector_store": {"provider": "qdrant", "config": store}}
+        return (AsyncMemory if asynchronous else Memory)(MemoryConfig(**config, history_db_path=":memory:"))
 
-    def make() -> object:
-        (memory := shared_memory()).embedding_model = Embedder()
+    def make(asynchronous: bool = False) -> object:
+        (memory := shared_memory(asynchronous)).embedding_model = Embedder()
         memory.vector_store.reset()
         return memory
 
@@ -56,4 +57,4 @@ def on_qdrant() -> Callable[..., object]:
 
 
 def build(variant: str) -> Subject:
-    return from_library("memory", {"scratch": True}, on_qdrant)
+    return from_library("memory", {"scratch": True}, on_qdrant, options={"asynchronous": [False, True]})

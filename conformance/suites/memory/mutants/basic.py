@@ -1,22 +1,12 @@
-"""Scoped memories with one fault each."""
+"""Faults in the calls that every memory has."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from types import SimpleNamespace
+from collections.abc import Iterator, Sequence
 
 from conformance.contracts.values import JsonObject
-from conformance.engine.mutant import mutant
 from conformance.reference.memory import Key, Memory
-
-
-def store(name: str, check: str, **capabilities: object) -> Callable[[type[Memory]], type[Memory]]:
-    def register(kind: type[Memory]) -> type[Memory]:
-        subject = SimpleNamespace(open_memory=kind, __doc__=kind.__doc__)
-        mutant(f"memory-{name}", f"memory.{check}", scratch=True, **capabilities)(subject)
-        return kind
-
-    return register
+from conformance.suites.memory.mutants import store
 
 
 @store("scope-as-pattern", "no-crash")
