@@ -21,7 +21,7 @@ _TOOLS = ("search", "get_weather", "run-sql")
 _NAMES = ("ada", "agent_2")
 _VALUES = (1, None, True, 2**53 + 1, 0.5, [], [1, "a", None], {}, {"a": {"b": [0, False]}})
 # One white pixel. Nothing has to be fetched to read it.
-_IMAGE = (
+IMAGE = (
     "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR42mP4DwABAQEAHLCMmQAAAABJRU5ErkJggg=="
 )
 
@@ -49,7 +49,7 @@ class Speaker:
         if not (self.blocks and self.draw(one_in(2))):
             return self.text()
         texts = tuple(Block(self.text()) for _ in range(pick(self.draw, (1, 2, 3))))
-        return (*texts, Block(url=_IMAGE)) if role == "user" and self.images and self.draw(one_in(3)) else texts
+        return (*texts, Block(url=IMAGE)) if role == "user" and self.images and self.draw(one_in(3)) else texts
 
     def arguments(self) -> JsonObject:
         keys = ("query", "limit", "where")[: pick(self.draw, (0, 1, 1, 2, 3))]

@@ -53,8 +53,15 @@ def _well_formed(message: Said) -> bool:
         and (message.role == "assistant" if message.calls else message.content is not None)
         and message.content != ()
         and all(call.id and call.name and isinstance(call.arguments, dict) for call in message.calls)
-        and all(not block.url or (block.url.startswith("data:image/") and block.url.endswith("=")) for block in blocks)
+        and all(_is_drawn_image(block.url) for block in blocks if block.url)
     )
+
+
+def _is_drawn_image(url: str) -> bool:
+    """Shrinking would leave no image of it."""
+    from conformance.suites.messages import IMAGE
+
+    return url == IMAGE
 
 
 def in_room(case: Conversation, caps: TrimmingCaps) -> list[int]:

@@ -125,8 +125,7 @@ def budget(case: Conversation, trace: Trimmed, caps: TrimmingCaps) -> None:
     # A note is not protected, but may come with what is too large by itself.
     if own and not trace.fits(own) and without_notes(own, protected, set(caps.rewrites) - {"notes"}) is not None:
         return
-    kinds = {"note": trace.fits(own), "zero": not trace.budget, "uncut": trace.kept == trace.messages}
-    kind = next((kind for kind, holds in kinds.items() if holds), "over")
+    kind = "note" if trace.fits(own) else "uncut" if trace.kept == trace.messages else "over"
     raise Violation(f"it kept {trace.amount(trace.size(counted))}; the budget is {trace.budget}", kind)
 
 
