@@ -12,7 +12,7 @@ class LeftOut(Exception):
     """The reason why a file is not judged."""
 
 
-def corpus_text(path: Path) -> str:
+def corpus_text(path: Path, secrets: frozenset[str] | None = None) -> str:
     try:
         if not path.is_file():
             raise LeftOut("not a regular file")
@@ -25,6 +25,6 @@ def corpus_text(path: Path) -> str:
         raise LeftOut("binary" if b"\0" in error.object else "neither UTF-8 nor UTF-16") from None
     if "\0" in text[:8192]:
         raise LeftOut("binary")
-    if holds_secret(text):
+    if holds_secret(text, secrets):
         raise LeftOut("with a secret inside")
     return text

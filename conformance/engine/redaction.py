@@ -71,8 +71,10 @@ def known_secrets() -> frozenset[str]:
     return _of_environment(tuple(os.environ.items())).union(_remembered)
 
 
-def holds_secret(text: str) -> bool:
-    return bool(_PRIVATE_KEY.search(text)) or any(each in text for each in _spellings(known_secrets()))
+def holds_secret(text: str, secrets: frozenset[str] | None = None) -> bool:
+    """Reading the environment costs more than searching a file, so pass `known_secrets()` for many."""
+    spellings = _spellings(known_secrets() if secrets is None else secrets)
+    return bool(_PRIVATE_KEY.search(text)) or any(each in text for each in spellings)
 
 
 def masked(text: str) -> str:

@@ -14,6 +14,7 @@ from conformance.engine import codec
 from conformance.engine.calling import Raised
 from conformance.engine.corpus import LeftOut, corpus_text
 from conformance.engine.files import write_text
+from conformance.engine.redaction import known_secrets
 from conformance.engine.results import CheckResult, Finding, Verdict
 from conformance.engine.suite import Cleaning, TextSuite
 from conformance.engine.supervisor import Supervisor
@@ -162,6 +163,7 @@ def _cut_files(
     """It runs in the worker. A string says why that file is left out."""
     suite = get_suite(name)
     assert isinstance(suite, TextSuite)
+    secrets = known_secrets()
 
     def cuts(case: Any) -> tuple[str, Cleaning | None]:
         try:
@@ -174,7 +176,7 @@ def _cut_files(
 
     def cut(path: Path) -> FileCuts | str:
         try:
-            text = corpus_text(path)
+            text = corpus_text(path, secrets)
             made = list(map(cuts, suite.from_file(path.name, text, caps, windows)))
             first = next((cleaning for _, cleaning in made if cleaning), None)
             cleaned = first and Cleaned(len(text), len(text) - len(first.text), first.by_split)

@@ -14,7 +14,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from conformance.engine.errors import UsageError
-from conformance.reference.retrieval.listing import IgnoreFile, Listing, Rules
+from conformance.reference.listing import IgnoreFile, Listing, Rules
 
 MAX_FOLDER_DEPTH = 100
 IGNORED, SECRET = "ignored by git", "named as a secret"

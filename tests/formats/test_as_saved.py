@@ -9,7 +9,7 @@ import pytest
 from conformance.engine.errors import UsageError
 from conformance.engine.files import read_json
 from conformance.reference.learning import StoreError
-from conformance.reference.retrieval.listing import Listing
+from conformance.reference.listing import Listing
 from conformance.runner.loading import load_settings
 from conformance.suites.pool.fixture import load_fixtures
 from conformance.tiers import acl

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import pairwise, takewhile
 
 from conformance.contracts.documents import Passage
@@ -31,30 +32,36 @@ class Layout:
         self.paths[position] = tuple(title for _, title in self._open if title)
 
 
+def _common(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(title for title, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
+
+
 def pack(layout: Layout, fits: Callable[[str], bool]) -> Iterator[Passage]:
     text, changes = layout.text, sorted(layout.paths)
     levels = [sorted(layout.cuts[depth]) for depth in sorted(layout.cuts) if depth]
+    finest = len(levels) + len(_FINER)
 
     def chunk(start: int, end: int) -> str:
-        piece = _BLANK_LINES.sub("", text[start:end].rstrip())
-        return piece if not start or text[start - 1] == "\n" else piece.lstrip()
+        if not (piece := text[start:end].rstrip())[:1].isspace():
+            return piece
+        return _BLANK_LINES.sub("", piece) if not start or text[start - 1] == "\n" else piece.lstrip()
 
-    def ends(start: int, end: int, level: int) -> Iterator[int]:
-        if level == len(levels) + len(_FINER) or fits(chunk(start, end)):
-            yield end
-            return
+    def cuts_at(level: int, start: int, end: int) -> list[int]:
         if level < len(levels):
-            cuts = levels[level][bisect_right(levels[level], start) : bisect_left(levels[level], end)]
-        else:
-            cuts = [found.end() for found in _FINER[level - len(levels)].finditer(text, start, end - 1)]
-        for part in pairwise([start, *cuts, end]):
-            yield from ends(*part, level + 1)
+            return levels[level][bisect_right(levels[level], start) : bisect_left(levels[level], end)]
+        return [found.end() for found in _FINER[level - len(levels)].finditer(text, start, end - 1)]
+
+    def ends(start: int, end: int, first: int) -> list[int]:
+        if first < finest and not fits(chunk(start, end)):
+            for level in range(first, finest):
+                if cuts := cuts_at(level, start, end):
+                    return [each for part in pairwise([start, *cuts, end]) for each in ends(*part, level + 1)]
+        return [end]
 
     def passage(start: int, end: int) -> Iterator[Passage]:
         if piece := chunk(start, end):
             spanned = changes[bisect_right(changes, start) - 1 : bisect_left(changes, end)]
-            columns = zip(*(layout.paths[position] for position in spanned), strict=False)
-            yield Passage(piece, tuple(titles[0] for titles in takewhile(lambda each: len(set(each)) == 1, columns)))
+            yield Passage(piece, reduce(_common, map(layout.paths.__getitem__, spanned)))
 
     for start, stop in pairwise(sorted({0, len(text), *layout.cuts[0]})):
         reached = start

@@ -8,10 +8,10 @@ from typing import Self
 
 from conformance.contracts.retrieval import Embed
 from conformance.contracts.values import JsonObject
+from conformance.reference.listing import Listing
 from conformance.reference.retrieval.admission import Admission, Source
 from conformance.reference.retrieval.catalog import Cataloguer
 from conformance.reference.retrieval.index import Index
-from conformance.reference.retrieval.listing import Listing
 from conformance.reference.retrieval.options import Options, parse
 from conformance.reference.retrieval.provider import EmbeddingFailed, Provider, join
 from conformance.reference.retrieval.request import Request, read_request

@@ -1,6 +1,5 @@
 """The chunking suite."""
 
-import dataclasses
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -82,7 +81,7 @@ class Chunking(TextSuite[Split, Chunks, ChunkerCaps]):
         return languages.reading(running.run(subject, case, caps))
 
     def under(self, trace: Chunks, caps: ChunkerCaps) -> Chunks:
-        return dataclasses.replace(trace, caps=caps)
+        return trace.under(caps)
 
     def fixed(self, caps: ChunkerCaps, fixtures: Path | None) -> Mapping[str, Split]:
         cases = super().fixed(caps, fixtures).items()

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from conformance.contracts.chunking import A3S_SEPARATORS, ChunkerCaps
 from conformance.suites.chunking.case import Call
-from conformance.suites.chunking.ruler import Ruler, length
+from conformance.suites.chunking.ruler import Ruler
 
 Ranges = list[tuple[int, int]]
 
@@ -41,13 +41,15 @@ def _windows(call: Call, ruler: Ruler, caps: ChunkerCaps) -> Ranges:
     separators = caps.separators or A3S_SEPARATORS if caps.ranges == "a3s-recursive" else ()
     ranges: Ranges = []
     start = end = 0
+    enough = max(call.size // 2, call.overlap + 1)
     while end < len(call.text):
         end = ruler.forward(start, call.size)
-        if end < len(call.text):
-            window = call.text[start:end]
-            heads = ("".join(window.rpartition(separator)[:2]) for separator in separators)
-            enough = max(call.size // 2, call.overlap + 1)
-            end = start + len(next((head for head in heads if length(head, "byte") >= enough), window))
+        # The first separator whose last copy leaves enough.
+        for separator in separators if end < len(call.text) else ():
+            after = (found := call.text.rfind(separator, start, end)) + len(separator)
+            if found >= 0 and ruler.offset(after) - ruler.offset(start) >= enough:
+                end = after
+                break
         ranges.append((start, end))
         start = max(start + 1, ruler.back(end, call.overlap))
     return ranges

@@ -17,6 +17,9 @@ def pieces(chunker: Chunker, case: Split, given: str, caps: ChunkerCaps) -> list
     The chunker is `given` the case's text, or what it cleans to that.
     """
     chunks = split_chunks(chunker, given, case.size, case.overlap)
+    whole = [Piece(at.text, at.start, at.end) for at in chunks if at.text and at.end and at.start is not None]
+    if len(whole) == len(chunks):
+        return whole
     texts = [chunk.text or "" for chunk in chunks]
     if any(chunk.text is None for chunk in chunks):
         texts = Chunks(case, caps, outcome := Outcome(chunks), outcome).texts

@@ -51,13 +51,13 @@ def place(text: str, chunks: Sequence[str], rules: Constraints) -> list[int] | i
 
 
 def _push_followers(text: str, chunks: Sequence[str], starts: list[int], rules: Constraints) -> int | None:
-    floor = end = 0
+    floor, end, earliest, advancing = 0, 0, rules.earliest, rules.ends_advance
     for index, chunk in enumerate(chunks):
-        least = max(starts[index], floor, end + 1 - len(chunk) if rules.ends_advance else 0)
-        if (start := _find(text, chunk, least)) < 0:
+        start = max(starts[index], floor, end + 1 - len(chunk) if advancing else 0)
+        if not text.startswith(chunk, start) and (start := text.find(chunk, start)) < 0:
             return index
         starts[index], end = start, start + len(chunk)
-        floor = max(start, rules.earliest(start, end))
+        floor = max(start, earliest(start, end))
     return None
 
 
@@ -68,11 +68,7 @@ def _pull_leaders(text: str, chunks: Sequence[str], starts: list[int], latest: C
         if latest(start, start + size) < following:
             places = range(len(text) - size + 1)
             least = bisect_left(places, following, lo=start, key=lambda at: latest(at, at + size))
-            if (start := _find(text, chunks[index], least)) < 0:
+            if (start := text.find(chunks[index], least)) < 0:
                 return index
         starts[index] = following = start
     return None
-
-
-def _find(text: str, chunk: str, least: int) -> int:
-    return least if text.startswith(chunk, least) else text.find(chunk, least)

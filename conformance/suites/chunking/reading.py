@@ -13,13 +13,21 @@ from conformance.engine.replies import chunks_in
 
 def split_chunks(chunker: Chunker, text: str, size: int, overlap: int) -> tuple[Chunk, ...]:
     reply = call(chunker.split, text, size, overlap)
-    items = chunks_in(reply, text, "split")
+    items: list[Any] = chunks_in(reply, text, "split")
+    # The usual forms are known by their exact types, since a corpus has millions of chunks.
+    if (kinds := set(map(type, items))) == {str}:
+        return tuple(map(Chunk, items))
+    if kinds == {Chunk} and _are_plain(items):
+        return tuple(items)
     chunks: tuple[Chunk, ...] = call(tuple, map(_chunk, items))
     return chunks
 
 
+def _are_plain(chunks: list[Any]) -> bool:
+    return all(type(each.text) is str and type(each.start) is type(each.end) is int for each in chunks)
+
+
 def _chunk(item: Any) -> Chunk:
-    # The usual forms come first and are known by their exact types, since a corpus has millions of chunks.
     if (kind := type(item)) is str:
         return Chunk(item)
     if kind is Chunk or kind is dict:

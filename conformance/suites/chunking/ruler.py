@@ -19,6 +19,8 @@ PYTHON_WORD = re.compile(r"\S+")
 RUST_WORD = re.compile(r"[\S\x1c-\x1f]+")
 JAVASCRIPT_WORD = re.compile(r"(?:[^\s\ufeff]|[\x1c-\x1f\x85])+")
 _SPACED_WORD = re.compile("[^ ]+ ?| ")
+# The characters from which each is one unit wider.
+_WIDER = {"byte": "\x80\u0800\U00010000", "utf16": "\U00010000"}
 UNIT_NAMES = {
     "codepoint": "character",
     "byte": "byte",
@@ -70,19 +72,22 @@ class Ruler:
         self._size = len(text)
         self._offsets: Sequence[int] = range(len(text) + 1)
         self._words: tuple[list[int], list[int]] | None = None
+        # Each character is one unit, which is usual, and needs no search.
+        self._even = False
         if pattern := {"word": word, "spaced": _SPACED_WORD}.get(unit):
             spans = [found.span() for found in pattern.finditer(text)]
             self._words = [start for start, _ in spans], [end for _, end in spans]
         elif length(text, unit) != len(text):
-            widths = {character: length(character, unit) for character in set(text)}
+            widths = {character: 1 + bisect_right(_WIDER[unit], character) for character in set(text)}
             self._offsets = array("q", accumulate(map(widths.__getitem__, text), initial=0))
-
-    @property
-    def total(self) -> int:
-        return len(self._words[0]) if self._words else self._offsets[-1]
+        else:
+            self._even = True
+        self.total = len(self._words[0]) if self._words else self._offsets[-1]
 
     def back(self, end: int, units: int) -> int:
         """The earliest position from which there are at most this many units up to `end`."""
+        if self._even:
+            return end - units if end > units else 0
         if self._words:
             starts, ends = self._words
             before = bisect_left(starts, end) - units
@@ -91,6 +96,8 @@ class Ruler:
 
     def forward(self, start: int, units: int) -> int:
         """The latest position up to which there are at most this many units from `start`."""
+        if self._even:
+            return min(start + units, self._size)
         if self._words:
             starts, ends = self._words
             beyond = bisect_right(ends, start) + units
@@ -99,7 +106,9 @@ class Ruler:
 
     def position(self, offset: int, *, end: bool = False) -> int:
         """The position for an offset in this unit, kept within the text."""
-        offset = max(0, min(offset, self.total))
+        offset = 0 if offset < 0 else self.total if offset > self.total else offset
+        if self._even:
+            return offset
         if self._words:
             starts, ends = self._words
             return (
@@ -111,4 +120,6 @@ class Ruler:
         return bisect_left(self._words[0], position) if self._words else self._offsets[position]
 
     def inside_character(self, offset: int) -> bool:
-        return not self._words and 0 < offset < self.total and self._offsets[self.position(offset)] != offset
+        if self._even or self._words:
+            return False
+        return 0 < offset < self.total and self._offsets[self.position(offset)] != offset

@@ -15,6 +15,8 @@ from conformance.suites.chunking.counts import Counts
 from conformance.suites.chunking.placement import Constraints, misfit
 from conformance.suites.chunking.ruler import PYTHON_WORD, Blanks, Ruler, length
 
+_WHATEVER_THE_HABIT = ("accepted", "has_offsets", "texts", "spans", "longest_pieces", "_rulers", "_blanks")
+
 
 @dataclass(frozen=True)
 class Chunks:
@@ -81,6 +83,12 @@ class Chunks:
     @cached_property
     def a3s_ranges(self) -> list[tuple[int, int]] | str:
         return a3s.expected(self.case, self.caps, self.ruler("byte"))
+
+    def under(self, caps: ChunkerCaps) -> "Chunks":
+        """For a habit's capabilities, which leave the units as they are. What does not depend on them is kept."""
+        stricter = replace(self, caps=caps)
+        vars(stricter).update((name, vars(self)[name]) for name in _WHATEVER_THE_HABIT if name in vars(self))
+        return stricter
 
     def ruler(self, unit: SizeUnit) -> Ruler:
         if unit not in self._rulers:

@@ -55,9 +55,9 @@ class Found:
                 if (index := unique.get(word)) is None:
                     continue
                 # In a user's text, a piece of a word or an added title can look like a word from elsewhere.
-                around = [each.text for each in content[max(0, index - 1) : index + 2]]
                 if self.outline.dealt is not None or (
-                    len(around) == 3 and words[position - 1 : position + 2] == around
+                    len(around := [each.text for each in content[max(0, index - 1) : index + 2]]) == 3
+                    and words[position - 1 : position + 2] == around
                 ):
                     own.setdefault(index, line)
             anchors.append(own)
@@ -73,7 +73,9 @@ class Found:
 
     def _read(self, text: str, chunk: int) -> list[str]:
         known, words = self.outline.known, []
-        for word in self.outline.read(text):
+        if known.issuperset(read := self.outline.read(text)):
+            return read
+        for word in read:
             if word in known:
                 words.append(word)
                 continue

@@ -142,12 +142,14 @@ class Outline:
         for found in WORD.finditer(text):
             if end:
                 between = text[end : found.start()]
-                gap = next((name for blank, name in _GAPS.items() if blank in between), "")
+                gap = (
+                    "space" if between == " " else next((name for blank, name in _GAPS.items() if blank in between), "")
+                )
             end = found.end()
-            if UNSURE in found[0]:
-                self.variants |= {found[0].replace(UNSURE, ""), *found[0].split(UNSURE)}
+            if UNSURE in (word := found[0]):
+                self.variants |= {word.replace(UNSURE, ""), *word.split(UNSURE)}
             else:
-                self.words.append(Word(found[0], gap, place, above, heading, piece))
+                self.words.append(Word(word, gap, place, above, heading, piece))
         if end and place != "heading":
             self.filled.update(self._open)
 

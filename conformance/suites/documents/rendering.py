@@ -27,8 +27,15 @@ def outline_of(case: Document, caps: DocumentCaps) -> Outline:
     return outline
 
 
+class _Unread(Outline):
+    """For a document of which only the text is wanted."""
+
+    def add(self, *_: object, **__: object) -> None:
+        pass
+
+
 def text_of(case: Document, speller: Speller | None = None) -> str:
-    return _render(case, Outline(DocumentCaps()), speller or Speller())
+    return _render(case, _Unread(DocumentCaps()), speller or Speller())
 
 
 def _render(case: Document, outline: Outline, speller: Speller) -> str:

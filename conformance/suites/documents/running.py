@@ -82,6 +82,8 @@ def passages(splitter: DocumentSplitter, text: str, format: Format, size: int) -
 def _passage(item: Any) -> Passage:
     if isinstance(item, str):
         return Passage(str.__str__(item))
+    if type(item) is Passage and type(item.headings) is tuple and {type(item.text), *map(type, item.headings)} == {str}:
+        return item
     if isinstance(item, Mapping):
         text, headings = item.get("text"), item.get("headings")
     else:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from conformance.suites.documents.case import Script
@@ -17,6 +18,16 @@ _CASES: dict[str, Callable[[str], str]] = {"capital": str.capitalize, "upper": s
 DEALT = re.compile("(?i)[zq話語\U0001f300-\U0001faff]")
 # What could be taken for markup, or for a generated number.
 _UNSAFE = re.compile(r"[^\w\u0300-\u036f.,:;!?'’“”–—%$€£°@/+=()<>& -]|_|[<&](?! )|\d{9,}")
+
+
+@lru_cache(maxsize=50_000)
+def _stem(number: int) -> str:
+    rest, first = divmod(number, len(_FIRST))
+    stem = _FIRST[first]
+    while rest:
+        rest, later = divmod(rest - 1, len(_LATER))
+        stem += _LATER[later]
+    return stem
 
 
 class Phrase(NamedTuple):
@@ -39,11 +50,6 @@ class Speller:
 
     def word(self, script: Script = "latin") -> str:
         number, end = len(self.dealt), "q" if self.other else "z"
-        rest, first = divmod(number, len(_FIRST))
-        stem = _FIRST[first]
-        while rest:
-            rest, later = divmod(rest - 1, len(_LATER))
-            stem += _LATER[later]
         if script == "emoji" and number < _EMOJI:
             word = chr(0x1F400 + number + _EMOJI * self.other)
         elif script == "cjk" and number < 10_000:
@@ -51,7 +57,7 @@ class Speller:
         elif script == "number":  # too long to start a numbered list
             word = f"9{int(self.other)}{number:07o}8"
         else:
-            word = _CASES.get(script, str)(stem + _MIDDLES.get(script, "") + end)
+            word = _CASES.get(script, str)(_stem(number) + _MIDDLES.get(script, "") + end)
         self.dealt.append(word)
         return word
 

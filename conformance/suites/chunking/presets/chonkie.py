@@ -9,6 +9,7 @@ from conformance.subjects.subject import Subject
 from conformance.suites.chunking.presets import refuse_tokenizer, with_tokenizer
 
 PACKAGES = ("chonkie",)
+OLDEST = {"chonkie": "1.7.0"}
 VARIANTS = ("recursive", "token", "fast", "words", "recursive-hf", "token-hf")
 VARIANT_PACKAGES = {"recursive-hf": ("tokenizers",), "token-hf": ("tokenizers",)}
 _OPTIONS: dict[str, Space] = {

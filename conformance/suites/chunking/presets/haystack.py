@@ -8,6 +8,7 @@ from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 
 PACKAGES = ("haystack-ai",)
+OLDEST = {"haystack-ai": "2.6.1"}
 VARIANTS = ("word",)
 
 

@@ -12,6 +12,7 @@ from conformance.subjects.subject import Subject
 from conformance.suites.chunking.presets import chosen_tokenizer, refuse_tokenizer, with_tokenizer
 
 PACKAGES = ("langchain-text-splitters",)
+OLDEST = {"langchain-text-splitters": "1.2.0"}
 VARIANTS = ("recursive", "words", "character", "recursive-hf", "token-tiktoken")
 VARIANT_PACKAGES = {"recursive-hf": ("tokenizers",), "token-tiktoken": ("tiktoken",)}
 _KEEPING: Space = {"keep_separator": [True, "end", False], "strip_whitespace": [True, False]}

@@ -10,6 +10,7 @@ from conformance.subjects.subject import Subject
 from conformance.suites.chunking.presets import refuse_tokenizer, with_tokenizer
 
 PACKAGES = ("llama-index-core",)
+OLDEST = {"llama-index-core": "0.14.26"}
 VARIANTS = {"sentence": "SentenceSplitter", "token": "TokenTextSplitter"}
 VARIANTS |= {"sentence-hf": "SentenceSplitter", "token-hf": "TokenTextSplitter", "token-tiktoken": "TokenTextSplitter"}
 VARIANT_PACKAGES = {"sentence-hf": ("tokenizers",), "token-hf": ("tokenizers",)}

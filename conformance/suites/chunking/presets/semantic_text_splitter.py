@@ -9,6 +9,7 @@ from conformance.subjects.subject import Subject
 from conformance.suites.chunking.presets import refuse_tokenizer, with_tokenizer
 
 PACKAGES = ("semantic-text-splitter",)
+OLDEST = {"semantic-text-splitter": "0.33.1"}
 VARIANTS = ("text", "hf")
 VARIANT_PACKAGES = {"hf": ("tokenizers",)}
 _OPTIONS: Space = {"trim": [True, False]}

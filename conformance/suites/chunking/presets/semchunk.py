@@ -9,6 +9,7 @@ from conformance.subjects.subject import Subject
 from conformance.suites.chunking.presets import refuse_tokenizer, with_tokenizer
 
 PACKAGES = ("semchunk",)
+OLDEST = {"semchunk": "4.1.1"}
 VARIANTS = ("characters", "hf")
 VARIANT_PACKAGES = {"hf": ("tokenizers",)}
 _OPTIONS: Space = {"memoize": [False, True], "max_token_chars": [None, 256]}

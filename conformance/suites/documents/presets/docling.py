@@ -8,6 +8,7 @@ from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 
 PACKAGES = ("docling-core", "docling-slim", "beautifulsoup4", "marko", "semchunk", "transformers", "tree-sitter")
+OLDEST = {"docling-core": "2.108.0"}
 VARIANTS = ("hybrid",)
 _OPTIONS: Space = {
     "merge_peers": [True, False],

@@ -9,6 +9,7 @@ from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 
 PACKAGES = ("haystack-ai",)
+OLDEST = {"haystack-ai": "3.4.1"}
 VARIANTS = ("markdown",)
 _OPTIONS: Space = {
     "keep_headers": [True, False],

@@ -7,6 +7,7 @@ from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 
 PACKAGES = ("langchain-text-splitters",)
+OLDEST = {"langchain-text-splitters": "1.2.0"}
 VARIANT_PACKAGES = {"html": ("beautifulsoup4",)}
 VARIANTS = {
     "markdown": "MarkdownHeaderTextSplitter",

@@ -8,6 +8,7 @@ from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 
 PACKAGES = ("llama-index-core",)
+OLDEST = {"llama-index-core": "0.14.26"}
 VARIANT_PACKAGES = {"code": ("tree-sitter", "tree-sitter-python")}
 VARIANTS = ("markdown", "code")
 _OPTIONS: Space = {"include_metadata": [True, False], "include_prev_next_rel": [True, False]}

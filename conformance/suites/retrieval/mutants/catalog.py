@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from conformance.reference.listing import IgnoreFile, Listing, Rules
 from conformance.reference.retrieval import Session
 from conformance.reference.retrieval.admission import Admission, Source
 from conformance.reference.retrieval.catalog import Catalog, Cataloguer, Chunk, Document
-from conformance.reference.retrieval.listing import IgnoreFile, Listing, Rules
 from conformance.suites.retrieval.mutants.parts import part
 
 

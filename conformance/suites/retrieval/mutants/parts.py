@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 from conformance.contracts.values import Json
 from conformance.engine.mutant import Maker, mutant
+from conformance.reference.listing import Listing
 from conformance.reference.retrieval import Session
 from conformance.reference.retrieval.admission import Admission
 from conformance.reference.retrieval.batching import Batcher
@@ -12,7 +13,6 @@ from conformance.reference.retrieval.catalog import Cataloguer
 from conformance.reference.retrieval.channels import Channels
 from conformance.reference.retrieval.fusion import Fusion
 from conformance.reference.retrieval.index import Index
-from conformance.reference.retrieval.listing import Listing
 from conformance.reference.retrieval.provider import Provider
 from conformance.reference.retrieval.rerank import Reranker
 from conformance.reference.retrieval.search import Search

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.errors import UsageError
-from conformance.reference.retrieval.listing import Listing
+from conformance.reference.listing import Listing
 
 QUIET_VARIABLE = "CONFORMANCE_A3S_QUIET_MS"
 # Past this, `refresh` returns, and the checks report what the index has missed.
