@@ -15,7 +15,7 @@ from conformance.engine import dictionary
 from conformance.engine.calling import Raised, call
 from conformance.engine.errors import UsageError, suggest
 from conformance.subjects.lifecycle import has_life_cycle, started
-from conformance.subjects.serving import by_methods, contracts_of, is_factory
+from conformance.subjects.serving import by_methods, contracts_of, is_factory, with_neighbours
 from conformance.subjects.subject import Subject
 from conformance.subjects.varying import configured
 
@@ -35,7 +35,7 @@ def load(spec: str, suites: Sequence[str] = (), defaults: JsonObject | None = No
     except AttributeError:
         public = [key for key in vars(module) if not key.startswith("_")]
         raise UsageError(f'{location} has no "{name}"; {suggest(name, public)}') from None
-    return varied(target, f"py:{spec}", suites, defaults or {})
+    return varied(with_neighbours(target, module), f"py:{spec}", suites, defaults or {})
 
 
 def varied(target: object, label: str, suites: Sequence[str], keywords: JsonObject) -> Subject:

@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import partial, wraps
 from types import SimpleNamespace
 from typing import Any
 
@@ -104,6 +104,19 @@ def _could_be(function: object, names: Sequence[str]) -> list[AnySuite]:
     return [suite for suite in lone if callable(function) and _signature(suite).parameters and _fits(function, suite)]
 
 
+def with_neighbours(target: Any, module: object) -> object:
+    """A function that a module only imports still has the optional methods that lie beside it there."""
+    if not inspect.isfunction(target) or target.__module__ == getattr(module, "__name__", None):
+        return target
+    suites = (get_suite(name) for name, suite in summaries().items() if suite.methods == (target.__name__,))
+    own = {name: each for suite in suites for name in methods(suite.contract) if (each := getattr(module, name, None))}
+    if not (own := {name: each for name, each in own.items() if name != target.__name__}):
+        return target
+    bound = wraps(target)(partial(target))
+    vars(bound).update(own)
+    return bound
+
+
 def _holding(suite: AnySuite, function: Any) -> object:
     return SimpleNamespace(**{required_methods(suite.contract)[0]: function}, **_optional(suite, function))
 
@@ -112,9 +125,11 @@ def _optional(suite: AnySuite, function: Any) -> dict[str, object]:
     """A lone function's optional methods are its attributes, or lie beside it in its module."""
     if not callable(function):
         return {}
-    module = sys.modules.get(function.__module__) if inspect.isfunction(function) else None
+    inner = inspect.unwrap(function.func if isinstance(function, partial) else function)
+    module = sys.modules.get(inner.__module__) if inspect.isfunction(inner) or inspect.ismethod(inner) else None
+    places = (function, getattr(inner, "__self__", None), module)
     names = methods(suite.contract).keys() - required_methods(suite.contract)
-    return {name: each for name in names if callable(each := getattr(function, name, getattr(module, name, None)))}
+    return {name: each for place in reversed(places) for name in names if callable(each := getattr(place, name, None))}
 
 
 def _serving(suite: AnySuite, target: object) -> Adapted:

@@ -116,7 +116,12 @@ WAYS = {
         ":chunk",
     ),
     "swapped": (f"def split(text, overlap=32, size=256): {BODY.format('size', 'overlap')}", ":split"),
+    "cached": (
+        f"import functools\n@functools.cache\ndef split(text, size=256, overlap=32): {BODY.format('size', 'overlap')}",
+        ":split",
+    ),
     "class": (f"class Mine:\n  def split(self, text, size=256, overlap=32): {BODY.format('size', 'overlap')}", ":Mine"),
+    "imported": ("from inner_of_imported import split\n", ":split"),
 }
 
 
