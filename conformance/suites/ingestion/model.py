@@ -21,7 +21,7 @@ from conformance.suites.ingestion import checks
 from conformance.suites.ingestion.case import Document, Reopen, Sync, Syncs
 from conformance.suites.ingestion.chunks import Chunks, Held, difference, read, texts
 from conformance.suites.ingestion.embedder import Embedder
-from conformance.suites.ingestion.rebuilding import unlike_fresh
+from conformance.suites.ingestion.rebuilding import needs_a_failure, unlike_fresh
 from conformance.suites.ingestion.reusing import chunk_again, document_again
 from conformance.suites.ingestion.sources import KEYS, Sources
 from conformance.suites.ingestion.words import letters, traced
@@ -55,7 +55,9 @@ class Ingested(Model[Syncs, IngestionCaps]):
         self.unsure: dict[str, list[Document]] = {}
         # What is to be compared with a fresh build: the step, the version, its chunks, and its `_recovery`.
         self.written: list[tuple[int, Document, Chunks, str | None]] = []
-        self.last_sync = 0.0
+        # For each rule that was broken after a failed sync, the `_recovery` of that step.
+        self.recoveries: dict[str, str | None] = {}
+        self.last_sync, self.has_failed = 0.0, False
 
     @property
     def embedder(self) -> Embedder:
@@ -90,17 +92,19 @@ class Ingested(Model[Syncs, IngestionCaps]):
         if failed and not raised:
             self._judge_silence(number, failed)
         for source in dict.fromkeys(chain(changed, absent, self.due, self.held, now)):
+            recovery = self._recovery(source, documents.get(source)) if self.has_failed and not failed else None
             if source not in changed and source not in absent and source not in self.unsure:
                 found = self._left_alone(source, now[source], raised, bool(changed or absent))
             elif raised or (source not in changed and source not in absent):
                 found = self._in_doubt(source, changed.get(source), source in absent, now)
             else:
-                found = self._synced(number, source, changed.get(source), now)
+                found = self._synced(number, source, changed.get(source), now, recovery)
             if departure := next(found, None):
                 rule = checks.reports_failure if failed and not raised else departure.rule
                 kind = departure.kind if rule is departure.rule else "silent"
+                self.recoveries[rule.id] = recovery
                 raise Departure(rule, kind, f"after step {number}, {show(source)} {departure}")
-        self.held = now
+        self.held, self.has_failed = now, self.has_failed or raised
         shown = {source: _shown(chunks) for source, chunks in sorted(now.items()) if chunks}
         return {"raised": raised, "chunks": shown if len(shown) <= _MOST_SHOWN else _summary(shown, "sources")}
 
@@ -131,8 +135,12 @@ class Ingested(Model[Syncs, IngestionCaps]):
             self.saw(checks.REBUILT)
             if found := unlike_fresh(fresh, document, chunks):
                 words = f"after step {number}, {show(document.id)} {found[1]}, unlike a fresh build"
-                self.note(Departure(checks.recovers if recovery else checks.as_rebuilt, recovery or found[0], words))
-                return
+                self.note(Departure(checks.as_rebuilt, found[0], words))
+                self.recoveries[checks.as_rebuilt.id] = recovery
+                break
+        for rule, recovery in self.recoveries.items():
+            if recovery and needs_a_failure(fresh, self.case, rule):
+                self.note(Departure(checks.recovers, recovery, str(self.trace.departures.pop(rule))))
 
     def _latest(self, source: str) -> Document | None:
         return self.due[source][-1] if source in self.due else None
@@ -171,34 +179,28 @@ class Ingested(Model[Syncs, IngestionCaps]):
             if all(lacks):
                 yield Departure(checks.keeps_old, "lost", f"{lacks[0]}, and has neither version whole")
 
-    def _synced(self, number: int, source: str, document: Document | None, now: Held) -> Iterator[Departure]:
+    def _synced(
+        self, number: int, source: str, document: Document | None, now: Held, recovery: str | None
+    ) -> Iterator[Departure]:
         """A source that a successful sync wrote or removed."""
-        chunks, recovery = now[source], self._recovery(source, document)
         # A pipeline that is fed chunks never hears of an emptied document.
         emptied = document and self.caps.mode == "upsert" and not letters(document.content)
-        if emptied and chunks and chunks == self.held[source]:
+        if emptied and now[source] and now[source] == self.held[source]:
             return
         self.unsure.pop(source, None)
-        for departure in self._departures(source, document, now):
-            yield Departure(checks.recovers, recovery, str(departure)) if recovery else departure
+        yield from self._departures(source, document, now)
         if document and not self.appends and (number or len(now) > 1):
-            entry = number, document, chunks, recovery
             # An edit has more to show than a first version, and only so many are compared.
-            self.written.insert(0 if len(self.sources.given[source]) > 1 else len(self.written), entry)
+            place = 0 if len(self.sources.given[source]) > 1 else len(self.written)
+            self.written.insert(place, (number, document, now[source], recovery))
 
-    def _recovery(self, source: str, document: Document | None) -> str | None:
-        """What this sync is to a source that a failed one left in doubt."""
-        if source not in self.unsure:
-            return None
+    def _recovery(self, source: str, document: Document | None) -> str:
+        """What this sync does to a source, after one that failed."""
         if document is None:
             return "removal"
-        return (
-            "undo"
-            if document.same(self._latest(source))
-            else "retry"
-            if any(map(document.same, self.unsure[source]))
-            else "edit"
-        )
+        if any(map(document.same, self.unsure.get(source, ()))):
+            return "retry"
+        return "undo" if document.same(self._latest(source)) else "edit"
 
     def _departures(self, source: str, document: Document | None, now: Held) -> Iterator[Departure]:
         chunks, earlier = now[source], self.due.pop(source, [])
@@ -236,7 +238,7 @@ class Ingested(Model[Syncs, IngestionCaps]):
         if self.caps.reuse == "none" or not embedded:
             return
         free = {id for id, due in self.due.items() if self.appends and self.sources.twins(due[-1])} | {*self.unsure}
-        free |= {id for id in self.held if self.caps.cleanup == "each_batch" and self.held[id].total() > 1}
+        free |= {id for id in self.held if self.caps.cleanup == "each_batch" and (self.held[id] | now[id]).total() > 1}
         unchanged = (due[-1] for id, due in self.due.items() if id not in free and id not in changed)
         explained = chain(changed.values(), *(self.sources.given.get(id, []) for id in free))
         kind, text = "document", document_again(embedded, unchanged, explained)

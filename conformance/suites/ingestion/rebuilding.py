@@ -1,7 +1,9 @@
-"""The comparison of a source with what a new pipeline makes of that one document."""
+"""What new pipelines tell: the chunks that a document should have, and whether a failed sync is a fault's cause."""
 
 import re
 from collections import Counter
+
+from msgspec.structs import replace
 
 from conformance.stateful.model import Fresh
 from conformance.stateful.refusals import Refused
@@ -23,9 +25,21 @@ def unlike_fresh(fresh: Fresh[Syncs], document: Document, chunks: Chunks) -> tup
     except Refused:
         return None
     first, second = ({pair for chunk in each for pair in chunk.metadata} for each in (built, again))
-    passing = {key for key, _ in first ^ second} | {key for key, value in first if _TIME.match(value)}
-    passing -= document.metadata.keys() - {key for key, _ in first ^ second}
+    times = {key for key, value in first if _TIME.match(value) and key not in document.metadata}
+    passing = times | {key for key, _ in first ^ second}
     return difference(_without(passing, chunks), _without(passing, built))
+
+
+def needs_a_failure(fresh: Fresh[Syncs], case: Syncs, rule: str) -> bool:
+    """Whether the rule holds both when the failing syncs succeed and when they are left out."""
+    calm = [replace(step, fails=0) if isinstance(step, Sync) else step for step in case.steps]
+    for steps in (calm, [step for step, same in zip(case.steps, calm, strict=True) if step == same]):
+        with fresh(Syncs(tuple(steps))) as model:
+            model.play(steps)
+        model.conclude(fresh)
+        if rule in model.trace.departures:
+            return False
+    return True
 
 
 def _built(fresh: Fresh[Syncs], *steps: Sync) -> dict[str, Chunks]:

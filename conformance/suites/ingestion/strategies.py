@@ -51,8 +51,8 @@ class IngestionAuthor(Author[Syncs, IngestionCaps]):
                 step = replace(step, fails=call, once=self.one_in(3))
             steps += [step, Reopen()] if reopens and self.one_in(3) else [step]
             self.past.append(dict(self.corpus))
-            # After a failure, people mostly try again or take the change back.
-            if step.fails and not self.one_in(3):
+            # After a failure, people often try again or take the change back.
+            if step.fails and self.one_in(2):
                 self.pick((self.undo, self.undo, self.keep))()
                 continue
             for _ in range(self.pick((1, 1, 2, 3))):
