@@ -20,11 +20,11 @@ from conformance.stateful.trace import Departure
 from conformance.suites.ingestion import checks
 from conformance.suites.ingestion.case import Document, Reopen, Sync, Syncs
 from conformance.suites.ingestion.chunks import Chunks, Held, difference, read, texts
+from conformance.suites.ingestion.embedded import chunk_again, document_again, never_embedded
 from conformance.suites.ingestion.embedder import Embedder
 from conformance.suites.ingestion.rebuilding import needs_a_failure, unlike_fresh
-from conformance.suites.ingestion.reusing import chunk_again, document_again
 from conformance.suites.ingestion.sources import KEYS, Sources
-from conformance.suites.ingestion.words import letters, traced
+from conformance.suites.ingestion.words import letters
 
 # Some pipelines clean up by the time of the last write, in milliseconds.
 _TICK = 0.0011
@@ -89,8 +89,9 @@ class Ingested(Model[Syncs, IngestionCaps]):
         self.sources.learn(now)
         self._count(documents, changed, now, raised, bool(failed))
         self._judge_reuse(number, embedded, changed, now, raised)
-        if failed and not raised:
-            self._judge_silence(number, failed)
+        if not raised and (text := never_embedded(failed, embedded, documents.values())):
+            words = f"step {number} did not raise, though {show(text)} could not be embedded"
+            raise Departure(checks.reports_failure, "silent", words)
         for source in dict.fromkeys(chain(changed, absent, self.due, self.held, now)):
             recovery = self._recovery(source, documents.get(source)) if self.has_failed and not failed else None
             if source not in changed and source not in absent and source not in self.unsure:
@@ -224,13 +225,6 @@ class Ingested(Model[Syncs, IngestionCaps]):
                 twins = self.sources.twins(version) if self.appends else []
                 if all(any(self.sources.missing(version, now[twin])) for twin in twins):
                     yield departure
-
-    def _judge_silence(self, number: int, failed: list[list[str]]) -> None:
-        """Without vectors, the chunks do not show that a text was never embedded."""
-        embedded = frozenset().union(*map(traced, self.embedder.texts.values()))
-        if text := next((text for text in chain(*failed) if traced(text) - embedded), None):
-            words = f"step {number} did not raise, though {show(text)} could not be embedded"
-            raise Departure(checks.reports_failure, "silent", words)
 
     def _judge_reuse(
         self, number: int, embedded: list[str], changed: dict[str, Document], now: Held, raised: bool

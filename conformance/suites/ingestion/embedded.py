@@ -1,7 +1,7 @@
-"""Whether a sync embedded what was unchanged. Documents share words, so only what no change explains counts."""
+"""What a sync embedded, held to what it had to. Documents share words, so only what no change explains counts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from conformance.suites.ingestion.case import Document
 from conformance.suites.ingestion.words import stands_for, traced
@@ -24,3 +24,10 @@ def chunk_again(embedded: Sequence[str], kept: set[str], new: set[str]) -> str |
         if chunks and new.isdisjoint(chunks):
             return text
     return None
+
+
+def never_embedded(failed: list[list[str]], embedded: Sequence[str], documents: Collection[Document]) -> str | None:
+    """A document's text that was in a failed call, and in none that succeeded."""
+    done = set(embedded)
+    left = (text for call in failed for text in call if text.strip() and text not in done)
+    return next((text for text in left if traced(text) or any(text in each.content for each in documents)), None)
