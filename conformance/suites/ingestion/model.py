@@ -199,9 +199,9 @@ class Ingested(Model[Syncs, IngestionCaps]):
         """What this sync does to a source, after one that failed."""
         if document is None:
             return "removal"
-        if any(map(document.same, self.unsure.get(source, ()))):
-            return "retry"
-        return "undo" if document.same(self._latest(source)) else "edit"
+        if document.same(self._latest(source)):
+            return "undo"
+        return "retry" if any(map(document.same, self.unsure.get(source, ()))) else "edit"
 
     def _departures(self, source: str, document: Document | None, now: Held) -> Iterator[Departure]:
         chunks, earlier = now[source], self.due.pop(source, [])
