@@ -47,6 +47,7 @@ RELEASES = {
     "langchain-1.1.1": ["langchain-text-splitters==1.1.1"],
     "stores": ["-r", str(HERE.parent / "tools/stores.txt")],
     "agents": ["-r", str(HERE.parent / "tools/agents.txt")],
+    "conversations": ["-r", str(HERE.parent / "tools/conversations.txt")],
     "chromadb-1.0.0": ["chromadb==1.0.0"],
     "google-adk-1.31.1": ["google-adk==1.31.1"],
     "haystack-2.6.1": ["haystack-ai==2.6.1"],
