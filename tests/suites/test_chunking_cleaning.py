@@ -157,3 +157,9 @@ def test_clean_is_called_on_stdio(kit):
     judgement = subject.tester("chunking").judge(DIRTY, 60, observe=True)
     subject.subject.parts["chunking"].stdio_connection.close()
     assert (judgement.failures, judgement.observed["cleaned"]) == ((), "One <b>two</b> three four")
+
+
+def test_the_example_in_the_docs_passes(root, cases):
+    [block] = re.findall(r"(?s)```python\n(.*?)```", (root / "docs/chunking.md").read_text("utf-8"))
+    exec(block, names := {})
+    assert failures(cases, names["split"], names["clean"]) == {}
