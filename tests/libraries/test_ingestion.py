@@ -29,7 +29,8 @@ FACTORIES = """
 
     def given(embed_model):
         steps = [SentenceSplitter(chunk_size=64, chunk_overlap=16, tokenizer=str.split), embed_model]
-        return IngestionPipeline(transformations=steps, docstore=SimpleDocumentStore(), vector_store=SimpleVectorStore())
+        stores = {"docstore": SimpleDocumentStore(), "vector_store": SimpleVectorStore()}
+        return IngestionPipeline(transformations=steps, **stores)
 
     def own():
         return given(Paid(embed_dim=3))

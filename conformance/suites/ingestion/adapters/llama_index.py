@@ -14,12 +14,13 @@ _CLASSES: list[Any] = []
 
 
 def embedding(embed: Any, **settings: Any) -> Any:
+    from llama_index.core.bridge.pydantic import PrivateAttr
     from llama_index.core.embeddings import BaseEmbedding
 
     if not _CLASSES:  # defining one takes longer than a case
 
         class Given(BaseEmbedding):  # type: ignore[misc]
-            _embed: Any = None
+            _embed: Any = PrivateAttr()
 
             def _get_text_embeddings(self, texts: list[str]) -> Any:
                 return self._embed(texts)
@@ -104,15 +105,14 @@ class LlamaIndexPipeline:
 class LlamaIndexRefreshed:
     def __init__(self, make: Any, embed: Any) -> None:
         self.index = make(embedding(embed))
+        if hasattr(self.index, "arefresh_ref_docs"):
+            self.sync_async = self.through_arefresh
 
     def sync(self, documents: list[Any]) -> None:
         self.index.refresh_ref_docs(to_documents(documents))
 
-    async def sync_async(self, documents: list[Any]) -> None:
-        if not hasattr(self.index, "arefresh_ref_docs"):
-            return self.sync(documents)
+    async def through_arefresh(self, documents: list[Any]) -> None:
         await self.index.arefresh_ref_docs(to_documents(documents))
-        return None
 
     def chunks(self) -> list[Any]:
         return found_in(self.index.vector_store, 0, lambda id: self.index.docstore.get_document(id, raise_error=False))
