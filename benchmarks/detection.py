@@ -48,6 +48,7 @@ RELEASES = {
     "stores": ["-r", str(HERE.parent / "tools/stores.txt")],
     "agents": ["-r", str(HERE.parent / "tools/agents.txt")],
     "conversations": ["-r", str(HERE.parent / "tools/conversations.txt")],
+    "older-stores": ["langchain-community==0.0.17", "faiss-cpu", "qdrant-client==1.19.0"],
     "chromadb-1.0.0": ["chromadb==1.0.0"],
     "google-adk-1.31.1": ["google-adk==1.31.1"],
     "haystack-2.6.1": ["haystack-ai==2.6.1"],

@@ -1,24 +1,26 @@
 import json
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from conformance.engine.errors import UsageError
+from conformance.runner.baseline import read_baseline
 from conformance.subjects import LoadedSubject
 from conformance.suites.vectors.case import History, Item, Reopen, Search, Upsert, Where
 
 pytestmark = pytest.mark.stores
 
 FAULTS = {
-    "chroma": ("filters", "exact-floats"),
+    "chroma:embedded": ("filters", "exact-floats", "read-back"),
     "pgvector": ("filters", "isolation"),
-    "faiss": ("enough-hits", "filtered-search", "no-crash", "overwrites", "top-k"),
+    "faiss": ("enough-hits", "filtered-search", "no-crash", "overwrites", "own-copies", "scores", "top-k"),
     "lancedb": ("logic",),
     "qdrant": ("filters",),
-    "mem0:faiss": ("filtered-search", "filters"),
-    "haystack:vectors": (),
-    "langchain:vectors": ("no-crash",),
+    "mem0:faiss": ("filtered-search", "filters", "own-copies"),
+    "haystack:vectors": ("own-copies",),
+    "langchain:vectors": ("no-crash", "own-copies"),
     "llama-index:vectors": ("best-first", "filters", "no-crash", "top-k"),
 }
 MINE = """
@@ -90,6 +92,23 @@ MINE = """
         store._normalize_L2 = True
         return store
 
+    def chroma():
+        import chromadb
+        return chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False))
+
+    def qdrant():
+        from qdrant_client import QdrantClient
+        return QdrantClient(":memory:")
+
+    def lance(dimension):
+        import tempfile, lancedb
+        with tempfile.TemporaryDirectory() as folder:
+            yield lancedb.connect(folder)
+
+    def qdrant_in_use():
+        (client := qdrant()).create_collection("mine", {})
+        return client
+
     def nothing(embedding):
         return []
 """
@@ -101,7 +120,7 @@ def mine(kit, name, **declared):
 
 
 def baseline_of(root, subject):
-    return root / "baselines/libraries" / f"{subject.replace(':', '-')}.json"
+    return root / "baselines/libraries" / f"{subject.removesuffix(':embedded').replace(':', '-')}.json"
 
 
 def faults(tester, *steps):
@@ -118,16 +137,24 @@ def test_each_store_keeps_to_its_baseline(offline, root, subject):
     assert ran.having("FAIL") == {f"vectors.{name}" for name in FAULTS[subject]}
 
 
+def test_pgvectorstore_shows_its_known_faults_and_passes_its_other_calls(root):
+    with closing(LoadedSubject("pgvector:store", {})) as subject:
+        tester = subject.tester("vectors")
+        for entry, case in read_baseline(baseline_of(root, "pgvector:store")):
+            assert tester.judge(case, 60).failure(entry.fault)
+        assert not faults(tester, *tester.suite.fixed(tester.caps, None)["every-call"].steps)
+
+
 @pytest.mark.parametrize(
     ("subject", "fault", "call", "wrong_reply"),
     [
         ("chroma:embedded", "filters", ".get(where=", "[{'id': 'a', 'text': 'text 0 0', 'metadata': {'n': 98}}]"),
         ("pgvector", "isolation", "add_documents", "[{'id': 'a', 'text': 'text 1 0'"),
-        ("faiss", "overwrites", "add_documents", "KeyError: 'b'"),
+        ("faiss", "own-copies", "add_documents", "{'tenant': 'a', 'extras': ['changed']}"),
     ],
 )
 def test_a_known_faults_script_makes_the_librarys_own_calls_and_shows_it(kit, root, subject, fault, call, wrong_reply):
-    known = json.loads(baseline_of(root, subject.removesuffix(":embedded")).read_text("utf-8"))["known"]
+    known = json.loads(baseline_of(root, subject).read_text("utf-8"))["known"]
     check = f"vectors.{fault}"
     steps = next(entry["input"] for entry in known if entry["check"] == check)
     case = {"schemaVersion": 1, "suite": "vectors", "check": check, "input": steps}
@@ -146,6 +173,9 @@ def test_a_known_faults_script_makes_the_librarys_own_calls_and_shows_it(kit, ro
         ("haystack", {}),
         ("llama_index", {}),
         ("faiss", {}),
+        ("chroma", {}),
+        ("qdrant", {}),
+        ("lance", {}),
     ],
 )
 def test_a_function_that_makes_a_store_needs_no_glue(kit, name, declared):
@@ -179,6 +209,7 @@ def test_a_fault_in_such_a_store_is_found(kit):
     ("name", "error"),
     [
         ("in_use", "not empty"),
+        ("qdrant_in_use", "not empty"),
         ("shared", "share their records"),
         ("nothing", "returned a list"),
         ("unknown", "--cap dialect="),

@@ -21,13 +21,13 @@ def test_no_name_that_a_store_is_sent_leads_out_of_its_folder(name):
 
     class Vectors(vectors.Store):
         def delete(self, collection, ids):
-            sent.update(ids)
+            sent.update((collection, *ids))
             super().delete(collection, ids)
 
     subject = SimpleNamespace(open_memory=Memory, open_vectors=Vectors)
     for suite, case in {
         get_suite("memory"): Steps((Put(name, 0, name), Put("a", 1, "k", claims=("user_id", name)), Clear(name))),
-        get_suite("vectors"): History((Upsert((Item(name),)), Delete((name,)))),
+        get_suite("vectors"): History((Upsert((Item(name),), collection=name), Delete((name,), collection=name))),
     }.items():
         judgement = Tester(suite, suite.capabilities({"scratch": True}), subject).judge(case, 60)
         assert (judgement.outcome, judgement.failures) == ("judged", ())

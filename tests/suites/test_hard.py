@@ -64,6 +64,7 @@ OTHERS = {
         "collection": "it is a tenant's name, drawn with its near misses",
         "ids": "they are those of the records",
         "metadata": "it holds the keys and values of the filters",
+        "nested": "its shape is what is tested",
     },
 }
 

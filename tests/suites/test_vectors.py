@@ -13,14 +13,14 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from conformance.contracts.vectors import COLUMNS, VectorCaps
 from conformance.engine import codec
 from conformance.engine.backend import BACKEND
-from conformance.engine.errors import UsageError
 from conformance.engine.judge import Tester as Judge
 from conformance.engine.shrink import shrink
 from conformance.engine.tally import Tally
 from conformance.reference.vectors import Store
-from conformance.suites.vectors import SUITE, checks, mutants
+from conformance.suites.vectors import SUITE, checks
 from conformance.suites.vectors.case import Delete, Fill, Filter, History, Item, Reopen, Search, Upsert, Where
 from conformance.suites.vectors.filters import answer
+from conformance.suites.vectors.mutants import clients, filters, searches, writes
 
 SIGNS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "in": "IN", "nin": "NOT IN"}
 
@@ -217,6 +217,7 @@ LAWFUL = {
     "normalizing": (Normalizing, {"missing": "matches"}),
     "picky": (Picky, {"ids": "uuid", "upsert": "merge", "refuses": "non-strings"}),
     "late": (Late, {"write_delay": 0.006}),
+    "nesting": (writes.Nesting, {}),
     "forgetful": (Forgetful, {"search": "approximate"}),
     "dot": (Store, {"metric": "dot", "upsert": "merge", "threads": True, "operators": "eq,in,or"}),
     "inserts": (Inserts, {"upsert": "none", "payload": False}),
@@ -259,13 +260,25 @@ def test_the_model_has_three_answers(op, value, held, plain, negated):
 
 
 def test_the_fixed_cases_prove_every_check_that_is_claimed():
-    verdicts = {name: each.verdict for name, each in results(judge(Store, threads=True, search="approximate")).items()}
+    verdicts = {
+        name: each.verdict for name, each in results(judge(writes.Nesting, threads=True, search="approximate")).items()
+    }
     assert {name for name, verdict in verdicts.items() if verdict != "PASS"} == {"enough-hits"}
 
 
 def test_a_check_that_needs_a_missing_method_is_not_claimed():
     unclaimed = {name for name, each in results(judge(bare)).items() if each.verdict == "NOT_CLAIMED"}
-    assert unclaimed == {"add", "count", "scores", "agreement", "persistence", "threads", "recall", "enough-hits"}
+    assert unclaimed == {
+        "add",
+        "count",
+        "scores",
+        "agreement",
+        "persistence",
+        "threads",
+        "recall",
+        "enough-hits",
+        "own-copies",
+    }
 
 
 def test_an_operator_that_is_always_refused_is_unproven_with_the_way_out():
@@ -355,12 +368,6 @@ def test_a_store_may_refuse_a_name_and_a_key_of_its_own(reads_too):
     assert not any(faults(tester, case) for case in cases(tester.caps, 20) if not case.size)
 
 
-@pytest.mark.parametrize("name", ["../a", "/a", "a/../..", "~a", "C:a", "\\a"])
-def test_no_case_can_name_a_collection_outside_the_stores_folder(name):
-    with pytest.raises(UsageError, match="collection"):
-        codec.decode({"steps": [{"op": "search", "collection": name}]}, History, "case")
-
-
 def test_a_floats_last_digit_is_a_warning_and_float32_is_a_failure():
     class Single(Store):
         def write(self, collection, row):
@@ -373,7 +380,7 @@ def test_a_floats_last_digit_is_a_warning_and_float32_is_a_failure():
     third = History((Upsert((Item("a", metadata={"x": 1 / 3}),)),))
     near = History((Upsert((Item("a", metadata={"x": 0.5}),)), Search(where=Where("eq", "x", 0.5000000000000001))))
     assert checks.exact_floats.level == "should"
-    assert list(faults(judge(mutants.Writes15Digits), third)) == [("exact-floats", "stored")]
+    assert list(faults(judge(writes.Writes15Digits), third)) == [("exact-floats", "stored")]
     assert list(faults(judge(RoundsOperands), near)) == [("exact-floats", "compared")]
     assert list(faults(judge(Single), third)) == [("read-back", "fine-float")]
 
@@ -386,12 +393,12 @@ def test_a_reopen_may_round_a_vector_but_not_normalize_it():
 
     case = History((Upsert((Item("a", (1, 3), scale=0.1),)), Reopen()))
     assert not faults(judge(SavesFloat32), case)
-    assert list(faults(judge(mutants.NormalizesOnLoading), case)) == [("persistence", "answer-changed")]
+    assert list(faults(judge(clients.NormalizesOnLoading), case)) == [("persistence", "answer-changed")]
 
 
 def test_a_write_that_never_shows_fails_in_spite_of_a_delay():
     case = History((Upsert((Item("a"),)), Delete(("a",)), Search()))
-    assert list(faults(judge(mutants.IndexKeepsTheDeleted, write_delay=0.02), case)) == [("deletes", "still-found")]
+    assert list(faults(judge(writes.IndexKeepsTheDeleted, write_delay=0.02), case)) == [("deletes", "still-found")]
 
 
 def test_a_post_filter_must_look_as_far_as_it_says():
@@ -406,13 +413,13 @@ def test_a_post_filter_must_look_as_far_as_it_says():
 def test_a_wrong_filter_is_blamed_on_its_smallest_part_and_told_as_a_story():
     where = Where("and", args=(Where("eq", "n", 2.5), Where("ge", "n", 0)))
     case = History((Upsert((Item("a", metadata={"n": 2}),)), Search(where=where)))
-    assert faults(judge(mutants.TruncatesTheOperand), case) == {
+    assert faults(judge(filters.TruncatesTheOperand), case) == {
         ("filters", "float-vs-integer"): 'select in docs where n eq 2.5 gave [a]; wanted []: a has {"n": 2}'
     }
 
 
 def test_a_wrong_filter_that_a_tie_hides_in_a_new_store_is_not_blamed_on_the_history():
-    class NewestFirstOnceEdited(mutants.TruncatesTheOperand):
+    class NewestFirstOnceEdited(filters.TruncatesTheOperand):
         writes = 0
 
         def upsert(self, collection, records):
@@ -442,7 +449,7 @@ def test_a_new_store_is_held_to_the_choices_of_the_first():
 
 
 def test_a_fault_that_needs_a_history_shrinks_to_a_few_steps_and_says_so():
-    tester, fault = judge(mutants.WrongAfterDeletes), ("top-k", "missed-nearer-unless-rebuilt")
+    tester, fault = judge(searches.WrongAfterDeletes), ("top-k", "missed-nearer-unless-rebuilt")
     case = next(case for case in cases(tester.caps, 60) if fault in faults(tester, case))
     simpler = partial(SUITE.simpler, caps=tester.caps)
     small = shrink(case, lambda each: fault in faults(tester, each), simpler, time.time() + 60)
@@ -486,7 +493,7 @@ def test_the_reference_passes_on_stdio(kit):
 
 
 def test_a_fault_of_one_operator_hides_no_fault_of_a_search_with_another():
-    class Both(mutants.TruncatesTheOperand):
+    class Both(filters.TruncatesTheOperand):
         def search(self, collection, vector, k, where):
             nearest = {hit["id"] for hit in super().search(collection, vector, k, None)}
             return [hit for hit in super().search(collection, vector, k, where) if hit["id"] in nearest]

@@ -77,8 +77,9 @@ class Accepting:
         )
 
     def _fits(self, key: str, value: Scalar) -> bool:
-        ordinary = _is_readable(value, _MOST_VALUE) if isinstance(value, str) else abs(value) < 2**31
-        return ordinary and is_usual_key(key) and self.types[key] | {COLUMNS.get(key, type(value))} == {type(value)}
+        if not is_usual_key(key) or self.types[key] | {COLUMNS.get(key, type(value))} != {type(value)}:
+            return False
+        return _is_readable(value, _MOST_VALUE) if isinstance(value, str) else abs(value) < 2**31
 
     def _settings(self, values: Sequence[Scalar], keys: Sequence[str]) -> list[str] | None:
         """What would let a store refuse these. None if it has declared that."""

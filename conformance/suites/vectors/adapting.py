@@ -1,4 +1,4 @@
-"""Takes a function that makes a store of LangChain, LlamaIndex or Haystack."""
+"""Takes a function that makes a store of LangChain, LlamaIndex or Haystack, or a database's client."""
 
 import inspect
 import uuid
@@ -11,13 +11,24 @@ from conformance.engine.calling import Raised, call
 from conformance.engine.errors import StoreInUse, UsageError
 from conformance.engine.suite import Adapted
 from conformance.suites.recognising import recognise
-from conformance.suites.vectors.adapters import haystack, langchain, llama_index, mem0
+from conformance.suites.vectors.adapters import (
+    chroma,
+    haystack,
+    lancedb,
+    langchain,
+    langchain_stores,
+    llama_index,
+    mem0,
+    qdrant,
+)
 from conformance.suites.vectors.adapters.stores import Stores
 from conformance.suites.vectors.emptiness import Guard, put_off_teardown
 
 _DIMENSION = 2
-_RECOGNISERS = (*langchain.RECOGNISERS, *llama_index.RECOGNISERS, *haystack.RECOGNISERS, *mem0.RECOGNISERS)
-_FRAMEWORKS = "a LangChain VectorStore, a LlamaIndex vector store or a Haystack DocumentStore"
+_LIBRARIES = (langchain_stores, llama_index, haystack, mem0, chroma, qdrant, lancedb)
+_RECOGNISERS = [each for library in _LIBRARIES for each in library.RECOGNISERS]
+_FRAMEWORKS = "a LangChain VectorStore, a LlamaIndex vector store, a Haystack DocumentStore"
+_CLIENTS = "a client of Chroma, Qdrant or LanceDB"
 _NAME_A_DIALECT = (
     "LangChain's stores differ in their filters: declare --cap dialect=mongo, faiss or equals; or give the function "
     "an attribute to_filter that translates the contract's; or declare --cap operators=none"
@@ -76,7 +87,8 @@ def made_by(make: Any) -> Adapted:
     teardown = put_off_teardown(first)
     if not (adapted := with_store(make, store)):
         raise UsageError(
-            f"it returned a {type(store).__name__}, not {_FRAMEWORKS}; for a store of your own, name it open_vectors"
+            f"it returned a {type(store).__name__}, not {_FRAMEWORKS} or {_CLIENTS}; "
+            "for a store of your own, name it open_vectors"
         )
     opener = adapted.part
     assert isinstance(opener, Opener)

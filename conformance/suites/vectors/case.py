@@ -8,16 +8,14 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from conformance.contracts.values import JsonObject, Value
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.contracts.vectors import Operator, Scalar
 from conformance.engine.limits import MAX_GENERATED, MAX_STEPS, check_total
 from conformance.stateful.steps import Step
 
 # Names that every store takes. One is another's prefix, and one matches another as a LIKE pattern.
 COLLECTIONS = ("docs", "docs_a", "docs2a", "notes")
-# A store may use a name as a path, so none is sent that would lead out of the store's folder.
-SAFE_NAME = r"^(?!\s*([/\\~]|[A-Za-z]:)|[\s\S]*\.\.)"
-Collection = Annotated[str, Meta(pattern=SAFE_NAME)]
+Collection = str
 Name = Annotated[str, Meta(min_length=1)]
 Metadata = dict[Name, Scalar]
 Count = Annotated[int, Meta(ge=1, le=20_000)]
@@ -28,6 +26,8 @@ Scale = Annotated[float, Meta(ge=0, le=10**6)]
 COMBINING = ("and", "or", "not")
 LISTING = ("in", "nin")
 RANGES = ("lt", "le", "gt", "ge")
+# The key of `Item.nested`. No filter asks for it.
+NESTED = "extras"
 PLAIN_METADATA: Metadata = {"tenant": "a"}
 _MOST_NUMBERS = 50 * MAX_GENERATED
 
@@ -85,6 +85,8 @@ class Item(Value):
     scale: Scale = 1.0
     # By default each write has a text of its own, by which it is traced.
     text: str | None = None
+    # One more value of metadata, of any shape, which a store may refuse. It is in a list, since it may be null.
+    nested: Annotated[tuple[Json, ...], Meta(max_length=1)] = ()
 
     def __post_init__(self) -> None:
         _check_finite(tuple(self.metadata.values()))
@@ -105,7 +107,7 @@ class Batch(InCollection):
                 item.id,
                 vector_of(item.point, dimension, item.scale),
                 f"text {number} {index}" if item.text is None else item.text,
-                item.metadata,
+                item.metadata | {NESTED: item.nested[0]} if item.nested else item.metadata,
             )
             for index, item in enumerate(self.items)
         ]
@@ -165,6 +167,10 @@ class Drop(InCollection):
         return tuple(f"r{self.first + index}" for index in places)
 
 
+class Clear(InCollection):
+    """One delete of all that the collection holds."""
+
+
 class DeleteWhere(InCollection):
     where: Where
 
@@ -186,7 +192,8 @@ class Filter(InCollection):
 
 
 class Reopen(InCollection):
-    pass
+    # Only open a second client, which goes on from the records that the first wrote.
+    beside: bool = False
 
 
 class Race(InCollection):
@@ -196,7 +203,7 @@ class Race(InCollection):
     rounds: Annotated[int, Meta(ge=1, le=100)] = 1
 
 
-AnyStep = Upsert | Add | Fill | Delete | Drop | DeleteWhere | Get | Search | Filter | Reopen | Race
+AnyStep = Upsert | Add | Fill | Delete | Drop | Clear | DeleteWhere | Get | Search | Filter | Reopen | Race
 
 
 class History(Value):

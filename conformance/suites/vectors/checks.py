@@ -79,6 +79,13 @@ arguments = rule(
     "No call changes the records, the filter or the vector that it was given.",
     needs=situations.READ_BACK,
 )
+own_copies = rule(
+    "vectors.own-copies",
+    "Changing a list or an object in metadata that the store returned, or was given, does not change the store.",
+    level="should",
+    needs=situations.NESTED,
+    claimed_by=situations.NESTED,
+)
 exact_floats = rule(
     "vectors.exact-floats",
     "A float in metadata or in a filter keeps its last digit.",
@@ -187,7 +194,7 @@ threads = rule(
 )
 
 RULES = (
-    *(isolation, read_back, overwrites, deletes, add, accepts, arguments, exact_floats, harmless_refusal, count),
-    *(top_k, recall, best_first, scores, filters, filtered_search, enough_hits, agreement, logic, afresh),
+    *(isolation, read_back, overwrites, deletes, add, accepts, arguments, own_copies, exact_floats, harmless_refusal),
+    *(count, top_k, recall, best_first, scores, filters, filtered_search, enough_hits, agreement, logic, afresh),
     *(persistence, threads),
 )

@@ -1,5 +1,6 @@
 """Finds out, by reading only, whether a store that a user's function made is empty."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial, reduce
@@ -7,6 +8,9 @@ from typing import Any
 
 from conformance.engine.calling import Raised, call
 from conformance.engine.errors import StoreInUse
+from conformance.suites.recognising import recognise
+from conformance.suites.vectors.adapters import chroma, lancedb, qdrant
+from conformance.suites.vectors.adapters.leftovers import NAME
 from conformance.suites.vectors.adapters.stores import Stores
 from conformance.suites.vectors.case import COLLECTIONS
 
@@ -17,6 +21,7 @@ _WAY_OUT = "make the function return a new, empty store on each call, in a tempo
 # The frameworks have no common call for a store's size. These are a store's own, Haystack's, Chroma's and FAISS's.
 _SIZES = ("__len__", "count", "count_documents", "_collection.count", "index.ntotal", "_faiss_index.ntotal")
 _CONTENTS = {"langchain_core.InMemoryVectorStore": "store", "llama_index.SimpleVectorStore": "data.embedding_dict"}
+_CLIENTS = (*chroma.RECOGNISERS, *qdrant.RECOGNISERS, *lancedb.RECOGNISERS)
 _HELD: list[ExitStack] = []
 
 
@@ -72,6 +77,8 @@ class Guard:
 
     def knows_empty(self, store: Any, dimension: int) -> bool:
         """False if no read can tell. Raises if any shows a record that the kit did not write."""
+        if client := recognise(store, _CLIENTS):
+            return _has_only_our_collections(store, client.adapter)
         proofs, hints = _listings(store, dimension)
         listed = list(_answers(proofs))
         seen = {record for records in (*listed, *_answers(hints)) for record in records}
@@ -83,6 +90,14 @@ class Guard:
                 f"Nothing was written to it; {_WAY_OUT}"
             )
         return bool(listed or sizes)
+
+
+def _has_only_our_collections(client: Any, adapter: Any) -> bool:
+    """The kit would touch no other, but the user's code after `yield` may."""
+    listed = list(_answers([partial(adapter.names, client)]))
+    if any(not re.match(f"{NAME}_", name) for names in listed for name in names):
+        raise StoreInUse(f"this {type(client).__name__} is not empty. Nothing was written to it; {_WAY_OUT}")
+    return bool(listed)
 
 
 def put_off_teardown(stores: Stores) -> ExitStack:

@@ -30,8 +30,8 @@ class Filtering:
         self.store, self.holdings, self.seen, self.dimension = store, holdings, seen, dimension
         # Where the model says either: what each method answered first.
         self.choices: dict[Question, dict[str, bool]] = defaultdict(dict)
-        # The operator of the first wrong filter, if that is a comparison which picked no record.
-        self.picked_nothing: Operator | None = None
+        # For each rule: the operator of the first filter that broke it, if that is a comparison which picked no record.
+        self.picked_nothing: dict[str, Operator] = {}
 
     def modelled(self, collection: str, where: Where) -> Answers:
         # Bulk records share a few metadata objects.
@@ -85,8 +85,10 @@ class Filtering:
         if wrong := [name for name in held if {answers[name], wanted[name]} == {True, False}]:
             record = held[min(wrong, key=lambda name: name not in got)]
             rule, kind = self._blame(collection, where, method, record, got)
-            if rule is checks.filters and rule.id not in self.seen.departures:
-                self.picked_nothing = None if got or where.args else where.op
+            if rule in (checks.filters, checks.exact_floats) and not (
+                got or where.args or rule.id in self.seen.departures
+            ):
+                self.picked_nothing[rule.id] = where.op
             raise Departure(
                 rule,
                 kind,

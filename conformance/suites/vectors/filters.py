@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from conformance.contracts.vectors import COLUMNS, Scalar, VectorCaps
-from conformance.suites.vectors.case import RANGES, Metadata, Where
+from conformance.suites.vectors.case import NESTED, RANGES, Metadata, Where
 
 Answer = bool | None
 PLAIN = re.compile(r"[a-z0-9][a-z0-9 -]{0,39}(?<! )")
@@ -136,7 +136,7 @@ def alike(one: Scalar, other: Scalar) -> bool:
 
 def _fits_column(where: Where, caps: VectorCaps) -> bool:
     if caps.columns == "free":
-        return True
+        return where.key != NESTED
     kind = COLUMNS.get(where.key)
     allowed = (int, float) if kind in (int, float) else (kind,)
     return kind is not None and all(type(operand) in allowed for operand in where.operands)

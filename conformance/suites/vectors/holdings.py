@@ -10,7 +10,7 @@ from conformance.contracts.vectors import COLUMNS, VectorCaps
 from conformance.engine.display import show
 from conformance.stateful.trace import Departure
 from conformance.suites.vectors import checks
-from conformance.suites.vectors.case import Record
+from conformance.suites.vectors.case import NESTED, Record
 from conformance.suites.vectors.client import Reply
 from conformance.suites.vectors.filters import PLAIN, alike, differ_in_last_digit, is_usual_key, oddity
 from conformance.suites.vectors.story import collection_words, name_words, vector_words
@@ -61,14 +61,14 @@ class Holdings:
             kind = "text" if PLAIN.fullmatch(record.text) else "unusual-text"
             return Difference(kind, f"the text {show(reply.text, 80)}, not {show(record.text, 80)}")
         got = reply.metadata or {}
-        kind = _metadata_kind(got, record.metadata) if whole or reply.metadata is not None else ""
+        kind = self._metadata_kind(got, record.metadata) if whole or reply.metadata is not None else ""
         if kind in ("", LAST_DIGIT) and reply.vector is not None and not self.lawful_form(reply.vector, record.vector):
             return Difference("vector", f"the vector {vector_words(reply.vector)}, not {vector_words(record.vector)}")
         if not kind:
             return None
         # Of many keys, the message would otherwise show only those that agree.
         wanted = record.metadata
-        same = {key for key in got if got[key] == wanted.get(key)} if len(wanted) > len(COLUMNS) else set()
+        same = {key for key in got if got[key] == wanted.get(key, ...)} if len(wanted) > len(COLUMNS) else set()
         ours, theirs = ({key: each[key] for key in each if key not in same} for each in (got, wanted))
         return Difference(kind, f"{show(ours)}, not {show(theirs)}" + f", beside {len(same)} other keys" * bool(same))
 
@@ -120,11 +120,24 @@ class Holdings:
         unit = [value / (length or 1) for value in wanted]
         return unit if self.caps.metric == "cosine" and (not length or math.dist(got, unit) <= 1e-4) else None
 
+    def _metadata_kind(self, got: Mapping[str, object], wanted: Mapping[str, object]) -> str:
+        """How they differ; empty if they do not."""
+        if got == wanted:
+            return ""
+        if NESTED in wanted and got.get(NESTED, ...) != wanted[NESTED]:
+            # In a merge, null is the way to remove a key.
+            if wanted[NESTED] is not None or NESTED in got or self.caps.upsert != "merge":
+                return _scalars_kind(_scalars(got), _scalars(wanted)) or "nested-value"
+        elif NESTED not in wanted and got.get(NESTED) is not None:
+            return "extra-key"
+        return _scalars_kind(_scalars(got), _scalars(wanted))
 
-def _metadata_kind(got: Mapping[str, object], wanted: Mapping[str, object]) -> str:
-    """How they differ; empty if they do not."""
-    if got == wanted:
-        return ""
+
+def _scalars(metadata: Mapping[str, object]) -> Mapping[str, object]:
+    return {key: value for key, value in metadata.items() if key != NESTED}
+
+
+def _scalars_kind(got: Mapping[str, object], wanted: Mapping[str, object]) -> str:
     unequal = [key for key in wanted if not _same_value(got.get(key), wanted[key])]
     if not (keys := [key for key in unequal if not differ_in_last_digit(got.get(key), wanted[key])]):
         return "extra-key" if len(got) > len(wanted) else LAST_DIGIT * bool(unequal)

@@ -1,25 +1,21 @@
 """Play steps on a vector store, and read every collection back after each write."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
-from conformance.contracts.values import Json
-from conformance.contracts.vectors import VectorCaps
-from conformance.engine.calling import pause
 from conformance.engine.display import plural, show
-from conformance.stateful.model import Fresh, Model
+from conformance.stateful.model import Fresh
 from conformance.stateful.refusals import UNKNOWN_ID, Refused
-from conformance.stateful.store import Store
 from conformance.stateful.trace import Departure
 from conformance.suites.vectors import checks, situations
 from conformance.suites.vectors.calls import through
 from conformance.suites.vectors.case import (
     Add,
     AnyStep,
+    Clear,
     Collection,
     Delete,
     DeleteWhere,
@@ -33,61 +29,24 @@ from conformance.suites.vectors.case import (
     Reopen,
     Search,
     Upsert,
-    Where,
     vector_of,
 )
-from conformance.suites.vectors.client import Client, Reply
-from conformance.suites.vectors.filtering import Answers, Filtering, splits
+from conformance.suites.vectors.copies import check_copies
+from conformance.suites.vectors.filtering import Answers, splits
 from conformance.suites.vectors.filters import is_claimed, typed_part
-from conformance.suites.vectors.holdings import FEW, Holdings
+from conformance.suites.vectors.holdings import FEW
 from conformance.suites.vectors.racing import Racing
-from conformance.suites.vectors.rebuilding import Rebuild, explain
-from conformance.suites.vectors.searching import Hits
+from conformance.suites.vectors.reading import Reader, listed
+from conformance.suites.vectors.rebuilding import explain
 from conformance.suites.vectors.story import collection_words, ids_words, name_words, step_words
 from conformance.suites.vectors.writing import Write, outcomes_of, read_back
 
-T = TypeVar("T")
-_OPTIONAL = {
-    "add": situations.ADDED,
-    "count": situations.COUNTED,
-    "select": situations.TWO_WAYS,
-    "delete_where": situations.TWO_WAYS,
-}
-# The rules whose faults may lie in the answer itself, or in what came before it.
-_ANSWERS = (checks.top_k, checks.recall, checks.best_first, checks.filters, checks.filtered_search)
 _NOT_CLAIMED = "not claimed"
 
 
-class Collections(Model[History, VectorCaps]):
-    def __init__(self, store: Store, case: History, caps: VectorCaps) -> None:
-        super().__init__(store, case, caps)
-        self.client, self.dimension, self.holdings = Client(store, caps, self.note), case.dimension, Holdings(caps)
-        self.filtering = Filtering(self.client, self.holdings, self.trace, self.dimension)
-        self.trace.situations.update(situation for method, situation in _OPTIONAL.items() if store.has(method))
-        self.rebuilds: dict[str, Rebuild] = {}
-        self.was_reopened = False
-        # The last question that was answered rightly, which a reopen asks again.
-        self.question: Search | Filter | None = None
-        # When the last write must have shown.
-        self.settled = 0.0
-
+class Collections(Reader):
     def label(self, number: int, step: AnyStep) -> str:
         return f"{number:02} {step_words(step, self.dimension)}"
-
-    def look(self) -> Mapping[str, Json]:
-        found: dict[str, Json] = {}
-        for name, held in self.holdings.held.items():
-            with suppress(Refused):
-                replies = self.client.get(name, held, refusable=True) if held else []
-                found[name] = {each.id: self._unrounded(each, held.get(each.id)) for each in replies}
-        return found
-
-    def _unrounded(self, reply: Reply, record: Record | None) -> Json:
-        """A store may round its numbers when it saves them, so two replies that differ only so are given alike."""
-        vector, metadata = reply.vector, reply.metadata or {}
-        if record and not self.holdings.difference(reply, record, whole=True):
-            vector, metadata = vector and self.holdings.lawful_form(vector, record.vector), record.metadata
-        return {"vector": vector, "text": reply.text or "", "metadata": metadata}
 
     def holds(self) -> bool:
         name, start = self.case.steps[0].collection, vector_of((), self.dimension)
@@ -118,100 +77,37 @@ class Collections(Model[History, VectorCaps]):
                 return self.answer(step) or "wrong"
             case Upsert() | Fill():
                 records = self.make_room(step.collection, step.records(number, self.dimension))
-                return by("write", lambda: self.write("upsert", step.collection, records, words))
+                jobs = ["write", *self._special_write(step.collection, records)]
+                return by(jobs, lambda: self.write("upsert", step.collection, records, words))
             case Add() if self.client.has("add"):
                 records = step.records(number, self.dimension)
-                return by("write", lambda: self.write("add", step.collection, records, words))
+                return by(["write"], lambda: self.write("add", step.collection, records, words))
             case Delete() | Drop():
-                return by("delete", lambda: self.delete(step, words))
+                return by(["delete"], lambda: self.delete(step, words))
+            case Clear():
+                every = Delete(tuple(self.holdings.held[step.collection]), collection=step.collection)
+                if not every.ids:
+                    return "done"
+                # A call that takes no ids may reach further than the reads that showed the store to be empty.
+                return by(["delete", *["clear"] * self.caps.scratch], lambda: self.delete(every, words))
             case DeleteWhere() if self.client.has("delete_where"):
                 return self.delete_where(step, words)
-            case Reopen() if self.store.reopenings:
+            case Reopen() if methods := self.store.reopenings:
                 self.before_reopening(step.collection)
-                self.reopen(checks.persistence)
+                self.reopen(checks.persistence, methods[:1] if step.beside else methods)
                 return "done"
             case Race() if checks.threads.claimed(self.caps):
                 return self.race(number, step, words)
         return _NOT_CLAIMED
 
-    def answer(self, step: Get | Search | Filter) -> str | None:
-        """None if it is wrong. A read changes nothing, so the history goes on."""
-        holdings, name = self.holdings, step.collection
-        records = list(holdings.held[name].values())
-        has_history = bool(records and (holdings.past[name] or holdings.others(name) or self.was_reopened))
-        try:
-            answer = self.read(step)
-        except Departure as departure:
-            is_first = self.note(departure)
-            if is_first and has_history and departure.rule in _ANSWERS and not isinstance(step, Get):
-                # A search can be right by the luck of a tie where its filter is wrong, so ask for the filter itself.
-                by_filter = step.where if departure.rule is checks.filters else None
-                question = Filter(by_filter, collection=name, way=step.way) if by_filter else step
-                self.rebuilds[departure.rule.id] = Rebuild(question, records, departure)
-            return None
-        self.question = self.question if isinstance(step, Get) else step
-        if (
-            isinstance(step, Filter)
-            and holdings.past[name]
-            and None in self.filtering.modelled(name, step.where).values()
-        ):
-            self.rebuilds[checks.afresh.id] = Rebuild(step, records, None)
-        return answer
-
-    def read(self, step: Get | Search | Filter) -> str:
-        return through(
-            self.client, self.trace, step, "get" if isinstance(step, Get) else "search", lambda: self._read(step)
-        )
-
-    def _read(self, step: Get | Search | Filter) -> str:
-        if isinstance(step, Get):
-            return self.patiently(lambda: self.get(step))
-        if self.caps.write_delay and self._is_open(step):
-            self.wait()
-        if isinstance(step, Search):
-            return self.patiently(lambda: self.search(step))
-        answers = self.patiently(lambda: self.filtering.probe(step.collection, step.where))
-        return _listed(sorted(name for name, matches in answers.items() if matches))
-
-    def _is_open(self, step: Search | Filter) -> bool:
-        """Whether a stale answer could pass for a lawful one, so that polling cannot tell when a write has shown."""
-        nodes = step.where.nodes() if step.where else ()
-        either = any(None in self.filtering.modelled(step.collection, node).values() for node in nodes)
-        return either or not self.holdings.is_exact(step.collection)
-
-    def get(self, step: Get) -> str:
-        held, ids = self.holdings.held[step.collection], list(dict.fromkeys(step.ids))
-        replies = self.client.get(step.collection, ids, refusable=not ids or not held.keys() >= set(ids))
-        words = step_words(step, self.dimension)
-        self.holdings.check_replies(step.collection, replies, words, whole=True)
-        got, wanted = sorted(reply.id for reply in replies), sorted(held.keys() & ids)
-        if got != wanted:
-            kind = "empty-list" if not ids else "lost" if set(got) < set(wanted) else "not-asked-for"
-            raise Departure(checks.read_back, kind, f"{words} gave {ids_words(got)}; wanted {ids_words(wanted)}")
-        return _listed(got)
-
-    def search(self, step: Search) -> str:
-        name, vector = step.collection, vector_of(step.point, self.dimension)
-        hits = self.client.search(name, vector, step.k, step.where)
-        matches = self.filtering.expected(name, step.where) if step.where else None
-        try:
-            matches = matches or dict.fromkeys(self.holdings.held[name], True)
-            Hits(self.holdings, step, vector, hits, matches, self.client.chosen.get("search", "")).check(self.trace)
-        except Departure as departure:
-            if step.where and departure.rule in (checks.filtered_search, checks.recall, checks.enough_hits):
-                self._blame_filter(name, step.where, departure)
-            raise
-        return _listed([hit.id for hit in hits])
-
-    def _blame_filter(self, collection: str, where: Where, departure: Departure) -> None:
-        """Wrong hits may come of a wrong filter."""
-        try:
-            self.filtering.probe(collection, where)
-        except Refused:
-            pass
-        except Departure as deeper:
-            if deeper.rule is not departure.rule:
-                raise
+    def _special_write(self, collection: str, records: list[Record]) -> list[str]:
+        """Only ordinary records, since such a write may be several calls, of which a refusal would leave some made."""
+        ids, held = {each.id for each in records}, self.holdings.held[collection].keys()
+        if not self.store.has("library_calls") or not 0 < len(ids) == len(records):
+            return []
+        if self.client.accepting.write_advice(collection, records) is None:
+            return []
+        return ["overwrite"] if held >= ids else ["insert"] * held.isdisjoint(ids)
 
     def make_room(self, collection: str, records: list[Record]) -> list[Record]:
         """Where a store only inserts, its user deletes first, and sends each id once."""
@@ -233,6 +129,8 @@ class Collections(Model[History, VectorCaps]):
         plain = len(allowed) == len(records) > 0 and not (adds and taken)
         write = Write(words, collection, checks.add if adds else checks.read_back, allowed)
         refused = self.change(write, lambda: self.client.write(method, collection, records, refusable=not plain))
+        if not refused and self.caps.payload:
+            self._check_copies(collection, records)
         if adds and taken:
             self.trace.situations.add(situations.ADDED_TAKEN)
             # Only a record that differs from the old one shows which way it went.
@@ -245,6 +143,13 @@ class Collections(Model[History, VectorCaps]):
             return "refused" if refused else "done"
         left = [f"{name_words(name)}: {_outcome(before.get(name), held.get(name))}" for name in allowed]
         return "; ".join(["refused" if refused else "done", *left])
+
+    def _check_copies(self, collection: str, records: list[Record]) -> None:
+        for record, sent in zip(records, self.client.nested, strict=True):
+            held = isinstance(sent, list | dict) and self.holdings.held[collection].get(record.id)
+            if held and held.vector is record.vector:  # it was not skipped, nor replaced later in the batch
+                self.saw(situations.NESTED)
+                check_copies(self.client, collection, held, sent)
 
     def load(self, collection: str, records: list[Record]) -> None:
         self.holdings.note(records)
@@ -272,10 +177,11 @@ class Collections(Model[History, VectorCaps]):
         write.allowed = {
             each: [None] if sure else [held[each], None] for each, sure in matches.items() if sure is not False
         }
-        if self.change(write, lambda: self.client.delete_where(name, step.where)):
+        act = partial(self.change, write, lambda: self.client.delete_where(name, step.where))
+        if through(self.client, self.trace, step, ["delete_where"], lambda: "refused" * act()):
             return "refused"
         self.trace.situations.update([situations.SPLIT_TWO_WAYS] * splits(matches))
-        return _listed(sorted(matches.keys() - held.keys()))
+        return listed(sorted(matches.keys() - held.keys()))
 
     def before_reopening(self, collection: Collection) -> None:
         """A question that is answered rightly before must be so afterwards."""
@@ -350,23 +256,6 @@ class Collections(Model[History, VectorCaps]):
             name = collection_words(write.collection)
             words = f"after {write.call}, count in {name} gave {got}; get gives {plural(wanted, 'record')}"
             raise Departure(checks.count, "too-high" if got > wanted else "too-low", words)
-
-    def patiently(self, ask: Callable[[], T]) -> T:
-        """Poll until the answer is right. A wrong one counts only if it was asked after the declared delay."""
-        interval = 0.005
-        while (left := self.settled - time.monotonic()) > 0:
-            with suppress(Departure):
-                return ask()
-            pause(min(left, interval := min(2 * interval, 0.5)))
-        return ask()
-
-    def wait(self) -> None:
-        if (left := self.settled - time.monotonic()) > 0:
-            pause(left)
-
-
-def _listed(ids: list[str]) -> str:
-    return ids_words(ids) if len(ids) <= 6 else "many records"
 
 
 def _outcome(old: Record | None, new: Record | None) -> str:

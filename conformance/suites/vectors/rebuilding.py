@@ -28,11 +28,13 @@ def explain(first: "Collections", fresh: Fresh[History]) -> None:
     for rebuild in first.rebuilds.values():
         with fresh(first.case) as other, suppress(Refused, Undecided):
             _compare(first, other, rebuild)
-    if (wrong := first.trace.departures.get(checks.filters.id)) and (operator := first.filtering.picked_nothing):
-        # An operator that the store does not know is one fault, whatever the values were.
-        with fresh(probe := _plainest(operator)) as other:
-            if other.play(probe.steps).filtering.picked_nothing:
-                wrong.kind = "picks-nothing"
+    for rule, operator in first.filtering.picked_nothing.items():
+        if wrong := first.trace.departures.get(rule):
+            # An operator that the store does not know is one fault, whatever the values were.
+            with fresh(probe := _plainest(operator)) as other:
+                if other.play(probe.steps).filtering.picked_nothing:
+                    del first.trace.departures[rule]
+                    first.note(Departure(checks.filters, "picks-nothing", str(wrong)))
     blaming = [each for each in first.trace.departures.values() if "unusual-key" in each.kind]
     if blaming and (plain := with_plain_keys(first.case)) != first.case:
         # A fault that stays under ordinary keys is not the key's.

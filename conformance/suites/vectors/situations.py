@@ -2,6 +2,7 @@
 
 SHARED = "a collection was written while another held records"
 READ_BACK = "a record was read back"
+NESTED = "metadata with a list or an object was stored"
 OVERWRITTEN = "a collection was searched after an overwrite"
 DELETED = "a collection was searched after a delete"
 ADDED = "the store has add"

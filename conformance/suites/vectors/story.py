@@ -1,6 +1,7 @@
 """Steps, filters and records in words."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from conformance.engine.display import plural, show, visible
 from conformance.suites.vectors.case import (
@@ -8,6 +9,7 @@ from conformance.suites.vectors.case import (
     PLAIN_METADATA,
     AnyStep,
     Batch,
+    Clear,
     Delete,
     DeleteWhere,
     Drop,
@@ -17,6 +19,7 @@ from conformance.suites.vectors.case import (
     History,
     Race,
     Record,
+    Reopen,
     Search,
     Where,
     vector_of,
@@ -49,6 +52,10 @@ def step_words(step: AnyStep, dimension: int) -> str:
             return f"delete r{step.first} to r{step.first + step.count - 1} in {name}{spared}"
         case Delete() | Drop():
             return f"delete {ids_words(step.ids)} in {name}"
+        case Clear():
+            return f"delete all in {name}"
+        case Reopen(beside=True):
+            return "open a second client"
         case Get():
             return f"get {ids_words(step.ids)} in {name}"
         case Search():
@@ -65,6 +72,8 @@ def search_words(collection: str, vector: list[float], k: int, where: Where | No
     return f"search {collection_words(collection)} for the {k} nearest to {vector_words(vector)}{condition}"
 
 
+# Each call's words are made before its answer is judged, and a case repeats its few names.
+@lru_cache(256)
 def collection_words(name: str) -> str:
     return name if name in COLLECTIONS else show(name, 100)
 
@@ -91,5 +100,6 @@ def ids_words(ids: Iterable[str]) -> str:
     return f"[{', '.join(map(name_words, names[:_SHOWN]))}{rest}]"
 
 
+@lru_cache(256)
 def name_words(name: str) -> str:
     return visible(name) if name.replace("-", "").isalnum() and len(name) < 40 else show(name, 60)

@@ -1,23 +1,22 @@
 """Histories. Each uses its own subset of the steps, operators and values, so that rare mixes come up often."""
 
-import re
+from collections.abc import Sequence
 
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from conformance.contracts.values import Json
 from conformance.contracts.vectors import Scalar, VectorCaps
 from conformance.drawing import weighted
 from conformance.drawing.hard import LIMITS, hard
 from conformance.drawing.identities import near_misses
 from conformance.engine.dictionary import RESERVED
-from conformance.stateful.author import Author
 from conformance.suites.vectors.case import (
     COLLECTIONS,
-    COMBINING,
     LISTING,
-    SAFE_NAME,
     Add,
     AnyStep,
+    Clear,
     Collection,
     Delete,
     DeleteWhere,
@@ -35,19 +34,31 @@ from conformance.suites.vectors.case import (
     Upsert,
     Where,
 )
-from conformance.suites.vectors.values import TENANT, Field, field, fillers
+from conformance.suites.vectors.filter_author import FilterAuthor
+from conformance.suites.vectors.values import TENANT, Field
 
 _DIMENSIONS = weighted({2: 16, 3: 12, 4: 4, 8: 4, 17: 2, 384: 1, 1536: 1})
 # The largest count of a case. Counts are spread on a log scale below it; 0 is for no bulk steps.
 _SIZES = weighted({0: 22, 30: 7, 130: 7, 520: 3, 1100: 1})
-_EQUATING = ("eq", "ne", *LISTING)
 # How many numbers a bulk step may write.
 _MOST_NUMBERS = 20_000
+_NESTED: tuple[Json, ...] = (
+    *(["a", "b"], None, [], [2, 1, 2], ["a"], [1.5, "a", None], [["a"], {"a": 1}]),
+    *({"a": 1}, {}, {"a": {"b": ["é", None]}}, {"a": None, "b.c": True}),
+    *("2024-01-02", "2024-01-02T03:04:05Z", "2024-01-02T03:04:05.500+02:00", '["a"]', '{"a": 1}'),
+)
 _TEXTS = ("same", " a\r\n", "It's 5 o'clock.\nTea & cake, anyone?", "Un café, 一杯茶", "word " * 2000, "word " * 14_000)
 
 
-class VectorAuthor(Author[History, VectorCaps]):
-    actions = {"upsert": (3, 1), "delete": (4, 2), "add": (3, 3), "delete_where": (2, 3), "reopen": (2, 5)}
+class VectorAuthor(FilterAuthor):
+    actions = {
+        "upsert": (3, 1),
+        "delete": (4, 2),
+        "add": (3, 3),
+        "delete_where": (2, 3),
+        "reopen": (2, 5),
+        "clear": (3, 7),
+    }
 
     def __init__(self, draw: st.DrawFn, caps: VectorCaps) -> None:
         super().__init__(draw, caps)
@@ -59,17 +70,11 @@ class VectorAuthor(Author[History, VectorCaps]):
         self.collections = self.tenants() if self.of_tenants else ["docs", *others]
         self.chosen += ["fill", "drop", "drop"] * 2 * bool(self.size)
         self.chosen += ["race"] * 2 * (caps.threads and self.one_in(12))
-        self.fields = [TENANT, *(field(draw, caps) for _ in range(self.pick((0, 1, 1, 1, 2))))]
-        comparing = [operator for operator in caps.operators if operator not in COMBINING]
-        self.comparing = [operator for operator in comparing if self.one_in(2)] or comparing
-        self.combining = [operator for operator in caps.operators if operator in COMBINING and self.one_in(2)]
-        # How many more filters are to be long, deep, or a long list. Each costs its size for every record.
         self.wide = 3 * (self.size <= 30 and self.one_in(3))
         keys = self.count(130) if caps.columns == "free" and self.size <= 30 and self.one_in(8) else 0
         self.padding: Metadata = {f"field{index}": "a" for index in range(keys)}
         self.sparse, self.scaled, self.texts = self.one_in(2), self.one_in(4), self.one_in(4)
-        # Empty lists and metadata, repeated ids and zero vectors: stores may refuse these, so they come late or never.
-        self.edgy = False
+        self.nests = caps.columns == "free" and self.one_in(5)
         self.ids = list("abcdefgh")
         if caps.ids == "any" and self.one_in(4):
             first = hard(draw, "vectors.id") if self.one_in(2) else self.pick(("a", "1", "doc_1"))
@@ -77,7 +82,6 @@ class VectorAuthor(Author[History, VectorCaps]):
             self.ids = list(dict.fromkeys([first, *more, "g", "h"]))
         # Records, crowds and queries return to these, which makes ties and near ties.
         self.places: list[Point] = []
-        self.filters: list[Where] = []
         # In such a case, writes repeat parts of earlier ones, which a store may take for nothing new.
         self.echoes, self.written = self.one_in(3), list[Item]()
         # What each collection has been given: ids by name, and how many in bulk.
@@ -103,7 +107,7 @@ class VectorAuthor(Author[History, VectorCaps]):
                 names = [f"{name}{index}" for index in range(self.count(22))]
             case _:
                 names = self.names(self.pick((3, 4, 5)))
-        return [each for each in dict.fromkeys(names) if re.match(SAFE_NAME, each)] or list(COLLECTIONS[:2])
+        return list(dict.fromkeys(names))
 
     def among_tenants(self) -> list[AnyStep]:
         """Each writes and reads. Then some name another as the owner, in filters and in metadata."""
@@ -141,11 +145,15 @@ class VectorAuthor(Author[History, VectorCaps]):
                 steps.append(Upsert(self.items(name, self.pick((2, 3, 4, 5, 6))), collection=name))
             if self.size and (name == "docs" or self.one_in(2)):
                 steps.append(self.fill(name))
+        if self.one_in(10):  # the client that does the rest starts with another's records
+            steps += [Reopen(beside=True), self.upsert("docs")]
         self.edgy = self.one_in(4)
         self.chosen += ["upsert", "delete"] * 4 * self.edgy
         for _ in range(self.count(40) if not self.size and self.one_in(12) else self.pick((1, 2, 3, 4))):
             name = self.pick(self.collections)
             steps += [self.step(name)] if not self.one_in(5) else []
+            if isinstance(steps[-1], Clear) and not self.one_in(3):  # what it left may show in the next records
+                steps.append(self.upsert(name))
             steps += [self.read(self.pick((name, name, *self.collections))) for _ in range(self.pick((1, 2, 2, 3)))]
         if self.comparing and len(self.fields) > 1 and self.bulk["docs"] < 100:
             # Beside a new store, a filter costs little.
@@ -153,15 +161,18 @@ class VectorAuthor(Author[History, VectorCaps]):
         return self.history(steps)
 
     def history(self, steps: list[AnyStep]) -> History:
-        """In half of the cases, every second or third step goes through another of a library's calls."""
+        """In half of the cases, steps go through a library's other calls, each by the next."""
         if self.one_in(2):
-            first, stride = self.pick(range(1, 13)), self.pick((2, 3))
+            first, stride = self.pick(range(1, 25)), self.pick((1, 2, 3))
             for way, index in enumerate(range(first % stride, len(steps), stride), first):
                 steps[index] = replace(steps[index], way=way)
         return History(tuple(steps), self.dimension)
 
     def upsert(self, name: Collection) -> Upsert:
-        return Upsert(self.items(name, self.pick((0, 1, 2, 3) if self.edgy else (1, 2, 3))), collection=name)
+        """One in three names only ids that were written, for which a library may have a call of its own."""
+        count = self.pick((0, 1, 2, 3) if self.edgy else (1, 2, 3))
+        taken = list(dict.fromkeys(self.named[name])) if self.one_in(3) else []
+        return Upsert(self.items(name, min(count, len(taken) or count), taken), collection=name)
 
     def add(self, name: Collection) -> Add:
         items = self.upsert(name).items
@@ -181,6 +192,10 @@ class VectorAuthor(Author[History, VectorCaps]):
 
     def delete_where(self, name: Collection) -> DeleteWhere | Upsert:
         return DeleteWhere(self.filter(), collection=name) if self.comparing else self.upsert(name)
+
+    def clear(self, name: Collection) -> Clear:
+        self.bulk[name] = 0
+        return Clear(collection=name, way=self.pick(range(7)))
 
     def reopen(self, name: Collection) -> Reopen:
         return Reopen(collection=name)
@@ -214,8 +229,8 @@ class VectorAuthor(Author[History, VectorCaps]):
         near = self.point(1) if self.one_in(3) else None
         return Fill(count, first, self.pick(range(100)), near, metadata, collection=name)
 
-    def items(self, name: Collection, count: int) -> tuple[Item, ...]:
-        free, items = list(self.ids), list[Item]()
+    def items(self, name: Collection, count: int, ids: Sequence[str] = ()) -> tuple[Item, ...]:
+        free, items = list(ids or self.ids), list[Item]()
         for _ in range(count):
             item = Item(self.pick(free), self.point(6), self.metadata())
             if self.edgy and self.one_in(4):
@@ -224,6 +239,8 @@ class VectorAuthor(Author[History, VectorCaps]):
                 free.remove(item.id)
             if self.scaled or self.edgy:
                 item = replace(item, scale=self.pick((1.0, 1.0, 0.1, 0.001, 7.3, 1000.0) + (0.0,) * self.edgy))
+            if self.nests and self.one_in(4):
+                item = replace(item, nested=(self.pick(_NESTED),))
             if self.texts and self.one_in(2):
                 item = replace(item, text=self.pick(_TEXTS) if self.one_in(3) else hard(self.draw, "vectors.text"))
             items.append(self.echo(item, items) if self.echoes else item)
@@ -260,43 +277,3 @@ class VectorAuthor(Author[History, VectorCaps]):
         kept = [TENANT] * (not (self.edgy and self.one_in(4)))
         kept += [each for each in self.fields[1:] if not (self.sparse and self.one_in(3))]
         return (self.padding if kept else {}) | {each.key: self.pick(each.stored) for each in kept}
-
-    def filter(self) -> Where:
-        """Often one that was asked before, to see whether the answer has changed."""
-        if not self.one_in(5) or not self.filters:
-            self.filters.append(self.wide_filter() if self.wide else self.where(self.pick((0, 0, 0, 1, 1, 2))))
-            return self.filters[-1]
-        return self.pick(self.filters)
-
-    def wide_filter(self) -> Where:
-        """Padding leaves the answer to what lies at its end."""
-        self.wide -= 1
-        listing = [each for each in self.caps.operators if each in LISTING]
-        if self.combining and (not listing or self.one_in(3)):
-            if (where := self.where(self.pick((1, 1, 7)))).op == "not":
-                return where
-            return replace(where, args=where.args[:1] * self.count(20) * (not where.args[0].args) + where.args)
-        if not listing:
-            return self.where(0)
-        own = self.pick(self.fields)
-        value = self.pick(own.stored)
-        padding = fillers(value, self.count(self.pick((20, 1100))))
-        return Where(self.pick(listing), own.key, (value, *padding) if self.one_in(5) else (*padding, value))
-
-    def where(self, depth: int) -> Where:
-        if depth and self.combining:
-            operator = self.pick(self.combining)
-            count = 1 if operator == "not" else self.pick((1, 2, 3) if self.edgy else (2, 2, 2, 3))
-            parts = [self.where(depth - 1 if index == 0 else 0) for index in range(count)]
-            return Where(operator, args=tuple(parts))
-        own = self.pick(self.fields + self.fields[1:] * 3)
-        # The model leaves most ranges on strings and booleans open.
-        equating = [each for each in self.comparing if each in _EQUATING and type(own.stored[0]) in (str, bool)]
-        operator = self.pick(self.comparing + equating * 3)
-        if operator not in LISTING:
-            return Where(operator, own.key, self.pick(own.asked))
-        first = self.pick(own.asked)
-        # Stores often refuse a list of several types.
-        alike = [each for each in own.asked if self.edgy or type(each) is type(first)]
-        operands = (first, *(self.pick(alike) for _ in range(self.pick((0, 1, 2)))))
-        return Where(operator, own.key, () if self.edgy and self.one_in(3) else operands)

@@ -6,7 +6,7 @@ from typing import Any
 
 from conformance.engine.scratch import scratch_folder
 from conformance.suites.recognising import Recogniser, is_a, is_exactly
-from conformance.suites.vectors.adapters.stores import Stores
+from conformance.suites.vectors.adapters.stores import Stores, implements
 
 
 def metadata_filters(where: Any) -> Any:
@@ -25,10 +25,17 @@ class LlamaIndexStores(Stores):
     calls = {
         "write": ("async_add",),
         "delete": ("adelete_nodes", "delete by ref_doc_id", "adelete by ref_doc_id"),
+        "clear": ("clear", "aclear"),
+        "get": ("aget_nodes",),
+        "delete_where": ("adelete_nodes",),
         "search": ("aquery",),
     }
     # How many nodes were sent, which no answer can exceed.
     sent = 0
+
+    def offers(self, collection: str, method: str) -> bool:
+        store = self.at(collection)
+        return super().offers(collection, method) and (method != "aget_nodes" or gives_nodes(store))
 
     def upsert(self, collection: str, records: list[Any]) -> None:
         """Each node comes from a document of its own, by which it can be deleted."""
@@ -50,20 +57,20 @@ class LlamaIndexStores(Stores):
     def get(self, collection: str, ids: list[str]) -> list[Any]:
         if not ids:  # in this interface, no ids may mean all
             return []
-        if self.at(collection).stores_text:
-            return [from_node(node) for node in self.at(collection).get_nodes(node_ids=ids)]
+        if gives_nodes(self.at(collection)):
+            return [from_node(node) for node in self.call(collection, "get", "get_nodes", node_ids=ids)]
         wanted, hits = set(ids), self.search(collection, [1.0] * self.given["dimension"], self.sent + 1, None)
-        return [{"id": each["id"]} for each in hits if each["id"] in wanted]
+        return [each | {"score": None} for each in hits if each["id"] in wanted]
 
     def delete(self, collection: str, ids: list[str]) -> None:
-        if "ref_doc_id" in self.chosen.get("delete", ""):
+        call = self.chosen.get("delete", "")
+        if "clear" in call:
+            self.call(collection, "delete", call)
+        elif "ref_doc_id" in call or not (call or deletes_nodes(self.at(collection))):
             for name in ids:
                 self.call(collection, "delete", "delete", source_of(name))
         elif ids:
             self.call(collection, "delete", "delete_nodes", node_ids=ids)
-
-    def delete_where(self, collection: str, where: Any) -> None:
-        self.at(collection).delete_nodes(filters=metadata_filters(where))
 
     def search(self, collection: str, vector: list[float], k: int, where: Any) -> list[Any]:
         from llama_index.core.vector_stores import VectorStoreQuery
@@ -75,6 +82,19 @@ class LlamaIndexStores(Stores):
         return [hit | {"score": score} for hit, score in zip(hits, scores, strict=True)]
 
 
+def gives_nodes(store: Any) -> bool:
+    return store.stores_text and implements(store, "get_nodes", "BasePydanticVectorStore")
+
+
+def deletes_nodes(store: Any) -> bool:
+    return implements(store, "delete_nodes", "BasePydanticVectorStore")
+
+
+class DeletingNodes(LlamaIndexStores):
+    def delete_where(self, collection: str, where: Any) -> None:
+        self.call(collection, "delete_where", "delete_nodes", filters=metadata_filters(where))
+
+
 def source_of(name: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(name)))
 
@@ -83,7 +103,7 @@ def from_node(node: Any) -> dict[str, Any]:
     return {"id": node.node_id, "text": node.get_content(), "metadata": node.metadata}
 
 
-class Persisted(LlamaIndexStores):
+class Persisted(DeletingNodes):
     def get(self, collection: str, ids: list[str]) -> list[Any]:
         found = []
         for name in ids:
@@ -104,7 +124,9 @@ def _documented(store: Any) -> dict[str, object]:
     return {"upsert": "replace" if overwrites else "none", "payload": store.stores_text}
 
 
+_is_store = is_a("llama_index", "BasePydanticVectorStore", "SimpleVectorStore")
 RECOGNISERS = (
+    Recogniser(lambda store: _is_store(store) and not deletes_nodes(store), LlamaIndexStores, _documented),
     Recogniser(is_exactly("llama_index", "SimpleVectorStore"), Persisted, _documented),
-    Recogniser(is_a("llama_index", "BasePydanticVectorStore"), LlamaIndexStores, _documented),
+    Recogniser(_is_store, DeletingNodes, _documented),
 )

@@ -1,13 +1,16 @@
 """Vector stores as they are installed."""
 
 from collections.abc import Mapping
+from typing import get_args
 
 from conformance.contracts.vectors import Metric, VectorCaps
 from conformance.register import capabilities, get_suite, overridden
 
 
-def chosen_metric(overrides: Mapping[str, object], default: Metric) -> Metric:
-    """A preset sets its store up with the metric in `--cap metric=`."""
-    caps = capabilities(get_suite("vectors"), overridden({"metric": default}, overrides))
-    assert isinstance(caps, VectorCaps)
-    return caps.metric
+def metrics(overrides: Mapping[str, object], default: Metric) -> list[Metric]:
+    """Those to try, the default first. With `--cap metric=`, a preset sets its store up with that one alone."""
+    caps = (
+        capabilities(get_suite("vectors"), overridden({"metric": each}, overrides))
+        for each in (default, *get_args(Metric))
+    )
+    return list(dict.fromkeys(each.metric for each in caps if isinstance(each, VectorCaps)))

@@ -7,6 +7,7 @@ from conformance.subjects.subject import Subject
 
 PACKAGES = ("langchain-core",)
 VARIANTS = ("vectors",)
+OLDEST = {"langchain-core": "1.9.6"}
 
 
 def in_memory() -> Callable[..., object]:

@@ -7,6 +7,7 @@ from conformance.subjects.subject import Subject
 
 PACKAGES = ("llama-index-core",)
 VARIANTS = ("vectors",)
+OLDEST = {"llama-index-core": "0.14.26"}
 
 
 def simple() -> Callable[..., object]:

@@ -1,0 +1,1 @@
+"""Vector stores with one fault each."""
