@@ -22,7 +22,7 @@ def is_factory(target: object, named: Sequence[str]) -> bool:
     if inspect.isclass(target):
         # A suite may know how to make one that needs arguments.
         with suppress(UsageError):
-            return takes(target, 0) or not any(get_suite(name).adapt(target) for name in named or suite_names())
+            return takes(target, 0) or bool(by_methods(target, named)) or not _offers(target, named or suite_names())
         return True
     if by_methods(target, named) or not takes(target, 0):
         return False

@@ -11,6 +11,7 @@ from conformance.engine.judge import Tester
 from conformance.reference.history import History
 from conformance.subjects.python import adapt
 from conformance.suites.history import SUITE
+from conformance.suites.history.case import Append, Steps
 
 FIXED = SUITE.fixed(HistoryCaps(), None)
 SMALL = [name for name, case in FIXED.items() if case.size < 100 and name != "long-text"]
@@ -140,6 +141,26 @@ def test_a_fault_that_reading_would_hide_is_found():
             super().reopen()
 
     assert failures(FlushesOnRead, ["two-sessions"]) == {} != failures(FlushesOnRead, ["unwatched"])
+
+
+def test_such_a_fault_is_not_hidden_by_one_that_reading_shows():
+    class Forgetful(History):
+        unread = False
+
+        def append(self, session, messages):
+            if not messages:
+                raise ValueError("no values")
+            super().append(session, [] if self.unread else messages)
+            self.unread = True
+
+        def read(self, session):
+            self.unread = False
+            return super().read(session)
+
+    write = SUITE.probe("a").steps[0]
+    case = Steps((Append(session="a"), write, write), unwatched=True)
+    trace = SUITE.run(SimpleNamespace(open_history=Forgetful), case, HistoryCaps())
+    assert trace.departures.keys() == {"history.no-change", "history.keeps"}
 
 
 def test_a_store_that_outlives_a_case_is_used_only_as_scratch():

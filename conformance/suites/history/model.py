@@ -70,7 +70,9 @@ class Sessions(Model[Steps, HistoryCaps]):
         """Reading after each step tells which one was at fault, unless the reads hide the fault."""
         if self.case.unwatched and self.trace.departures:
             with fresh(replace(self.case, unwatched=False)) as watched:
-                self.trace.departures = watched.play(self.case.steps).trace.departures or self.trace.departures
+                found = watched.play(self.case.steps).trace.departures
+            if not found.keys() < self.trace.departures.keys():
+                self.trace.departures = found
 
     def do(self, number: int, step: AnyStep) -> Json:
         answer: Json = None
