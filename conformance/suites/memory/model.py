@@ -264,7 +264,7 @@ class Memories(Model[Steps, MemoryCaps]):
             surroundings.judge_foreign(self, event)
         self.notes.record(event)
         if self.is_sound and not waits:  # an item that leaked or is in doubt would explain its metadata
-            self._note_all(self.notes.departures(event, self.store, sorted({*self.ids.values()})))
+            self._note_all(self.notes.departures(event, self.store))
         for scope, items in event.listed.items():
             self._judge_order(event, scope, items)
 

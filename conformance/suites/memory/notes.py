@@ -1,6 +1,6 @@
 """The caller's metadata. A store may ignore it, but what it shows must be the scope's own, and as it was given."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from conformance.contracts.values import JsonObject, Value
@@ -31,10 +31,11 @@ class Notes:
         if isinstance(step := event.step, Write) and event.written and (metadata := step.noted(event.number)):
             self.written[metadata[NOTE]] = Note(step.scope, event.written[0].id, metadata)
 
-    def departures(self, event: Event, store: Store, ids: Collection[str]) -> Iterator[Departure]:
+    def departures(self, event: Event, store: Store) -> Iterator[Departure]:
         """It reads again, since the model keeps only each item's id and text."""
         known, step, shown = self.holdings, event.step, set[str]()
         self.deleted |= {word for word, note in self.written.items() if not known.at(note.scope, note.item_id)}
+        ids = sorted({note.item_id for note in self.written.values()})
         for scope in event.listed if self.written else ():
             got = [store.ask("get", scope, each) for each in ids if known.at(scope, each)]
             listed = store.items(object, "list", scope)

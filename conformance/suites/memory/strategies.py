@@ -142,7 +142,8 @@ class MemoryAuthor(Author[Steps, MemoryCaps]):
             if self.labels:
                 steps.append(self.filtered(scope, put))
         if self.theme == "twins" or (self.theme in ("filters", "failures") and self.one_in(3)):
-            steps = [replace(step, awaited=self.one_in(2)) for step in steps]
+            # A twin often goes through a thread, which makes a fill slow and shows nothing new.
+            steps = [replace(step, awaited=self.one_in(2) and not isinstance(step, Fill)) for step in steps]
         return Steps(tuple(steps))
 
     def filled(self) -> list[AnyStep]:
