@@ -51,6 +51,7 @@ RELEASES = {
     "older-stores": ["langchain-community==0.0.17", "faiss-cpu", "qdrant-client==1.19.0"],
     "chromadb-1.0.0": ["chromadb==1.0.0"],
     "google-adk-1.31.1": ["google-adk==1.31.1"],
+    "google-adk-2.2.0": ["google-adk==2.2.0", "sqlalchemy[asyncio]", "aiosqlite"],
     "haystack-2.6.1": ["haystack-ai==2.6.1"],
     "haystack-2.28.0": ["haystack-ai==2.28.0"],
     "docling": ["-r", str(HERE.parent / "tools/docling.txt")],
