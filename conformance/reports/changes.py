@@ -37,7 +37,7 @@ def in_words(was: Shape, now: Shape) -> list[str]:
 
 def of_reports(was: Json, now: Json) -> list[str]:
     """For the snapshots of one fixed case, if they hold chunks."""
-    old, new = (each.get("observed") if isinstance(each, dict) else None for each in (was, now))
+    old, new = _observed(was), _observed(now)
     if not (_has_chunks(old) and _has_chunks(new)):
         return []
     if old.get("cleaned") != new.get("cleaned"):
@@ -68,6 +68,10 @@ def _overlap(was: Shape, now: Shape) -> Iterator[str]:
         yield f"the overlap is gone: neighbours shared about {old:.0%} of a chunk"
     elif max(old, new) > max(_CHANCE, 1.4 * min(old, new)):
         yield f"neighbours share about {new:.0%} of a chunk, and shared {old:.0%}"
+
+
+def _observed(report: Json) -> Json:
+    return report.get("observed") if isinstance(report, dict) else None
 
 
 def _has_chunks(observed: Json) -> bool:

@@ -77,7 +77,7 @@ def changed_defaults(was: Deployment | None, now: Deployment | None) -> list[str
     if not (was and now) or was.defaults == now.defaults:
         return []
     if not (was.defaults and now.defaults):
-        size, overlap = was.defaults or now.defaults or ()
+        size, overlap = was.defaults or now.defaults or (0, 0)
         return [
             f"the signature {'now has' if now.defaults else 'lost its'} defaults, size {size} and overlap {overlap}"
         ]

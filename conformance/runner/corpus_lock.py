@@ -179,7 +179,7 @@ def _cut_files(
             text = corpus_text(path, secrets)
             made = list(map(cuts, suite.from_file(path.name, text, caps, windows)))
             first = next((cleaning for _, cleaning in made if cleaning), None)
-            cleaned = first and Cleaned(len(text), len(text) - len(first.text), first.by_split)
+            cleaned = Cleaned(len(text), len(text) - len(first.text), first.by_split) if first else None
             return FileCuts(_digest(text), tuple(each for each, _ in made), cleaned)
         except LeftOut as reason:
             return str(reason)

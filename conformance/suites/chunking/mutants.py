@@ -112,7 +112,7 @@ def regex_separator_comes_back(text: str, size: int, overlap: int, *, regex: boo
     return [chunk.replace(" ", r"\s") if regex else chunk for chunk in _windows(text, size, overlap)]
 
 
-regex_separator_comes_back.vary = {"regex": [False, True]}
+vars(regex_separator_comes_back)["vary"] = {"regex": [False, True]}
 
 
 class _Cleaner:

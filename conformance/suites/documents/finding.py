@@ -26,6 +26,7 @@ class Found:
         self.outline = outline
         self.fusions: list[Fusion] = []
         self._parted: dict[str, list[str]] = {}
+        self._endings: dict[str, bool] = {}
         # For each chunk: its words by line, all of them in a row, and the words of each heading.
         self.lines = [[self._read(line, at) for line in chunk.text.split("\n")] for at, chunk in enumerate(chunks)]
         self.words = [[word for line in lines for word in line] for lines in self.lines]
@@ -117,6 +118,8 @@ class Found:
 
     def _goes_on(self, word: str, piece: str, chunk: int) -> bool:
         """Whether the chunks that follow hold the rest of the word. Its pieces may overlap."""
+        if len(word) <= _SHORT and not self._has_ending(word):
+            return False
         have = len(piece)
         for number in islice(range(chunk + 1, len(self.words)), 4 * len(word)):
             if len(word) <= _SHORT and any(word[start:] in self.sets[number] for start in range(1, have + 1)):
@@ -127,6 +130,18 @@ class Found:
             if (have := max(have, *ends)) == len(word):
                 return True
         return False
+
+    def _has_ending(self, word: str) -> bool:
+        """A short real word starts many others, and following each through a long document would take seconds."""
+        if word not in self._endings:
+            loose, every = self._anywhere
+            self._endings[word] = word in loose or any(word[start:] in every for start in range(1, len(word)))
+        return self._endings[word]
+
+    @cached_property
+    def _anywhere(self) -> tuple[set[str], set[str]]:
+        """What may be a piece of a word in some chunk, and all words of all chunks."""
+        return set[str]().union(*self._loose), set[str]().union(*self.sets)
 
     @cached_property
     def _loose(self) -> list[set[str]]:

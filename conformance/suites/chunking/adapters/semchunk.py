@@ -20,7 +20,7 @@ def calls(chunker: Any, size: int, overlap: int) -> dict[str, Call]:
 
 def length_of(chunker: Any) -> Callable[[str], int] | None:
     """Without the shortcut that stops counting at this chunker's size."""
-    count = inspect.unwrap(chunker.token_counter)
+    count: Callable[[str], int] = inspect.unwrap(chunker.token_counter)
     inner = inspect.getclosurevars(count).nonlocals if inspect.isfunction(count) else {}
     return inner.get("original_token_counter") or count
 
