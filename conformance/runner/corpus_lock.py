@@ -1,5 +1,7 @@
 """Snapshots of the user's own files. A file that changed is no failure; a chunker that changed is."""
 
+# ruff: noqa: PTH118
+
 import hashlib
 import itertools
 import os
@@ -132,8 +134,15 @@ class CorpusLock:
             self.unavailable = "the subject hung or died too often"
             return
         limit = campaign.limits.timeout * max(1, len(windows)) * (1 + sum(map(_size, paths)) / 100_000)
-        # The worker may run in another folder.
-        args = self.run.name, self.tester.caps, windows, bool(self.deployment), [path.absolute() for path in paths]
+        # The worker may run in another folder. Strings, since making and sending a `Path` is slow.
+        here = Path.cwd()
+        args = (
+            self.run.name,
+            self.tester.caps,
+            windows,
+            bool(self.deployment),
+            [os.path.join(here, path) for path in paths],
+        )
         campaign.pace.warm(supervisor)
         answer = supervisor.call_in_worker(self.tester, _cut_files, args, limit, prepare=True)
         if answer.failures and len(paths) > 1:
@@ -158,7 +167,7 @@ class CorpusLock:
 
 
 def _cut_files(
-    subject: Any, name: str, caps: Capabilities, windows: Windows, deployed: bool, paths: Sequence[Path]
+    subject: Any, name: str, caps: Capabilities, windows: Windows, deployed: bool, paths: Sequence[str]
 ) -> list[FileCuts | str]:
     """It runs in the worker. A string says why that file is left out."""
     suite = get_suite(name)
@@ -184,7 +193,7 @@ def _cut_files(
         except LeftOut as reason:
             return str(reason)
 
-    return [cut(path) for path in paths]
+    return [cut(Path(path)) for path in paths]
 
 
 def _digest(text: str) -> str:

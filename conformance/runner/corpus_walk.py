@@ -63,7 +63,8 @@ def corpus_files(root: Path, without: Iterable[Path] = ()) -> dict[Path, str | N
             yield from walk(path, rules) if is_folder and not reason else [(path, reason)]
 
     found = dict(walk(real, _rules_above(listing)))
-    return {root / path.relative_to(real): why or _bad_link(path, real, found) for path, why in found.items()}
+    depth = len(real.parts)
+    return {root.joinpath(*path.parts[depth:]): why or _bad_link(path, real, found) for path, why in found.items()}
 
 
 def _bad_link(path: Path, root: Path, found: dict[Path, str | None]) -> str | None:
