@@ -173,6 +173,24 @@ def test_an_edit_in_the_same_message_as_the_search_is_out_of_order():
     assert protocol.judge(task, together).breaches == ("edit was called before the search's results were seen",)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "status", "breach"),
+    [
+        ({"file_path": "src/solution.rs"}, 0, "edit was given no old_string"),
+        (
+            {"file_path": "a.rs", "old_string": MARKER},
+            0,
+            'edit was given file_path "a.rs" in place of "src/solution.rs"',
+        ),
+        ({"file_path": "src/solution.rs", "old_string": MARKER}, 1, 'edit failed with "the output"'),
+        ("{no JSON", 1, 'edit failed with "the output"'),
+    ],
+)
+def test_a_breach_says_what_the_model_sent(arguments, status, breach):
+    turn = Turn((Answer(protocol.DONE),), (Call("edit", arguments, status, "the output"),))
+    assert protocol.judge(FIXTURE.tasks[0], turn).breaches == ("search was called 0 times", breach)
+
+
 def trial_on(subject):
     task = FIXTURE.tasks[0]
     oracle = Provider("oracle", "oracle", None, 4, (Axis(task.query, "acknowledged"),))

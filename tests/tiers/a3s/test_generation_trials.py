@@ -64,6 +64,15 @@ def test_nine_scripted_trials(session):
     assert recompute(record).items() <= record.items()
 
 
+def test_the_local_models_sample_replays(session):
+    path = shipped("fixtures") / "samples/SmolLM2-1.7B-Instruct/live-generation.json"
+    result = run_generation(session, Options(evidence=path, repetitions=1))
+    record = record_of(result)
+    assert verdicts(result) == {"engine": "UNPROVEN", "protocol": "FAIL", "completion": "FAIL", "latency": "UNPROVEN"}
+    assert [run["failureKind"] for run in record["runs"]] == ["ToolProtocolViolation"] * 3
+    assert record["provenance"] == "recorded"
+
+
 def test_upstream_tasks(session, upstream):
     result = run_generation(session, Options(scripted=True, repetitions=1), fixtures=upstream / "a3s")
     assert verdicts(result) == SOUND
@@ -80,7 +89,7 @@ def test_upstream_tasks(session, upstream):
         (
             (SEARCH, edit(file_path="src/replay_buffer.rs", old_string="48"), DONE),
             "ToolProtocolViolation",
-            "edit had the wrong target, marker",
+            'edit was given file_path "src/replay_buffer.rs" in place of "src/solution.rs"',
         ),
         ((SEARCH, SEARCH, EDIT, DONE), "ToolProtocolViolation", "search was called 2 times"),
         ((BLIND_EDIT, SEARCH, DONE), "ToolProtocolViolation", "edit was called before the search"),

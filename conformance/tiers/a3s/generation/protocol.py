@@ -1,11 +1,13 @@
 """What the model is asked to do, whether it did just that, and the stand-in's script for it."""
 
 import json
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from conformance.contracts.values import JsonObject, Value
+from conformance.contracts.values import Json, JsonObject, Value
 from conformance.engine import codec
+from conformance.engine.display import show
 from conformance.engine.files import shipped
 from conformance.suites.retrieval.metrics import TOP
 from conformance.tiers.a3s.generation.fixture import MARKER, Task
@@ -20,6 +22,8 @@ GUIDELINES = (
     "You complete one Rust function. You have two tool calls: first a search, then an edit. "
     "Take the rules from what the search shows, and change no file but the one that you are given."
 )
+# By the name of each check in the record: the argument that it reads, and the value that it wants.
+_Wanted = dict[str, tuple[str, Json]]
 
 
 def search_arguments(task: Task) -> JsonObject:
@@ -51,29 +55,41 @@ class ProtocolResult(Value):
 
 def judge(task: Task, turn: Turn) -> ProtocolResult:
     searches, edits = ([call for call in turn.calls if call.name == name] for name in TOOLS)
-    search = _checks(searches, {key: (key, value) for key, value in search_arguments(task).items()})
-    edit = _checks(edits, {"target": ("file_path", task.target_path), "marker": ("old_string", MARKER)})
+    for_search: _Wanted = {key: (key, value) for key, value in search_arguments(task).items()}
+    for_edit: _Wanted = {"target": ("file_path", task.target_path), "marker": ("old_string", MARKER)}
+    search, edit = _checks(searches, for_search), _checks(edits, for_edit)
     # An edit that is asked for in the same message as the search cannot rest on its results.
     asked = [[request.name for request in message.tool_calls] for message in turn.messages if message.tool_calls]
     ordered, done = asked == [[name] for name in TOOLS], turn.text.strip() == DONE
     breaches = [turn.cause or turn.failure] if turn.failure else []
-    for name, calls, checks in (("search", searches, search), ("edit", edits, edit)):
-        if len(calls) != 1:
-            breaches.append(f"{name} was called {len(calls)} times")
-        elif wrong := [check for check, held in checks.items() if not held]:
-            breaches.append(f"{name} had the wrong {', '.join(wrong)}")
+    breaches += [*_misuses("search", searches, for_search), *_misuses("edit", edits, for_edit)]
     if len(turn.calls) > len(searches) + len(edits):
         breaches.append("another tool was called")
     elif len(searches) == len(edits) == 1 and not ordered:
         breaches.append("edit was called before the search's results were seen")
     if not (done or turn.failure):
-        breaches.append(f"the reply was not {DONE}")
+        breaches.append(f"the reply was {show(turn.text, 60)} in place of {DONE}")
     hits = searches[0].metadata.get("results", [])[:TOP] if searches else []
     return ProtocolResult(search, edit, ordered, done, tuple(sorted({hit["path"] for hit in hits})), tuple(breaches))
 
 
-def _checks(calls: list[Call], wanted: dict[str, tuple[str, object]]) -> dict[str, bool]:
-    """`wanted` gives each check's argument and value. Unless there is exactly one call, every check is false."""
+def _misuses(tool: str, calls: list[Call], wanted: _Wanted) -> Iterator[str]:
+    if len(calls) != 1:
+        yield f"{tool} was called {len(calls)} times"
+        return
+    [call] = calls
+    if isinstance(call.arguments, dict):
+        for key, value in wanted.values():
+            if key not in call.arguments:
+                yield f"{tool} was given no {key}"
+            elif call.arguments[key] != value:
+                yield f"{tool} was given {key} {show(call.arguments[key], 60)} in place of {show(value, 60)}"
+    if call.exit_code:
+        yield f"{tool} failed with {show(call.output)}"
+
+
+def _checks(calls: list[Call], wanted: _Wanted) -> dict[str, bool]:
+    """Unless there is exactly one call, every check is false."""
     once = len(calls) == 1
     given = calls[0].arguments if once and isinstance(calls[0].arguments, dict) else {}
     arguments = {check: given.get(key) == value for check, (key, value) in wanted.items()}

@@ -49,11 +49,11 @@ def run_generation(session: Session, options: Options, fixtures: Path | None = N
     options = replace(options, deadline=options.deadline or limits.turn_timeout_seconds)
     model = Model(fixture.embedding.model, fixture.embedding.revision or "", options.local_files_only)
     plan = [(task, number) for number in range(1, repetitions + 1) for task in chosen]
-    setup = {"fixture": digest(fixture), "prompts": digest([protocol.GUIDELINES, *map(protocol.prompt, fixture.tasks)])}
+    slots = [slot_name(*each) for each in plan]
     try:
         require_cargo()
         embedding = _embedding(session, fixture, model)
-        with sampling(options, "generation", [slot_name(*each) for each in plan], setup, own_script) as sampler:
+        with sampling(options, "generation", slots, setup_of(fixture), own_script) as sampler:
             runs = (partial(run_trial, session, sampler, fixture, model, *each) for each in plan)
             trials = [trial for run in runs if (trial := session.unless_interrupted(run, None))]
             session.notes += sampler.notes
@@ -74,6 +74,11 @@ def run_generation(session: Session, options: Options, fixtures: Path | None = N
     }
     record |= recompute(record)
     return TierResult(layers(sampler, trials, record), record_line(RECORD, record))
+
+
+def setup_of(fixture: Fixture) -> JsonObject:
+    """What a replay must have in common with its recording."""
+    return {"fixture": digest(fixture), "prompts": digest([protocol.GUIDELINES, *map(protocol.prompt, fixture.tasks)])}
 
 
 def _fixture(given: Path | None) -> Fixture:
