@@ -19,7 +19,7 @@ _JSON_LIKE = ('{"ok": true}', '[{"type": "text", "text": "a"}]', '"quoted"', "42
 _WORDS = ("the", "order", "was", "not", "sent", "in", "2024,", "so", "we", "asked", "again.\n")
 _TOOLS = ("search", "get_weather", "run-sql")
 _NAMES = ("ada", "agent_2")
-_VALUES = (1, None, True, 2**53 + 1, 0.5, [], [1, "a", None], {}, {"a": {"b": [0, False]}})
+_VALUES: tuple[object, ...] = (1, None, True, 2**53 + 1, 0.5, [], [1, "a", None], {}, {"a": {"b": [0, False]}})
 # One white pixel. Nothing has to be fetched to read it.
 IMAGE = (
     "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR42mP4DwABAQEAHLCMmQAAAABJRU5ErkJggg=="

@@ -1,5 +1,4 @@
 import asyncio
-import os
 import sys
 from itertools import groupby
 from types import SimpleNamespace
@@ -24,7 +23,7 @@ size = approximate_tokens
 @pytest.fixture(scope="module")
 def cases():
     drawn, caps = [], SUITE.capabilities({})
-    order = Search("trimming", 1, int(os.environ.get("TRIMMING_CASES", "100")), 60, frozenset(), frozenset())
+    order = Search("trimming", 1, 100, 60, frozenset(), frozenset())
     search(SUITE.strategy(caps), order, lambda case, _: drawn.append(case) or Judgement())
     return [*SUITE.fixed(caps, None).values(), *(case for case in drawn if len(case.messages) < 60)]
 

@@ -29,7 +29,7 @@ def conversations(draw: st.DrawFn, caps: TrimmingCaps) -> tuple[Said, ...]:
     if draw(one_in(25)):
         messages = _lengthened(messages, count(draw, _MOST_MESSAGES))
     messages = messages[: len(messages) - pick(draw, (0, 0, 1, 1, 2))]
-    if messages and draw(one_in(6)):
+    if len(messages) > 0 and draw(one_in(6)):
         at = pick(draw, range(len(messages)))
         messages[at] = _heavy(draw, messages[at])
     if caps.content == "text":

@@ -10,7 +10,8 @@ from conformance.suites.trimming.adapters import Known, calls_of, message_of
 def to_haystack(messages: list[dict[str, Any]]) -> list[Any]:
     from haystack.dataclasses import ChatMessage, ToolCall
 
-    made, known = [], {}
+    made = []
+    known: dict[str, Any] = {}
     for each in messages:
         calls = [ToolCall(id=id, tool_name=name, arguments=json.loads(text)) for id, name, text in calls_of(each)]
         known |= {call.id: call for call in calls}
