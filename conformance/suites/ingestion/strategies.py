@@ -21,7 +21,8 @@ class IngestionAuthor(Author[Syncs, IngestionCaps]):
 
     actions = {
         "add": (2, 1),
-        "edit": (3, 1),
+        "edit": (2, 1),
+        "correct": (2, 1),
         "keep": (1, 1),
         "delete": (2, 2),
         "undo": (2, 2),
@@ -68,7 +69,7 @@ class IngestionAuthor(Author[Syncs, IngestionCaps]):
     def padding(self) -> int:
         if not (self.long and self.one_in(2)):
             return 0
-        return self.pick((400, 700, 700, 700, 1300, 1300, 2600, 8000)) if self.one_in(4) else self.count(400)
+        return self.pick((*[700] * 12, 1300, 1300, 2600, 8000)) if self.one_in(2) else self.count(400)
 
     def metadata(self) -> dict[str, Scalar]:
         key = self.pick((*_OWN_KEYS, self.key())) if self.one_in(8) else self.pick(KEYS)
@@ -102,6 +103,11 @@ class IngestionAuthor(Author[Syncs, IngestionCaps]):
         document, parts = self.parts()
         parts[self.pick(range(len(parts)))] = self.paragraph()
         self.put(document, text=self.joint.join(parts))
+
+    def correct(self) -> None:
+        """One word for another, which leaves the length as it is."""
+        text = (document := self.some()).text
+        self.put(document, text=text.replace(self.pick(text.split() or [""]), self.pick(VOCABULARY), 1))
 
     def extend(self) -> None:
         document, parts = self.parts()

@@ -12,7 +12,7 @@ from conformance.subjects.subject import Subject
 PACKAGES = ("langchain-core",)
 VARIANTS = {"index-full": "full", "index-incremental": "incremental", "index-scoped-full": "scoped_full"}
 VARIANTS |= {"index-none": ""}
-OLDEST = {"langchain-core": "1.9.7"}
+OLDEST = {"langchain-core": "0.3.30"}
 _OPTIONS: Space = {
     "batch_size": [100, 1, 2, 3],
     "cleanup_batch_size": [1000, 1, 2],

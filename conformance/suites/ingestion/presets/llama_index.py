@@ -9,7 +9,7 @@ from conformance.subjects.subject import Subject
 
 PACKAGES = ("llama-index-core",)
 VARIANTS = ("upserts-and-delete", "upserts", "duplicates-only", "refresh")
-OLDEST = {"llama-index-core": "0.14.26"}
+OLDEST = {"llama-index-core": "0.12.20"}
 _BATCHES: Space = {"embed_batch_size": [10, 1, 2]}
 
 
