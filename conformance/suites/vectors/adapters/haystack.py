@@ -83,7 +83,7 @@ class HaystackStores(Stores):
 
 
 def stop_thread(store: Any) -> None:
-    """Or its finalizer waits for that thread, and garbage collection may run it while a lock of `threading` is held."""
+    """Or its finalizer waits for that thread, at whatever point garbage collection runs."""
     if is_a("haystack", "InMemoryDocumentStore")(store) and hasattr(store, "shutdown"):
         store.shutdown()
 
