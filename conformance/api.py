@@ -15,7 +15,7 @@ from conformance.stateful.refusals import UNKNOWN_ID, UNUSUAL, Ground, Refused
 from conformance.stateful.steps import Step
 from conformance.stateful.suite import StatefulSuite
 from conformance.stateful.trace import Departure, rule
-from conformance.subjects.presets import from_factory
+from conformance.subjects.presets import from_factory, from_library, from_source
 from conformance.subjects.subject import Subject
 
 __all__ = ["REFUSED", "Adapted", "Capabilities", "Check", "MalformedReply", "Raised", "Subject", "Suite", "TextSuite"]
@@ -32,6 +32,8 @@ __all__ += [
     "check",
     "expect",
     "from_factory",
+    "from_library",
+    "from_source",
     "mutant",
     "optional",
     "show",

@@ -29,10 +29,14 @@ _BUILT_IN = {each.name: f"conformance.suites.{each.name}:SUITE" for each in _FOL
 
 
 @cache
-def _places() -> dict[str, str]:
+def _plugged_in() -> dict[str, str]:
     from importlib.metadata import entry_points  # slow, and a worker seldom needs it
 
-    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)} | _BUILT_IN
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def _places() -> dict[str, str]:
+    return _plugged_in() | _BUILT_IN
 
 
 @cache
@@ -59,6 +63,9 @@ def _load(name: str) -> AnySuite | str:
 def get_suite(name: str) -> AnySuite:
     if name not in _BUILT_IN and name not in _places():
         raise UsageError(f'there is no suite "{name}"; {suggest(name, suite_names())}')
+    # Or the kit's checks would pass in place of the package's. A worker leaves this to the command.
+    if name in _BUILT_IN and not GIVEN_SUMMARIES and (place := _plugged_in().get(name)):
+        raise UsageError(f'the suite "{name}" is built in, and {place} has its name too; rename or uninstall that one')
     if isinstance(suite := _load(name), str):
         raise UsageError(f"{suite}; mend or uninstall its package")
     return suite

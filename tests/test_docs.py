@@ -1,6 +1,5 @@
 """The manual is true of the product: its commands run, its links lead somewhere, and its tables are current."""
 
-import json
 import re
 import shlex
 import shutil
@@ -30,6 +29,12 @@ from conformance.reference.vectors import Store, VectorCaps
 
 def open_vectors(dimension):
     return Store(dimension, VectorCaps(metric="l2", score="distance"))
+"""
+SENTENCES = """
+import re
+
+def split(text, size, overlap):
+    return [piece for piece in re.split(r"(?<=[.!?])\\s+", text) if piece.strip()]
 """
 
 
@@ -115,12 +120,12 @@ def test_every_flag_is_documented():
 
 
 @pytest.mark.integration
-@pytest.mark.parametrize("page", [page for page in PAGES if runnable(page)])
+@pytest.mark.parametrize("page", [page for page in PAGES if runnable(page) and page != "README.md"])
 def test_the_commands_run(kit, program, page, tmp_path_factory):
     """In the order of the page, in a project that has the files that they name."""
     kit.write("conformance.toml", 'profile = "quick"\nseed = 1\njobs = 1\nsuites = ["chunking"]\n')
     named = [code for code in fences("docs/subjects.md", "python") if re.match(r"# \w+\.py\n", code)]
-    for code in fences("README.md", "python") + fences("docs/pytest.md", "python")[:1] + named:
+    for code in fences("docs/chunking.md", "python") + fences("docs/pytest.md", "python")[:1] + named:
         kit.write(code.splitlines()[0].removeprefix("# "), code)
     kit.write("mine.py", MINE)
     for name in ("old.py", "new.py"):
@@ -138,12 +143,23 @@ def test_the_commands_run(kit, program, page, tmp_path_factory):
         assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
 
 
-def test_the_failure_in_the_readme_is_real(kit):
-    [shown] = fences("README.md", "")
-    text, size, overlap = re.search(r'text=(".*")  size=(\d+)  overlap=(\d+)', shown).groups()
-    case = {"suite": "chunking", "input": {"text": json.loads(text), "size": int(size), "overlap": int(overlap)}}
-    ran = kit("replay", kit.write("case.json", json.dumps(case)), "--subject", "langchain")
-    assert set(shown.splitlines()) <= set(ran.out.replace("\\", "/").splitlines()), ran.out
+@pytest.mark.integration
+def test_the_readme_shows_a_real_failure_and_gates_a_project(kit):
+    first, *gate = (words[1:] for words in runnable("README.md"))
+    [shown], [config] = fences("README.md", ""), fences("README.md", "toml")
+    ran = kit(*first, "--profile=quick", "--seed=1")
+    assert ran.status == 1 and set(shown.splitlines()) <= set(ran.out.replace("\\", "/").splitlines()), ran.out
+
+    kit.write("conformance.toml", f'profile = "quick"\n{config}')
+    kit.write("app/chunking.py", chunker := fences("docs/chunking.md", "python")[0])
+    kit.write("app/sentences.py", SENTENCES)
+    kit.write("glue.py", fences("docs/history.md", "python")[0])
+    kit.write("docs/notes.md", "One sentence of a longer text. " * 30)
+    for words in gate:
+        ran = kit(*words)
+        assert ran.status == 0, ran.out
+    kit.write("app/chunking.py", chunker.replace("overlap=32", "overlap=0"))
+    assert kit(*gate[-1], "--subject=prose").status == 1
 
 
 def test_the_examples_of_the_reference_run(tmp_path, monkeypatch):

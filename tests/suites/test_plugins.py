@@ -109,3 +109,11 @@ def test_the_api_page_has_every_public_name(root):
 
     named = set(re.findall(r"`@?(\w+)", (root / "docs/api.md").read_text("utf-8")))
     assert {name for name in conformance.__all__ if getattr(conformance, name)} <= named
+
+
+def test_a_plug_in_with_the_name_of_a_built_in_suite_is_not_passed_over(kit):
+    kit.write("own-1.dist-info/METADATA", "Name: own\nVersion: 1\n")
+    kit.write("own-1.dist-info/entry_points.txt", "[conformance.suites]\ntrimming = own:SUITE\n")
+    on_path(kit, kit.path)
+    ran = kit("run", "trimming")
+    assert ran.status == 2 and "own:SUITE has its name too" in ran.err
