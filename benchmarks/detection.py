@@ -124,11 +124,11 @@ def hunt(subject: str, check: str, kind: str | None, seeds: int, shrunk_seeds: i
 
 
 def size_of(found: Finding, tester: Tester) -> int:
-    """In characters, steps or files."""
+    """In characters, steps, files or messages."""
     case = codec.decode(found.input, tester.suite.case_type, "case")
     if isinstance(case, Document):
         return len(outline_of(case, tester.caps).text)
-    return sum(len(found.input.get(key, ())) for key in ("text", "steps", "files"))
+    return sum(len(found.input.get(key, ())) for key in ("text", "steps", "files", "messages"))
 
 
 def median(values: list[int] | list[float]) -> float | None:

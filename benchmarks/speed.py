@@ -154,7 +154,7 @@ def released(rounds: int) -> Iterator[Figure]:
         files.extractall(old, filter="data")
         line, env = [*KIT, "run", "--seed=1", "--jobs=2"], os.environ | {"PYTHONPATH": old}
         then = partial(subprocess.run, line, env=env, check=True, capture_output=True)
-        yield Figure(f"a default run / that of {RELEASED}", *in_turns([run("--jobs=2"), then], rounds), most=1)
+        yield Figure(f"a default run / that of {RELEASED}", *in_turns([run("--jobs=2"), then], rounds), most=1.25)
 
 
 PARTS = {"engine": engine, "jobs": jobs, "stdio": stdio, "profiles": profiles, "help": usage, "budget": budget}

@@ -1,7 +1,5 @@
 """Writes docs/findings.md and docs/scoreboard.html from docs/findings.json and the baselines."""
 
-from itertools import groupby
-
 from findings import BY_DESIGN, ROOT, Finding, Preset, read
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -25,8 +23,8 @@ A check that is not named passes, or is not claimed. Presets claim different thi
 def failed(preset: Preset) -> list[list[str]]:
     """The checks that fail, that warn, and that do either only by design."""
     columns: list[list[str]] = [[], [], []]
-    for check, entries in groupby(preset.known, lambda entry: entry.check):
-        by_design = all(entry.reason.startswith(BY_DESIGN) for entry in entries)
+    for check in sorted({entry.check for entry in preset.known}):
+        by_design = all(entry.reason.startswith(BY_DESIGN) for entry in preset.known if entry.check == check)
         columns[2 if by_design else LEVELS[check] != "must"].append(check.partition(".")[2])
     return columns
 

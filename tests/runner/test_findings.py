@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -53,18 +54,10 @@ def test_a_case_that_the_budget_left_unshrunk_says_so(kit):
 
 @pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGKILL])
 def test_a_finding_outlives_the_run(kit, number):
-    line = [
-        sys.executable,
-        "-m",
-        "conformance",
-        "run",
-        *kit.chunker(ending=DROPS_LAST),
-        "--budget",
-        "1m",
-        "--jobs",
-        "1",
-    ]
-    with subprocess.Popen(line, cwd=kit.path, stdout=subprocess.DEVNULL) as process:
+    line = [sys.executable, "-m", "conformance", "run", *kit.chunker(ending=DROPS_LAST), "--budget=1m", "--jobs=1"]
+    # Under nohup, the run would inherit that the signal is ignored.
+    heed = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)
+    with subprocess.Popen(line, cwd=kit.path, stdout=subprocess.DEVNULL, preexec_fn=heed) as process:
         while not list(kit.path.glob(".conformance/chunking.no-loss-*.md")):
             assert process.poll() is None
             time.sleep(0.05)
