@@ -20,7 +20,7 @@ FAULTS = {
     "langchain:trim-last": {"parted-pairs"},
     "litellm:trim": {"whole", "never-larger", "budget", "system", "parted-pairs", "keeps"},
     "llama-index:trim-buffer": {"tool-pairs"},
-    "llama-index:trim-memory": {"budget", "keeps"},
+    "llama-index:trim-memory": {"budget"},
     "semantic-kernel:truncation": set(),
 }
 
