@@ -23,10 +23,20 @@ ln -s "$PWD/.venv/bin/uv" "$programs/bin/"
 export PATH="$programs/bin:$programs/env/bin:$PATH" XDG_CONFIG_HOME="$programs/config"
 before="$(git status --porcelain)"
 
-# These packages of conda-forge, and what both scripts need: Node, and Rust with its sandbox.
+# These packages of conda-forge, and what both scripts need.
 install_programs() {
   command -v cargo >/dev/null || set -- "$@" rust
-  micromamba create -y -q -p "$programs/env" -c conda-forge nodejs=24 bubblewrap "$@"
+  micromamba create -y -q -p "$programs/env" -c conda-forge nodejs=24 bubblewrap go-nocgo postgresql pgvector "$@"
+  export GOTOOLCHAIN=local
+  go telemetry off
+  # The Pythons that the package is installed on.
+  for version in 3.11 3.12 3.13; do
+    if ! prefix="$(pyenv prefix "$version" 2>/dev/null)"; then
+      prefix="$programs/$version"
+      micromamba create -y -q -p "$prefix" -c conda-forge "python=$version"
+    fi
+    ln -s "$prefix/bin/python$version" "$programs/bin/"
+  done
 }
 
 require_unchanged_checkout() {

@@ -43,6 +43,7 @@ def test_node_and_go_pass_with_equal_normalized_reports(kit, node, go, chunker, 
     assert compared.status == 0, compared.out + compared.err
 
 
+@pytest.mark.nightly
 def test_node_passes_retrieval_and_learning(kit, node):
     ran = kit.quick("retrieval", "learning", "--strict", "--subject", command(*node))
     assert ran.status == 0, ran.out + ran.err
@@ -62,6 +63,7 @@ def test_the_trimmer_in_node_passes_by_its_own_count(kit, node):
     assert ran.report["suites"][0]["fixed"]["exact-fit"]["observed"]["unit"] == "token"
 
 
+@pytest.mark.nightly
 def test_the_learning_core_needs_no_adapter(kit, node):
     ran = kit.quick("--strict", "--subject", f"dsh-core:{node[1].with_name('learning-core.mjs')}")
     assert ran.status == 0, ran.out + ran.err

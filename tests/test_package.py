@@ -49,7 +49,14 @@ def sources(root, program, tmp_path_factory):
 
 
 @pytest.mark.integration
-@pytest.mark.parametrize(("source", "version"), [("wheel", "3.11"), ("sdist", "3.12"), ("git", "3.13")])
+@pytest.mark.parametrize(
+    ("source", "version"),
+    [
+        pytest.param("wheel", "3.11", marks=pytest.mark.nightly),
+        ("sdist", "3.13"),
+        pytest.param("git", "3.12", marks=pytest.mark.nightly),
+    ],
+)
 def test_it_runs_in_an_empty_environment_from_another_folder(root, sources, need, tmp_path, source, version):
     python = shutil.which(f"python{version}")
     runs = python and subprocess.run([python, "-V"], capture_output=True).returncode == 0  # a shim may not
@@ -75,7 +82,7 @@ def test_both_kinds_of_ci_run_every_tox_environment(root):
     defined = sorted(name.removeprefix("testenv:") for name in tox if name.startswith("testenv:"))
     covered = []
     for script, workflow in (("run", "ci"), ("full", "nightly")):
-        named = re.findall(r"(?m)^\S*tox .*-e (\S+)", (root / ".ci" / script).read_text("utf-8"))
+        named = re.findall(r"(?m)^\S*tox .*-e (\S+)(?!\S| -- -k nightly)", (root / ".ci" / script).read_text("utf-8"))
         job = yaml.safe_load((root / f".github/workflows/{workflow}.yml").read_text("utf-8"))["jobs"]["tox"]
         assert sorted(",".join(named).split(",")) == sorted(job["strategy"]["matrix"]["env"])
         assert job["with"]["env"] == "${{ matrix.env }}"

@@ -46,6 +46,7 @@ def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.json")}
 
 
+@pytest.mark.nightly
 def test_the_example_in_the_docs_and_its_snapshots(kit, root):
     [code] = re.findall(r"```python\n(# test_chunker.*?)```", (root / "docs/pytest.md").read_text("utf-8"), re.S)
     kit.write("test_chunker.py", code)
@@ -76,6 +77,7 @@ def test_a_failure_shows_its_case_and_is_never_locked(kit):
     assert kit(*replay.split(), report=False).status == 1
 
 
+@pytest.mark.nightly
 def test_a_known_failure_is_expected_until_it_is_fixed(kit):
     write(kit, "subject = too_long", "test_conformance = checks('py:test_it.py:subject', baseline='b.json', **QUICK)")
     kit.quick("--subject", "py:test_it.py:subject", "-k", "size-bound", "--baseline", "b.json", "--update-baseline")
@@ -139,6 +141,7 @@ def test_xdist_workers_share_one_run_of_the_selected_checks(kit):
     assert set(line.split()) == {"pool.identity", "pool.bounds", "pool.names"}
 
 
+@pytest.mark.nightly
 def test_the_config_alone(kit):
     kit.write("tests/test_own.py", "def test_own(): pass")
     project = f'[tool.pytest.ini_options]\ntestpaths = ["tests"]\n[tool.conformance]\n{DIGEST}'

@@ -37,6 +37,7 @@ def test_each_lost_call_is_named(kit):
 
 @pytest.mark.integration
 @pytest.mark.parametrize("words", ["", "-n 2", "-k plain", "test_a.py::test_plain"])
+@pytest.mark.nightly
 def test_a_lost_call_fails_however_pytest_is_run(kit, words):
     kit.write("test_a.py", HEAD + "conformance = checks()")
     status, out = run(kit, *words.split())
@@ -44,6 +45,7 @@ def test_a_lost_call_fails_however_pytest_is_run(kit, words):
 
 
 @pytest.mark.integration
+@pytest.mark.nightly
 def test_a_collected_call_raises_no_alarm(kit):
     kit.write("shared.py", f"{HEAD}suite = {CALL}")
     kit.write(

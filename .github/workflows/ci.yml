@@ -1,4 +1,4 @@
-# The same tox environments as .ci/run.
+# The same tox environments as .ci/run. Each has a machine of its own, so its `nightly` tests run too.
 name: ci
 on:
   push:
@@ -11,7 +11,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        env: [conformance, tests, mutants, lint, integration, libraries, stores, conversations, agents, a3s]
+        env: [conformance, tests, mutants, lint, integration, libraries, stores, conversations, agents]
         include:
           - {env: tests, programs: bubblewrap}
           - {env: stores, programs: postgresql pgvector}

@@ -1,4 +1,4 @@
-# The same tox environments as .ci/full.
+# The tox environments that only .ci/full runs.
 name: nightly
 on:
   schedule:
@@ -11,7 +11,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        env: [embeddings, assembly, docling, model, newest]
+        env: [embeddings, assembly, docling, model, a3s, newest]
         include:
           - {env: embeddings, programs: bubblewrap}
           - {env: model, programs: ollama=0.24.0=cpu*}

@@ -42,6 +42,8 @@ def mismatch_in(error: BaseException) -> Mismatch | None:
     if not _is_own(error, _operation(error, frame)):
         return None
     cause = f"{type(error).__name__}: {str(error)[:300]} ({Path(frame.f_code.co_filename).name}:{line})"
+    if isinstance(error, ModuleNotFoundError) and "." not in str(error.name):
+        return Mismatch(f"{cause}; install the package that has it")
     if LOADED:
         return LOADED[0].mismatch(cause)
     way_out = "Upgrade the library, keep its signatures in a subclass, or write the contract's methods yourself."

@@ -82,5 +82,9 @@ class Index:
         self.fingerprints.pop(source, None)
 
 
+def open_index(embed: Embed) -> Index:
+    return Index(embed)
+
+
 def for_capabilities(caps: IngestionCaps) -> object:
     return SimpleNamespace(open_index=partial(Index, mode=caps.mode))

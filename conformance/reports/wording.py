@@ -86,7 +86,7 @@ def finding_lines(finding: Finding) -> Iterator[str]:
         "from": [finding.origin] if finding.origin.startswith("file ") else [],
         "got": finding.message.split("\n"),
         "reason": [excused(finding)] if finding.reason else [],
-        "printed": finding.output.splitlines()[-8:],
+        "printed": list(dict.fromkeys(finding.output.splitlines()))[-8:],
         "note": finding_notes(finding),
         "also fails ": [", ".join(finding.also_fails)] if finding.also_fails else [],
         "replay": [finding.replay] if finding.replay else [],

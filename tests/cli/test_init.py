@@ -12,7 +12,7 @@ def contents(kit):
     return {path: path.is_file() and path.read_bytes() for path in kit.path.rglob("*")}
 
 
-@pytest.mark.parametrize("language", ["python", "node", "go"])
+@pytest.mark.parametrize("language", ["python", "node", pytest.param("go", marks=pytest.mark.nightly)])
 @pytest.mark.integration
 def test_a_starter_passes_at_once(kit, program, language):
     if language != "python":

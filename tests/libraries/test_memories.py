@@ -55,6 +55,7 @@ def test_a_two_sided_embedding_finds_only_what_is_asked_as_a_query():
 
 
 @libraries
+@pytest.mark.nightly
 def test_mem0_leaves_alone_the_packages_with_which_it_would_download_models(offline):
     for name in ("spacy", "fastembed"):
         offline.write(f".git/guard/{name}.py", f"open({str(offline.path / 'imported')!r}, 'w')")

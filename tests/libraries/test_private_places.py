@@ -10,6 +10,7 @@ import pytest
         pytest.param("crewai", "memory.no-crash", marks=pytest.mark.agents),
     ],
 )
+@pytest.mark.nightly
 def test_a_preset_keeps_out_of_the_home_folder_and_ignores_the_users_server(offline, tmp_path_factory, subject, check):
     home = tmp_path_factory.mktemp("home")
     offline.write(".env", "CHROMA_API_IMPL=users.Server\n")

@@ -117,6 +117,7 @@ def test_what_the_kit_made_goes_after_an_interruption_too(kit, users):
     assert users.contents() == before
 
 
+@pytest.mark.nightly
 def test_the_next_run_removes_what_a_killed_run_left_and_spares_a_live_one(kit, users):
     users.add_lookalikes()
     before, running = at_work(kit, users)
@@ -169,6 +170,7 @@ def test_a_missing_program_names_its_install_command(kit):
 
 
 @pytest.mark.parametrize("subject", ["pgvector", "chroma"])
+@pytest.mark.nightly
 def test_a_server_of_the_kits_own_is_gone_afterwards(kit, program, subject):
     program("postgres")
     ran = kit("snapshot", "--update", "--subject", subject, "--jobs", "1", env={"STARTED_BY": str(kit.path)})

@@ -87,6 +87,7 @@ def test_each_preset_keeps_to_its_baseline_and_its_snippets_reproduce(root, need
 
 
 @pytest.mark.parametrize("name", [name for name, bert in PRESETS if not bert and name != "langchain-js"])
+@pytest.mark.nightly
 def test_with_its_tokenizer_on_disk_a_preset_reaches_no_other_host(offline, name):
     from huggingface_hub import hf_hub_download
 

@@ -8,7 +8,7 @@ import pytest
 from conformance.engine.errors import UsageError
 from conformance.runner.baseline import read_baseline
 from conformance.subjects import LoadedSubject
-from conformance.suites.vectors.case import History, Item, Reopen, Search, Upsert, Where
+from conformance.suites.vectors.case import Filter, History, Item, Reopen, Search, Upsert, Where
 
 pytestmark = pytest.mark.stores
 
@@ -69,6 +69,18 @@ MINE = """
         class Mine(SimpleVectorStore):
             def delete(self, ref_doc_id, **options):
                 pass
+        return Mine()
+
+    def selects_nothing():
+        from llama_index.core.vector_stores import SimpleVectorStore
+        class Mine(SimpleVectorStore):
+            stores_text: bool = True
+            nodes: dict = {}
+            def add(self, nodes, **options):
+                self.nodes |= {node.node_id: node.model_copy(deep=True) for node in nodes}
+                return super().add(nodes)
+            def get_nodes(self, node_ids=None, filters=None):
+                return [self.nodes[id] for id in node_ids or [] if id in self.data.embedding_dict]
         return Mine()
 
     def in_use():
@@ -197,6 +209,12 @@ def test_a_fault_in_another_call_of_a_subclass_is_found_and_the_call_is_named(ki
     tester = mine(kit, name).tester("vectors")
     [failure] = tester.judge(tester.suite.fixed(tester.caps, None)["every-call"], 60).failures
     assert failure.check == check and failure.message.startswith(f"through {call}: ")
+
+
+def test_a_store_of_llama_index_that_gives_nodes_is_asked_for_them_by_a_filter(kit):
+    tester = mine(kit, "selects_nothing").tester("vectors")
+    assert faults(tester, TWO) == set()
+    assert {check for check, _ in faults(tester, TWO, Filter(Where("eq", "n", 2)))} == {"vectors.filters"}
 
 
 def test_a_fault_in_such_a_store_is_found(kit):

@@ -19,6 +19,7 @@ def test_shards_merge_to_the_whole_and_a_missing_one_cannot_pass(kit):
     assert "shard 2/2 is missing" in half.out
 
 
+@pytest.mark.nightly
 def test_subjects_side_by_side_have_their_differences_named(kit):
     reference = saved(kit, "a.json", "digest")
     same = saved(kit, "b.json", "--subject", "py:conformance.reference.digest:digest")

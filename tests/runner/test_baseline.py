@@ -62,6 +62,7 @@ KNOWN = ("--baseline", "known.json")
 ONLY_EMOJI = "return chunks[:-1] if len(chunks) > 1 and '😀' in chunks[-1] else chunks"
 
 
+@pytest.mark.nightly
 def test_an_entry_does_not_excuse_a_wider_fault_of_its_kind(kit):
     only = (*KNOWN, "-k", "no-loss")
     kit.write("docs/emoji.txt", "word " * 200 + "😀")
@@ -85,6 +86,7 @@ def test_an_entry_does_not_excuse_a_wider_fault_of_its_kind(kit):
         ("no-loss", ("--cap", "whitespace=preserved"), r"chunk.rstrip('\n')", "chunk.strip()"),
     ],
 )
+@pytest.mark.nightly
 def test_an_entry_for_whitespace_does_not_excuse_lost_indentation(kit, check, caps, harmless, harmful):
     mine = (*kit.chunker(ending=f"return [{harmless} for chunk in chunks]"), *KNOWN, "-k", check, *caps)
     kit.quick(*mine, "--update-baseline")
@@ -95,6 +97,7 @@ def test_an_entry_for_whitespace_does_not_excuse_lost_indentation(kit, check, ca
     assert "indentation" in {finding["kind"] for finding in ran.check(f"chunking.{check}")["findings"]}
 
 
+@pytest.mark.nightly
 def test_an_entry_without_a_kind_still_excuses_and_an_update_narrows_it(kit):
     entry = {"check": "chunking.no-loss", "kind": "violation", "reason": "mine"}
     entry["input"] = {"text": "ab", "size": 1, "overlap": 0}

@@ -44,6 +44,7 @@ def by_hand(text, size=1, check="no-loss", kind="text"):
     return {"check": f"chunking.{check}", "kind": kind, "reason": "mine", "input": case}
 
 
+@pytest.mark.nightly
 def test_a_fault_of_long_texts_is_not_excused_and_gets_an_entry_of_its_own(kit):
     write(by_hand("\0"))
     drops(kit, NUL, PAST)
@@ -135,6 +136,7 @@ def test_an_entry_outlives_its_file_and_an_update_finds_it_another(kit, in_a_fil
     assert [(entry["file"]["path"], entry["reason"]) for entry in entries()] == [("b.txt", "mine")]
 
 
+@pytest.mark.nightly
 def test_another_fault_in_a_new_file_is_not_excused_and_its_entry_holds_no_text(kit):
     write(by_hand("\0"))
     kit.write("docs/new.txt", f"{PRIVATE} " * 400)

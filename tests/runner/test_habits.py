@@ -36,6 +36,7 @@ def test_what_is_often_broken_or_was_declared_is_no_habit(kit, ending, declared)
 
 
 @pytest.mark.integration
+@pytest.mark.nightly
 def test_init_writes_the_unit_the_metric_and_the_promises_that_it_sees(kit):
     kit.write(
         "mine.py",

@@ -90,6 +90,7 @@ def live(tier, **options):
     [run, lambda s: replay([case("a")], s), lambda s: shrink(case("a"), s), acceptance, live("learning")],
     ids=["run", "replay", "shrink", "acceptance", "live"],
 )
+@pytest.mark.nightly
 def test_while_the_subject_loads(interrupted, command):
     report = interrupted(command, "interrupt()")
     assert (report.verdict, report.subject, report.checks) == ("UNPROVEN", "py:mine.py", ())

@@ -67,6 +67,7 @@ def test_each_broken_core_is_caught(kit, source, fault):
     assert f"learning.{check}" in ran.having("FAIL")
 
 
+@pytest.mark.nightly
 def test_a_package_with_an_asynchronous_core_that_prints(kit, source):
     kit.write("pkg/lib/sync.mjs", source)
     kit.write("pkg/package.json", json.dumps({"exports": {"./core": {"import": "./lib/core.mjs"}}}))

@@ -27,11 +27,20 @@ ADAPTER = """
 """
 # The methods that the reference does without, or refuses in the fixed cases.
 OPTIONAL = """
-    from conformance.reference import memory, vectors
+    from conformance.reference import history, ingestion, memory, vectors
     from conformance.reference.documents import split_document
     count_tokens = lambda text: len(text)
+    clean = lambda text: text
     def split(text, size, overlap):
         return list(text)
+    def open_history():
+        store = history.open_history()
+        store.second_client = lambda: None
+        return store
+    def open_index(embed):
+        index = ingestion.open_index(embed)
+        index.close = lambda: None
+        return index
     def open_memory():
         store = memory.open_memory()
         store.reopen = lambda: None
@@ -64,6 +73,7 @@ def adapter(kit, start="", version=1, misdeed="pass"):
 
 
 @pytest.mark.integration
+@pytest.mark.nightly
 def test_the_reference_gets_the_same_verdicts_in_process_and_served(kit):
     # Snapshots hold the fixed cases' reports, which are compared below.
     words = ("--strict", "-k", "not snapshot")
@@ -117,7 +127,7 @@ def test_every_message_of_a_real_conversation_fits_its_schema(kit):
         ("sys.exit('last words')", "no-crash", "exited with status 1"),
         ("print('debug', flush=True)", "no-crash", "send logs to stderr"),
         ("request['id'] = 0", "no-crash", "must repeat the id"),
-        ("time.sleep(60)", "terminates", "no answer within"),
+        pytest.param("time.sleep(60)", "terminates", "no answer within", marks=pytest.mark.nightly),
     ],
 )
 @pytest.mark.integration

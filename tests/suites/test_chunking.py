@@ -170,7 +170,7 @@ def test_a_refusal_that_depends_on_the_text_is_a_crash(kit):
 
 
 def test_langchains_start_index_is_caught_shrunk_and_replayed(kit):
-    ran = kit.quick("chunking", "--subject", "langchain")
+    ran = kit.quick("chunking", "--subject", "langchain", "-k", "offsets-cover")
     assert ran.status == 1
     assert len(ran.case("chunking.offsets-cover")["text"]) <= 12
     case = ran.check("chunking.offsets-cover")["case"]

@@ -31,6 +31,7 @@ def on_path(kit, folder):
 
 
 @pytest.mark.integration
+@pytest.mark.nightly
 def test_the_example_suite_takes_every_road(kit, installed):
     on_path(kit, installed)
     direct = kit("run", "fusion", "--strict")

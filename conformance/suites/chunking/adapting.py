@@ -24,7 +24,10 @@ from conformance.suites.splitter_calls import Splitter, counts_characters
 
 _LIBRARIES = (langchain, llama_index, haystack, semantic_text_splitter, semchunk, chonkie)
 _RECOGNISERS = [each for library in _LIBRARIES for each in library.RECOGNISERS]
-_SPLITTERS = "a LangChain TextSplitter, or one of LlamaIndex, Chonkie, Haystack, semchunk or semantic-text-splitter"
+_SPLITTERS = (
+    "a LangChain TextSplitter, Haystack's DocumentSplitter, or a splitter of LlamaIndex, Chonkie, semchunk or "
+    "semantic-text-splitter"
+)
 # The options with which a splitter is made to see what it is.
 _SIZE, _OVERLAP = 256, 32
 _SIZE_NAME = re.compile("size|max|len|limit|width|window|chars|tokens|words", re.IGNORECASE)
@@ -103,7 +106,8 @@ def _made_by(make: Any) -> Adapted:
     found: Splitter | None = call(recognise, splitter, _RECOGNISERS)
     if not found:
         raise UsageError(
-            f"it returned a {type(splitter).__name__}; a function of size and overlap must return {_SPLITTERS}"
+            f"it returned a {type(splitter).__name__}; a function of size and overlap must return {_SPLITTERS}. "
+            "For another class, write split(text, size, overlap)"
         )
     adapted = found.with_calls("split", make, splitter, _SIZE, _OVERLAP)
     vars(adapted.part)["_as_written"] = make

@@ -14,7 +14,7 @@ from conformance.suites.signatures import beside, default_of, parameters
 from conformance.suites.splitter_calls import Splitter
 
 _RECOGNISERS = (*langchain.RECOGNISERS, *llama_index.RECOGNISERS, *haystack.RECOGNISERS, *docling.RECOGNISERS)
-_SPLITTERS = "one of LangChain's, LlamaIndex's, Haystack's or Docling's splitters of Markdown, HTML, JSON or code"
+_SPLITTERS = "one of the classes that have a preset. For another class, write split_document(text, format, size)"
 
 
 def is_split_document(function: Any) -> bool:

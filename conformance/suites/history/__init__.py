@@ -57,6 +57,10 @@ class History(StatefulSuite[Steps, HistoryCaps]):
     def probe(self, name: str) -> Steps:
         return Steps((Append(session=name, messages=(Said("user", name),)), Clear(session=name)))
 
+    def story(self, case: Steps) -> list[str]:
+        users = ["each session below is a user, and all users have one session id"] * case.users
+        return users + super().story(case)
+
     def advice(self, subject: HistoryOpener, case: Steps, check: str, caps: HistoryCaps) -> str | None:
         if check == checks.conflicts.id:
             return "conflicts=refused"

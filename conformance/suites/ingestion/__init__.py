@@ -50,7 +50,7 @@ class Ingestion(StatefulSuite[Syncs, IngestionCaps]):
         yield from simpler(case)
 
     def advice(self, subject: PipelineOpener, case: Syncs, check: str, caps: IngestionCaps) -> str | None:
-        return advice(lambda case, caps: check in self.run(subject, case, caps).departures, case, check, caps)
+        return advice(lambda case, caps: {*self.run(subject, case, caps).departures}, case, check, caps)
 
     def script(self, case: Syncs, check: str, caps: IngestionCaps) -> str | None:
         return script(case, check, caps)

@@ -29,12 +29,16 @@ _PLAINEST = {
 }
 
 
-def advice(fails: Callable[[Syncs, IngestionCaps], bool], case: Syncs, check: str, caps: IngestionCaps) -> str | None:
+def advice(
+    failed: Callable[[Syncs, IngestionCaps], set[str]], case: Syncs, check: str, caps: IngestionCaps
+) -> str | None:
     with suppress(Raised, MalformedReply):
-        if check in _PLAINEST and not fails(_PLAINEST[check], caps):
+        if check in _PLAINEST and check not in failed(_PLAINEST[check], caps):
             return None
+        others = failed(case, caps) - {check} if check in _WAYS_OUT else set()
         for way_out in _WAYS_OUT.get(check, ()):
             key, _, value = way_out.partition("=")
-            if getattr(caps, key) != value and not fails(case, replace(caps, **{key: value})):
+            # It is no way out if another check then fails in this one's place.
+            if getattr(caps, key) != value and failed(case, replace(caps, **{key: value})) <= others:
                 return way_out
     return None

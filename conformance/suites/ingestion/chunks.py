@@ -55,7 +55,8 @@ def difference(got: Chunks, wanted: Chunks) -> tuple[str, str] | None:
         return None
     extra, missing = got - wanted, wanted - got
     if texts(extra) != texts(missing):
-        words = [f"has {show(texts(extra))}"] * bool(extra) + [f"lacks {show(texts(missing))}"] * bool(missing)
+        has = "has another copy of" if extra.keys() <= wanted.keys() else "has"
+        words = [f"{has} {show(texts(extra))}"] * bool(extra) + [f"lacks {show(texts(missing))}"] * bool(missing)
         return "text" if extra and missing else "extra" if extra else "missing", " and ".join(words)
     one, other = (min(chunks, key=lambda chunk: chunk[:2]) for chunks in (extra, missing))
     if one.metadata == other.metadata:

@@ -218,7 +218,8 @@ class SavesNoMetadata(Index):
     """Saves its chunks without their metadata."""
 
     def dumps(self) -> str:
-        held = {source: [chunk | {"metadata": {}} for chunk in chunks] for source, chunks in self.held.items()}
+        bare: JsonObject = {"metadata": {}}
+        held = {source: [chunk | bare for chunk in chunks] for source, chunks in self.held.items()}
         return json.dumps([held, self.fingerprints])
 
 

@@ -205,12 +205,12 @@ class Holdings:
             return Departure(checks.persistence, "lost", f"step {event.number}: {words}, after a reopen")
         texts = (item.text for items in event.listed.values() for item in items)
         if isinstance(step, Write) and step.claims and held.item in event.written and held.item.text in texts:
-            words += f", after a {verb} with {step.claims[0]} in its metadata"
+            words += f", after the {verb} with {step.claims[0]} in its metadata"
             return departure_at(event, checks.no_move, verb, words)
         if self.same(held.scope) != self.same(step.scope):
-            words += f", after a {verb} in {show(step.scope)}{self.advice(step.scope, held.scope)}"
+            words += f", after the {verb} in {show(step.scope)}{self.advice(step.scope, held.scope)}"
             return departure_at(event, checks.write_isolation, verb, words, step.scope)
-        words += f", after a {verb} there"
+        words += f", after the {verb} there"
         if 1 < (page := len(event.listed[held.scope])) < len(self.seen_by(held.scope)) and isinstance(step, Put | Fill):
             words += f", where {page} items are listed{declare(f'page_limit={page}')}"
         return departure_at(event, checks.keeps, "lost", words)

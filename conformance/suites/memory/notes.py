@@ -61,7 +61,7 @@ class Notes:
             if isinstance(step, Reopen):
                 yield Departure(checks.persistence, "metadata", f"step {event.number}: {words}, after a reopen")
             elif not known.sees(step.scope, owner):
-                words += f", after a {step.verb} in {show(step.scope)}"
+                words += f", after the {step.verb} in {show(step.scope)}"
                 yield departure_at(event, checks.write_isolation, "metadata", words, step.scope)
         self.shown = shown
 

@@ -80,7 +80,7 @@ def judge_foreign(model: "Memories", event: Event) -> None:
         got = {item: model.store.ask("get", scope, item.id) for item, scope in foreign.items()}
     for item, reply in got.items():
         if reply is None or expect(reply, Item, "get") != item:
-            words = f"another client's {show(item.text)} is gone, after a {step.verb} in {show(step.scope)}"
+            words = f"another client's {show(item.text)} is gone, after the {step.verb} in {show(step.scope)}"
             model.note(departure_at(event, checks.write_isolation, "foreign", words, step.scope))
 
 

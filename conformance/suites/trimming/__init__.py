@@ -103,6 +103,8 @@ class Trimming(Suite[Conversation, Trimmed, TrimmingCaps]):
         return script(case, check, caps)
 
     def show(self, case: Conversation) -> list[str]:
+        if not case.messages:
+            return [f"an empty conversation, and a budget of {max(0, case.spare)}"]
         budget = f"budget: the size of {min(case.room, len(case.messages))} of these" + f" {case.spare:+}" * bool(
             case.spare
         )

@@ -53,6 +53,8 @@ class Client:
         self.names: dict[str, str] = {}
         # The very objects that the last batch had as nested values.
         self.nested: list[object] = []
+        # The words with which the last write was refused, if it was.
+        self.write_refusal: str | None = None
 
     def note(self, departure: Departure) -> None:
         departure.args = ("".join(f"through {call}: " for call in self.chosen.values()) + str(departure),)
@@ -69,7 +71,7 @@ class Client:
                 for name, each in zip(ids, records, strict=True)
             ]
 
-        sent = batch()
+        sent, self.write_refusal = batch(), None
         self.nested = [each["metadata"].get(NESTED) for each in sent]
         distinct = {id(each.metadata): each.metadata for each in records}.values()
         for key, value in (pair for metadata in distinct for pair in metadata.items()):
@@ -83,6 +85,7 @@ class Client:
         except Unimplemented:
             raise
         except Refused as refusal:
+            self.write_refusal = str(refusal)
             if not refusable and (advice := self.accepting.write_advice(collection, records)) is not None:
                 words = f"{method} of {record_words(records[0])}{' and more' * (len(records) > 1)} raised {refusal}"
                 self.note(Departure(checks.accepts, "write", words + (self._uuids(refusal) or advice)))

@@ -11,7 +11,7 @@ from conformance.stateful.model import Fresh
 from conformance.stateful.refusals import UNKNOWN_ID, Refused
 from conformance.stateful.trace import Departure
 from conformance.suites.vectors import checks, situations
-from conformance.suites.vectors.calls import through
+from conformance.suites.vectors.calls import rewrite, through
 from conformance.suites.vectors.case import (
     Add,
     AnyStep,
@@ -78,7 +78,11 @@ class Collections(Reader):
             case Upsert() | Fill():
                 records = self.make_room(step.collection, step.records(number, self.dimension))
                 jobs = ["write", *self._special_write(step.collection, records)]
-                return by(jobs, lambda: self.write("upsert", step.collection, records, words))
+                write = partial(self.write, "upsert", step.collection, records, words)
+                answer = by(jobs, write)
+                if isinstance(step, Upsert) and not answer.startswith("refused") and self._is_unusual(step, records):
+                    rewrite(self.client, self.trace, step, write)
+                return answer
             case Add() if self.client.has("add"):
                 records = step.records(number, self.dimension)
                 return by(["write"], lambda: self.write("add", step.collection, records, words))
@@ -108,6 +112,11 @@ class Collections(Reader):
         if self.client.accepting.write_advice(collection, records) is None:
             return []
         return ["overwrite"] if held >= ids else ["insert"] * held.isdisjoint(ids)
+
+    def _is_unusual(self, step: Upsert, records: list[Record]) -> bool:
+        """Records that a store may refuse, and that `_special_write` therefore gives to no call for updates."""
+        distinct = 0 < len({each.id for each in records}) == len(records)
+        return distinct and self.client.accepting.write_advice(step.collection, records) is None
 
     def make_room(self, collection: str, records: list[Record]) -> list[Record]:
         """Where a store only inserts, its user deletes first, and sends each id once."""

@@ -275,5 +275,7 @@ class VectorAuthor(FilterAuthor):
 
     def metadata(self) -> Metadata:
         kept = [TENANT] * (not (self.edgy and self.one_in(4)))
+        if not kept and not self.sparse:
+            return {}
         kept += [each for each in self.fields[1:] if not (self.sparse and self.one_in(3))]
         return (self.padding if kept else {}) | {each.key: self.pick(each.stored) for each in kept}

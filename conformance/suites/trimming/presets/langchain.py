@@ -8,7 +8,7 @@ from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 
 PACKAGES = ("langchain-core",)
-OLDEST = {"langchain-core": "1.9.7"}
+OLDEST = {"langchain-core": "0.3.6"}
 VARIANTS = {"trim-last": "last", "trim-first": "first"}
 _BOTH: Space = {
     "allow_partial": [False, True],
@@ -21,7 +21,9 @@ _LAST: Space = {"include_system": [False, True], "start_on": [None, "human", ["h
 def trimmers(strategy: str) -> Callable[..., object]:
     from langchain_core.messages import utils
 
-    def make(budget: int, token_counter: str = "approximate", **options: Any) -> object:
+    usual = "approximate" if hasattr(utils, "count_tokens_approximately") else "messages"
+
+    def make(budget: int, token_counter: str = usual, **options: Any) -> object:
         counter = len if token_counter == "messages" else utils.count_tokens_approximately
         return utils.trim_messages(max_tokens=budget, strategy=strategy, token_counter=counter, **options)
 
@@ -29,5 +31,9 @@ def trimmers(strategy: str) -> Callable[..., object]:
 
 
 def build(variant: str) -> Subject:
-    options = {**_LAST, **_BOTH} if variant == "trim-last" else _BOTH
+    from langchain_core.messages import utils
+
+    options = {**_LAST, **_BOTH} if variant == "trim-last" else {**_BOTH}
+    if not hasattr(utils, "count_tokens_approximately"):
+        del options["token_counter"]
     return from_library("trimming", {}, trimmers, VARIANTS[variant], options=options)

@@ -47,7 +47,10 @@ class LangChainStores(Stores):
                 self.call(collection, "write", call, texts, metadatas=metadata, ids=ids)
             elif "documents" in call:
                 documents = [Document(each["text"], id=each["id"], metadata=each["metadata"]) for each in records]
-                self.call(collection, "write", call, documents, **({} if "own ids" in call else {"ids": ids}))
+                if call.startswith("update"):
+                    self.call(collection, "write", call, ids, documents)
+                else:
+                    self.call(collection, "write", call, documents, **({} if "own ids" in call else {"ids": ids}))
             else:
                 self.write_embeddings(collection, records, call)
 
@@ -62,7 +65,7 @@ class LangChainStores(Stores):
         return [from_langchain(each) for each in self.call(collection, "get", "get_by_ids", ids)]
 
     def delete(self, collection: str, ids: list[str]) -> None:
-        self.call(collection, "delete", "delete", ids)
+        self.call(collection, "delete", "delete", None if "without ids" in self.chosen.get("delete", "") else ids)
 
     def search(self, collection: str, vector: list[float], k: int, where: Any) -> list[Any]:
         query = self.embedding.text_of(vector)

@@ -12,13 +12,18 @@ from conformance.suites.recognising import Recogniser, is_a, is_exactly
 from conformance.suites.vectors.adapters.langchain import LangChainStores, and_calls, with_twins
 from conformance.suites.vectors.adapters.stores import columns, implements
 
+_UPDATE = ("update_documents",)
+
 
 class OnChroma(LangChainStores):
-    calls = and_calls(insert=("_collection of Chroma's own client",))
+    calls = and_calls(insert=("_collection of Chroma's own client",), overwrite=_UPDATE, rewrite=_UPDATE)
 
 
 class LangChainInMemory(LangChainStores):
     """Its filter is a function, so only equality is asked: the rest would test this adapter."""
+
+    # The interface says that this deletes all. On a server, that might reach beyond the kit's collection.
+    calls = and_calls(clear=("delete without ids",))
 
     def __init__(self, make: Callable[..., Any], dimension: int) -> None:
         super().__init__(make, dimension)

@@ -95,6 +95,25 @@ class DeletingNodes(LlamaIndexStores):
         self.call(collection, "delete_where", "delete_nodes", filters=metadata_filters(where))
 
 
+class SelectingNodes(DeletingNodes):
+    calls = DeletingNodes.calls | {"select": ("aget_nodes",)}
+
+    def select(self, collection: str, where: Any) -> list[Any]:
+        # Some stores require the argument.
+        nodes = self.call(collection, "select", "get_nodes", node_ids=None, filters=metadata_filters(where))
+        return list(map(from_node, nodes))
+
+
+def _selects(store: Any) -> bool:
+    if not (_is_store(store) and gives_nodes(store)):
+        return False
+    try:
+        store.get_nodes(node_ids=None, filters=metadata_filters({"op": "eq", "key": "tenant", "value": "a"}))
+    except Exception as error:  # any other error is for the checks to judge
+        return not isinstance(error, NotImplementedError)
+    return True
+
+
 def source_of(name: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(name)))
 
@@ -128,5 +147,6 @@ _is_store = is_a("llama_index", "BasePydanticVectorStore", "SimpleVectorStore")
 RECOGNISERS = (
     Recogniser(lambda store: _is_store(store) and not deletes_nodes(store), LlamaIndexStores, _documented),
     Recogniser(is_exactly("llama_index", "SimpleVectorStore"), Persisted, _documented),
+    Recogniser(_selects, SelectingNodes, _documented),
     Recogniser(_is_store, DeletingNodes, _documented),
 )

@@ -14,7 +14,8 @@ class Stores:
     """`make` returns or yields a store. It is given `dimension`, `collection` and `embedding`, if it names them."""
 
     # For each job, the library's other calls that do it. The jobs are `write`, `get`, `delete`, `search`, `select`
-    # and `delete_where`; `insert` and `overwrite`, for a write of only new or only taken ids; and `clear`.
+    # and `delete_where`; `insert` and `overwrite`, for a write of ordinary records with only new or only taken ids;
+    # `rewrite`, an overwrite that must take whatever the usual write has taken; and `clear`.
     calls: dict[str, tuple[str, ...]] = {}
 
     def __init__(self, make: Callable[..., Any], dimension: int) -> None:

@@ -52,6 +52,18 @@ class UpdateKeepsTheVector(WithCall):
         super().write(collection, row | {"vector": old["vector"]})
 
 
+@store("update-needs-metadata", "accepts")
+class UpdateNeedsMetadata(WithCall):
+    """`update` refuses a record without metadata, which `upsert` takes."""
+
+    job, name = "rewrite", "update"
+
+    def upsert(self, collection: str, records: Sequence[JsonObject]) -> None:
+        if self.chosen and not all(record["metadata"] for record in records):
+            raise ValueError("expected metadata")
+        super().upsert(collection, records)
+
+
 @store("clear-keeps-the-index", "deletes")
 class ClearKeepsTheIndex(WithCall, Indexed):
     """`clear` removes the rows, but not their entries in the index."""
