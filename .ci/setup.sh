@@ -8,7 +8,7 @@ if [ -z "${CONFORMANCE_UPSTREAM:-}" ]; then
   echo "note: CONFORMANCE_UPSTREAM is not set, so the tests that compare with upstream's data files skip; pytest lists them"
 fi
 # With CI set, a test whose program is missing fails.
-export CONFORMANCE_UPSTREAM CI=true DO_NOT_TRACK=1 HF_HUB_DISABLE_TELEMETRY=1
+export CONFORMANCE_UPSTREAM CI=true DO_NOT_TRACK=1 HF_HUB_DISABLE_TELEMETRY=1 ORT_DISABLE_TELEMETRY=1
 export npm_config_update_notifier=false npm_config_audit=false npm_config_fund=false
 
 python3 -m venv .venv

@@ -63,6 +63,10 @@ FIELD = json.loads((HERE / "field-faults.json").read_text(encoding="utf-8"))
 # The releases that fixed a fault above, and those in which none is known.
 STORES = ("langgraph:sqlite", "mem0")
 CLEAN = ("reference", *STORES, "semantic-text-splitter", "haystack", "chonkie:token", "chonkie:recursive")
+CLEAN_CONVERSATIONS = (
+    *("openai-agents:sqlite", "adk:sessions", "autogen:buffered", "autogen:head-and-tail"),
+    *("semantic-kernel:truncation", "langchain:index-full", "langchain:index-none"),
+)
 # The real command, which says when one fault is shrunk and then takes Ctrl-C.
 UNTIL_SHRUNK = """
 import _thread, sys, time
@@ -221,13 +225,14 @@ def jobs(options: argparse.Namespace) -> Iterator[tuple[str | Path, str, str]]:
         names = {
             "field": FIELD,
             "times": FIELD,
-            "clean": CLEAN,
+            "clean": CLEAN + CLEAN_CONVERSATIONS,
             "mutants": [n for n, m in all_mutants().items() if m.check in generated],
         }[part]
         for name in names:
             if Settings(k=options.k).selects(f"{name} {all_mutants()[name].check if part == 'mutants' else ''}"):
                 own = part == "mutants" or name == "reference"
-                releases = FIELD[name]["releases"] if names is FIELD else "current"
+                pinned = "conversations" if name in CLEAN_CONVERSATIONS else "current"
+                releases = FIELD[name]["releases"] if names is FIELD else pinned
                 yield sys.executable if own else python_for(releases, options), part, name
 
 

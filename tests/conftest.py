@@ -11,7 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 os.environ.update(DO_NOT_TRACK="1", LANGSMITH_TRACING="false", HF_HUB_DISABLE_TELEMETRY="1")
-os.environ.update(HAYSTACK_TELEMETRY_ENABLED="False", ANONYMIZED_TELEMETRY="False")
+os.environ.update(HAYSTACK_TELEMETRY_ENABLED="False", ANONYMIZED_TELEMETRY="False", ORT_DISABLE_TELEMETRY="1")
 os.environ.update(GOTOOLCHAIN="local", GOFLAGS="-mod=mod", GOPROXY="off", GOTELEMETRY="off", CGO_ENABLED="0")
 
 CHUNKER = """

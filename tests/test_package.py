@@ -52,9 +52,8 @@ def sources(root, program, tmp_path_factory):
 @pytest.mark.parametrize(
     ("source", "version"),
     [
-        pytest.param("wheel", "3.11", marks=pytest.mark.nightly),
-        ("sdist", "3.13"),
-        pytest.param("git", "3.12", marks=pytest.mark.nightly),
+        ("wheel", "3.11"),
+        *(pytest.param(*each, marks=pytest.mark.nightly) for each in (("sdist", "3.12"), ("git", "3.13"))),
     ],
 )
 def test_it_runs_in_an_empty_environment_from_another_folder(root, sources, need, tmp_path, source, version):

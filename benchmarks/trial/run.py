@@ -21,8 +21,9 @@ ENVIRONMENT = os.environ | {
     "HAYSTACK_TELEMETRY_ENABLED": "False",
     "MEM0_TELEMETRY": "False",
     "AGNO_TELEMETRY": "false",
-    "MNEMOSYNE_NO_EMBEDDINGS": "1",
-    "MNEMOSYNE_EMBEDDING_API_URL": "http://127.0.0.1:9/v1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "DO_NOT_TRACK": "1",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "LANGSMITH_TRACING": "false",
     "OPENAI_AGENTS_DISABLE_TRACING": "1",
@@ -61,7 +62,7 @@ def install(report: Report, folder: Path, python: str) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=["reproduce", "kit"])
-    parser.add_argument("names", nargs="*", help="such as haystack_9311; all by default")
+    parser.add_argument("names", nargs="*", help="such as haystack_11920; all by default")
     parser.add_argument("--folder", type=Path, default=ROOT / ".conformance" / "trial", help="for installs and output")
     parser.add_argument("--python", default=sys.executable, help="one whose SQLite can load extensions")
     args = parser.parse_intermixed_args()
@@ -82,7 +83,7 @@ def main() -> None:
             subject = str(report.subject).replace("py:", f"py:{HERE}/", 1)
             command = [python, "-m", "conformance", "run", report.suite, "--subject", subject, "--seed=1", "--jobs=1"]
             command += ["--json=report.json", *(f"--cap={cap}" for cap in report.caps)]
-        homes = {"MEM0_DIR": str(work / "mem0"), "MNEMOSYNE_DATA_DIR": str(work / "mnemosyne")}
+        homes = {"MEM0_DIR": str(work / "mem0")}
         with (work / "output.txt").open("w") as output:
             done = subprocess.run(command, cwd=work, env=ENVIRONMENT | homes, stdout=output, stderr=output)
         print(f"{name}: status {done.returncode}, see {output.name}", flush=True)

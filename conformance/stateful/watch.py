@@ -61,6 +61,8 @@ class Watch:
         return None
 
     def _is_users(self, path: str) -> bool:
+        if ".onnxruntime" in Path(path).parts:  # its telemetry, which opens a database once Chroma is imported
+            return False
         # SQLite's journal has the database's name and a suffix.
         return not any(path == own or path.startswith((own + os.sep, own + "-")) for own in self._own)
 

@@ -20,7 +20,7 @@ FAULTS = {
     "qdrant": ("filters",),
     "mem0:faiss": ("filtered-search", "filters", "own-copies"),
     "haystack:vectors": ("own-copies",),
-    "langchain:vectors": ("no-crash", "own-copies"),
+    "langchain:vectors": ("deletes", "no-crash", "own-copies"),
     "llama-index:vectors": ("best-first", "filters", "no-crash", "top-k"),
 }
 MINE = """

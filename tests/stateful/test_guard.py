@@ -7,6 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from conformance.stateful.watch import Watch
+
 SECRET = "the user's own note"
 # The rows are a mapping of scope or collection to id to record. Each backend gives `load` and `save`.
 STORES = """
@@ -181,3 +183,13 @@ def test_workers_take_turns_on_a_shared_scratch_store_and_empty_it(kit, seeded, 
     ran = seeded(suite, "Sqlite", "--cap", "scratch=true", "--jobs", "2", "--timeout", "60", "--budget", "8s")
     assert ran.report and not ran.having("FAIL"), ran.out + ran.err
     assert ROWS.keys() - stored(kit)[0].keys()  # those that the fixed cases use were emptied
+
+
+def test_a_librarys_telemetry_database_is_no_store_of_the_users(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "scratch"))
+    signs = []
+    for folder in (".onnxruntime", "data"):
+        (tmp_path / folder).mkdir()
+        with (tmp_path / folder / "events.db").open("w+"):
+            signs.append("events.db" in str(Watch().found()))
+    assert signs == [False, True]

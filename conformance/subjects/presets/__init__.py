@@ -41,6 +41,7 @@ NO_TELEMETRY = {
     "HAYSTACK_TELEMETRY_ENABLED": "False",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "MEM0_TELEMETRY": "False",
+    "ORT_DISABLE_TELEMETRY": "1",  # Chroma loads ONNX Runtime
     "LANGCHAIN_TRACING_V2": "false",
     "LANGSMITH_TRACING": "false",
 }

@@ -1,7 +1,0 @@
-from langchain_text_splitters import HTMLSectionSplitter
-
-splitter = HTMLSectionSplitter([("h1", "h1"), ("h2", "h2")])
-
-
-def split_document(text: str, format: str, size: int) -> list[dict[str, object]]:
-    return [{"text": part.page_content, "headings": list(part.metadata.values())} for part in splitter.split_text(text)]

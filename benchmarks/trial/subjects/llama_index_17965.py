@@ -1,3 +1,0 @@
-from llama_index.core.node_parser import MarkdownNodeParser
-
-parser = MarkdownNodeParser()
