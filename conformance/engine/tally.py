@@ -83,7 +83,7 @@ class Tally:
             return "NOT_CLAIMED", "the subject's capabilities do not promise it"
         # Only a case that was judged can show that the subject does not claim it.
         if check.claimed_by and self.outcomes["judged"] and not self.count(situation=check.claimed_by):
-            return "NOT_CLAIMED", f"in no case: {check.claimed_by}"
+            return "NOT_CLAIMED", f"it applies only if {check.claimed_by}"
         missing = [situation for situation, count in arisen.items() if not count]
         judged, refused = self.count(check.id), self.count(check.id, REFUSED)
         skipped = {reason: count for (id, reason), count in self._skipped.items() if id == check.id}

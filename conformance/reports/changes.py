@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import mul
 from statistics import median_high
 
 from conformance.contracts.values import Json
@@ -20,18 +21,20 @@ class Shape:
     sizes: list[int] = field(default_factory=list)
     # At each cut, the part of the chunk before it that the next repeats.
     shares: list[float] = field(default_factory=list)
+    # Characters in all, without those that a chunk repeats.
     total: int = 0
 
     def add(self, sizes: Sequence[int], shares: Iterable[float]) -> None:
+        shares = list(shares)
         self.sizes += sizes[:-1] or sizes
         self.shares += shares
-        self.total += sum(sizes)
+        self.total += sum(sizes) - round(sum(map(mul, sizes, shares)))
 
 
 def in_words(was: Shape, now: Shape) -> list[str]:
     words = [*_size(was, now), *_overlap(was, now)]
     if not words and now.total < 0.9 * was.total:
-        return [f"text is missing: the chunks hold {now.total:,} characters, and held {was.total:,}"]
+        return [f"text is missing: the chunks cover {now.total:,} characters; before, {was.total:,}"]
     return words
 
 

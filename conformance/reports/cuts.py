@@ -132,7 +132,7 @@ def _cleaning(changed: Mapping[str, tuple[FileCuts, FileCuts]]) -> Iterator[str]
         was, now = other[name]
         more = now.removed - was.removed
         what = "eats text in" if more > now.characters / 10 else f"removes {'more' if more > 0 else 'less'} from"
-        most = f"it removes {now.removed:,} of the {now.characters:,} characters of {name}, and removed {was.removed:,}"
+        most = f"it removes {now.removed:,} of the {now.characters:,} characters of {name}; before, {was.removed:,}"
         yield f"clean {what} {plural(len(other), 'file')}: {most}"
     elif lapsed := sum(was.by_split > now.by_split for was, now in both.values()):
         yield f"split no longer gives what clean leaves of {plural(lapsed, 'file')}; does it still call clean?"

@@ -148,6 +148,8 @@ class Baseline:
             )
 
     def _read(self) -> list[tuple[Known, Value | None]]:
+        if self.path and not self.path.exists():
+            raise UsageError(f"{self.path}: there is no such baseline; to write it, run with --update-baseline")
         return read_baseline(self.path) if self.path else []
 
     def _is_own(self, entry: Known) -> bool:

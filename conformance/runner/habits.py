@@ -55,7 +55,7 @@ class Exceptions:
         if always := [habit.name for habit in self.tally.kept if not self.tally.exceptions[habit.name]]:
             flags = " ".join(f"--cap {name}" for name in always)
             self.session.notes.append(
-                f"{self.name}: every case also kept what was not declared; to hold it to that: {flags}"
+                f"{self.name}: it kept a stronger promise on every case; to make that a rule, declare {flags}"
             )
         findings = tuple(
             replace(finding, kind=habit.name, message=f"{finding.message}\n{self._words(habit)}")

@@ -40,6 +40,8 @@ _SEARCH_SHARE = 0.85
 # The baseline, fixed cases and snapshots may take a tenth more than a budget, or these seconds after loading.
 _OVERRUN, _LEAST_SECONDS = 1.1, 15
 
+_HAS = "the store has "
+
 
 class NotSelected(UsageError):
     """The suites or checks that were asked for are none of this subject's."""
@@ -231,6 +233,8 @@ class Session:
                 self.notes.append(
                     f"{suite.name}: {plural(suite.unavailable, 'case')} unavailable, the first since {why}"
                 )
+            if (self.identity.users_code or self.identity.stdio) and (lacked := _lacked(run, checks)):
+                self.notes.append(f"{suite.name}: not checked, for lack of a method: {'; '.join(lacked)}")
             if run.campaign.pace.too_slow:
                 self.notes.append(f"{suite.name}: {TOO_SLOW}")
         if self.identity.has_teardown:  # now, so that the report can tell of its errors
@@ -322,3 +326,11 @@ class Session:
     def _cancel(self) -> None:
         for supervisor in self.supervisors:
             supervisor.cancelled.set()
+
+
+def _lacked(run: SuiteRun, results: Iterable[CheckResult]) -> list[str]:
+    """The checks that were not claimed, each with the optional method that it needs."""
+    unclaimed = {each.id for each in results if each.verdict == "NOT_CLAIMED"}
+    needs = {each.id: each.claimed_by or "" for each in run.campaign.tester.suite.checks if each.id in unclaimed}
+    methods = {id.partition(".")[2]: words.removeprefix(_HAS) for id, words in needs.items() if words.startswith(_HAS)}
+    return [check if check == method else f"{check} ({method})" for check, method in methods.items()]

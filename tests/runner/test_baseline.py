@@ -111,3 +111,8 @@ def test_an_entry_without_a_kind_still_excuses_and_an_update_narrows_it(kit):
     [updated] = json.loads((kit.path / "known.json").read_text())["known"]
     assert (updated["kind"], updated["reason"], updated["input"]) == ("text", "mine", entry["input"])
     assert "fixed case fits" in updated["passed"]
+
+
+def test_a_missing_baseline_says_how_to_write_it(kit):
+    ran = kit.quick(*kit.chunker(), "--baseline", "known.json")
+    assert (ran.status, "no such baseline; to write it, run with --update-baseline" in ran.err) == (2, True)

@@ -111,7 +111,7 @@ EDITS = [
     ),
     ("text = clean(text)", "text, overlap = clean(text), 0", "the overlap is gone: neighbours shared about 20%"),
     ("text = clean(text)", "text, size, overlap = clean(text), size // 3, overlap // 3", "are a third of the size"),
-    ("<[^>]*>", "<.*>", "clean eats text in 1 file: it removes 2,004 of the 2,004 characters of a.md, and removed 14"),
+    ("<[^>]*>", "<.*>", "clean eats text in 1 file: it removes 2,004 of the 2,004 characters of a.md; before, 14"),
     ("text = clean(text)", "pass", "does it still call clean?"),
     ('"", text)', '"", text[5000])', "it now fails on 1 file (raises-IndexError)"),
 ]

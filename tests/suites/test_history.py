@@ -193,3 +193,19 @@ def test_every_method_works_on_stdio(kit):
     ran = kit.quick("history", "--strict", "--subject", served)
     assert ran.status == 0, ran.out
     assert {f"history.{rule}" for rule in ("last", "pop", "replace", "clear", "persistence")} <= ran.having("PASS")
+
+
+def test_a_pass_says_which_checks_lacked_a_method(kit):
+    kit.write(
+        "mine.py",
+        """
+        from types import SimpleNamespace
+        from conformance.reference import history
+        def open_history():
+            store = history.open_history()
+            return SimpleNamespace(append=store.append, read=store.read, last=store.last, clear=store.clear)
+        """,
+    )
+    ran = kit.quick("--subject", "py:mine.py")
+    assert ran.status == 0
+    assert "for lack of a method: pop; replace; persistence (reopen or second_client)\n" in ran.out

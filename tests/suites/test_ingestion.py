@@ -13,6 +13,7 @@ import msgspec
 import pytest
 from hypothesis import HealthCheck, given, seed, settings
 
+from conformance.contracts.ingestion import IngestionCaps
 from conformance.engine.errors import StoreInUse
 from conformance.engine.judge import Tester
 from conformance.engine.shrink import shrink
@@ -211,3 +212,19 @@ def test_a_cases_options_reach_the_pipeline():
     )
     case = Syncs((sync(A, B), sync(A)), {"mode": "upsert"})
     assert [failure.check for failure in subject.tester("ingestion").judge(case, 60).failures] == ["ingestion.removes"]
+
+
+def test_a_doubled_chunk_is_named_as_one_and_no_mode_is_offered_for_it():
+    class Doubling(Index):
+        def chunks(self):
+            return super().chunks() * self.syncs
+
+        def sync(self, documents):
+            self.syncs = getattr(self, "syncs", 0) + 1
+            super().sync(documents)
+
+    subject = SimpleNamespace(open_index=lambda embed: Doubling(embed, "upsert"))
+    case, caps = Syncs((Sync((Document("a", "otter"),)),) * 2), IngestionCaps(mode="upsert")
+    assert 'has another copy of ["otter"]' in str(SUITE.run(subject, case, caps).departures["ingestion.idempotent"])
+    left_out = Syncs((Sync((Document("a", "otter"), Document("b", "heron"))), case.steps[0]))
+    assert SUITE.advice(subject, left_out, "ingestion.idempotent", caps) is None
