@@ -70,7 +70,9 @@ def finding_notes(finding: Finding) -> list[str]:
 
 
 def excused(finding: Finding) -> str:
-    return f"{finding.reason} ({plural(finding.cases, 'case')} excused)" if finding.cases else finding.reason or ""
+    if not finding.reason:
+        return ""
+    return f"{finding.reason} ({plural(finding.cases, 'case')} excused)" if finding.cases else finding.reason
 
 
 def case_counts(suite: SuiteResult) -> str:

@@ -95,3 +95,9 @@ def test_subjects_stand_side_by_side():
     assert re.findall(r"badge (\w+)", row) == ["PASS", "FAIL"]
     assert "PASS -&gt; FAIL" in page and "<figure>" in page
     assert all(f'id="{target}"' in page for target in re.findall('href="#(.*?)"', page))
+
+
+def test_a_new_failure_is_not_called_known(kit):
+    kit.quick(*kit.chunker(ending="return chunks[:-1]"), "-k", "no-loss", "--html", "r.html")
+    page = (kit.path / "r.html").read_text("utf-8")
+    assert "chunking.no-loss" in page and "Known because" not in page

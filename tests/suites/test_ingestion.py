@@ -216,11 +216,13 @@ def test_a_cases_options_reach_the_pipeline():
 
 def test_a_doubled_chunk_is_named_as_one_and_no_mode_is_offered_for_it():
     class Doubling(Index):
+        syncs = 0
+
         def chunks(self):
             return super().chunks() * self.syncs
 
         def sync(self, documents):
-            self.syncs = getattr(self, "syncs", 0) + 1
+            self.syncs += 1
             super().sync(documents)
 
     subject = SimpleNamespace(open_index=lambda embed: Doubling(embed, "upsert"))
