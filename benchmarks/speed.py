@@ -1,6 +1,6 @@
 """The kit's speed goals. Each figure is a ratio of two things that are timed in turns, in one run.
 
-python benchmarks/speed.py [engine jobs stdio profiles help budget imports released] [--rounds 3]
+python benchmarks/speed.py [engine jobs stdio profiles help budget imports released presets] [--rounds 3]
 
 Run it on an idle machine with two cores or more. It exits with 1 if a goal is missed.
 """
@@ -147,18 +147,32 @@ def imports(rounds: int) -> Iterator[Figure]:
     yield Figure("time added by a 5 s import / 5 s", slow - quick, 5, most=2)
 
 
-def released(rounds: int) -> Iterator[Figure]:
+def against_released(rounds: int, subjects: Sequence[str], most: float) -> Iterator[Figure]:
+    def whole(subject: str, **env: str) -> None:
+        line = [*KIT, "run", "--seed=1", "--jobs=2", f"--subject={subject}"]
+        done = subprocess.run(line, env=os.environ | env, capture_output=True, text=True)
+        assert done.returncode != 2, done.stderr
+
     root = Path(__file__).resolve().parent.parent
     archive = subprocess.run(["git", "-C", root, "archive", RELEASED], check=True, capture_output=True).stdout
     with tempfile.TemporaryDirectory() as old, tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(old, filter="data")
-        line, env = [*KIT, "run", "--seed=1", "--jobs=2"], os.environ | {"PYTHONPATH": old}
-        then = partial(subprocess.run, line, env=env, check=True, capture_output=True)
-        yield Figure(f"a default run / that of {RELEASED}", *in_turns([run("--jobs=2"), then], rounds), most=1.25)
+        for subject in subjects:
+            times = in_turns([partial(whole, subject), partial(whole, subject, PYTHONPATH=old)], rounds)
+            yield Figure(f"{subject}: a default run / that of {RELEASED}", *times, most=most)
+
+
+def released(rounds: int) -> Iterator[Figure]:
+    return against_released(rounds, ["reference"], 1.25)
+
+
+def presets(rounds: int) -> Iterator[Figure]:
+    """Needs the releases in tools/libraries.txt."""
+    return against_released(rounds, ["langchain", "haystack", "langchain:markdown", "langgraph:memory"], 1.5)
 
 
 PARTS = {"engine": engine, "jobs": jobs, "stdio": stdio, "profiles": profiles, "help": usage, "budget": budget}
-PARTS |= {"imports": imports, "released": released}
+PARTS |= {"imports": imports, "released": released, "presets": presets}
 
 if __name__ == "__main__":
     # Away from any config file, which would change what is run.

@@ -20,7 +20,7 @@ FAULTS = {
     "langchain:trim-last": {"parted-pairs"},
     "litellm:trim": {"whole", "never-larger", "budget", "system", "parted-pairs", "keeps"},
     "llama-index:trim-buffer": {"tool-pairs"},
-    "llama-index:trim-memory": {"budget"},
+    "llama-index:trim-memory": {"budget", "keeps"},
     "semantic-kernel:truncation": set(),
 }
 
