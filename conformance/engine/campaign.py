@@ -29,6 +29,8 @@ from conformance.engine.worker import Started
 
 # Each of these costs a timeout or a restart. Past this many, more cases would tell little and take long.
 MAX_LOSSES = 25
+# A subject that has not answered one of this many cases is not asked until the budget ends.
+_MOST_UNAVAILABLE = 200
 # How many cases are tried for a fault, in the hope of one that fails by itself.
 _MOST_CLAIMS = 3
 # How often a known failure must stay away, each time in a fresh process, to count as gone.
@@ -82,6 +84,7 @@ class Campaign:
             self.exhausted
             or self.limits.expired
             or bool(self.gave_up)
+            or (self._taken is None and self.tally.outcomes["unavailable"] >= _MOST_UNAVAILABLE)
             or (self.limits.first_only and bool(self.tally.findings))
         )
 

@@ -82,3 +82,10 @@ def test_a_full_disk_is_nobodys_fault():
     judgement = judged(split)
     assert (judgement.outcome, judgement.kit_fault) == ("unavailable", None)
     assert "the disk is full" in judgement.unavailable
+
+
+def test_a_subject_that_never_answers_does_not_use_up_the_budget(kit):
+    mine = kit.chunker('raise Unavailable("the server is down")')
+    ran = kit("run", *mine, "--budget=200s", "--jobs=1", "-k", "no-loss")
+    assert (ran.status, ran.having("FAIL")) == (3, set())
+    assert ran.report["suites"][0]["cases"] < 1000
