@@ -38,7 +38,7 @@ def grouped(suite: AnySuite, shown: Mapping[Fault, Shown]) -> list[list[Fault]]:
             return two.fails(fault[0])
         # A check that it silences can fail only at the same fault's edge, where a cut turns one into the other.
         return other[0] in dict(one.judgement.silenced) and (
-            any(near.fails(fault[0]) for near in (two, *two.below))
+            any(near.fails(fault[0]) and _characters(near) <= _characters(two) for near in (two, *two.below))
             or any(near.fails(other[0]) and strings(near.case) == strings(two.case) for near in one.below)
         )
 
@@ -49,6 +49,11 @@ def grouped(suite: AnySuite, shown: Mapping[Fault, Shown]) -> list[list[Fault]]:
             [fault, *(each for group in near for each in group)]
         ]
     return [sorted(group, key=lambda fault: (rank[fault[0]], fault[1])) for group in groups]
+
+
+def _characters(shown: Shown) -> set[str]:
+    """A smaller case with a new character may have met another fault."""
+    return set("".join(strings(shown.case)))
 
 
 def _alike(one: Value, other: Value) -> bool:

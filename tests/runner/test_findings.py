@@ -86,3 +86,9 @@ def test_another_kind_of_one_check_is_shown_by_itself_if_its_case_is_unlike_the_
 
     one, other = (History((Upsert((Item(name),)),)) for name in "ab")
     assert (groups(one, other), groups(one, History((*one.steps, Delete(("a",)))))) == (1, 2)
+
+
+def test_a_finding_that_two_faults_would_silence_does_not_make_them_one(kit):
+    ending = "return [text[at : at + size] for at in range(0, len(text), size)]"
+    ran = kit.quick(*kit.chunker('text, size = text.replace("b", "d"), size + (size == 4 > overlap)', ending))
+    assert {"chunking.verbatim", "chunking.size-bound"} <= set(blocks(ran))
