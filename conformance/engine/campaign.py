@@ -29,7 +29,7 @@ from conformance.engine.worker import Started
 
 # Each of these costs a timeout or a restart. Past this many, more cases would tell little and take long.
 MAX_LOSSES = 25
-# A subject that has not answered one of this many cases is not asked until the budget ends.
+# After this many generated cases in a row that were unavailable, a subject is taken to be gone.
 _MOST_UNAVAILABLE = 200
 # How many cases are tried for a fault, in the hope of one that fails by itself.
 _MOST_CLAIMS = 3
@@ -66,6 +66,7 @@ class Campaign:
         self.on_finding: Callable[[Fault, Finding], None] = lambda fault, finding: None
         # What the subject said when it would no longer take a case that it had taken before.
         self.gave_up: str | None = None
+        self._unanswered = 0
         self._taken: Value | None = None
         # The time that the subject took.
         self.seconds = 0.0
@@ -84,7 +85,6 @@ class Campaign:
             self.exhausted
             or self.limits.expired
             or bool(self.gave_up)
-            or (self._taken is None and self.tally.outcomes["unavailable"] >= _MOST_UNAVAILABLE)
             or (self.limits.first_only and bool(self.tally.findings))
         )
 
@@ -161,6 +161,7 @@ class Campaign:
                 with self._lock:
                     self.generated += started.generated and judgement.outcome == "judged"
                 if started.generated:
+                    self._note_silence(judgement)
                     self.known.note(started.case, judgement, GENERATED, name)
                     self.habits.add(started.case, judgement.habits)
                 last, shown = judgement, Shown(started.case, judgement)
@@ -189,6 +190,13 @@ class Campaign:
         for started, judgement in late:
             assert started.case
             yield started, self.pace.explained(supervisor, started.case, started.limit, judgement)
+
+    def _note_silence(self, judgement: Judgement) -> None:
+        """`_ask_again` cannot tell if no case was taken, or if the last one needs nothing of the subject's server."""
+        with self._lock:
+            self._unanswered = self._unanswered + 1 if judgement.outcome == "unavailable" else 0
+            if self._unanswered >= _MOST_UNAVAILABLE:
+                self.gave_up = self.gave_up or judgement.unavailable
 
     def _ask_again(self, supervisor: Supervisor) -> None:
         """Whether the subject turned down the last case for what it was, or now turns down everything."""

@@ -310,7 +310,7 @@ class Session:
         if campaign.exhausted:
             yield f"the search ended early, since the subject timed out, died or broke the protocol {MAX_LOSSES} times"
         if campaign.gave_up:
-            yield f"the subject stopped answering, and now turns down a case that it took before: {campaign.gave_up}"
+            yield f"the subject stopped answering, and turns down every case: {campaign.gave_up}"
         suite, listed = campaign.tester.suite, campaign.known.listed
         for check in sorted({suite.no_crash.id, suite.terminates.id} - campaign.wanted):
             failures = campaign.tally.failures.items()

@@ -160,7 +160,7 @@ def test_another_machines_collection_goes_only_once_it_is_too_old_to_be_in_use(k
 def test_a_server_that_goes_away_is_no_fault_of_the_store(kit, users):
     _, running = at_work(kit, users)
     users.server.stop(signal.SIGQUIT if users.name == "pgvector" else signal.SIGKILL)
-    said = running.communicate(timeout=200)[0]
+    said = running.communicate(timeout=90)[0]
     assert running.returncode == 3 and "FAIL" not in said and users.password not in said, said
 
 

@@ -84,8 +84,10 @@ def test_a_full_disk_is_nobodys_fault():
     assert "the disk is full" in judgement.unavailable
 
 
-def test_a_subject_that_never_answers_does_not_use_up_the_budget(kit):
-    mine = kit.chunker('raise Unavailable("the server is down")')
-    ran = kit("run", *mine, "--budget=200s", "--jobs=1", "-k", "no-loss")
+@pytest.mark.parametrize("down", ["True", "len(calls) > 300 and text != calls[299]"])
+def test_a_subject_that_is_gone_does_not_use_up_the_budget(kit, down):
+    """The second still answers the last case that it took, as a store does with one that needs no server."""
+    mine = kit.chunker(f'if {down}: raise Unavailable("the server is down")')
+    ran = kit("run", *mine, "--budget=60s", "--jobs=1", "--seed=1", "-k", "no-loss")
     assert (ran.status, ran.having("FAIL")) == (3, set())
-    assert ran.report["suites"][0]["cases"] < 1000
+    assert ran.report["suites"][0]["cases"] < 2000
