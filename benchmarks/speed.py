@@ -151,7 +151,8 @@ def against_released(rounds: int, subjects: Sequence[str], most: float) -> Itera
     def whole(subject: str, **env: str) -> None:
         line = [*KIT, "run", "--seed=1", "--jobs=2", f"--subject={subject}"]
         done = subprocess.run(line, env=os.environ | env, capture_output=True, text=True)
-        assert done.returncode != 2, done.stderr
+        # A library may have faults, or a search that this machine cannot judge.
+        assert done.returncode in ((0,) if subject == "reference" else (0, 1, 3)), done.stderr
 
     root = Path(__file__).resolve().parent.parent
     archive = subprocess.run(["git", "-C", root, "archive", RELEASED], check=True, capture_output=True).stdout

@@ -64,7 +64,7 @@ class Campaign:
         self.shown: dict[Fault, Shown] = {}
         # Told of each finding at once, and again when it has a smaller case.
         self.on_finding: Callable[[Fault, Finding], None] = lambda fault, finding: None
-        # What the subject said when it would no longer take a case that it had taken before.
+        # What the subject said once it turned down every case.
         self.gave_up: str | None = None
         self._unanswered = 0
         self._taken: Value | None = None

@@ -107,7 +107,7 @@ class Collections(Reader):
     def _special_write(self, collection: str, records: list[Record]) -> list[str]:
         """Only ordinary records, since such a write may be several calls, of which a refusal would leave some made."""
         ids, held = {each.id for each in records}, self.holdings.held[collection].keys()
-        if not self.store.has("library_calls") or not 0 < len(ids) == len(records):
+        if not self._suits_other_calls(records):
             return []
         if self.client.accepting.write_advice(collection, records) is None:
             return []
@@ -115,8 +115,10 @@ class Collections(Reader):
 
     def _is_unusual(self, step: Upsert, records: list[Record]) -> bool:
         """Records that a store may refuse, and that `_special_write` therefore gives to no call for updates."""
-        distinct = 0 < len({each.id for each in records}) == len(records)
-        return distinct and self.client.accepting.write_advice(step.collection, records) is None
+        return self._suits_other_calls(records) and self.client.accepting.write_advice(step.collection, records) is None
+
+    def _suits_other_calls(self, records: list[Record]) -> bool:
+        return self.store.has("library_calls") and 0 < len({each.id for each in records}) == len(records)
 
     def make_room(self, collection: str, records: list[Record]) -> list[Record]:
         """Where a store only inserts, its user deletes first, and sends each id once."""
