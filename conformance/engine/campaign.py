@@ -15,7 +15,7 @@ from conformance.engine.allowance import Allowance
 from conformance.engine.causes import Shown
 from conformance.engine.check import ANY_KIND
 from conformance.engine.habits import HabitTally
-from conformance.engine.judge import HANG, Fault, Judgement, Tester
+from conformance.engine.judge import HANG, Failure, Fault, Judgement, Tester
 from conformance.engine.known import GENERATED, Entry, KnownFaults
 from conformance.engine.options import option_words, options_of
 from conformance.engine.pace import Pace
@@ -93,8 +93,18 @@ class Campaign:
     ) -> Judgement:
         """Judge one given case. A baseline knows it by its `name`, or else by its origin."""
         limit = self.tester.limit(case, self.pace.case_timeout)
-        judgement = self.pace.judge(supervisor, case, limit, observe=observe)
-        judgement = self.pace.explained(supervisor, case, limit, judgement)
+        return self._take(supervisor, case, self.pace.judge(supervisor, case, limit, observe=observe), origin, name)
+
+    def replay(self, supervisor: Supervisor, case: Value, origin: str, check: str | None) -> Judgement:
+        """Judge a saved case, which may name the `check` that it failed."""
+        limit = self.tester.limit(case, self.pace.case_timeout)
+        judgement = self.pace.repeat(supervisor, case, limit, lambda failure: check in (None, failure.check))
+        return self._take(supervisor, case, judgement, origin, None)
+
+    def _take(
+        self, supervisor: Supervisor, case: Value, judgement: Judgement, origin: str, name: str | None
+    ) -> Judgement:
+        judgement = self.pace.explained(supervisor, case, self.tester.limit(case, self.pace.case_timeout), judgement)
         self._count(case, judgement)
         self.known.note(case, judgement, origin, name or origin)
         for fault in (failure.fault for failure in judgement.failures):
@@ -110,12 +120,15 @@ class Campaign:
         self, supervisor: Supervisor, fault: Fault, case: Value, entry: Entry
     ) -> tuple[Fault | None, Judgement]:
         """Replay a known failure. If it still occurs, it stands as the finding for the fault that is returned."""
+
+        def listed(failure: Failure) -> bool:
+            return failure.check == fault[0] and fault[1] in (failure.kind, ANY_KIND)
+
         for attempt in range(_STALE_TRIES):
             if attempt:
                 self._forget(supervisor)
-            judgement = self.pace.judge(supervisor, case, self.tester.limit(case, self.limits.timeout), observe=True)
-            faults = (failure.fault for failure in judgement.failures if failure.check == fault[0])
-            if found := next((each for each in faults if fault[1] in (each[1], ANY_KIND)), None):
+            judgement = self.pace.repeat(supervisor, case, self.tester.limit(case, self.limits.timeout), listed)
+            if found := next((failure.fault for failure in judgement.failures if listed(failure)), None):
                 self.known.entries.setdefault(found, []).append(entry)
                 self.record(found, Shown(case, judgement), "baseline", reason=entry.reason)
                 break
@@ -268,7 +281,8 @@ class Campaign:
 
         def confirm(candidate: Value) -> Judgement:
             self._forget(supervisor)
-            return self.pace.judge(supervisor, candidate, self.tester.limit(candidate, timeout), observe=True)
+            limit = self.tester.limit(candidate, timeout)
+            return self.pace.repeat(supervisor, candidate, limit, lambda failure: failure.fault == fault)
 
         # A budget must leave time to confirm the small case. If it does not, the case stays as it was found.
         latest = deadline - 1.5 * supervisor.load_seconds - self.pace.short_timeout

@@ -1,10 +1,11 @@
 """How long to wait for a subject, and whether one that timed out is starting up, slow or hung."""
 
 import threading
+from collections.abc import Callable
 
 from conformance.contracts.values import Value
-from conformance.engine.judge import HANG, Judgement, Tester
-from conformance.engine.suite import TextSuite
+from conformance.engine.judge import HANG, Failure, Judgement, Tester
+from conformance.engine.suite import RACE_TRIES, TextSuite
 from conformance.engine.supervisor import WARM_CASES, Supervisor
 
 # From part to part, even quartic time grows only fourfold. So a part of a slow case takes this share of its limit.
@@ -57,6 +58,17 @@ class Pace:
         self.warm(supervisor)
         judgement = supervisor.judge(self.tester, case, limit, observe=observe)
         return self._again_if_cold(supervisor, case, limit, judgement, observe)
+
+    def repeat(
+        self, supervisor: Supervisor, case: Value, limit: float, expected: Callable[[Failure], bool]
+    ) -> Judgement:
+        """Judge a case that has failed before. A race is tried until it fails again."""
+        tries: list[Judgement] = []
+        for _ in range(RACE_TRIES if self.tester.suite.is_race(case) else 1):
+            tries.append(judgement := self.judge(supervisor, case, limit, observe=True))
+            if any(map(expected, judgement.failures)) or judgement.costly or judgement.unavailable:
+                return judgement
+        return max(tries, key=lambda each: len(each.failures))
 
     def explained(self, supervisor: Supervisor, case: Value, limit: float, judgement: Judgement) -> Judgement:
         """A timeout is no failure if the subject was starting up, or answers parts of the case ever more slowly."""

@@ -16,7 +16,7 @@ _OFTEN = 3
 class Reduced:
     case: Value
     judgement: Judgement
-    # It failed at the first try in a fresh process.
+    # It failed again in a fresh process.
     reproduced: bool
     # Shrinking ended before the deadline.
     finished: bool

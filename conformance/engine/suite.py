@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # The situation in which a subject declined a whole case. Reports count these.
 REFUSED = "the subject refused"
+# How often a race must pass to count as fixed. On a busy machine one try in five missed a real library's race.
+RACE_TRIES = 20
 
 
 class FixedCases(Value, Generic[Case]):
@@ -162,6 +164,10 @@ class Suite(ABC, Generic[Case, Trace, Caps]):
     def unavailable(self, case: Case, trace: Trace, caps: Caps) -> str | None:
         """Why this machine ran only a part of the case. The rest is judged, but the case cannot count as fixed."""
         return None
+
+    def is_race(self, case: Case) -> bool:
+        """Whether calls overlap in this case, so that a faulty subject may pass it by chance."""
+        return False
 
     def time_limit(self, case: Case, caps: Caps, timeout: float) -> float:
         return timeout

@@ -138,7 +138,7 @@ def _examine(session: Session, cases: list[Saved], shrink_seconds: float, *, sub
         if index:
             supervisor.end_worker()
         run = runs[saved.suite]
-        judgement = run.campaign.examine(supervisor, case, f"file {path}", observe=True)
+        judgement = run.campaign.replay(supervisor, case, f"file {path}", saved.check)
         doubt = _doubt(session, run, saved, case, judgement, subject_named)
         run.unproven += [f"{path} {doubt}"] * bool(doubt)
         session.notes.append(f"{path}: {'not judged' if doubt else _outcome(session, run, saved, judgement)}")

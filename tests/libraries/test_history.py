@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from conformance.engine import codec
+from conformance.engine.suite import RACE_TRIES
 from conformance.subjects import LoadedSubject
 from conformance.suites.history import SUITE
 from conformance.suites.history.case import Steps
@@ -79,8 +80,13 @@ def test_each_preset_keeps_to_its_baseline(root, program, subject):
     known = json.loads((root / "baselines/libraries" / f"{subject.replace(':', '-')}.json").read_text("utf-8"))["known"]
     with closing(LoadedSubject(subject, {}, ["history"])) as loaded:
         tester = loaded.tester("history")
-        stored = [codec.decode(entry["input"], SUITE.case_type, "case") for entry in known]
-        found = {each for case in (*stored, *SUITE.fixed(tester.caps, None).values()) for each in faults(tester, case)}
+        found = {each for case in SUITE.fixed(tester.caps, None).values() for each in faults(tester, case)}
+        for entry in known:
+            case = codec.decode(entry["input"], SUITE.case_type, "case")
+            for _ in range(RACE_TRIES if SUITE.is_race(case) else 1):
+                found |= (shown := faults(tester, case))
+                if entry["check"] in dict(shown):
+                    break
     assert found <= {(entry["check"], entry["kind"]) for entry in known}
     # Timing decides how a race fails.
     assert {check for check, _ in found} == {entry["check"] for entry in known}

@@ -12,7 +12,7 @@ from conformance.engine.files import shipped
 from conformance.engine.suite import Adapted
 from conformance.stateful.suite import StatefulSuite
 from conformance.suites.history import adapting, checks, racing
-from conformance.suites.history.case import Append, Clear, Steps
+from conformance.suites.history.case import Append, Clear, Race, Steps
 from conformance.suites.history.model import Sessions
 
 # For each check, the capabilities that may make a failure lawful.
@@ -78,6 +78,9 @@ class History(StatefulSuite[Steps, HistoryCaps]):
 
     def script(self, case: Steps, check: str, caps: HistoryCaps) -> str | None:
         return racing.script(case, caps) if check in (checks.overlap.id, checks.conflicts.id) else None
+
+    def is_race(self, case: Steps) -> bool:
+        return any(isinstance(step, Race) for step in case.steps)
 
     def time_limit(self, case: Steps, caps: HistoryCaps, timeout: float) -> float:
         return timeout * (1 + len(case.steps) // 8 + case.size // 50)

@@ -11,6 +11,7 @@ from conformance.contracts.values import JsonObject
 from conformance.engine.calling import Raised, call
 from conformance.engine.display import plural
 from conformance.engine.excerpts import excerpt
+from conformance.engine.suite import RACE_TRIES
 from conformance.stateful.overlap import at_once
 from conformance.suites.history.batches import batch_of, numbered
 from conformance.suites.history.case import Append, Race, Steps
@@ -111,7 +112,8 @@ def script(case: Steps, caps: HistoryCaps) -> str | None:
     sessions = [name for name in (step.session, step.beside) if name is not None]
     writers = [writer[:2] for writer in writers_of(step, len(before), sessions, caps)]
     run = f"asyncio.run(repeat_race(open_history(), {step.way}, {first!a}, {writers!a}))"
-    return f"import asyncio\n{excerpt(repeat_race)}\n\n{run}\n"
+    tries = f"# Timing decides, so one pass proves nothing.\nfor _ in range({5 * RACE_TRIES}):"
+    return f"import asyncio\n{excerpt(repeat_race)}\n\n{tries}\n    {run}\n"
 
 
 async def repeat_race(store: Any, way: int, first: Any, writers: Any) -> None:

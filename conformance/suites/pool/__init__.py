@@ -13,7 +13,7 @@ from conformance.engine.suite import REFUSED, FixedCases, Suite
 from conformance.suites.pool import health_checks as health
 from conformance.suites.pool import route_checks as routes
 from conformance.suites.pool import running
-from conformance.suites.pool.case import PoolCase, Script
+from conformance.suites.pool.case import Load, PoolCase, Script
 from conformance.suites.pool.fixture import load_fixtures
 from conformance.suites.pool.route import DEFAULT_PORTS, WHITE_SPACE
 from conformance.suites.pool.trace import Trace, aggregate
@@ -104,6 +104,9 @@ class Pool(Suite[PoolCase, Trace, PoolCaps]):
         if trace.loads:  # the counters depend on how the threads met
             return observed | {"grantedAtOnce": [load.granted for load in trace.loads]}
         return observed | {"aggregate": aggregate(trace.samples, case.limits)}
+
+    def is_race(self, case: PoolCase) -> bool:
+        return any(isinstance(step, Load) for step in case.steps)
 
     def show(self, case: PoolCase) -> list[str]:
         listener = ["the URL's origin is replaced by a loopback listener's"] if case.loopback else []

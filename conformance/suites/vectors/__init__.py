@@ -10,7 +10,7 @@ from conformance.engine.suite import Adapted
 from conformance.stateful.suite import StatefulSuite
 from conformance.suites.signatures import makes_a_vector_store
 from conformance.suites.vectors import checks
-from conformance.suites.vectors.case import Delete, History, Item, Upsert
+from conformance.suites.vectors.case import Delete, History, Item, Race, Upsert
 from conformance.suites.vectors.model import Collections
 from conformance.suites.vectors.shrinking import simpler
 from conformance.suites.vectors.story import story
@@ -78,6 +78,9 @@ class Vectors(StatefulSuite[History, VectorCaps]):
     def simpler(self, case: History, caps: VectorCaps) -> Iterator[History]:
         yield from super().simpler(case, caps)
         yield from simpler(case)
+
+    def is_race(self, case: History) -> bool:
+        return any(isinstance(step, Race) for step in case.steps)
 
     def time_limit(self, case: History, caps: VectorCaps, timeout: float) -> float:
         return timeout * (1 + len(case.steps) // 8 + case.size // 200) + caps.write_delay * (len(case.steps) + 6)
