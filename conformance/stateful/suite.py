@@ -3,17 +3,16 @@
 import pkgutil
 import secrets
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
-
-from msgspec.structs import replace
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.check import Caps, Case
 from conformance.engine.errors import StoreInUse
 from conformance.engine.suite import Suite
+from conformance.stateful import shrinking
 from conformance.stateful.model import Model
 from conformance.stateful.names import confined
 from conformance.stateful.store import Store
@@ -105,13 +104,9 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         return lines if len(lines) <= _STORY_LINES else [*lines[:12], "… the case file has the rest", *lines[-8:]]
 
     def simpler(self, case: Case, caps: Caps) -> Iterator[Case]:
-        owner = self.owner
-        names = list(dict.fromkeys(getattr(step, owner) for step in _steps(case) if owner and hasattr(step, owner)))
-        for name in names[1:]:
-            yield _changed(case, (str(owner),), partial(_renamed, {name: names[0]}))
-            yield _changed(case, (str(owner),), partial(_renamed, {name: names[0], names[0]: name}))
-        for divisor in (8, 2):
-            yield _changed(case, self.counts, partial(_divided, divisor))
+        yield from shrinking.with_fewer_owners(case, str(self.owner))
+        yield from shrinking.with_lower_counts(case, self.counts)
+        yield from shrinking.with_shorter_names(case, (str(self.owner), *self.names))
 
     def _confined(self, case: Case) -> Case:
         safe: Case = confined(case, (str(self.owner), *self.names))
@@ -151,18 +146,3 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
 
 def _steps(case: Any) -> tuple[Any, ...]:
     return tuple(case.steps)
-
-
-def _renamed(names: dict[str, str], name: str) -> str:
-    return names.get(name, name)
-
-
-def _divided(divisor: int, count: int) -> int:
-    return -(-count // divisor)
-
-
-def _changed(case: Case, fields: tuple[str, ...], change: Callable[[Any], Any]) -> Case:
-    def changed(step: Any) -> Any:
-        return replace(step, **{name: change(getattr(step, name)) for name in fields if hasattr(step, name)})
-
-    return replace(case, steps=tuple(map(changed, _steps(case))))

@@ -11,7 +11,6 @@ from conformance.stateful.suite import StatefulSuite
 from conformance.suites.memory import adapting, checks
 from conformance.suites.memory.case import Delete, Fill, Put, Steps
 from conformance.suites.memory.model import Memories
-from conformance.suites.memory.shrinking import with_shorter_names
 
 
 class Memory(StatefulSuite[Steps, MemoryCaps]):
@@ -51,7 +50,6 @@ class Memory(StatefulSuite[Steps, MemoryCaps]):
 
     def simpler(self, case: Steps, caps: MemoryCaps) -> Iterator[Steps]:
         yield from super().simpler(case, caps)
-        yield from with_shorter_names(case)
         for letter in "ab":
             yield from reworded(case, lambda text, letter=letter: text or letter)  # type: ignore[misc]
 

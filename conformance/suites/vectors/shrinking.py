@@ -1,12 +1,10 @@
 """Shrinking moves that a walk over the JSON would not find."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import combinations
 
 from msgspec.structs import replace
 
-from conformance.engine.shrink import reworded, strings
 from conformance.suites.vectors.case import (
     AnyStep,
     Batch,
@@ -27,14 +25,7 @@ def simpler(case: History) -> Iterator[History]:
     for name in names if "docs" not in names else ():
         steps = (replace(step, collection="docs") if step.collection == name else step for step in case.steps)
         yield replace(case, steps=tuple(steps))
-    # An id or a value must stay the same in all its places.
-    for long in dict.fromkeys(each for each in strings(case) if len(each) > 16):
-        yield from reworded(case, partial(_shortened, long))
     yield from (replace(case, steps=steps) for steps in _simpler_steps(case.steps))
-
-
-def _shortened(long: str, text: str) -> str:
-    return "z" if text == long else text
 
 
 def _simpler_steps(steps: tuple[AnyStep, ...]) -> Iterator[tuple[AnyStep, ...]]:
