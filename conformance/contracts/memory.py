@@ -79,3 +79,7 @@ class MemoryCaps(Capabilities):
     search_order: Literal["relevance", "any"] = "relevance"
     # The kind of short text for which it may raise.
     refuses: Literal["nothing", "non-ascii"] = "nothing"
+    # `words`: a search for one word of a text finds it too.
+    finds: Literal["texts", "words"] = "texts"
+    # `any`: a filter may ask for any value that a write took, a list or an object too.
+    filter_values: Literal["words", "any"] = "words"

@@ -44,6 +44,7 @@ class Identity:
     stdio: bool = False
     has_teardown: bool = False
     space: options.Space = field(default_factory=dict)
+    caveat: str | None = None
 
 
 class Loaded(Protocol):

@@ -1,5 +1,6 @@
 """A small scoped memory, held in the process."""
 
+import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from itertools import islice
@@ -7,6 +8,8 @@ from itertools import islice
 from conformance.contracts.values import JsonObject
 
 Key = tuple[str, str]
+# Such a word may stand next to punctuation, or in a script that has no spaces.
+_LATIN = re.compile("[a-z]{2,}")
 
 
 class Memory:
@@ -53,7 +56,7 @@ class Memory:
 
     def write(self, key: Key, text: str, options: JsonObject) -> None:
         self.texts[key] = text
-        self.index[key] = _words(text) if options.get("index", True) else set()
+        self.index[key] = _words(text) | set(_LATIN.findall(text.casefold())) if options.get("index", True) else set()
 
     def remove(self, key: Key) -> None:
         self.texts.pop(key, None)

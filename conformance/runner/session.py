@@ -237,6 +237,8 @@ class Session:
                 self.notes.append(f"{suite.name}: not checked, for lack of a method: {'; '.join(lacked)}")
             if run.campaign.pace.too_slow:
                 self.notes.append(f"{suite.name}: {TOO_SLOW}")
+        if self.identity.caveat and any(not each.reason for check in checks for each in check.findings):
+            self.notes.append(self.identity.caveat)
         if self.identity.has_teardown:  # now, so that the report can tell of its errors
             self.__exit__()
             self.notes += sorted({note for each in self.supervisors for note in each.notes} - set(self.notes))

@@ -35,7 +35,7 @@ def with_shorter_names(case: Case, fields: Sequence[str]) -> Iterator[Case]:
         {name: short}
         for name, count in counts.items()
         if count > 1 and len(name) > _SHORT
-        for short in (unused, name[: len(name) // 2], name[len(name) // 2 :], name[:-1])
+        for short in (unused, name[: len(name) // 2], name[len(name) // 2 :], name[: len(name) * 7 // 8])
     ]
     for field in fields:
         # Near misses share their start or their end, and must stay near.

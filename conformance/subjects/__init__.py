@@ -82,6 +82,7 @@ class LoadedSubject:
             stdio=spec.startswith(("cmd:", "dsh-core:")),
             has_teardown=subject.close is not no_teardown,
             space={**subject.space, **(vary or {})},
+            caveat=subject.caveat,
         )
         self._testers: dict[str, Tester | Unavailable] = {}
 

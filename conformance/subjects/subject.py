@@ -30,3 +30,5 @@ class Subject:
     # A preset's options, and what gives the subject with some of them set.
     space: Space = field(default_factory=dict)
     configured: Callable[[JsonObject], "Subject"] | None = None
+    # Words to go with any failure: why it may be no fault.
+    caveat: str | None = None

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.conversations
 
 # A whole run starts the library several times, so the other variants play their cases in this process.
 WHOLE = ("llama-index:upserts-and-delete", "langchain:index-incremental")
-OTHERS = ("llama-index:upserts", "llama-index:duplicates-only", "llama-index:refresh")
+OTHERS = ("llama-index:upserts", "llama-index:duplicates-only", "llama-index:nodes", "llama-index:refresh")
 OTHERS += ("langchain:index-full", "langchain:index-scoped-full", "langchain:index-none")
 FACTORIES = """
     from llama_index.core import MockEmbedding

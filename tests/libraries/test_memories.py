@@ -14,7 +14,7 @@ libraries, agents = pytest.mark.libraries, pytest.mark.agents
 # Each preset, with the checks that its pinned release is known to fail.
 FAULTS = {
     "langgraph:memory": {"search-current", "own-copies", "scope-list"},
-    "langgraph:sqlite": {"search-current", "search-finds"},
+    "langgraph:sqlite": {"search-current", "search-finds", "filter-values"},
     "mem0": {"wildcard"},
     "haystack:bm25": {"read-isolation", "write-isolation", "own-copies"},
     "adk": set(),
@@ -30,7 +30,7 @@ def test_each_store_keeps_to_its_baseline(offline, root, subject):
     no_vectors = subject.endswith("sqlite") and not hasattr(sqlite3.Connection, "enable_load_extension")
     searches = {f"memory.search-{rule}" for rule in ("current", "finds", "order")}
     assert ran.having("UNPROVEN") == (searches if no_vectors else set())
-    assert ran.having("FAIL") == {f"memory.{name}" for name in FAULTS[subject] if not no_vectors}
+    assert ran.having("FAIL") == {f"memory.{name}" for name in FAULTS[subject]} - ran.having("UNPROVEN")
     assert ran.status == (3 if no_vectors else 0), ran.out
 
 

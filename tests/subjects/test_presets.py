@@ -195,6 +195,13 @@ def test_the_librarys_error_stays_its_crash(kit, offer, expression):
     assert [each.check for each in judgement.failures] == ["chunking.no-crash"]
 
 
+@pytest.mark.parametrize(("oldest", "noted"), [("10", True), ("3.0", False)])
+def test_a_failure_on_an_older_release_says_so(kit, offer, oldest, noted):
+    offer(PRESET + f"\n    OLDEST = {{'offering': '{oldest}'}}")
+    ran = kit.quick("--subject", "offered", "-k", "size-bound", env={"PYTHONPATH": str(kit.path / "site")})
+    assert (ran.status, "offering 3 is older than" in ran.out) == (1, noted)
+
+
 def test_an_option_that_the_release_lacks_costs_only_its_cases(kit, offer):
     tester = replace(driven(kit, offer, "library.Splitter().split(text, trim=True)"), configure=None)
     assert "argument 'trim'" in tester.judge(Split("ab", 4, 0, options={"trim": 1}), 10).unavailable

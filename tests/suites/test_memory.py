@@ -33,7 +33,12 @@ from conformance.suites.memory.mutants.basic import (
     ReadsByPrefix,
     TakesOnlyAscii,
 )
-from conformance.suites.memory.mutants.in_use import ClearsTheOwnerless, RewritesDates
+from conformance.suites.memory.mutants.in_use import (
+    ClearsTheOwnerless,
+    FilterHashesItsValues,
+    RewritesDates,
+    SplitsAtSpacesOnly,
+)
 
 STORE = """
     import pathlib, uuid
@@ -225,8 +230,8 @@ def test_a_leak_neither_hides_a_wide_clear_nor_is_taken_for_a_move():
     assert failed(Copies, claims=("user_id", "a")) == {"memory.no-move"}
 
 
-def failures(store, *steps):
-    tester = Tester(get_suite("memory"), MemoryCaps(), SimpleNamespace(open_memory=store))
+def failures(store, *steps, **caps):
+    tester = Tester(get_suite("memory"), MemoryCaps(**caps), SimpleNamespace(open_memory=store))
     judgement = tester.judge(Steps(steps), 10)
     assert not judgement.kit_fault, judgement.kit_fault
     return {each.fault for each in judgement.failures}, judgement
@@ -517,3 +522,48 @@ def test_a_long_scope_shrinks_in_all_its_steps(store, other):
     simpler = partial(get_suite("memory").simpler, caps=MemoryCaps())
     shrunk = shrink(case, lambda case: bool(failures(store, *case.steps)[0]), simpler, math.inf)
     assert sum(map(len, shrunk.scopes)) <= 3
+
+
+class Containing(FilteringMemory):
+    """As with PostgreSQL's `@>`, a part of a list or an object matches."""
+
+    def matches(self, key, where):
+        def holds(value, part):
+            if isinstance(part, dict):
+                return isinstance(value, dict) and all(holds(value.get(name), each) for name, each in part.items())
+            return isinstance(value, list) and set(part) <= set(value) if isinstance(part, list) else value == part
+
+        return holds(self.metadata[key], where)
+
+
+@pytest.mark.parametrize("value", [{"a": 1}, {"a": 1, "b": 2}, ["x"], ["y", "x"], {}, []], ids=repr)
+@pytest.mark.parametrize("store", [FilteringMemory, Containing])
+def test_a_nested_filter_may_match_the_whole_value_or_a_part(store, value):
+    notes = {"a": 1}, {"a": 1, "b": 2}, {"a": 2}, ["x"], ["x", "y"], "x", [], {}
+    puts = [Put("a", item, f"k{item}", notes=(each,)) for item, each in enumerate(notes)]
+    assert failures(store, *puts, ListWhere("a", value=value), filter_values="any")[0] == set()
+
+
+@pytest.mark.parametrize(
+    ("caps", "held", "faults"),
+    [
+        ({"filter_values": "any"}, [1], {("memory.filter-values", "list")}),
+        ({"filter_values": "any"}, [2], set()),
+        ({}, [1], set()),
+    ],
+)
+def test_a_filter_may_be_refused_unless_it_was_promised_and_an_item_has_its_value(caps, held, faults):
+    steps = Put("a", 0, "k", notes=(held,)), ListWhere("a", value=[1])
+    assert failures(FilterHashesItsValues, *steps, **caps)[0] == faults
+
+
+@pytest.mark.parametrize(
+    ("text", "missed"),
+    [("({})", True), ("我用{}写", True), ("we use {} daily", False), ("a.{}", False), ("é{}", False)],
+)
+def test_a_word_is_sought_only_where_any_tokenizer_would_end_it(text, missed):
+    steps = Put("a", 0, "k", text=text), Search("a", 0)
+    assert failures(SplitsAtSpacesOnly, *steps, finds="words")[0] == (
+        {("memory.search-words", "missed")} if missed else set()
+    )
+    assert failures(SplitsAtSpacesOnly, *steps)[0] == failures(Memory, *steps, finds="words")[0] == set()

@@ -170,7 +170,8 @@ def load(
             raise UsageError(
                 f'{name} has no option "{min(unknown)}"; {suggest(min(unknown), sorted({*own, *subject.space}))}'
             )
-        return replace(pinned(subject, pins), versions={**subject.versions, **versions})
+        caveat = _caveat(getattr(preset, "OLDEST", {}), versions)
+        return replace(pinned(subject, pins), versions={**subject.versions, **versions}, caveat=caveat)
 
     return started(made, name, checked) if has_life_cycle(made) else checked(made)
 
@@ -191,6 +192,19 @@ def _described(name: str, preset: Any, versions: Mapping[str, str]) -> mismatche
     upgrade = f"For the newest, run: pip install --upgrade {' '.join(versions)}" * bool(versions)
     problem = f"the preset {name} cannot drive {listed(versions) or 'its library'}"
     return mismatches.Preset(preset.build.__module__, problem, known + upgrade)
+
+
+def _caveat(oldest: Mapping[str, str], versions: Mapping[str, str]) -> str | None:
+    from packaging.version import InvalidVersion, Version
+
+    for package in sorted(oldest.keys() & versions.keys()):
+        with suppress(InvalidVersion):
+            if Version(versions[package]) < Version(oldest[package]):
+                return (
+                    f"{package} {versions[package]} is older than {oldest[package]}, the oldest that the preset is "
+                    "known to drive. It may fail for a feature that it lacks; --cap says what it promises"
+                )
+    return None
 
 
 def _find(name: str, variant: str, suites: Sequence[str]) -> Any:

@@ -1,6 +1,7 @@
 """The memory suite."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from conformance.contracts.memory import MemoryCaps, MemoryOpener
 from conformance.engine.files import shipped
@@ -9,7 +10,7 @@ from conformance.engine.shrink import reworded
 from conformance.engine.suite import Adapted
 from conformance.stateful.suite import StatefulSuite
 from conformance.suites.memory import adapting, checks
-from conformance.suites.memory.case import Delete, Fill, Put, Steps
+from conformance.suites.memory.case import Delete, Fill, ListWhere, Put, Search, SearchWhere, Steps
 from conformance.suites.memory.model import Memories
 
 
@@ -47,6 +48,15 @@ class Memory(StatefulSuite[Steps, MemoryCaps]):
 
     def probe(self, name: str) -> Steps:
         return Steps((Put(name, 0, name), Delete(name, 0)))
+
+    def fixed(self, caps: MemoryCaps, fixtures: Path | None) -> Mapping[str, Steps]:
+        cases = dict(super().fixed(caps, fixtures))
+        if caps.finds == "words":
+            cases["one-word"] = Steps((Put("ada", 0, "k", text="we use {} daily"), Search("ada", 0)))
+        if caps.filter_values == "any":
+            puts = (Put("ada", item, f"k{item}", notes=(item + 2,)) for item in range(2))
+            cases["filter-by-number"] = Steps((*puts, ListWhere("ada", value=2), SearchWhere("ada", 0, value=2)))
+        return cases
 
     def simpler(self, case: Steps, caps: MemoryCaps) -> Iterator[Steps]:
         yield from super().simpler(case, caps)

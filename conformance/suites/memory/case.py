@@ -16,7 +16,7 @@ MAX_FILL = 5000
 # Keys under which stores keep an item's text or id, beside the caller's own metadata.
 OwnField = Literal["text", "content", "data", "id", "key", "metadata", "memory", "hash", "created_at", "embedding"]
 # What a filter may ask for.
-Label = str | bool | int | float
+Label = str | bool | int | float | list[Json] | JsonObject
 # In a text, this stands for the step's own word.
 WORD = "{}"
 WILDCARD = "*"

@@ -10,6 +10,7 @@ OVERWRITTEN = "an item was overwritten"
 CLEARED_MANY = "a scope of over 100 items was cleared"
 SOUGHT_GONE = "a text that is gone was searched for"
 SOUGHT_CURRENT = "a current text was searched for"
+SOUGHT_WORD = "one word of a longer text was searched for"
 RANKED = "each of three texts in one scope was searched for"
 STARRED = "the scope * was used beside another"
 LISTS_SCOPES = "the store has list_scopes"
@@ -19,6 +20,7 @@ RESCORED = "an edited store's scores were compared with a new one's"
 LISTED_SEVERAL = "a scope listed several items that were written once"
 FILTERS = "the store has list_where, search_where or delete_where"
 FILTERED = "a filter took some of a scope's items and not others"
+ASKED_STORED = "a filter asked for a stored value that is no plain word"
 PAGES = "the store has list_page"
 PAGED = "a scope was read in several pages"
 EMBEDS = "the kit supplies the store's embedder"
@@ -60,6 +62,12 @@ RULES = (
         "memory.search-finds",
         "A search for an item's whole text finds it, and once, unless it was written with `index: false`.",
         needs=SOUGHT_CURRENT,
+    ),
+    search_words := rule(
+        "memory.search-words",
+        "Under `finds=words`, one word of a text finds it, also next to punctuation or to a script without spaces.",
+        needs=SOUGHT_WORD,
+        claimed=lambda caps: caps.finds == "words",
     ),
     search_order := rule(
         "memory.search-order",
@@ -103,6 +111,13 @@ RULES = (
         "`list_where`, `search_where` and `delete_where` take just the items whose metadata has the filter's value.",
         needs=FILTERED,
         claimed_by=FILTERS,
+    ),
+    filter_values := rule(
+        "memory.filter-values",
+        "Under `filter_values=any`, no filter is refused for a value that an item has.",
+        level="should",
+        needs=ASKED_STORED,
+        claimed=lambda caps: caps.filter_values == "any",
     ),
     paging := rule(
         "memory.paging",

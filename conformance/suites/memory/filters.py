@@ -1,11 +1,13 @@
 """Lists, searches and deletes by one value of the metadata."""
 
 from collections import Counter
+from copy import deepcopy
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from conformance.contracts.values import Json, JsonObject, Unavailable
+from conformance.contracts.values import Json, Unavailable
 from conformance.engine.display import show
+from conformance.stateful.refusals import Refused
 from conformance.suites.memory import calls, checks, grounds
 from conformance.suites.memory.case import FIRST_NOTE, NOTE, DeleteWhere, ListWhere, SearchWhere, Where
 from conformance.suites.memory.holdings import Event, Held, Item, departure_at
@@ -18,13 +20,25 @@ _METHODS = {ListWhere: "list_where", SearchWhere: "search_where", DeleteWhere: "
 
 
 def play(model: "Memories", event: Event, step: Where) -> Json:
-    known, method = model.holdings, _METHODS[type(step)]
+    method = _METHODS[type(step)]
     if not calls.offers(model.store, method, 2 + isinstance(step, SearchWhere)):
         return None
     model.saw(checks.FILTERS)
-    held, ground = known.seen_by(step.scope), grounds.to_refuse_filter(step)
+    held = model.holdings.seen_by(step.scope)
     verdicts = [_verdict(model, each, step) for each in held]
-    where = {step.key: step.value}
+    model.saw(checks.ASKED_STORED, grounds.to_refuse_filter(step) and True in verdicts)
+    try:
+        return _ask(model, event, step, held, verdicts)
+    except Refused as refusal:
+        if True in verdicts and model.caps.filter_values == "any":
+            words = f"{method} refused {show({step.key: step.value})}, which an item has: {refusal}"
+            model.note(departure_at(event, checks.filter_values, type(step.value).__name__, words))
+        raise
+
+
+def _ask(model: "Memories", event: Event, step: Where, held: list[Held], verdicts: list[bool | None]) -> Json:
+    known, method, ground = model.holdings, _METHODS[type(step)], grounds.to_refuse_filter(step)
+    where = {step.key: deepcopy(step.value)}
     if isinstance(step, DeleteWhere):
         calls.ask(model, method, step.scope, where, may_refuse=ground)
         event.matched = {
@@ -68,18 +82,24 @@ def _report(model: "Memories", event: Event, step: Where, kind: str, items: list
 
 def _verdict(model: "Memories", held: Held, step: Where) -> bool | None:
     """None where either answer is lawful. A store may give any key but the kit's a meaning of its own."""
-    if step.key != FIRST_NOTE:
+    if step.key != FIRST_NOTE or (isinstance(step.value, list | dict) and model.caps.filter_values != "any"):
         return None
-    verdicts = {_matches(each, step.value) for each in held.metadata}
+    verdicts = {_matches(each.get(FIRST_NOTE), step.value) for each in held.metadata}
     if len(verdicts) > 1:  # a second write may replace, merge or keep the metadata; what the store shows decides
         shown = dicts_in(model.store.ask("get", held.scope, held.item.id)) if model.holdings.is_sure(held.item) else ()
-        verdicts = {_matches(each, step.value) for each in shown if NOTE in each}
+        verdicts = {_matches(each.get(FIRST_NOTE), step.value) for each in shown if NOTE in each}
     return verdicts.pop() if len(verdicts) == 1 else None
 
 
-def _matches(metadata: JsonObject, wanted: Json) -> bool | None:
-    """Some stores look into a list, take `true` for 1, or compare dates as moments."""
-    value = metadata.get(FIRST_NOTE)
+def _matches(value: Json, wanted: Json) -> bool | None:
+    """Some stores look into a list, match a part of an object, take `true` for 1, or compare dates as moments."""
+    if isinstance(wanted, dict) and isinstance(value, dict):
+        parts = {_matches(value.get(key), each) for key, each in wanted.items()}
+        return False if False in parts else (parts == {True} and len(value) == len(wanted)) or None
+    if isinstance(wanted, list) and isinstance(value, list | tuple) and wanted:
+        return repr(list(value)) == repr(wanted) or (None if any(each in value for each in wanted) else False)
+    if isinstance(wanted, list | dict):
+        return None
     if isinstance(value, list | tuple | dict) or (value == wanted and type(value) is not type(wanted)):
         return None
     return value == wanted or (None if _is_date(value) and _is_date(wanted) else False)

@@ -48,7 +48,7 @@ from conformance.suites.memory.causes import explain
 from conformance.suites.memory.holdings import Event, Holdings, Item, declare, departure_at
 from conformance.suites.memory.notes import Notes
 from conformance.suites.memory.scopes import judge_listed
-from conformance.suites.memory.texts import is_word, queries, text_for
+from conformance.suites.memory.texts import is_word, queries, text_for, word_in
 
 _NONSENSE = text_for(-1)
 # With more scopes than this, all are listed only after the last of a run of puts.
@@ -295,13 +295,15 @@ class Memories(Model[Steps, MemoryCaps]):
         try:
             return {each: calls.items(self, "search", event.step.scope, each, may_refuse=ground) for each in queries}
         except Unavailable as error:  # the other steps can still be judged
-            rules = checks.search_current, checks.search_finds, checks.search_order
+            rules = checks.search_current, checks.search_finds, checks.search_words, checks.search_order
             self.trace.unjudged |= {rule.id: str(error) for rule in rules}
             return None
 
     def search(self, event: Event, step: Search) -> Json:
         known, own = self.holdings, None if self._lacks(event) else self.holdings.at(step.scope, event.item_id)
         asked = queries(self.texts[step.item]) if step.query is None else [step.query]
+        word = word_in(own.item.text) if own and own.indexed and self.caps.finds == "words" else None
+        asked += [word] if word else []
         if (found := self._hits(event, asked, step.query is not None and UNUSUAL)) is None:
             return None
 
@@ -315,7 +317,8 @@ class Memories(Model[Steps, MemoryCaps]):
             self.saw(checks.SOUGHT_GONE, any(known.sees(step.scope, old.scope) for old in gone))
             self.saw(checks.SOUGHT_CURRENT, query in current)
             if self.all_known(event, "search", items):
-                missed = list(searching.missed(event, query, items, own))
+                self.saw(checks.SOUGHT_WORD, query == word)
+                missed = list(searching.missed(event, query, items, own, by_word=query == word))
                 self._note_all(missed or searching.outdated(event, query, items, known, is_selective))
         return _shown(found)
 

@@ -12,8 +12,15 @@ from conformance.suites.memory.texts import is_word
 Hits = Mapping[str, Sequence[Item]]
 
 
-def missed(event: Event, query: str, hits: Sequence[Item], own: Held | None) -> Iterator[Departure]:
-    if own and own.indexed and own.item.text == query and all(item.text != query for item in hits):
+def missed(
+    event: Event, query: str, hits: Sequence[Item], own: Held | None, *, by_word: bool = False
+) -> Iterator[Departure]:
+    if not (own and own.indexed) or any(item.text == own.item.text for item in hits):
+        return
+    if by_word:
+        words = f"a search for {show(query)} missed {show(own.item.text, 80)}"
+        yield departure_at(event, checks.search_words, "missed", words)
+    elif own.item.text == query:
         words = f"a search for {show(query)} missed the item with that text"
         yield departure_at(event, checks.search_finds, "missed", words)
 

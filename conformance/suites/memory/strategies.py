@@ -17,6 +17,7 @@ from conformance.suites.memory.case import (
     FIRST_NOTE,
     MAX_FILL,
     WILDCARD,
+    WORD,
     AnyStep,
     Clear,
     Delete,
@@ -74,6 +75,17 @@ _LABELS: tuple[tuple[Label, ...], ...] = (
     *[("red", "blue")] * 3,
     *((0, 1, 2), (False, True), (1, "1", 10), (1.5, 1, 2), (2**40, 2**40 + 1), ("", "a"), (True, "true")),
 )
+_NESTED_LABELS: tuple[tuple[Label, ...], ...] = (
+    ({"kind": "red"}, {"kind": "blue"}),
+    ({"a": {"b": 1}}, {"a": {"b": 2}}, {"a": 1}),
+    ({"a": 1, "b": 2}, {"a": 1, "b": 3}),
+    (["red", "blue"], ["green"], [1]),
+)
+# What stands before and after a word in running text.
+_SURROUNDINGS = (
+    *(("we use ", " daily"), ("(", ")"), ("", ", then"), ('"', '"!'), ("first\n", "\tlast")),
+    *(("他用", "工作"), ("これは", "です。"), ("ผม", "มาก")),
+)
 # What a case is about, besides its scopes.
 _THEMES = weighted({"none": 18, "twins": 6, "filters": 4, "failures": 2, "other client": 1, "spellings": 1})
 _USUAL_ITEMS = 1100
@@ -109,6 +121,8 @@ class MemoryAuthor(Author[Steps, MemoryCaps]):
             # To some stores, a filter for `*` asks only that the key is there.
             names_of_values = [name for name in self.names(2) if name != WILDCARD] if self.one_in(3) else ()
             self.labels = names_of_values or self.pick(self.pick((_LABELS, _LABELS, _SPELLINGS)))
+            if caps.filter_values == "any" and self.one_in(3):
+                self.labels = self.pick(_NESTED_LABELS)
 
     def case(self) -> Steps:
         scopes, puts = self.scopes, self.puts
@@ -218,7 +232,10 @@ class MemoryAuthor(Author[Steps, MemoryCaps]):
         # Not at the end, since a store may trim a text.
         odd = self.text("", FIELDS["memory.text"])
         notes = self.label() or (self.notes() if self.has_notes and not self.one_in(3) else None)
-        return replace(write, script=self.script, text=f"{{}} {odd} 1" if odd else write.text, notes=notes)
+        text = f"{WORD} {odd} 1" if odd else write.text
+        if self.caps.finds == "words" and not odd and self.one_in(3):
+            text = WORD.join(self.pick(_SURROUNDINGS))
+        return replace(write, script=self.script, text=text, notes=notes)
 
     def notes(self) -> tuple[Json, ...]:
         if "tamper" in self.chosen and self.one_in(2):  # a shallow copy shares these

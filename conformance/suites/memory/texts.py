@@ -17,6 +17,14 @@ _LETTERS: dict[Script, tuple[str, int]] = {
     "cjk": ("一", 256),
     "hangul": ("가", 256),
 }
+# What ends a Latin word for any tokenizer that knows Unicode. Some keep `a.b`, `a-b` or `a's` whole.
+_BOUNDARY = r'[ \t\n,;!?()"。、一-鿿ぁ-ゖก-ฮ]'
+_INNER_WORD = re.compile(rf"(?:^|(?<={_BOUNDARY}))[a-z]{{8}}(?=\Z|{_BOUNDARY})")
+
+
+def word_in(text: str) -> str | None:
+    """One word of a text that has more."""
+    return found[0] if (found := _INNER_WORD.search(text)) and found[0] != text else None
 
 
 def is_word(text: str) -> bool:

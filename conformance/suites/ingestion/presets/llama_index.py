@@ -1,4 +1,4 @@
-"""LlamaIndex's `IngestionPipeline` in each strategy, and `VectorStoreIndex.refresh_ref_docs`."""
+"""LlamaIndex's `IngestionPipeline`, on documents or on nodes, and `VectorStoreIndex.refresh_ref_docs`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,7 @@ from conformance.subjects.presets import from_library
 from conformance.subjects.subject import Subject
 
 PACKAGES = ("llama-index-core",)
-VARIANTS = ("upserts-and-delete", "upserts", "duplicates-only", "refresh")
+VARIANTS = ("upserts-and-delete", "upserts", "duplicates-only", "nodes", "refresh")
 OLDEST = {"llama-index-core": "0.12.20"}
 _BATCHES: Space = {"embed_batch_size": [10, 1, 2]}
 
@@ -38,6 +38,28 @@ def pipelines(strategy: str) -> Callable[..., object]:
     return make
 
 
+def node_pipelines() -> Callable[..., object]:
+    from llama_index.core.ingestion import IngestionPipeline
+    from llama_index.core.storage.docstore import SimpleDocumentStore
+    from llama_index.core.vector_stores import SimpleVectorStore
+
+    class OfNodes(IngestionPipeline):  # type: ignore[misc]
+        """Its caller splits the documents."""
+
+        def run(self, documents: Any) -> Any:
+            return super().run(nodes=splitter()(documents))
+
+        async def arun(self, documents: Any) -> Any:
+            return await super().arun(nodes=splitter()(documents))
+
+    def make(embed_model: Any, embed_batch_size: int = 10, **more: Any) -> object:
+        embed_model.embed_batch_size = embed_batch_size
+        stores = {"docstore": SimpleDocumentStore(), "vector_store": SimpleVectorStore()}
+        return OfNodes(transformations=[embed_model], **stores, **more)
+
+    return make
+
+
 def indexes() -> Callable[..., object]:
     from llama_index.core import VectorStoreIndex
 
@@ -53,4 +75,6 @@ def build(variant: str) -> Subject:
         options = {**_BATCHES, "insert_batch_size": [2048, 1, 2]}
         return from_library("ingestion", {"scratch": True}, indexes, options=options)
     options = {**_BATCHES, "disable_cache": [False, True]}
+    if variant == "nodes":
+        return from_library("ingestion", {"scratch": True}, node_pipelines, options=options)
     return from_library("ingestion", {"scratch": True}, pipelines, variant.replace("-", "_"), options=options)

@@ -65,5 +65,5 @@ class Store:
 
 
 # Later releases give at most ten hits, and rank them.
-_DOCUMENTED = {"page_limit": 10, "list_order": "any"}
+_DOCUMENTED = {"page_limit": 10, "list_order": "any", "finds": "words"}
 RECOGNISERS = (Recogniser(is_a("google.adk", "InMemoryMemoryService"), Store, lambda _: _DOCUMENTED),)

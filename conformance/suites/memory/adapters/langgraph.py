@@ -86,5 +86,6 @@ class Store(Adapter):
             self.delete(scope, item["id"])
 
 
-# A search is by namespace prefix, so a parent sees its children.
-RECOGNISERS = (Recogniser(is_a("langgraph", "BaseStore"), Store, lambda _: {"scope": "hierarchical"}),)
+# A search is by namespace prefix, so a parent sees its children. A filter is of any "key-value pairs".
+_DOCUMENTED = {"scope": "hierarchical", "filter_values": "any"}
+RECOGNISERS = (Recogniser(is_a("langgraph", "BaseStore"), Store, lambda _: _DOCUMENTED),)

@@ -61,6 +61,39 @@ class DeletesEveryonesMatches(FilteringMemory):
             self.remove(key)
 
 
+@store("filter-compares-keys-only", "filters", filter_values="any")
+class FilterComparesKeysOnly(FilteringMemory):
+    """An object in a filter matches any object with those keys."""
+
+    def matches(self, key: Key, where: JsonObject) -> bool:
+        held = self.metadata[key]
+        return all(
+            value.keys() == held[name].keys()
+            if isinstance(value, dict) and isinstance(held.get(name), dict)
+            else FilteringMemory.matches(self, key, {name: value})
+            for name, value in where.items()
+        )
+
+
+@store("filter-hashes-its-values", "filter-values", filter_values="any")
+class FilterHashesItsValues(FilteringMemory):
+    """Looks a filter up in a cache, and so takes no list or object."""
+
+    def matches(self, key: Key, where: JsonObject) -> bool:
+        if any(isinstance(value, list | dict) for value in where.values()):
+            raise ValueError("a filter's values must be hashable")
+        return super().matches(key, where)
+
+
+@store("splits-at-spaces-only", "search-words", finds="words")
+class SplitsAtSpacesOnly(Memory):
+    """Indexes a word together with the punctuation that touches it."""
+
+    def write(self, key: Key, text: str, options: JsonObject) -> None:
+        super().write(key, text, options)
+        self.index[key] &= set(text.casefold().split())
+
+
 @store("pages-all-scopes", "paging")
 class PagesAllScopes(FilteringMemory):
     """Cuts the page from all items, and only then keeps the scope's."""
