@@ -14,7 +14,7 @@ from conformance.stateful.refusals import Refused
 from conformance.stateful.store import Store
 from conformance.stateful.trace import Departure, Trace
 
-REOPENS = "the store has reopen or second_client"
+REOPENS = "the store has reopen"
 REOPENED = "a store that held something was reopened"
 # Gives a model of this case on a new store.
 Fresh = Callable[[Case], AbstractContextManager[Any]]
@@ -96,7 +96,7 @@ class Model(ABC, Generic[Case, Caps]):
         """Reopen the store in these ways, or in each that it has. That must change nothing. False if it has none."""
         for method in methods or self.store.reopenings:
             before = self.look()
-            self.store.ask(method)
+            self.store.renew(method)
             self.saw(REOPENED, any(before.values()))
             after = self.look()  # at once, since another call may mend what was loaded
             self.reopened(method)

@@ -1,6 +1,7 @@
 """The kit's hold on one store of the subject."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from conformance.engine.calling import Raised, ask, call, expect, takes
@@ -17,6 +18,8 @@ class Store:
     def __init__(self, opener: Callable[[], object], *, closes: bool = True) -> None:
         self.opener, self.closes = opener, closes
         self.target = self.another()
+        # The clients that `second_client` left open.
+        self._earlier: list[object] = []
 
     def __enter__(self) -> "Store":
         return self
@@ -54,9 +57,18 @@ class Store:
         """A second client comes first, since closing may flush what it could not see."""
         return list(filter(self._takes_nothing, ("second_client", "reopen")))
 
+    def renew(self, method: str) -> None:
+        """One of `reopenings`. If it gives a new store, to go on with the old one would prove nothing."""
+        if type(made := self.ask(method)) is type(self.target) and made is not self.target:
+            self._earlier += [self.target] * (method == "second_client")
+            self.target = made
+
     def close(self) -> None:
         if self.closes and self._takes_nothing("close"):
             self.ask("close")
+            while self._earlier:
+                with suppress(Raised):  # they may share what is closed by now
+                    ask(self._earlier.pop(), "close")
 
     def _takes_nothing(self, method: str) -> bool:
         """A method of that name that needs arguments is not the contract's."""

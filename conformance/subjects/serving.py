@@ -39,7 +39,7 @@ def contracts_of(target: object, factory: object, named: Sequence[str]) -> dict[
     if suite := _by_name(target):
         return {suite.name: _serving(suite, _holding(suite, target))}
     if suites := by_methods(target, named):
-        return {suite.name: _serving(suite, target) for suite in suites}
+        return _serving_each(suites, target, named)
     for names in filter(None, (named, suite_names())):
         offers = {name: get_suite(name).adapt_factory(factory, target) for name in names if factory}
         if served := {name: each for name, each in offers.items() if each and (name in named or not each.if_named)}:
@@ -52,6 +52,21 @@ def contracts_of(target: object, factory: object, named: Sequence[str]) -> dict[
         if served:
             return served
     raise UsageError(f"it serves no contract; {_way_out(target)}")
+
+
+def _serving_each(suites: Sequence[AnySuite], target: object, named: Sequence[str]) -> dict[str, Adapted]:
+    """Beside a suite that was named, a method that does not fit another contract is the subject's own business."""
+    served, names = {}, [suite.name for suite in suites]
+    for suite in suites:
+        try:
+            served[suite.name] = _serving(suite, target)
+        except UsageError as error:
+            if suite.name in named or len(suites) == 1:
+                raise
+            if not set(named) & set(names):
+                others = " ".join(name for name in names if name != suite.name)
+                raise UsageError(f"{error}. If it is not meant for that, run `conformance run {others}`") from None
+    return served
 
 
 def by_methods(target: object, named: Sequence[str]) -> list[AnySuite]:

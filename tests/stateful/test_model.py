@@ -55,3 +55,16 @@ def test_calls_to_an_asynchronous_store_overlap_as_tasks():
     store = model(meet=meet).store
     at_once(lambda index: store.ask("meet"), 3)
     assert sorted(met) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("method", ["reopen", "second_client"])
+def test_a_reopening_that_gives_a_new_store_is_judged_by_that_store(method):
+    closed = []
+
+    def opened():
+        held = []
+        return SimpleNamespace(read=held.copy, add=held.append, close=lambda: closed.append(held), **{method: opened})
+
+    with Store(opened) as store:
+        assert Lists(store, None, None).play(["a", "reopen"]).trace.departures.keys() == {PERSISTS.id}
+    assert closed == [[], *[["a"]] * (method == "second_client")]

@@ -54,6 +54,15 @@ def test_what_is_unclear_is_refused_with_the_choices(target, suites, words):
         served(target, *suites)
 
 
+def test_beside_a_named_suite_a_method_of_another_contract_need_not_fit():
+    pipeline = SimpleNamespace(open_index=lambda embed: None, split=lambda text: [])
+    assert served(pipeline, "ingestion") == ["ingestion"]
+    with pytest.raises(UsageError, match=r"arguments of split.*`conformance run ingestion`"):
+        served(pipeline)
+    with pytest.raises(UsageError, match="arguments of split"):
+        served(pipeline, "ingestion", "chunking")
+
+
 def test_a_preset_and_a_users_splitter_of_its_class_promise_the_same():
     from langchain_text_splitters import RecursiveCharacterTextSplitter
 

@@ -208,4 +208,4 @@ def test_a_pass_says_which_checks_lacked_a_method(kit):
     )
     ran = kit.quick("--subject", "py:mine.py")
     assert ran.status == 0
-    assert "for lack of a method: pop; replace; persistence (reopen or second_client)\n" in ran.out
+    assert "for lack of a method: pop; replace; persistence (reopen)\n" in ran.out

@@ -21,7 +21,7 @@ from conformance.reference.ingestion import Index
 from conformance.register import get_suite
 from conformance.subjects import LoadedSubject
 from conformance.suites.ingestion import mutants
-from conformance.suites.ingestion.case import Document, Sync, Syncs
+from conformance.suites.ingestion.case import Document, Reopen, Sync, Syncs
 from conformance.suites.ingestion.words import lost
 
 SUITE = get_suite("ingestion")
@@ -37,6 +37,14 @@ def judge(open_index, *steps, **declared):
 
 def sync(*documents, **more):
     return Sync(documents, **more)
+
+
+def test_a_reopen_that_gives_a_new_pipeline_is_judged_by_that():
+    class Forgets(Index):
+        def reopen(self):
+            return Forgets(self.embed)
+
+    assert judge(Forgets, sync(A), Reopen()).keys() == {"persistence"}
 
 
 class Windows(Index):

@@ -202,7 +202,7 @@ class Sessions(Model[Steps, HistoryCaps]):
     def reopen_each_way(self) -> Json:
         """Unlike the base's `reopen`, it does not read first."""
         for method in self.store.reopenings:
-            self.store.ask(method)
+            self.store.renew(method)
             self.saw(REOPENED, any(self.held.values()))
             for session in () if self.case.unwatched else self.held:
                 self.hold(session, checks.persistence, f"after {method}")

@@ -43,6 +43,11 @@ class Opened:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._pipeline, name)
 
+    def go_on_with(self, reopened: object) -> None:
+        """As `Store.renew` does."""
+        if type(reopened) is type(self._pipeline):
+            self._pipeline = reopened
+
 
 class Ingested(Model[Syncs, IngestionCaps]):
     def __init__(self, store: Store, case: Syncs, caps: IngestionCaps) -> None:
@@ -60,9 +65,13 @@ class Ingested(Model[Syncs, IngestionCaps]):
         self.last_sync, self.has_failed = 0.0, False
 
     @property
-    def embedder(self) -> Embedder:
+    def opened(self) -> Opened:
         assert isinstance(self.store.target, Opened)
-        return self.store.target.kit_embedder
+        return self.store.target
+
+    @property
+    def embedder(self) -> Embedder:
+        return self.opened.kit_embedder
 
     def look(self) -> Mapping[str, Json]:
         """All that the index holds, since a sync may remove any of it."""
@@ -247,7 +256,7 @@ class Ingested(Model[Syncs, IngestionCaps]):
     def _reopen(self, number: int) -> Json:
         for method in self.store.reopenings:
             self.embedder.arm()
-            self.store.ask(method)
+            self.opened.go_on_with(self.store.ask(method))
             self._judge_reuse(number, [*self.embedder.embedded], {}, self.held, raised=True)
             self.saw(REOPENED, any(self.held.values()))
             now = read(self.store)

@@ -213,6 +213,14 @@ class KeepsFingerprint(Index):
         super().sync(documents)
 
 
+@pipeline("fingerprints-no-keys", "no-stale")
+class FingerprintsNoKeys(Index):
+    """Notices new values in the metadata, but not new keys."""
+
+    def fingerprint(self, document: JsonObject) -> str:
+        return json.dumps([document["text"], *document["metadata"].values()])
+
+
 @pipeline("saves-no-metadata", "persistence")
 class SavesNoMetadata(Index):
     """Saves its chunks without their metadata."""

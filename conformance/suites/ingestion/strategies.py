@@ -36,6 +36,7 @@ class IngestionAuthor(Author[Syncs, IngestionCaps]):
         self.ids.append(hard(self.draw, "ingestion.id") if self.one_in(2) else "z")
         self.words, self.joint = VOCABULARY[: self.pick((12, 3, 5))], self.pick(("\n\n", "\n\n", "\n", ". ", " "))
         self.tagged, self.long, fails, reopens, partial, twins = map(self.one_in, (3, 6, 2, 3, 4, 3))
+        self.chosen += ["retag"] * 3 * self.tagged
         self.corpus: dict[str, Document] = {}
         self.past: list[dict[str, Document]] = []
         count, edition = self.count(self.pick((40, 140, 140, 1100))) if self.one_in(16) else 0, 0
@@ -134,7 +135,9 @@ class IngestionAuthor(Author[Syncs, IngestionCaps]):
     def retag(self) -> None:
         old = (document := self.some()).metadata
         other = {key: self.pick(_VALUES) for key in old}
-        self.put(document, metadata=self.pick((old | self.metadata(), other, {})) if old else self.metadata())
+        # The same values, under other keys.
+        moved = dict(zip(self.pick((KEYS, KEYS[::-1], [*old][::-1])), old.values(), strict=False))
+        self.put(document, metadata=self.pick((old | self.metadata(), other, moved, {})) if old else self.metadata())
 
     def delete(self) -> None:
         del self.corpus[self.some().id]
