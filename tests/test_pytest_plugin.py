@@ -155,6 +155,14 @@ def test_the_config_alone(kit):
     assert Run(kit, "tests", "--conformance", "-k", "no-crash or own").outcomes == both
 
 
+def test_the_config_of_each_folder_that_is_named(kit):
+    kit.write("one/conformance.toml", DIGEST + 'pytest = true\nk = "no-crash"\n')
+    kit.write("two/conformance.toml", DIGEST + 'subject = "py:mine.py"\nk = "no-crash"\n')
+    kit.write("two/mine.py", "def digest(files): raise NameError")
+    assert "1 passed" in Run(kit, "one", "two").out
+    assert "1 failed, 1 passed" in Run(kit, "--conformance", "one", "two").out
+
+
 def test_bad_usage_is_one_clear_error(kit):
     kit.write("test_lambda.py", HEAD + "test_conformance = checks(lambda text, size, overlap: [])")
     kit.write("test_typo.py", HEAD + "test_conformance = checks(split, profil='quick')")

@@ -68,7 +68,7 @@ def secrets_in(text: str) -> set[str]:
 
 
 def known_secrets() -> frozenset[str]:
-    return _of_environment(tuple(os.environ.items())).union(_remembered)
+    return secrets_among(tuple(os.environ.items())).union(_remembered)
 
 
 def holds_secret(text: str, secrets: frozenset[str] | None = None) -> bool:
@@ -146,7 +146,7 @@ def _shaped(text: str) -> Iterator[Span]:
 
 
 @functools.lru_cache(1)
-def _of_environment(variables: tuple[tuple[str, str], ...]) -> frozenset[str]:
+def secrets_among(variables: tuple[tuple[str, str], ...]) -> frozenset[str]:
     named = (value for name, value in variables if _names_secret(name) and not _is_path(value))
     return frozenset(named).union(*(secrets_in(value) for _, value in variables))
 

@@ -7,14 +7,15 @@ from typing import Any
 
 import pytest
 
-from conformance.pytest_plugin.optin import config_to_collect
+from conformance.pytest_plugin.optin import configs_to_collect
 from conformance.pytest_plugin.uncollected import OPTIONS, Uncollected, note_call
 
 __all__ = ["ConformanceWarning", "checks"]
 
 PARAMETER = "conformance_check"
-_CONFIG_FILE = pytest.StashKey[Path]()
-_COLLECTED = pytest.StashKey[bool]()
+# Each config file that stands for a test file, with the settings of its `checks()`.
+_CONFIG_FILES = pytest.StashKey[dict[Path, dict[str, object]]]()
+_COLLECTED = pytest.StashKey[set[Path]]()
 
 
 class ConformanceWarning(UserWarning):
@@ -74,8 +75,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Uncollected())
-    if path := config_to_collect(config.rootpath, asked=config.getoption("conformance")):
-        config.stash[_CONFIG_FILE] = path
+    named = [config.invocation_params.dir / each.partition("::")[0] for each in config.args]
+    config.stash[_CONFIG_FILES] = configs_to_collect(config.rootpath, named, asked=config.getoption("conformance"))
+    config.stash[_COLLECTED] = set()
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -92,27 +94,26 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ConfigFile | None:
-    return _config_file(file_path, parent) if file_path == parent.config.stash.get(_CONFIG_FILE, None) else None
+    return _config_file(file_path, parent) if file_path in parent.config.stash[_CONFIG_FILES] else None
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-k` is applied
 def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config, items: list[pytest.Item]) -> None:
     """The config file is seldom under `testpaths`. Paths on the command line leave it out, unless the flag is given."""
-    path = config.stash.get(_CONFIG_FILE, None)
-    if not path or any(item.path == path for item in items):
-        return
-    named = config.args_source == pytest.Config.ArgsSource.ARGS
-    if (config.getoption("conformance") or not named) and not config.stash.get(_COLLECTED, False):
-        items.extend(session.genitems(_config_file(path, session)))
+    if config.getoption("conformance") or config.args_source != pytest.Config.ArgsSource.ARGS:
+        for path in config.stash[_CONFIG_FILES]:
+            if path not in config.stash[_COLLECTED] and all(item.path != path for item in items):
+                items.extend(session.genitems(_config_file(path, session)))
 
 
 def pytest_collectstart(collector: pytest.Collector) -> None:
     if isinstance(collector, ConfigFile):
-        collector.config.stash[_COLLECTED] = True
+        collector.config.stash[_COLLECTED].add(collector.path)
 
 
 def _config_file(path: Path, parent: pytest.Collector) -> ConfigFile:
-    node = ConfigFile.from_parent(parent, path=path, nodeid=path.name)
+    options = parent.config.stash[_CONFIG_FILES][path]
+    node = ConfigFile.from_parent(parent, path=path, nodeid=options.get("config", path.name))
     node.obj = ModuleType("conformance_config")
-    node.obj.__file__, node.obj.test_conformance = str(path), _test({})
+    node.obj.__file__, node.obj.test_conformance = str(path), _test(options)
     return node

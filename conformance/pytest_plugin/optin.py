@@ -1,6 +1,8 @@
 """Whether a project's config asks for the checks. Every pytest run comes here, so most must not import the kit."""
 
+import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +14,18 @@ _SIGNS = {
 }
 # Any other TOML file may be ours under a wrong name.
 _TOML_FILE = re.compile(r"(?i)\.to?ml(\.txt)?$")
+
+
+def configs_to_collect(root: Path, named: Iterable[Path], *, asked: bool) -> dict[Path, dict[str, object]]:
+    """The root's, and that of each path on the command line which has its own. Each with settings for `checks()`."""
+    first, found = config_to_collect(root, asked=asked), dict[Path, dict[str, object]]()
+    paths = (Path(os.path.normpath(each)) for each in named)
+    for folder in dict.fromkeys(each if each.is_dir() else each.parent for each in paths):
+        path = config_to_collect(folder, asked=asked) if folder != root else None
+        if path and path != first and path.is_file():
+            found[path] = {"config": os.path.relpath(path, root)}
+    # Without any config, `--conformance` tests the reference.
+    return ({first: {}} if first and (first.exists() or not found) else {}) | found
 
 
 def config_to_collect(start: Path, *, asked: bool) -> Path | None:

@@ -58,11 +58,12 @@ def merge_all(reports: Sequence[Report]) -> list[Report]:
 
 def compare(reports: Sequence[Report]) -> Comparison:
     """A config's subject is compared only with one of the same name."""
+    # A whole lacks a shard, though each of its parts may pass.
+    verdicts = {each.verdict for report in reports for each in (report, *report.parts)}
     reports = [part for report in reports for part in report.parts]
     ran = [titled(suite) for report in reports for suite in report.suites]
     shared = tuple(dict.fromkeys(name for name in ran if ran.count(name) > 1))
     found = tuple(_differences(reports))
-    verdicts = {report.verdict for report in reports}
     verdict: Verdict = (
         "FAIL" if found or "FAIL" in verdicts else "PASS" if verdicts == {"PASS"} and shared else "UNPROVEN"
     )

@@ -118,7 +118,14 @@ def _read(stored: JsonObject, path: Path) -> tuple[JsonObject, dict[str, JsonObj
             raise UsageError(f'{place}: "subject" is missing; add one, such as subject = "py:FILE.py:NAME"')
         if name == "reference" and subject.partition(":")[0] != name:
             raise UsageError(f"{place}: that is the name of the kit's own subject; choose another")
-    return {"cwd": str(path.parent)} | top, tables
+    return {"cwd": str(path.parent)} | _snapshots_beside(path.parent) | top, tables
+
+
+def _snapshots_beside(folder: Path) -> JsonObject:
+    """So that they are compared from whatever folder the command runs in. Those that were locked only here stay."""
+    here = Settings().snapshots
+    beside = _beside(folder, here)
+    return {} if beside == here or (Path(here).is_dir() and not Path(beside).is_dir()) else {"snapshots": beside}
 
 
 def _check_names(tables: JsonObject, path: Path) -> None:

@@ -29,6 +29,7 @@ from conformance.engine.suite import TextSuite
 from conformance.engine.supervisor import Cancelled, Supervisor
 from conformance.engine.worker import Identity
 from conformance.register import broken_suites, capabilities, get_suite, overridden, suite_names, summaries
+from conformance.runner import env_files
 from conformance.runner.findings import FindingFiles
 from conformance.runner.settings import PROFILES, Settings
 from conformance.subjects import LoadedSubject
@@ -115,6 +116,8 @@ class Session:
             LoadedSubject, settings.subject or self.subject, settings.cap, settings.suites, known, settings.vary
         )
         cwd = Path(settings.cwd) if settings.cwd else None
+        for folder in {Path(), cwd or Path()}:
+            env_files.hide_their_secrets(folder)
         self.supervisors = [Supervisor(load, cwd, env) for _ in range(settings.workers)]
 
     def __enter__(self) -> Self:

@@ -3,29 +3,35 @@
 Each function takes a model of the suite's probe, whose first step writes one record and whose second removes it.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
+from conformance.contracts.values import MalformedReply, Unavailable
 from conformance.engine.calling import Raised
-from conformance.stateful.model import Model
+from conformance.stateful.model import Fresh, Model
 from conformance.stateful.refusals import Refused
 from conformance.stateful.trace import Departure
 from conformance.stateful.watch import Watch, is_in_this_process, watching
 
 AnyModel = Model[Any, Any]
+_SHARED = "what is written to one store shows in the next"
 
 
 def is_shared(start: Callable[[], AnyModel]) -> bool:
     """For a store that was declared disposable: whether one open sees what another wrote."""
     with suppress(Raised), (model := start()).store:  # the cases will show a crash
-        return _write(model) and _shows_again(model)
+        if shared := _write(model) and _shows_again(model):
+            with suppress(Exception):
+                model.wipe()
+        return shared
     return False
 
 
-def why_not_disposable(start: Callable[[], AnyModel]) -> str | None:
+def why_not_disposable(start: Callable[[], AnyModel], watch: Watch) -> str | None:
     """A store that is not is left open, since closing a scratch store may well delete it."""
-    with watching() as watch:
+    with watching(watch):
         try:
             cause = _why_not(model := start(), watch)
         except Exception as error:
@@ -37,8 +43,29 @@ def why_not_disposable(start: Callable[[], AnyModel]) -> str | None:
             raise
         if cause := cause or watch.found():
             return cause
-    model.store.close()
-    return None
+        model.store.close()
+    return watch.sign
+
+
+@contextmanager
+def guarding(watch: Watch, refuse: Callable[[str], Exception]) -> Iterator[None]:
+    """Around a case, whose calls may reach a file of the user's that the probe's did not."""
+    watch.allows_servers = True
+    try:
+        with watching(watch):
+            yield
+    finally:
+        if watch.sign:
+            raise refuse(watch.sign) from None
+
+
+def withhold_foreign(model: AnyModel, fresh: Fresh[Any]) -> None:
+    """A new store may be a copy of the user's data, which a fault shows under names that the probe did not try."""
+    with suppress(Departure, Refused, Raised, MalformedReply, Unavailable), fresh(model.case) as other:
+        if other.holds():
+            model.trace.answers.clear()
+            for departure in model.trace.departures.values():
+                departure.args = ("even a new store gives data under these names; it may be yours, so none is shown",)
 
 
 def _why_not(model: AnyModel, watch: Watch) -> str | None:
@@ -48,12 +75,21 @@ def _why_not(model: AnyModel, watch: Watch) -> str | None:
         return sign
     if holds:
         return "a new store is not empty"
+    earlier = set(watch.made)
     if not _write(model):
         # If nothing has left this process, a store that loses the record is only faulty.
         return None if is_in_this_process() else "a record that was written could not be read, so the kit cannot tell"
-    if _shows_beside(model) or _shows_again(model):
-        return "what is written to one store shows in the next"
-    return None
+    if not (_shows_beside(model) or _shows_again(model)):
+        return None
+    # The subject's own calls are not yet known to be sound, so they are the last resort.
+    for path in watch.made - earlier:
+        Path(path).unlink(missing_ok=True)
+    with suppress(Departure, Refused, Raised):
+        if model.holds():
+            model.do(1, model.case.steps[1])
+        if not model.holds():
+            return _SHARED
+    return f"{_SHARED}. The kit could not take back its one record: {model.case.steps[0].words()}"
 
 
 def _write(model: AnyModel) -> bool:
@@ -65,7 +101,7 @@ def _write(model: AnyModel) -> bool:
 def _shows_beside(model: AnyModel) -> bool:
     """Asked while the first store is open, since closing that may delete what it wrote."""
     first, model.store.target = model.store.target, model.store.another()
-    if not (shows := _shows(model)):
+    if not (shows := model.holds()):
         model.store.close()
         model.store.target = first
     return shows
@@ -75,11 +111,4 @@ def _shows_again(model: AnyModel) -> bool:
     """Asked after the first store is closed, since that may be when it saves."""
     model.store.close()
     model.store.target = model.store.another()
-    return _shows(model)
-
-
-def _shows(model: AnyModel) -> bool:
-    if shows := model.holds():
-        with suppress(Departure, Refused, Raised):
-            model.do(1, model.case.steps[1])
-    return shows
+    return model.holds()

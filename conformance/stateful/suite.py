@@ -6,23 +6,34 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from conformance.contracts.values import JsonObject
 from conformance.engine.check import Caps, Case
 from conformance.engine.errors import StoreInUse
 from conformance.engine.suite import Suite
-from conformance.stateful import shrinking
+from conformance.stateful import guard, shrinking
 from conformance.stateful.model import Model
 from conformance.stateful.names import confined
 from conformance.stateful.store import Store
 from conformance.stateful.trace import Trace
 from conformance.stateful.turns import turn, wait_for_turn
+from conformance.stateful.watch import Watch
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 _STORY_LINES = 40
+
+
+class _Admitted(NamedTuple):
+    """A subject that has passed the guard."""
+
+    subject: object
+    # It is a scratch store that all cases share.
+    shared: bool
+    # Unless it was known to be disposable.
+    watch: Watch | None
 
 
 class StatefulSuite(Suite[Case, Trace, Caps]):
@@ -77,11 +88,14 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
                         with suppress(Exception):
                             model.wipe()
 
-        with turn() if shared else nullcontext():
+        watch = self._admitted[id(subject)].watch
+        with turn() if shared else guard.guarding(watch, self._in_use) if watch else nullcontext():
             with fresh(case) as model:
                 model.play(_steps(case))
             # Only now, since a subject need not keep two stores open at once.
             model.conclude(fresh)
+            if watch and model.trace.departures:
+                guard.withhold_foreign(model, fresh)
         return model.trace
 
     def situations(self, case: Case, trace: Trace, caps: Caps) -> Iterable[str]:
@@ -119,28 +133,27 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         """Within a case, so that a crash or a hang here is reported as any other is."""
         if id(subject) in self._admitted:
             return
-        from conformance.stateful import guard
-
         start = partial(self._start, subject, self.probe(f"ck{secrets.token_hex(8)}"), caps)
-        disposable = self.is_disposable(subject, caps)
+        watch = None if self.is_disposable(subject, caps) else Watch()
         with turn():
-            if not disposable and (cause := guard.why_not_disposable(start)):
-                raise StoreInUse(f"{self.name}: this store may hold your data: {cause}.\n{self._way_out()}")
-            self._admitted[id(subject)] = subject, disposable and guard.is_shared(start)
+            if watch and (cause := guard.why_not_disposable(start, watch)):
+                raise self._in_use(cause)
+            self._admitted[id(subject)] = _Admitted(subject, not watch and guard.is_shared(start), watch)
 
     @cached_property
-    def _admitted(self) -> dict[int, tuple[object, bool]]:
-        """Each subject that has passed the guard, and whether it is a scratch store that all cases share."""
+    def _admitted(self) -> dict[int, _Admitted]:
         return {}
 
     def _is_shared(self, subject: object) -> bool:
-        return self._admitted.get(id(subject), (None, False))[1]
+        return id(subject) in self._admitted and self._admitted[id(subject)].shared
 
-    def _way_out(self) -> str:
+    def _in_use(self, cause: str) -> StoreInUse:
         declare = "scratch" in self.caps_type.__struct_fields__
-        return (
-            "The cases overwrite and delete, so none was run. Give a new, empty store on each call, in memory or under "
-            "the system's temporary folder." + " If all of this store may be erased, pass --cap scratch=true." * declare
+        return StoreInUse(
+            f"{self.name}: this store may hold your data: {cause}.\nThe cases overwrite and delete, so the run was "
+            "stopped. Give a new, empty store on each call, in memory or under the system's temporary folder."
+            + " If all of this store may be erased, pass --cap scratch=true."
+            * declare
         )
 
 

@@ -1,4 +1,4 @@
-"""Signs that a subject's store lies outside the run: a server, or a database file that the run did not make."""
+"""Signs that a subject's store lies outside the run: a server, or a file that the run did not make."""
 
 import os
 import sys
@@ -21,8 +21,12 @@ class Watch:
         self.sign: str | None = None
         places = (tempfile.gettempdir(), os.environ.get("CONFORMANCE_MEMORY_SCRATCH"), "/proc")
         self._own = [os.path.realpath(place) for place in places if place]
-        # A file that is only written is a log. One that is read and then written is a store.
+        # A file that is only appended to is a log. One that is also read is a store.
         self._read: set[str] = set()
+        # The files that the subject made elsewhere, which are its own to change.
+        self.made: set[str] = set()
+        # Once a store is known to be new, its other calls may use a server, such as a model's.
+        self.allows_servers = False
 
     def found(self) -> str | None:
         for process in _processes():
@@ -41,42 +45,59 @@ class Watch:
             raise PermissionError(f"conformance-kit stopped this, since {sign}")
 
     def _sign_of(self, event: str, args: tuple[Any, ...]) -> str | None:
-        if event == "socket.connect":
-            if isinstance(address := args[1], tuple):
-                return None if address[1] in _own_ports() else f"it connects to {address[0]}:{address[1]}"
-            return "it connects to a local server" if self._is_users(os.fsdecode(address)) else None
-        if isinstance(place := args[event == "os.rename"], int):
+        match event, *args:
+            case "socket.connect", _, address if not self.allows_servers:
+                if isinstance(address, tuple):
+                    return None if address[1] in _own_ports() else f"it connects to {address[0]}:{address[1]}"
+                return "it connects to a local server" if self._is_users(os.fsdecode(address)) else None
+            case "sqlite3.connect", place:
+                path = _real(os.fsdecode(place).removeprefix("file:").partition("?")[0])
+                self._own += [path] * (self._is_users(path) and not os.path.lexists(path))
+                return self._changing(path, even_empty=True)
+            case "open", place, _, int(flags) if not isinstance(place, int):
+                path = _real(place)
+                if not flags & _WRITING:
+                    self._read.update(filter(self._is_users, [path]))
+                is_log = flags & os.O_APPEND and not flags & os.O_RDWR and path not in self._read
+                return self._changing(path) if flags & _WRITING and not (is_log and os.path.lexists(path)) else None
+            # With a folder's descriptor, it is a part of `rmtree`.
+            case ("os.remove", place, -1) | ("os.truncate", place, _) if not isinstance(place, int):
+                return self._changing(_real(place))
+            case "os.rename", source, target, -1, -1:
+                return self._changing(_real(source)) or self._changing(_real(target))
+            case "shutil.rmtree", place, *_ if self._is_users(folder := _real(place)):
+                return next(filter(None, (self._changing(str(path)) for path in Path(folder).rglob("*"))), None)
+        return None
+
+    def _changing(self, path: str, *, even_empty: bool = False) -> str | None:
+        """An empty file is usually a lock."""
+        if not self._is_users(path) or ".pyc" in Path(path).suffixes:
             return None
-        if event == "sqlite3.connect":
-            place = os.fsdecode(place).removeprefix("file:").partition("?")[0]
-        path = os.path.realpath(os.fsdecode(place))
-        if not self._is_users(path) or path.endswith(".pyc"):
-            return None
-        if not os.path.isfile(path):  # noqa: PTH113 (`Path` raises for a name that is too long)
-            self._own += [path] * (event == "sqlite3.connect")
-        elif event == "open" and not args[2] & _WRITING:
-            self._read.add(path)
-        elif event == "sqlite3.connect" or path in self._read or (event == "open" and args[2] & os.O_RDWR):
+        if not os.path.lexists(path):
+            self.made.add(path)
+        elif os.path.isfile(path) and (even_empty or Path(path).stat().st_size):  # noqa: PTH113 (long names raise)
             return f"it keeps its data in the file {Path(path).name}"
         return None
 
     def _is_users(self, path: str) -> bool:
+        if path in self.made:
+            return False
         if ".onnxruntime" in Path(path).parts:  # its telemetry, which opens a database once Chroma is imported
             return False
         # SQLite's journal has the database's name and a suffix.
         return not any(path == own or path.startswith((own + os.sep, own + "-")) for own in self._own)
 
 
-_EVENTS = frozenset({"open", "os.rename", "os.remove", "sqlite3.connect", "socket.connect"})
+_EVENTS = {"open", "os.rename", "os.remove", "os.truncate", "shutil.rmtree", "sqlite3.connect", "socket.connect"}
 _watches: list[Watch] = []
 
 
 @contextmanager
-def watching() -> Iterator[Watch]:
+def watching(watch: Watch) -> Iterator[None]:
     _listen()
-    _watches.append(watch := Watch())
+    _watches.append(watch)
     try:
-        yield watch
+        yield
     finally:
         _watches.remove(watch)
 
@@ -94,6 +115,10 @@ def _listen() -> None:
             _watches[-1].hear(event, args)
 
     sys.addaudithook(hook)
+
+
+def _real(place: Any) -> str:
+    return os.path.realpath(os.fsdecode(place))
 
 
 def _processes() -> list[psutil.Process]:

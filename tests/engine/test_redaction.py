@@ -17,6 +17,7 @@ from conformance.engine.results import CheckResult, Finding
 from conformance.reports.snapshots import subject_folder
 from conformance.runner.findings import FindingFiles
 from conformance.runner.saving import command
+from conformance.runner.session import Session
 from conformance.runner.settings import Settings
 
 SECRET = 'Zq8"wé/7Lm+41xTv\\90pRk'
@@ -140,6 +141,14 @@ def test_no_output_of_a_run_holds_a_secret_or_an_absolute_path(kit, stdio):
     }
     for hidden in ("urlPw77", "4Hs8vB", "9Xk2mQ", "7Jd3wZ", str(kit.path), sys.prefix):
         assert [place for place, text in said.items() if hidden in text] == [], hidden
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_key_that_only_the_subject_loads_from_its_env_file_is_hidden(tmp_path, encoding, capsys):
+    lines = 'export SERVICE_API_KEY = "dot-5Gk1qT"  # ours\r\nnot a setting\r\nREGION=north-7\r\n'
+    (tmp_path / ".env.local").write_text(lines, encoding)
+    Session(Settings(subject="cmd:node adapter.mjs", cwd=str(tmp_path)))
+    assert (redaction.masked("dot-5Gk1qT in north-7"), capsys.readouterr().err) == ("*** in north-7", "")
 
 
 def test_pytests_messages_hold_no_secret(kit):

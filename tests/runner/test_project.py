@@ -91,6 +91,18 @@ def test_a_mistake_in_a_table_is_named(project, text, error):
         load_project()
 
 
+def test_snapshots_are_beside_the_config_from_any_folder_unless_they_were_locked_only_there(project, monkeypatch):
+    def folder():
+        return Path(load_settings({"subject": "prose"}).snapshots).resolve()
+
+    monkeypatch.chdir(project.path / "texts")
+    assert folder() == project.path / "snapshots"
+    Path("snapshots").mkdir()
+    assert folder() == project.path / "texts/snapshots"
+    (project.path / "snapshots").mkdir()
+    assert folder() == project.path / "snapshots"
+
+
 def test_a_config_that_is_named_must_be_there(project):
     with pytest.raises(UsageError, match=r"nope\.toml"):
         load_project({"config": "nope.toml"})
@@ -124,6 +136,7 @@ def test_a_suite_narrows_the_run_and_shards_merge_to_the_whole(project):
     merged, half = project("report", "1.json", "2.json"), project("report", "2.json")
     assert (merged.status, len(units(merged)), half.status) == (0, 3, 3)
     assert "shard 1/2 is missing" in half.out
+    assert project("report", "2.json", "2.json").status == 3
     assert project("verify", "1.json", report=False).status == 0
 
 

@@ -12,7 +12,7 @@ from conformance.engine.files import shipped
 from conformance.engine.suite import Adapted
 from conformance.stateful.suite import StatefulSuite
 from conformance.suites.history import adapting, checks, racing
-from conformance.suites.history.case import Append, Clear, Race, Steps
+from conformance.suites.history.case import Append, Pop, Race, Steps
 from conformance.suites.history.model import Sessions
 
 # For each check, the capabilities that may make a failure lawful.
@@ -55,7 +55,7 @@ class History(StatefulSuite[Steps, HistoryCaps]):
         return subject.open_history()
 
     def probe(self, name: str) -> Steps:
-        return Steps((Append(session=name, messages=(Said("user", name),)), Clear(session=name)))
+        return Steps((Append(session=name, messages=(Said("user", name),)), Pop(session=name)))
 
     def story(self, case: Steps) -> list[str]:
         users = ["each session below is a user, and all users have one session id"] * case.users

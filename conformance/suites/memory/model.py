@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Self
 
 from conformance.contracts.memory import MemoryCaps
-from conformance.contracts.values import Json, JsonObject, Unavailable
+from conformance.contracts.values import Json, JsonObject, MalformedReply, Unavailable
 from conformance.engine.calling import Raised, expect
 from conformance.engine.display import show
 from conformance.stateful.model import Fresh, Model
@@ -105,6 +105,17 @@ class Memories(Model[Steps, MemoryCaps]):
             scope: len(items) if self.holdings.is_full_page(items) else sorted((each.id, each.text) for each in items)
             for scope, items in lists.items()
         }
+
+    def holds(self) -> bool:
+        """A search may see more than a list."""
+        if super().holds():
+            return True
+        asked = [step.query for step in self.case.steps if isinstance(step, Search) and step.query is not None]
+        for scope, query in product(self.scopes, dict.fromkeys((_NONSENSE, *asked))):
+            with suppress(Raised, MalformedReply, Unavailable):  # the cases will show these
+                if self.store.items(object, "search", scope, query):
+                    return True
+        return False
 
     def wipe(self) -> None:
         if self.holdings.foreign:

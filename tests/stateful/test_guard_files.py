@@ -1,0 +1,139 @@
+"""A user's files and texts, under stores that look new and empty at first."""
+
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from conformance.contracts.history import HistoryCaps
+from conformance.contracts.memory import MemoryCaps
+from conformance.contracts.messages import Said
+from conformance.engine.errors import StoreInUse
+from conformance.reference.memory import Memory
+from conformance.register import get_suite
+from conformance.suites.history.case import Append, Read, Reopen, Steps
+
+PRIVATE = "the user's own words"
+CHATS = {"alice": [{"role": "user", "content": PRIVATE}]}
+CASE = Steps((Append(session="b", messages=(Said("user", "hi"),)), Reopen()))
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    """The project is outside the temporary folder, as it is in a worker."""
+    for name in ("scratch", "project", "project/chats"):
+        (tmp_path / name).mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "scratch"))
+    monkeypatch.chdir(tmp_path / "project")
+    Path("chats/alice").write_text(json.dumps(CHATS["alice"]))
+    Path("calls.log").write_text("earlier\n")
+    Path("model.lock").touch()
+
+
+def files():
+    return {str(path): path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def run(store, case=CASE):
+    return get_suite("history").run(SimpleNamespace(open_history=store), case, HistoryCaps())
+
+
+class Held:
+    def __init__(self):
+        self.held = {}
+
+    def append(self, session, messages):
+        self.held.setdefault(session, []).extend(messages)
+
+    def read(self, session):
+        return self.held.get(session, [])
+
+
+def whose_reopen_runs(code):
+    return type("Store", (Held,), {"reopen": lambda self: exec(f"import os, shutil, sqlite3, tempfile\n{code}")})
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Path('chats/alice').write_text('{}')",
+        "open('chats/alice', 'r+').close()",
+        "Path('chats/alice').read_text(); open('chats/alice', 'a').close()",
+        "os.truncate('chats/alice', 0)",
+        "os.remove('chats/alice')",
+        "shutil.rmtree('chats', ignore_errors=True)",
+        "os.rename('chats/alice', 'chats/old')",
+        "Path(new := tempfile.mktemp()).touch(); os.replace(new, 'chats/alice')",
+        "sqlite3.connect('chats/alice')",
+        "try: os.remove('chats/alice')\nexcept OSError: pass",
+    ],
+)
+def test_a_later_call_is_stopped_before_it_changes_a_users_file(code):
+    before = files()
+    with pytest.raises(StoreInUse, match="in the file alice"):
+        run(whose_reopen_runs(code))
+    assert files() == before
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "with open('calls.log', 'a') as log: log.write('reopened')",
+        "open('model.lock', 'w').close(); open(os.devnull, 'w').close()",
+        "Path('chats/alice').read_text()",
+        "for _ in 'ab': Path('new').write_text('1'); Path('new').read_text()\nos.remove('new')",
+        "Path(own := tempfile.mkdtemp(), 'calls.log').write_text('1'); shutil.rmtree(own)",
+    ],
+)
+def test_logs_locks_and_its_own_files_are_left_to_it(code):
+    assert "reopen" in " ".join(run(whose_reopen_runs(code)).answers)
+
+
+def test_the_probe_is_taken_back_without_a_call_that_may_erase_more():
+    class InFiles:
+        def append(self, session, messages):
+            Path("chats", session).write_text(json.dumps(self.read(session) + messages))
+
+        def read(self, session):
+            return json.loads(path.read_text()) if (path := Path("chats", session)).exists() else []
+
+    before = files()
+    with pytest.raises(StoreInUse, match=r"shows in the next\.\n"):
+        run(InFiles)
+    assert files() == before
+
+
+def test_a_probe_that_only_clear_could_take_back_stays_and_is_named():
+    shared = dict(CHATS)
+
+    class Shared(Held):
+        def __init__(self):
+            self.held = shared
+
+        def clear(self, session):
+            shared.clear()
+
+    with pytest.raises(StoreInUse, match="could not take back") as refusal:
+        run(Shared)
+    [probe] = shared.keys() - CHATS.keys()
+    assert probe in str(refusal.value) and shared["alice"] == CHATS["alice"]
+
+
+def test_a_copy_of_the_users_data_is_not_shown_when_a_fault_reaches_it():
+    class ByPrefix(Held):
+        def read(self, session):
+            return [each for name, held in (CHATS | self.held).items() if name.startswith(session) for each in held]
+
+    trace = run(ByPrefix, Steps((*CASE.steps, Read(session="a"))))
+    assert trace.departures and PRIVATE not in f"{list(map(str, trace.departures.values()))} {trace.answers}"
+
+
+def test_a_memory_whose_search_sees_a_copy_of_the_users_data_is_refused():
+    class SeesAll(Memory):
+        def search(self, scope, query):
+            return [{"id": "theirs", "text": PRIVATE}]
+
+    suite = get_suite("memory")
+    with pytest.raises(StoreInUse, match="not empty"):
+        suite.run(SimpleNamespace(open_memory=SeesAll), suite.probe("a"), MemoryCaps())
