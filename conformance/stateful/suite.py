@@ -114,7 +114,7 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         return [f"{number}. {step.words()}" for number, step in enumerate(_steps(case))]
 
     def show(self, case: Case) -> list[str]:
-        lines = self.story(self._confined(case))
+        lines = self.story(self._confined(case)) or ["no steps: the store is only opened, and tried with one record"]
         return lines if len(lines) <= _STORY_LINES else [*lines[:12], "… the case file has the rest", *lines[-8:]]
 
     def simpler(self, case: Case, caps: Caps) -> Iterator[Case]:

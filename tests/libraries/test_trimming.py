@@ -4,7 +4,7 @@ from conformance.contracts.messages import Said
 from conformance.engine import judge
 from conformance.engine.errors import UsageError
 from conformance.register import capabilities
-from conformance.subjects import python
+from conformance.subjects import LoadedSubject, python
 from conformance.suites.trimming import SUITE
 from conformance.suites.trimming.case import Conversation
 
@@ -23,6 +23,13 @@ FAULTS = {
     "llama-index:trim-memory": {"budget", "keeps"},
     "semantic-kernel:truncation": set(),
 }
+
+
+def test_a_share_of_the_limit_is_rounded_as_the_library_rounds_it():
+    tester = LoadedSubject("llama-index:trim-memory", {}).tester("trimming")
+    for words in range(112, 122):
+        case = Conversation((Said("user", "a"), Said("assistant", "a"), Said("user", " ".join("a" * words))), room=3)
+        assert not tester.judge(case, 60).failures
 
 
 @pytest.mark.parametrize("subject", FAULTS)
