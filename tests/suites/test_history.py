@@ -165,7 +165,7 @@ def test_such_a_fault_is_not_hidden_by_one_that_reading_shows():
 
 def test_a_store_that_outlives_a_case_is_used_only_as_scratch():
     shared = History()
-    store = SimpleNamespace(append=shared.append, read=shared.read, clear=shared.clear)
+    store = SimpleNamespace(append=shared.append, read=shared.read, pop=shared.pop, clear=shared.clear)
     with pytest.raises(StoreInUse, match="scratch=true"):
         SUITE.run(SimpleNamespace(open_history=lambda: store), FIXED["tools"], HistoryCaps())
     assert failures(lambda: store, ["tools", "two-sessions", "tools"], scratch=True) == {}
