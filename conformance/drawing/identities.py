@@ -77,6 +77,8 @@ def near_misses(identity: str) -> st.SearchStrategy[str]:
         (unicodedata.normalize("NFD", identity), head + chr(ord(last) + 0xFEE0) if "!" <= last <= "~" else ""),
         (*(re.sub(r"[\W_]", joint, identity) for joint in ("_", "-", ".", " ", "")), "other"),
         (quote(identity, safe=""), head + "".join(f"%{byte:02X}" for byte in last.encode())),
+        # Mail servers drop a tag or a dot before the `@`, and stores copy that.
+        (re.sub(r"(?=[\W_])", inside, identity, count=1) for inside in ("+b", "+b", ".b", ".")),
         RESERVED,
     )
     usable = ([other for other in family if other and other != identity] for family in families)

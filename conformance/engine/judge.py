@@ -195,10 +195,11 @@ class Tester:
             if habit.name in names and habit.check.holds and habit.check.id not in unsure:
                 caps = replace(self.caps, **{habit.key: habit.value})
                 stricter = self.suite.under(trace, caps)
-                if habit.check.claimed(caps) and habit.needs in self.suite.situations(case, stricter, caps):
+                if habit.check.claimed(caps):
                     try:
                         habit.check.holds(case, stricter, caps)
-                        yield habit.name, True
+                        if habit.needs in self.suite.situations(case, stricter, caps):
+                            yield habit.name, True
                     except Violation:
                         yield habit.name, False
                     except Unavailable:

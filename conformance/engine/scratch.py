@@ -10,6 +10,7 @@ from pathlib import Path
 _PREFIX = "conformance-"
 _CHOSEN_BY = ("TMPDIR", "TEMP", "TMP")
 _IN_MEMORY = "CONFORMANCE_MEMORY_SCRATCH"
+BEGAN = "CONFORMANCE_RUN_BEGAN"
 _MEMORY = "/dev/shm"
 _ROOM_BYTES = 2**30
 
@@ -33,6 +34,11 @@ class Scratch:
 def scratch_folder() -> "tempfile.TemporaryDirectory[str]":
     """For one case's small files. A store syncs each write, and on a disk that would be most of the case's time."""
     return tempfile.TemporaryDirectory(dir=os.environ.get(_IN_MEMORY), ignore_cleanup_errors=True)
+
+
+def run_began() -> float | None:
+    """None outside a worker."""
+    return float(began) if (began := os.environ.get(BEGAN)) else None
 
 
 def random_name() -> str:

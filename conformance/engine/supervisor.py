@@ -21,7 +21,7 @@ from conformance.engine.errors import UsageError
 from conformance.engine.judge import Judgement, Tester, WorkerCall
 from conformance.engine.processes import Child
 from conformance.engine.redaction import redacted, remember
-from conformance.engine.scratch import Scratch
+from conformance.engine.scratch import BEGAN, Scratch
 from conformance.engine.search import Search
 from conformance.engine.worker import TEARDOWN_SECONDS, Done, Forks, Identity, Judge, Loader, Secrets, Started, Stop
 
@@ -55,6 +55,7 @@ class _Lost(Exception):
 class Supervisor:
     def __init__(self, load: Loader, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
         self._load, self._cwd, self._env = load, cwd, dict(os.environ if env is None else env)
+        self._env[BEGAN] = str(time.time())
         self._child: Child | None = None
         # The process that loaded the subject, if workers are forks of it, and the socket on which it is asked for one.
         self._parent: Child | None = None

@@ -15,6 +15,7 @@ from conformance.runner.settings import Settings
 _SEED = 1
 # The fewest for each value of a capability.
 _CASES = 60
+_MOST_MISFIT = 0.15
 
 
 def observe(settings: Settings) -> dict[str, JsonObject]:
@@ -27,7 +28,10 @@ def _observe(session: Session, name: str) -> JsonObject:
     suite, declared, seen = session.tester(name).suite, session.identity.capabilities, JsonObject()
     for reading in suite.readings:
         if declared.keys().isdisjoint((reading.key, f"{name}.{reading.key}")):
-            seen[reading.key] = min(reading.values, key=partial(_misfit, session, name, seen, reading))
+            misfits = {value: _misfit(session, name, seen, reading, value) for value in reading.values}
+            # Where none fits, the loosest would come out best, and would excuse real faults.
+            if misfits[best := min(misfits, key=misfits.__getitem__)] <= _MOST_MISFIT:
+                seen[reading.key] = best
     run = SuiteRun(_campaign(session, name, seen))
     if suite.habits:
         run.campaign.wanted = frozenset(habit.check.id for habit in suite.habits)

@@ -12,7 +12,7 @@ from conformance.contracts.values import MalformedReply, Unavailable
 from conformance.engine.calling import Raised
 from conformance.stateful.model import Fresh, Model
 from conformance.stateful.refusals import Refused
-from conformance.stateful.trace import Departure
+from conformance.stateful.trace import Departure, Trace
 from conformance.stateful.watch import Watch, is_in_this_process, watching
 
 AnyModel = Model[Any, Any]
@@ -31,6 +31,8 @@ def is_shared(start: Callable[[], AnyModel]) -> bool:
 
 def why_not_disposable(start: Callable[[], AnyModel], watch: Watch) -> str | None:
     """A store that is not is left open, since closing a scratch store may well delete it."""
+    if sign := watch.found():  # opening it may be what empties it
+        return sign
     with watching(watch):
         try:
             cause = _why_not(model := start(), watch)
@@ -50,7 +52,6 @@ def why_not_disposable(start: Callable[[], AnyModel], watch: Watch) -> str | Non
 @contextmanager
 def guarding(watch: Watch, refuse: Callable[[str], Exception]) -> Iterator[None]:
     """Around a case, whose calls may reach a file of the user's that the probe's did not."""
-    watch.allows_servers = True
     try:
         with watching(watch):
             yield
@@ -59,13 +60,18 @@ def guarding(watch: Watch, refuse: Callable[[str], Exception]) -> Iterator[None]
             raise refuse(watch.sign) from None
 
 
-def withhold_foreign(model: AnyModel, fresh: Fresh[Any]) -> None:
-    """A new store may be a copy of the user's data, which a fault shows under names that the probe did not try."""
-    with suppress(Departure, Refused, Raised, MalformedReply, Unavailable), fresh(model.case) as other:
-        if other.holds():
-            model.trace.answers.clear()
-            for departure in model.trace.departures.values():
-                departure.args = ("even a new store gives data under these names; it may be yours, so none is shown",)
+def starts_with_data(fresh: Fresh[Any], case: Any) -> bool:
+    """A new store may be a copy of the user's data, which shows under names that the probe did not try."""
+    with suppress(Departure, Refused, Raised, MalformedReply, Unavailable), fresh(case) as other:
+        return bool(other.gives_anything())
+    return False
+
+
+def withhold(trace: Trace) -> None:
+    """Earlier cases may have left it. A fresh process, in which each finding is confirmed, can tell."""
+    trace.answers.clear()
+    for departure in trace.departures.values():
+        departure.args = ("even a new store gives data under these names; it may be yours, so none is shown",)
 
 
 def _why_not(model: AnyModel, watch: Watch) -> str | None:
@@ -75,21 +81,35 @@ def _why_not(model: AnyModel, watch: Watch) -> str | None:
         return sign
     if holds:
         return "a new store is not empty"
-    earlier = set(watch.made)
     if not _write(model):
         # If nothing has left this process, a store that loses the record is only faulty.
         return None if is_in_this_process() else "a record that was written could not be read, so the kit cannot tell"
     if not (_shows_beside(model) or _shows_again(model)):
         return None
     # The subject's own calls are not yet known to be sound, so they are the last resort.
-    for path in watch.made - earlier:
-        Path(path).unlink(missing_ok=True)
+    gone = _remove_made(model, watch)
     with suppress(Departure, Refused, Raised):
-        if model.holds():
+        if not gone:
             model.do(1, model.case.steps[1])
-        if not model.holds():
-            return _SHARED
-    return f"{_SHARED}. The kit could not take back its one record: {model.case.steps[0].words()}"
+            gone = not model.holds()
+    return _SHARED + f". The kit could not take back its one record: {model.case.steps[0].words()}" * (not gone)
+
+
+def _remove_made(model: AnyModel, watch: Watch) -> bool:
+    """True if the record went with them. A read may make a file again."""
+
+    def remove() -> None:
+        for path in tuple(watch.made):
+            with suppress(OSError):
+                Path(path).unlink()
+
+    remove()
+    try:
+        return not model.holds()
+    except Raised:
+        return bool(watch.made)
+    finally:
+        remove()
 
 
 def _write(model: AnyModel) -> bool:

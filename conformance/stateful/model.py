@@ -47,6 +47,10 @@ class Model(ABC, Generic[Case, Caps]):
         """Whether any read shows something under the case's names."""
         return any(self.look().values())
 
+    def gives_anything(self) -> bool:
+        """The same for a store that may be changed, and so by any call that shows what it holds."""
+        return self.holds()
+
     def wipe(self) -> None:
         """Remove all that is held under the case's names. Only a scratch store that all cases share needs it."""
         raise StoreInUse("its stores share their data, and this suite needs a new, empty one for each case")

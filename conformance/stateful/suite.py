@@ -18,7 +18,7 @@ from conformance.stateful.names import confined
 from conformance.stateful.store import Store
 from conformance.stateful.trace import Trace
 from conformance.stateful.turns import turn, wait_for_turn
-from conformance.stateful.watch import Watch
+from conformance.stateful.watch import Watch, stop_watching
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -72,6 +72,7 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
             wait_for_turn()
 
     def run(self, subject: Any, case: Case, caps: Caps) -> Trace:
+        is_first = id(subject) not in self._admitted
         self.admit(subject, caps)
         # Shrinking, or a stored case, may give a name that no strategy would.
         case, shared = self._confined(case), self._is_shared(subject)
@@ -90,12 +91,14 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
 
         watch = self._admitted[id(subject)].watch
         with turn() if shared else guard.guarding(watch, self._in_use) if watch else nullcontext():
+            if watch and is_first and guard.starts_with_data(fresh, case):
+                raise self._in_use("a new store is not empty")
             with fresh(case) as model:
                 model.play(_steps(case))
             # Only now, since a subject need not keep two stores open at once.
             model.conclude(fresh)
-            if watch and model.trace.departures:
-                guard.withhold_foreign(model, fresh)
+            if watch and not is_first and model.trace.departures and guard.starts_with_data(fresh, case):
+                guard.withhold(model.trace)
         return model.trace
 
     def situations(self, case: Case, trace: Trace, caps: Caps) -> Iterable[str]:
@@ -131,10 +134,12 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
 
     def admit(self, subject: Any, caps: Caps) -> None:
         """Within a case, so that a crash or a hang here is reported as any other is."""
+        if disposable := self.is_disposable(subject, caps):
+            stop_watching()  # that for another of the subject's stores
         if id(subject) in self._admitted:
             return
         start = partial(self._start, subject, self.probe(f"ck{secrets.token_hex(8)}"), caps)
-        watch = None if self.is_disposable(subject, caps) else Watch()
+        watch = None if disposable else Watch()
         with turn():
             if watch and (cause := guard.why_not_disposable(start, watch)):
                 raise self._in_use(cause)
@@ -151,7 +156,7 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         declare = "scratch" in self.caps_type.__struct_fields__
         return StoreInUse(
             f"{self.name}: this store may hold your data: {cause}.\nThe cases overwrite and delete, so the run was "
-            "stopped. Give a new, empty store on each call, in memory or under the system's temporary folder."
+            "stopped. Give a new, empty store on each call, and write only under the system's temporary folder."
             + " If all of this store may be erased, pass --cap scratch=true."
             * declare
         )

@@ -1,8 +1,11 @@
 """Signs that a subject's store lies outside the run: a server, or a file that the run did not make."""
 
 import os
+import re
+import stat
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -11,7 +14,11 @@ from typing import Any
 
 import psutil
 
+from conformance.engine.scratch import run_began
+
 _WRITING = os.O_WRONLY | os.O_RDWR
+# What a program writes afresh whenever it starts. One that is first read may still be a store.
+_BY_PRODUCT = re.compile(r"(?i)\.(log(\.[\d_-]+)?|pid|lock)$|(?<![a-z])cache(?![a-z])[^/\\]*$|[/\\]\.cache[/\\]")
 
 
 class Watch:
@@ -21,7 +28,6 @@ class Watch:
         self.sign: str | None = None
         places = (tempfile.gettempdir(), os.environ.get("CONFORMANCE_MEMORY_SCRATCH"), "/proc")
         self._own = [os.path.realpath(place) for place in places if place]
-        # A file that is only appended to is a log. One that is also read is a store.
         self._read: set[str] = set()
         # The files that the subject made elsewhere, which are its own to change.
         self.made: set[str] = set()
@@ -51,15 +57,20 @@ class Watch:
                     return None if address[1] in _own_ports() else f"it connects to {address[0]}:{address[1]}"
                 return "it connects to a local server" if self._is_users(os.fsdecode(address)) else None
             case "sqlite3.connect", place:
-                path = _real(os.fsdecode(place).removeprefix("file:").partition("?")[0])
-                self._own += [path] * (self._is_users(path) and not os.path.lexists(path))
-                return self._changing(path, even_empty=True)
+                name, _, query = os.fsdecode(place).removeprefix("file:").partition("?")
+                if name in ("", ":memory:") or re.search(r"\bmode=(ro|memory)\b", query):
+                    return None
+                if self._is_users(path := _real(name)) and os.path.isfile(path):  # noqa: PTH113 (long names raise)
+                    return f"it opens the database {Path(path).name}, which was there before"
+                self._changing(path)
+                self._own += [path] * (path in self.made)
             case "open", place, _, int(flags) if not isinstance(place, int):
                 path = _real(place)
-                if not flags & _WRITING:
-                    self._read.update(filter(self._is_users, [path]))
-                is_log = flags & os.O_APPEND and not flags & os.O_RDWR and path not in self._read
-                return self._changing(path) if flags & _WRITING and not (is_log and os.path.lexists(path)) else None
+                if not flags & os.O_WRONLY and self._is_users(path):
+                    self._read.add(path)
+                # A file that is appended to, and never read, is a log.
+                is_log = flags & os.O_APPEND and path not in self._read and os.path.lexists(path)
+                return self._changing(path) if flags & _WRITING and not is_log else None
             # With a folder's descriptor, it is a part of `rmtree`.
             case ("os.remove", place, -1) | ("os.truncate", place, _) if not isinstance(place, int):
                 return self._changing(_real(place))
@@ -69,15 +80,22 @@ class Watch:
                 return next(filter(None, (self._changing(str(path)) for path in Path(folder).rglob("*"))), None)
         return None
 
-    def _changing(self, path: str, *, even_empty: bool = False) -> str | None:
-        """An empty file is usually a lock."""
+    def _changing(self, path: str) -> str | None:
         if not self._is_users(path) or ".pyc" in Path(path).suffixes:
             return None
-        if not os.path.lexists(path):
+        try:
+            found = os.stat(path)  # noqa: PTH116
+        except (OSError, ValueError):
             self.made.add(path)
-        elif os.path.isfile(path) and (even_empty or Path(path).stat().st_size):  # noqa: PTH113 (long names raise)
-            return f"it keeps its data in the file {Path(path).name}"
-        return None
+            return None
+        if not (stat.S_ISREG(found.st_mode) and found.st_size):
+            return None
+        # One that is as young as the run is from the subject's setup, or from another worker.
+        young = (began := run_began()) is not None and began <= found.st_mtime <= time.time()
+        if path not in self._read and (young or _BY_PRODUCT.search(path)):
+            self._own.append(path)
+            return None
+        return f"it was about to change the file {Path(path).name}, which was there before"
 
     def _is_users(self, path: str) -> bool:
         if path in self.made:
@@ -94,12 +112,19 @@ _watches: list[Watch] = []
 
 @contextmanager
 def watching(watch: Watch) -> Iterator[None]:
+    """In a worker the watch stays, since a timer or the teardown may save the store."""
     _listen()
-    _watches.append(watch)
+    _watches[:] = [watch]
     try:
         yield
     finally:
-        _watches.remove(watch)
+        watch.allows_servers = True
+        if run_began() is None:
+            stop_watching()
+
+
+def stop_watching() -> None:
+    _watches.clear()
 
 
 def is_in_this_process() -> bool:

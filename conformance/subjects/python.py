@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+import sysconfig
 import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,7 +18,7 @@ from conformance.engine.errors import UsageError, suggest
 from conformance.subjects.lifecycle import has_life_cycle, started
 from conformance.subjects.serving import by_methods, contracts_of, is_factory, with_neighbours
 from conformance.subjects.subject import Subject
-from conformance.subjects.varying import configured
+from conformance.subjects.varying import configured, with_optional_methods
 
 
 def load(spec: str, suites: Sequence[str] = (), defaults: JsonObject | None = None) -> Subject:
@@ -43,7 +44,7 @@ def varied(target: object, label: str, suites: Sequence[str], keywords: JsonObje
         bound = configured(target, keywords)
     except UsageError as error:
         raise UsageError(f"{label}: {error}") from None
-    subject = adapt(bound, label, suites)
+    subject = with_optional_methods(adapt(bound, label, suites), keywords)
     return subject if subject.configured else replace(subject, configured=partial(varied, target, label, suites))
 
 
@@ -78,14 +79,14 @@ def adapt(target: object, label: str, suites: Sequence[str] = ()) -> Subject:
 
 def _import(location: str) -> ModuleType:
     sys.dont_write_bytecode = True  # a passing run changes no file in a checkout
-    sys.path.insert(0, str(Path.cwd()))
+    _search(Path.cwd())
     path = Path(location).resolve()
     if location.endswith(".py") and not path.is_file():
         raise UsageError(f"{location}: no such file")
     try:
         if not location.endswith(".py"):
             return importlib.import_module(location)
-        sys.path.insert(0, str(path.parent))
+        _search(path.parent)
         name = path.stem if path.stem not in sys.modules else f"{path.stem}_subject"
         spec = spec_from_file_location(name, path)
         assert spec and spec.loader
@@ -96,6 +97,12 @@ def _import(location: str) -> ModuleType:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "importlib" not in frame.filename]
         place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
         raise UsageError(f"{location} could not be imported: {type(error).__name__}: {error}{place}") from None
+
+
+def _search(folder: Path) -> None:
+    """After the standard library, since the kit imports from it later, and a project may well have an `email.py`."""
+    library = sysconfig.get_path("stdlib")
+    sys.path.insert(sys.path.index(library) + 1 if library in sys.path else 0, str(folder))
 
 
 def _capabilities(target: object, label: str) -> dict[str, object]:

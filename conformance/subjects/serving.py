@@ -64,8 +64,8 @@ def _serving_each(suites: Sequence[AnySuite], target: object, named: Sequence[st
             if suite.name in named or len(suites) == 1:
                 raise
             if not set(named) & set(names):
-                others = " ".join(name for name in names if name != suite.name)
-                raise UsageError(f"{error}. If it is not meant for that, run `conformance run {others}`") from None
+                others = " or ".join(f"`conformance run {name}`" for name in names if name != suite.name)
+                raise UsageError(f"{error}. If it is not meant for that, name the suite: {others}") from None
     return served
 
 
@@ -172,7 +172,8 @@ class _Opener:
         opened = call(getattr(self._target, self._method), *args, **keywords)
         if missing := [method for method in self._wanted if not _has(opened, method)]:
             kind = type(opened).__name__
-            raise EndsRun(f"{self._method} returned a {kind}, which lacks the required {', '.join(missing)}")
+            hint = "; return the store, and clean up in its `close`" * ("generator" in kind.lower())
+            raise EndsRun(f"{self._method} returned a {kind}, which lacks the required {', '.join(missing)}{hint}")
         self._wanted = ()
         return opened
 

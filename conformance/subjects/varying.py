@@ -4,12 +4,14 @@ import functools
 import inspect
 import json
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from conformance.contracts.values import JsonObject
+from conformance.contracts.wire import methods, required_methods
 from conformance.engine.errors import UsageError, suggest
-from conformance.register import summaries
+from conformance.register import get_suite, summaries
 from conformance.subjects.subject import Subject
 
 
@@ -37,10 +39,24 @@ def configured(target: Any, keywords: JsonObject) -> object:
     if inspect.isroutine(target) or inspect.isclass(target):
         return _checked(target, keywords)
     firsts = (suite.methods[0] for suite in summaries().values())
-    methods = {name: _checked(method, keywords) for name in firsts if callable(method := getattr(target, name, None))}
-    if not methods:
+    bound = {name: _checked(method, keywords) for name in firsts if callable(method := getattr(target, name, None))}
+    if not bound:
         raise UsageError("--vary needs a function, a factory, or an object with a contract's method")
-    return _Configured(target, methods)
+    return _Configured(target, bound)
+
+
+def with_optional_methods(subject: Subject, keywords: JsonObject) -> Subject:
+    """A counter or a cleaning step that has a parameter of an option's name must agree with the method beside it."""
+    parts = dict(subject.parts)
+    for suite, part in subject.parts.items() if keywords else ():
+        contract, bound = get_suite(suite).contract, {}
+        for name in methods(contract).keys() - required_methods(contract):
+            with suppress(AttributeError, TypeError, ValueError):  # it is absent, or has no signature
+                own = list(inspect.signature(method := getattr(part, name)).parameters)[1:]
+                if taken := {key: value for key, value in keywords.items() if key in own}:
+                    bound[name] = with_keywords(method, taken)
+        parts[suite] = _Configured(part, bound) if bound else part
+    return replace(subject, parts=parts)
 
 
 def pinned(subject: Subject, pins: JsonObject) -> Subject:
@@ -58,8 +74,8 @@ def require_options(names: Collection[str], known: Collection[str]) -> None:
 
 
 class _Configured:
-    def __init__(self, target: object, methods: dict[str, Any]) -> None:
-        self.__dict__.update(methods, _target=target)
+    def __init__(self, target: object, bound: dict[str, Any]) -> None:
+        self.__dict__.update(bound, _target=target)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._target, name)

@@ -4,6 +4,8 @@ import inspect
 import sys
 from typing import Any
 
+from conformance.engine.errors import UsageError
+
 _STORE_PARAMETERS = {"embedding", "embeddings", "dimension", "collection"}
 
 
@@ -37,3 +39,8 @@ def parameters(function: Any) -> list[str]:
         return [name.lower() for name in inspect.signature(function).parameters]
     except (TypeError, ValueError):
         return []
+
+
+def refuse_yielding(make: Any, what: str) -> None:
+    if any(test(inspect.unwrap(make)) for test in (inspect.isgeneratorfunction, inspect.isasyncgenfunction)):
+        raise UsageError(f"each case makes its own {what}, so the function must return it, and not yield it")

@@ -17,7 +17,7 @@ WHOLE = ("llama-index:upserts-and-delete", "langchain:index-incremental")
 OTHERS = ("llama-index:upserts", "llama-index:duplicates-only", "llama-index:nodes", "llama-index:refresh")
 OTHERS += ("langchain:index-full", "langchain:index-scoped-full", "langchain:index-none")
 FACTORIES = """
-    from llama_index.core import MockEmbedding
+    from llama_index.core import Document, MockEmbedding
     from llama_index.core.ingestion import IngestionPipeline
     from llama_index.core.node_parser import SentenceSplitter
     from llama_index.core.storage.docstore import SimpleDocumentStore
@@ -34,6 +34,14 @@ FACTORIES = """
 
     def own():
         return given(Paid(embed_dim=3))
+
+    def in_use():
+        pipeline = own()
+        pipeline.docstore.add_documents([Document(text="the user's own")])
+        return pipeline
+
+    def yielding(embed_model):
+        yield given(embed_model)
 
     def storeless():
         return IngestionPipeline(transformations=[Paid(embed_dim=3)])
@@ -83,9 +91,12 @@ def test_a_factory_of_a_pipeline_needs_no_glue(kit, name):
     assert faults(tester, cases["failure-and-undo"]) == {("ingestion.recovers", "undo")}
 
 
-def test_a_pipeline_without_a_vector_store_is_refused(kit):
-    with pytest.raises(UsageError, match="needs a vector_store"):
-        LoadedSubject(f"py:{kit.write('mine.py', FACTORIES)}:storeless", {})
+@pytest.mark.parametrize(
+    ("name", "cause"), [("storeless", "needs a vector_store"), ("in_use", "not empty"), ("yielding", "not yield")]
+)
+def test_a_pipeline_that_cannot_be_tested_safely_is_refused(kit, name, cause):
+    with pytest.raises(UsageError, match=cause):
+        LoadedSubject(f"py:{kit.write('mine.py', FACTORIES)}:{name}", {})
 
 
 @pytest.mark.parametrize(("subject", "right"), [("langchain:index-full", True), ("llama-index:upserts", False)])

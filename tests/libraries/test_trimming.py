@@ -27,7 +27,7 @@ FAULTS = {
 
 def test_a_share_of_the_limit_is_rounded_as_the_library_rounds_it():
     tester = LoadedSubject("llama-index:trim-memory", {}).tester("trimming")
-    for words in range(112, 122):
+    for words in range(60, 122):
         case = Conversation((Said("user", "a"), Said("assistant", "a"), Said("user", " ".join("a" * words))), room=3)
         assert not tester.judge(case, 60).failures
 

@@ -2,6 +2,9 @@ import tomllib
 
 import pytest
 
+from conformance.runner.observing import observe
+from conformance.runner.settings import Settings
+
 WINDOWS = """
     def split(text, size, overlap):
         if not 0 <= overlap < size:
@@ -24,6 +27,17 @@ def test_an_exception_to_a_habit_warns_with_a_small_case_that_replays(kit):
     replay = ran.check("chunking.habits")["findings"][0]["replay"]
     assert kit(*replay.split()[1:]).having("FAIL") >= {"chunking.no-loss"}
     assert run(kit, "return chunks").having("FAIL") == set()
+
+
+def test_a_habit_is_also_broken_by_a_case_that_could_not_have_shown_it(kit):
+    ran = run(kit, "return chunks if text.strip() else []")
+    assert ran.having("FAIL") == {"chunking.habits"} and "on every case" not in ran.out
+
+
+def test_where_no_unit_fits_none_is_written(kit, monkeypatch):
+    monkeypatch.chdir(kit.path)
+    kit.write("mine.py", "def split(text, size, overlap): return [each + '.' for each in text.split('.')]")
+    assert "size_unit" not in observe(Settings(subject="py:mine.py", jobs=1, profile="quick"))["chunking"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from conformance.contracts.messages import Said
 from conformance.engine.errors import StoreInUse
 from conformance.reference.memory import Memory
 from conformance.register import get_suite
-from conformance.suites.history.case import Append, Read, Reopen, Steps
+from conformance.suites.history.case import Append, Last, Pop, Read, Reopen, Steps
 
 PRIVATE = "the user's own words"
 CHATS = {"alice": [{"role": "user", "content": PRIVATE}]}
@@ -28,6 +28,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "project")
     Path("chats/alice").write_text(json.dumps(CHATS["alice"]))
     Path("calls.log").write_text("earlier\n")
+    Path("stems-cache.json").write_text("{}")
     Path("model.lock").touch()
 
 
@@ -71,7 +72,7 @@ def whose_reopen_runs(code):
 )
 def test_a_later_call_is_stopped_before_it_changes_a_users_file(code):
     before = files()
-    with pytest.raises(StoreInUse, match="in the file alice"):
+    with pytest.raises(StoreInUse, match=r"(file|database) alice, which was there before"):
         run(whose_reopen_runs(code))
     assert files() == before
 
@@ -81,7 +82,8 @@ def test_a_later_call_is_stopped_before_it_changes_a_users_file(code):
     [
         "with open('calls.log', 'a') as log: log.write('reopened')",
         "open('model.lock', 'w').close(); open(os.devnull, 'w').close()",
-        "Path('chats/alice').read_text()",
+        "Path('chats/alice').read_text(); sqlite3.connect('file:chats/alice?mode=ro', uri=True)",
+        "os.rename('calls.log', 'calls.log.1'); Path('stems-cache.json').write_text('{}')",
         "for _ in 'ab': Path('new').write_text('1'); Path('new').read_text()\nos.remove('new')",
         "Path(own := tempfile.mkdtemp(), 'calls.log').write_text('1'); shutil.rmtree(own)",
     ],
@@ -96,7 +98,9 @@ def test_the_probe_is_taken_back_without_a_call_that_may_erase_more():
             Path("chats", session).write_text(json.dumps(self.read(session) + messages))
 
         def read(self, session):
-            return json.loads(path.read_text()) if (path := Path("chats", session)).exists() else []
+            if not (path := Path("chats", session)).exists():
+                path.write_text("[]")
+            return json.loads(path.read_text())
 
     before = files()
     with pytest.raises(StoreInUse, match=r"shows in the next\.\n"):
@@ -120,13 +124,59 @@ def test_a_probe_that_only_clear_could_take_back_stays_and_is_named():
     assert probe in str(refusal.value) and shared["alice"] == CHATS["alice"]
 
 
-def test_a_copy_of_the_users_data_is_not_shown_when_a_fault_reaches_it():
-    class ByPrefix(Held):
-        def read(self, session):
-            return [each for name, held in (CHATS | self.held).items() if name.startswith(session) for each in held]
+class ByPrefix(Held):
+    def read(self, session):
+        return [each for name, held in (CHATS | self.held).items() if name.startswith(session) for each in held]
 
-    trace = run(ByPrefix, Steps((*CASE.steps, Read(session="a"))))
+
+class LastOfAnyone(Held):
+    def last(self, session, count):
+        return CHATS["alice"]
+
+
+class PopsAnyones(Held):
+    def pop(self, session):
+        return CHATS["alice"][0]
+
+
+@pytest.mark.parametrize(
+    ("store", "step"),
+    [(ByPrefix, Read(session="a")), (LastOfAnyone, Last(session="a", count=1)), (PopsAnyones, Pop(session="a"))],
+)
+def test_a_copy_of_the_users_data_is_refused_and_never_shown(store, step):
+    with pytest.raises(StoreInUse, match="not empty"):
+        run(store, Steps((step,)))
+    # After other cases, it could also be theirs.
+    suite, subject = get_suite("history"), SimpleNamespace(open_history=store)
+    suite.admit(subject, HistoryCaps())
+    trace = suite.run(subject, Steps((step,)), HistoryCaps())
     assert trace.departures and PRIVATE not in f"{list(map(str, trace.departures.values()))} {trace.answers}"
+
+
+def test_a_database_that_is_already_open_is_refused_before_an_open_can_empty_it():
+    with Path("chats/alice").open("r+") as held, pytest.raises(StoreInUse, match="alice open"):
+        run(lambda: held.truncate(0))
+    assert PRIVATE in Path("chats/alice").read_text()
+
+
+LATE = """
+    import pathlib
+    from conformance.reference.history import History
+    pathlib.Path("started").write_text("1")
+
+    def subject():
+        yield type("Opener", (), {"open_history": staticmethod(History)})
+        pathlib.Path("started").unlink()
+        pathlib.Path("chats.json").write_text("{}")
+"""
+
+
+def test_the_teardown_may_remove_what_the_setup_made_and_no_file_of_the_users(kit):
+    kit.write("mine.py", LATE)
+    chats = kit.write("chats.json", PRIVATE)
+    case = kit.write("case.json", '{"suite": "history", "input": {"steps": [{"op": "read", "session": "a"}]}}')
+    assert "change the file chats.json" in kit("replay", case, "--subject", "py:mine.py:subject").out
+    assert chats.read_text() == PRIVATE and not (kit.path / "started").exists()
 
 
 def test_a_memory_whose_search_sees_a_copy_of_the_users_data_is_refused():

@@ -7,7 +7,7 @@ import pytest
 
 from conformance.engine.errors import UsageError
 from conformance.subjects import resolve
-from conformance.subjects.python import adapt
+from conformance.subjects.python import adapt, varied
 
 
 def shorten(messages, max_tokens, keep_system):
@@ -61,6 +61,28 @@ def test_beside_a_named_suite_a_method_of_another_contract_need_not_fit():
         served(pipeline)
     with pytest.raises(UsageError, match="arguments of split"):
         served(pipeline, "ingestion", "chunking")
+
+
+def test_a_module_beside_the_subject_does_not_hide_the_standard_librarys(kit):
+    kit.write("app/email.py", "")
+    assert kit.quick(*kit.chunker(name="app/mine.py"), "-k", "no-loss").status == 0
+
+
+def test_an_option_reaches_a_counter_that_names_it():
+    def trim(messages, budget, model="small", strict=False):
+        return messages
+
+    trim.count_tokens = lambda messages, model="small": model
+    subject = varied(trim, "mine", (), {"model": "big", "strict": True})
+    assert subject.parts["trimming"].count_tokens([]) == "big"
+
+
+def test_a_history_that_is_yielded_is_refused_for_that():
+    def make_history(session_id):
+        yield
+
+    with pytest.raises(UsageError, match="must return it, and not yield it"):
+        served(make_history, "history")
 
 
 def test_a_preset_and_a_users_splitter_of_its_class_promise_the_same():

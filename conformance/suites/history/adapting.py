@@ -11,7 +11,7 @@ from conformance.engine.scratch import random_name
 from conformance.engine.suite import Adapted
 from conformance.suites.history.adapters import NAMES, PLACES, Adapter, adk, langchain, llama_index, openai_agents
 from conformance.suites.recognising import recognise
-from conformance.suites.signatures import parameters
+from conformance.suites.signatures import parameters, refuse_yielding
 
 _RECOGNISERS = [each for library in (langchain, llama_index, openai_agents, adk) for each in library.RECOGNISERS]
 _TAKES = f"{NAMES[0]}, and perhaps one of {', '.join(PLACES)}"
@@ -22,7 +22,11 @@ def adapt(target: Any) -> Adapted | None:
         if not (given := {*NAMES, *PLACES}.intersection(parameters(target))):
             return None
         needed = {name for name, each in inspect.signature(target).parameters.items() if _is_needed(each)}
-        return made_by(target) if needed <= given else None
+        if not needed <= given:
+            return None
+        if given.intersection(NAMES):
+            refuse_yielding(target, "history")
+        return made_by(target)
     if recognise(target, _RECOGNISERS):
         raise UsageError(f"each case needs a new history: name a function that returns one. It may take {_TAKES}")
     if not hasattr(target, "open_history") and all(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -57,6 +58,16 @@ class Sessions(Model[Steps, HistoryCaps]):
 
     def look(self) -> dict[str, Json]:
         return {session: self.read(session) for session in self.held}
+
+    def gives_anything(self) -> bool:
+        if self.holds():
+            return True
+        calls = [call for call in (("last", 1), ("pop",)) if self.store.has(call[0])]
+        for (method, *args), session in product(calls, self.held):
+            with suppress(Raised):
+                if (reply := self.store.ask(method, session, *args)) and (method == "pop" or list(reply)):
+                    return True
+        return False
 
     def wipe(self) -> None:
         if not self.store.has("clear"):

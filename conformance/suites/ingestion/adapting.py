@@ -10,11 +10,12 @@ from conformance.engine.suite import Adapted
 from conformance.suites.ingestion.adapters import langchain, llama_index
 from conformance.suites.ingestion.embedder import Embedder
 from conformance.suites.recognising import recognise
-from conformance.suites.signatures import parameters
+from conformance.suites.signatures import parameters, refuse_yielding
 
 
 def adapt(target: Any) -> Adapted | None:
     if inspect.isfunction(target) and parameters(target)[:1] == ["embed_model"] and takes(target, 1):
+        refuse_yielding(target, "pipeline")
         return adapt_factory(target, _made(target))
     if llama_index.PIPELINE.matches(target):
         raise UsageError("each case needs a new IngestionPipeline: name a function that makes one")
@@ -24,7 +25,10 @@ def adapt(target: Any) -> Adapted | None:
 
 
 def adapt_factory(factory: Any, made: object) -> Adapted | None:
-    return llama_index.PIPELINE.adapted("open_index", factory, made) if llama_index.PIPELINE.matches(made) else None
+    if not llama_index.PIPELINE.matches(made):
+        return None
+    refuse_yielding(factory, "pipeline")
+    return llama_index.PIPELINE.adapted("open_index", factory, made)
 
 
 def made_by_preset(make: Any) -> Adapted | None:

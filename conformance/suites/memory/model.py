@@ -107,13 +107,17 @@ class Memories(Model[Steps, MemoryCaps]):
         }
 
     def holds(self) -> bool:
-        """A search may see more than a list."""
+        """A search, a page or a filter may see more than a list."""
         if super().holds():
             return True
-        asked = [step.query for step in self.case.steps if isinstance(step, Search) and step.query is not None]
-        for scope, query in product(self.scopes, dict.fromkeys((_NONSENSE, *asked))):
+        reads: list[tuple[object, ...]] = [("search", _NONSENSE)]
+        for step in self.case.steps:
+            reads += [("search", step.query)] if isinstance(step, Search) and step.query is not None else []
+            reads += [("list_page", 1, 0)] * isinstance(step, Pages)
+            reads += [("list_where", {step.key: step.value})] if isinstance(step, Where) else []
+        for scope, (method, *args) in product(self.scopes, reads):
             with suppress(Raised, MalformedReply, Unavailable):  # the cases will show these
-                if self.store.items(object, "search", scope, query):
+                if self.store.has(str(method)) and self.store.items(object, str(method), scope, *args):
                     return True
         return False
 

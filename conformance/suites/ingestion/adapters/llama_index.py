@@ -131,6 +131,8 @@ def _documented(pipeline: Any) -> dict[str, object]:
         raise UsageError("the pipeline needs a vector_store, and an embedding among its transformations")
     if pipeline.documents or pipeline.readers:
         raise UsageError("the kit supplies the documents, so make the pipeline without documents or readers")
+    if pipeline.docstore is not None and pipeline.docstore.get_all_document_hashes():
+        raise UsageError("its docstore is not empty, and the cases would delete from it; give each pipeline a new one")
     if pipeline.docstore is None:
         return {"mode": "append", "reuse": "none"}
     return {"mode": _MODES[pipeline.docstore_strategy.value]}

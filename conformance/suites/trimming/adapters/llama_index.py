@@ -51,13 +51,10 @@ async def trim_memory(make: Any, messages: list[dict[str, Any]], budget: int) ->
 
 
 def count_memory(memory: Any, messages: list[dict[str, Any]]) -> Any:
-    """The history may take only a share of `token_limit`, so each of its tokens weighs more."""
-    tokens, share = (
-        sum(memory._estimate_token_count(to_llama(each)) for each in messages),
-        memory.chat_history_token_ratio,
-    )
-    # The library multiplies the limit instead, and 170 * 0.7 is just under 119.
-    return tokens / share + 1e-6 * (tokens / share * share < tokens)
+    """The least `token_limit` whose share holds them. As in the library, 170 * 0.7 is just under 119."""
+    tokens = sum(memory._estimate_token_count(to_llama(each)) for each in messages)
+    limit = int(tokens / memory.chat_history_token_ratio)
+    return limit + (limit * memory.chat_history_token_ratio < tokens)
 
 
 def _of_buffer(buffer: Any) -> dict[str, object]:
