@@ -16,6 +16,7 @@ _NAMES = (
     *("0b9d1c52-7a4e-4f0b-9c55-1e6f3a7d2b48", *RESERVED[3:10]),
     # Stores cut names at 8, 32, 63 or 64 characters, fold their separators, and read them as numbers.
     *("acme", "a-b", "007", "42", "customer0001", "ada@example.com", "organization" * 6 + "1"),
+    *("ann.lee@example.com", "max@example.org"),
 )
 _PATHS = (
     "/w",
@@ -77,8 +78,9 @@ def near_misses(identity: str) -> st.SearchStrategy[str]:
         (unicodedata.normalize("NFD", identity), head + chr(ord(last) + 0xFEE0) if "!" <= last <= "~" else ""),
         (*(re.sub(r"[\W_]", joint, identity) for joint in ("_", "-", ".", " ", "")), "other"),
         (quote(identity, safe=""), head + "".join(f"%{byte:02X}" for byte in last.encode())),
-        # Mail servers drop a tag or a dot before the `@`, and stores copy that.
-        (re.sub(r"(?=[\W_])", inside, identity, count=1) for inside in ("+b", "+b", ".b", ".")),
+        # Something more before its first separator, or before an address's host.
+        (re.sub(r"(?=[\W_])", inside, identity, count=1) for inside in ("b", "+b", ".b", ".")),
+        (identity.replace("@", "+b@"), identity.replace("@", "@b"), identity.partition("@")[0]),
         RESERVED,
     )
     usable = ([other for other in family if other and other != identity] for family in families)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from conformance.engine.campaign import Campaign
 from conformance.engine.display import plural
-from conformance.engine.errors import UsageError, suggest
+from conformance.engine.errors import StoreInUse, UsageError, suggest
 from conformance.engine.known import GENERATED
 from conformance.engine.results import Report
 from conformance.register import all_suites
@@ -218,7 +218,8 @@ def _keeping_findings(runs: list[SuiteRun]) -> Iterator[None]:
     try:
         yield
     except UsageError as error:
-        if not any(each.campaign.tally.findings for each in runs):
+        # What was found in a store that holds data may be only that data.
+        if isinstance(error, StoreInUse) or not any(each.campaign.tally.findings for each in runs):
             raise
         for each in runs:
             each.unproven.append(f"the run ended early: {error}")

@@ -153,12 +153,26 @@ def test_a_copy_of_the_users_data_is_refused_and_never_shown(store, step):
     assert trace.departures and PRIVATE not in f"{list(map(str, trace.departures.values()))} {trace.answers}"
 
 
+def test_data_that_only_a_generated_case_meets_ends_the_run_with_status_2(kit):
+    kit.write("mine.py", PRELOADED)
+    ran = kit("run", "--subject", "py:mine.py", "--seed", "1", "--jobs", "1")
+    assert (ran.status, "a new store is not empty" in ran.err) == (2, True)
+    assert not any("PRIVATE" in path.read_text() for path in (kit.path / ".conformance").glob("*"))
+
+
 def test_a_database_that_is_already_open_is_refused_before_an_open_can_empty_it():
     with Path("chats/alice").open("r+") as held, pytest.raises(StoreInUse, match="alice open"):
         run(lambda: held.truncate(0))
     assert PRIVATE in Path("chats/alice").read_text()
 
 
+PRELOADED = """
+    from conformance.reference.history import History
+
+    def open_history():
+        (store := History()).append("default", [{"role": "user", "content": "private".upper()}])
+        return store
+"""
 LATE = """
     import pathlib
     from conformance.reference.history import History
