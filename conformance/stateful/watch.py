@@ -27,9 +27,11 @@ class Watch:
     def __init__(self) -> None:
         self.sign: str | None = None
         places = (tempfile.gettempdir(), os.environ.get("CONFORMANCE_MEMORY_SCRATCH"), "/proc")
-        self._own = [os.path.realpath(place) for place in places if place]
+        self._folders = tuple(os.path.realpath(place) + os.sep for place in places if place)
         self._read: set[str] = set()
-        # The files that the subject made elsewhere, which are its own to change.
+        self._appended: set[str] = set()
+        # The files elsewhere that are the subject's own to change, and those of them that it was seen to make.
+        self._own: set[str] = set()
         self.made: set[str] = set()
         # Once a store is known to be new, its other calls may use a server, such as a model's.
         self.allows_servers = False
@@ -57,28 +59,44 @@ class Watch:
                     return None if address[1] in _own_ports() else f"it connects to {address[0]}:{address[1]}"
                 return "it connects to a local server" if self._is_users(os.fsdecode(address)) else None
             case "sqlite3.connect", place:
-                name, _, query = os.fsdecode(place).removeprefix("file:").partition("?")
-                if name in ("", ":memory:") or re.search(r"\bmode=(ro|memory)\b", query):
-                    return None
-                if self._is_users(path := _real(name)) and os.path.isfile(path):  # noqa: PTH113 (long names raise)
-                    return f"it opens the database {Path(path).name}, which was there before"
-                self._changing(path)
-                self._own += [path] * (path in self.made)
+                return self._connecting(os.fsdecode(place))
             case "open", place, _, int(flags) if not isinstance(place, int):
-                path = _real(place)
-                if not flags & os.O_WRONLY and self._is_users(path):
-                    self._read.add(path)
-                # A file that is appended to, and never read, is a log.
-                is_log = flags & os.O_APPEND and path not in self._read and os.path.lexists(path)
-                return self._changing(path) if flags & _WRITING and not is_log else None
+                return self._opening(_real(place), flags)
             # With a folder's descriptor, it is a part of `rmtree`.
             case ("os.remove", place, -1) | ("os.truncate", place, _) if not isinstance(place, int):
                 return self._changing(_real(place))
             case "os.rename", source, target, -1, -1:
-                return self._changing(_real(source)) or self._changing(_real(target))
+                return self._renaming(_real(source), _real(target))
             case "shutil.rmtree", place, *_ if self._is_users(folder := _real(place)):
                 return next(filter(None, (self._changing(str(path)) for path in Path(folder).rglob("*"))), None)
         return None
+
+    def _connecting(self, uri: str) -> str | None:
+        name, _, query = uri.removeprefix("file:").partition("?")
+        if name in ("", ":memory:") or re.search(r"\bmode=(ro|memory)\b", query) or not self._is_users(_real(name)):
+            return None
+        if os.path.lexists(name):
+            return f"it opens the database {Path(name).name}, which was there before"
+        self.made.update(_real(name) + suffix for suffix in ("", "-journal", "-wal", "-shm"))
+        return None
+
+    def _opening(self, path: str, flags: int) -> str | None:
+        if not self._is_users(path):
+            return None
+        if not flags & os.O_WRONLY:
+            self._read.add(path)
+        if flags & os.O_APPEND and path not in self._read and os.path.lexists(path):  # a log
+            self._appended.add(path)
+            return None
+        return self._changing(path) if flags & _WRITING else None
+
+    def _renaming(self, source: str, target: str) -> str | None:
+        was_there = self._is_users(source) or source in self._own
+        sign = self._changing(source) or self._changing(target)
+        if was_there and target in self.made:  # such as a rotated log, which is not the kit's to remove
+            self.made.remove(target)
+            self._own.add(target)
+        return sign
 
     def _changing(self, path: str) -> str | None:
         if not self._is_users(path) or ".pyc" in Path(path).suffixes:
@@ -92,18 +110,15 @@ class Watch:
             return None
         # One that is as young as the run is from the subject's setup, or from another worker.
         young = (began := run_began()) is not None and began <= found.st_mtime <= time.time()
-        if path not in self._read and (young or _BY_PRODUCT.search(path)):
-            self._own.append(path)
+        if path not in self._read and ((young and path not in self._appended) or _BY_PRODUCT.search(path)):
+            self._own.add(path)
             return None
         return f"it was about to change the file {Path(path).name}, which was there before"
 
     def _is_users(self, path: str) -> bool:
-        if path in self.made:
-            return False
         if ".onnxruntime" in Path(path).parts:  # its telemetry, which opens a database once Chroma is imported
             return False
-        # SQLite's journal has the database's name and a suffix.
-        return not any(path == own or path.startswith((own + os.sep, own + "-")) for own in self._own)
+        return not (path in self.made or path in self._own or (path + os.sep).startswith(self._folders))
 
 
 _EVENTS = {"open", "os.rename", "os.remove", "os.truncate", "shutil.rmtree", "sqlite3.connect", "socket.connect"}

@@ -1,6 +1,7 @@
 """A user's files and texts, under stores that look new and empty at first."""
 
 import json
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ from conformance.contracts.messages import Said
 from conformance.engine.errors import StoreInUse
 from conformance.reference.memory import Memory
 from conformance.register import get_suite
+from conformance.stateful.watch import Watch
 from conformance.suites.history.case import Append, Last, Pop, Read, Reopen, Steps
 
 PRIVATE = "the user's own words"
@@ -90,6 +92,15 @@ def test_a_later_call_is_stopped_before_it_changes_a_users_file(code):
 )
 def test_logs_locks_and_its_own_files_are_left_to_it(code):
     assert "reopen" in " ".join(run(whose_reopen_runs(code)).answers)
+
+
+def test_a_file_that_was_only_appended_to_does_not_pass_for_one_of_the_run(monkeypatch):
+    monkeypatch.setattr("conformance.stateful.watch.run_began", lambda: 0.0)
+    watch, path = Watch(), str(Path("chats/alice").resolve())
+    watch.hear("open", (path, "a", os.O_WRONLY | os.O_APPEND))
+    with pytest.raises(PermissionError):
+        watch.hear("open", (path, "w", os.O_WRONLY | os.O_TRUNC))
+    Watch().hear("open", (path, "w", os.O_WRONLY | os.O_TRUNC))
 
 
 def test_the_probe_is_taken_back_without_a_call_that_may_erase_more():

@@ -105,6 +105,9 @@ class VectorAuthor(FilterAuthor):
                 names = [name, "", *(self.pick(RESERVED) for _ in range(2))]
             case 5 if self.one_in(2):
                 names = [f"{name}{index}" for index in range(self.count(22))]
+            case 7 if self.one_in(2):
+                users = (head, f"{head}+{tail}", f"{head}.{tail}", head + tail)
+                names = [*(f"{user}@example.com" for user in users), f"{head}@example.org"]
             case _:
                 names = self.names(self.pick((3, 4, 5)))
         return list(dict.fromkeys(names))
