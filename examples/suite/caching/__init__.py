@@ -102,7 +102,7 @@ class CacheAuthor(Author[Steps, CacheCaps]):
         return Steps(tuple(self.step() for _ in range(self.count(20))))
 
     def put(self):
-        return Put(self.pick(self.users), self.pick(self.keys), self.text(self.pick("abc")))
+        return Put(self.pick(self.users), self.pick(self.keys), self.text(self.pick(("a", "b", ""))))
 
     def drop(self):
         return Drop(self.pick(self.users), self.pick(self.keys))
