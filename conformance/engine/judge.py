@@ -11,6 +11,7 @@ from typing import Any, Literal, NoReturn
 from msgspec.structs import replace
 
 from conformance.contracts.values import Capabilities, JsonObject, MalformedReply, SubjectDied, Unavailable, Value
+from conformance.engine import auditing
 from conformance.engine.calling import Hang, Raised
 from conformance.engine.check import AnyCheck, Violation
 from conformance.engine.errors import EndsRun, disk_is_full
@@ -160,7 +161,8 @@ class Tester:
 
     def _guarded(self, attempt: Callable[[], Judgement], case: Value, limit: float) -> Judgement:
         try:
-            return attempt()
+            with auditing.paused(self.suite.name):
+                return attempt()
         except Hang as hang:
             return self.hung(case, str(hang) or f"no answer within {limit:.3g} s")
         except Raised as error:

@@ -13,9 +13,10 @@ from conformance.engine.calling import Raised
 from conformance.stateful.model import Fresh, Model
 from conformance.stateful.refusals import Refused
 from conformance.stateful.trace import Departure, Trace
-from conformance.stateful.watch import Watch, is_in_this_process, watching
+from conformance.stateful.watch import Watch, is_in_this_process
 
 AnyModel = Model[Any, Any]
+_WITHHELD = "under these names even a new store gives {}; it may be yours, so it is not shown"
 _SHARED = "what is written to one store shows in the next"
 
 
@@ -33,7 +34,7 @@ def why_not_disposable(start: Callable[[], AnyModel], watch: Watch) -> str | Non
     """A store that is not is left open, since closing a scratch store may well delete it."""
     if sign := watch.found():  # opening it may be what empties it
         return sign
-    with watching(watch):
+    with watch.on():
         try:
             cause = _why_not(model := start(), watch)
         except Exception as error:
@@ -53,7 +54,7 @@ def why_not_disposable(start: Callable[[], AnyModel], watch: Watch) -> str | Non
 def guarding(watch: Watch, refuse: Callable[[str], Exception]) -> Iterator[None]:
     """Around a case, whose calls may reach a file of the user's that the probe's did not."""
     try:
-        with watching(watch):
+        with watch.on():
             yield
     finally:
         if watch.sign:
@@ -62,8 +63,8 @@ def guarding(watch: Watch, refuse: Callable[[str], Exception]) -> Iterator[None]
 
 def starts_with_data(fresh: Fresh[Any], case: Any) -> bool:
     """A new store may be a copy of the user's data, which shows under names that the probe did not try."""
-    with suppress(Departure, Refused, Raised, MalformedReply, Unavailable), fresh(case) as other:
-        return bool(other.gives_anything())
+    with suppress(MalformedReply):
+        return _gives_anything(fresh, case)
     return False
 
 
@@ -71,7 +72,21 @@ def withhold(trace: Trace) -> None:
     """Earlier cases may have left it. A fresh process, in which each finding is confirmed, can tell."""
     trace.answers.clear()
     for departure in trace.departures.values():
-        departure.args = ("even a new store gives data under these names; it may be yours, so none is shown",)
+        departure.args = (_WITHHELD.format("data"),)
+
+
+def withhold_malformed(error: MalformedReply, fresh: Fresh[Any], case: Any) -> None:
+    try:
+        if not error.ends_process:
+            _gives_anything(fresh, case)
+    except MalformedReply:
+        error.args = (_WITHHELD.format("a reply that does not fit the contract"),)
+
+
+def _gives_anything(fresh: Fresh[Any], case: Any) -> bool:
+    with suppress(Departure, Refused, Raised, Unavailable), fresh(case) as other:
+        return bool(other.gives_anything())
+    return False
 
 
 def _why_not(model: AnyModel, watch: Watch) -> str | None:
@@ -99,7 +114,7 @@ def _remove_made(model: AnyModel, watch: Watch) -> bool:
     """True if the record went with them. A read may make a file again."""
 
     def remove() -> None:
-        for path in tuple(watch.made):
+        for path in watch.removable:
             with suppress(OSError):
                 Path(path).unlink()
 
@@ -107,7 +122,7 @@ def _remove_made(model: AnyModel, watch: Watch) -> bool:
     try:
         return not model.holds()
     except Raised:
-        return bool(watch.made)
+        return bool(watch.removable)
     finally:
         remove()
 

@@ -18,8 +18,8 @@ class Store:
     def __init__(self, opener: Callable[[], object], *, closes: bool = True) -> None:
         self.opener, self.closes = opener, closes
         self.target = self.another()
-        # The clients that `second_client` left open.
-        self._earlier: list[object] = []
+        # Each store that `renew` replaced, with its method. To drop one may remove its temporary folder.
+        self._earlier: list[tuple[object, str]] = []
 
     def __enter__(self) -> "Store":
         return self
@@ -60,15 +60,15 @@ class Store:
     def renew(self, method: str) -> None:
         """One of `reopenings`. If it gives a new store, to go on with the old one would prove nothing."""
         if type(made := self.ask(method)) is type(self.target) and made is not self.target:
-            self._earlier += [self.target] * (method == "second_client")
+            self._earlier.append((self.target, method))
             self.target = made
 
     def close(self) -> None:
         if self.closes and self._takes_nothing("close"):
             self.ask("close")
-            while self._earlier:
+            for client in (client for client, method in self._earlier if method == "second_client"):
                 with suppress(Raised):  # they may share what is closed by now
-                    ask(self._earlier.pop(), "close")
+                    ask(client, "close")
 
     def _takes_nothing(self, method: str) -> bool:
         """A method of that name that needs arguments is not the contract's."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from conformance.contracts.values import JsonObject
+from conformance.contracts.values import JsonObject, MalformedReply
 from conformance.engine.check import Caps, Case
 from conformance.engine.errors import StoreInUse
 from conformance.engine.suite import Suite
@@ -18,7 +18,7 @@ from conformance.stateful.names import confined
 from conformance.stateful.store import Store
 from conformance.stateful.trace import Trace
 from conformance.stateful.turns import turn, wait_for_turn
-from conformance.stateful.watch import Watch, stop_watching
+from conformance.stateful.watch import Watch
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -93,8 +93,13 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         with turn() if shared else guard.guarding(watch, self._in_use) if watch else nullcontext():
             if watch and is_first and guard.starts_with_data(fresh, case):
                 raise self._in_use("a new store is not empty")
-            with fresh(case) as model:
-                model.play(_steps(case))
+            try:
+                with fresh(case) as model:
+                    model.play(_steps(case))
+            except MalformedReply as error:
+                if watch:
+                    guard.withhold_malformed(error, fresh, case)
+                raise
             # Only now, since a subject need not keep two stores open at once.
             model.conclude(fresh)
             if watch and not is_first and model.trace.departures and guard.starts_with_data(fresh, case):
@@ -134,12 +139,10 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
 
     def admit(self, subject: Any, caps: Caps) -> None:
         """Within a case, so that a crash or a hang here is reported as any other is."""
-        if disposable := self.is_disposable(subject, caps):
-            stop_watching()  # that for another of the subject's stores
         if id(subject) in self._admitted:
             return
         start = partial(self._start, subject, self.probe(f"ck{secrets.token_hex(8)}"), caps)
-        watch = None if disposable else Watch()
+        watch = None if self.is_disposable(subject, caps) else Watch(self.name)
         with turn():
             if watch and (cause := guard.why_not_disposable(start, watch)):
                 raise self._in_use(cause)

@@ -3,17 +3,17 @@
 import os
 import re
 import stat
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import psutil
 
+from conformance.engine import auditing
 from conformance.engine.scratch import run_began
 
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -24,7 +24,8 @@ _BY_PRODUCT = re.compile(r"(?i)\.(log(\.[\d_-]+)?|pid|lock)$|(?<![a-z])cache(?![
 class Watch:
     """Python's audit events show what a subject is about to do. Of other code, only what it holds open shows."""
 
-    def __init__(self) -> None:
+    def __init__(self, suite: str) -> None:
+        self.suite = suite
         self.sign: str | None = None
         places = (tempfile.gettempdir(), os.environ.get("CONFORMANCE_MEMORY_SCRATCH"), "/proc")
         self._folders = tuple(os.path.realpath(place) + os.sep for place in places if place)
@@ -32,9 +33,17 @@ class Watch:
         self._appended: set[str] = set()
         # The files elsewhere that are the subject's own to change, and those of them that it was seen to make.
         self._own: set[str] = set()
-        self.made: set[str] = set()
+        self._made: set[str] = set()
         # Once a store is known to be new, its other calls may use a server, such as a model's.
         self.allows_servers = False
+
+    @contextmanager
+    def on(self) -> Iterator[None]:
+        with auditing.listening(self.suite, self.hear):
+            try:
+                yield
+            finally:
+                self.allows_servers = True
 
     def found(self) -> str | None:
         for process in _processes():
@@ -46,6 +55,11 @@ class Watch:
                     if link.raddr and link.raddr.port not in _own_ports() and link.laddr.port not in _own_ports():
                         return f"it is connected to {link.raddr.ip}:{link.raddr.port}"
         return self.sign
+
+    @property
+    def removable(self) -> tuple[str, ...]:
+        """The files that the subject made, unless one may hold what it took from a file that it replaced."""
+        return () if self._own else tuple(self._made)
 
     def hear(self, event: str, args: tuple[Any, ...]) -> None:
         if sign := self._sign_of(event, args):
@@ -68,22 +82,26 @@ class Watch:
             case "os.rename", source, target, -1, -1:
                 return self._renaming(_real(source), _real(target))
             case "shutil.rmtree", place, *_ if self._is_users(folder := _real(place)):
-                return next(filter(None, (self._changing(str(path)) for path in Path(folder).rglob("*"))), None)
+                return self._changing_within(folder)
         return None
 
     def _connecting(self, uri: str) -> str | None:
-        name, _, query = uri.removeprefix("file:").partition("?")
+        name, query = uri, ""
+        if uri.startswith("file:"):
+            from urllib.request import url2pathname
+
+            name, query = url2pathname((parts := urlsplit(uri)).path), parts.query
         if name in ("", ":memory:") or re.search(r"\bmode=(ro|memory)\b", query) or not self._is_users(_real(name)):
             return None
         if os.path.lexists(name):
             return f"it opens the database {Path(name).name}, which was there before"
-        self.made.update(_real(name) + suffix for suffix in ("", "-journal", "-wal", "-shm"))
+        self._made.update(_real(name) + suffix for suffix in ("", "-journal", "-wal", "-shm"))
         return None
 
     def _opening(self, path: str, flags: int) -> str | None:
         if not self._is_users(path):
             return None
-        if not flags & os.O_WRONLY:
+        if not flags & (os.O_WRONLY | os.O_TRUNC):
             self._read.add(path)
         if flags & os.O_APPEND and path not in self._read and os.path.lexists(path):  # a log
             self._appended.add(path)
@@ -92,11 +110,15 @@ class Watch:
 
     def _renaming(self, source: str, target: str) -> str | None:
         was_there = self._is_users(source) or source in self._own
-        sign = self._changing(source) or self._changing(target)
-        if was_there and target in self.made:  # such as a rotated log, which is not the kit's to remove
-            self.made.remove(target)
+        sign = self._changing(source) or self._changing(target) or self._changing_within(source)
+        if was_there and target in self._made:  # such as a rotated log, which is not the kit's to remove
+            self._made.remove(target)
             self._own.add(target)
         return sign
+
+    def _changing_within(self, folder: str) -> str | None:
+        paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)  # noqa: PTH118
+        return next(filter(None, map(self._changing, paths)), None)
 
     def _changing(self, path: str) -> str | None:
         if not self._is_users(path) or ".pyc" in Path(path).suffixes:
@@ -104,7 +126,7 @@ class Watch:
         try:
             found = os.stat(path)  # noqa: PTH116
         except (OSError, ValueError):
-            self.made.add(path)
+            self._made.add(path)
             return None
         if not (stat.S_ISREG(found.st_mode) and found.st_size):
             return None
@@ -118,43 +140,11 @@ class Watch:
     def _is_users(self, path: str) -> bool:
         if ".onnxruntime" in Path(path).parts:  # its telemetry, which opens a database once Chroma is imported
             return False
-        return not (path in self.made or path in self._own or (path + os.sep).startswith(self._folders))
-
-
-_EVENTS = {"open", "os.rename", "os.remove", "os.truncate", "shutil.rmtree", "sqlite3.connect", "socket.connect"}
-_watches: list[Watch] = []
-
-
-@contextmanager
-def watching(watch: Watch) -> Iterator[None]:
-    """In a worker the watch stays, since a timer or the teardown may save the store."""
-    _listen()
-    _watches[:] = [watch]
-    try:
-        yield
-    finally:
-        watch.allows_servers = True
-        if run_began() is None:
-            stop_watching()
-
-
-def stop_watching() -> None:
-    _watches.clear()
+        return not (path in self._made or path in self._own or (path + os.sep).startswith(self._folders))
 
 
 def is_in_this_process() -> bool:
     return len(_processes()) == 1
-
-
-@cache
-def _listen() -> None:
-    """Python cannot remove a hook, so there is one for the life of the process."""
-
-    def hook(event: str, args: tuple[Any, ...]) -> None:
-        if _watches and event in _EVENTS:
-            _watches[-1].hear(event, args)
-
-    sys.addaudithook(hook)
 
 
 def _real(place: Any) -> str:

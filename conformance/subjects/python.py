@@ -4,7 +4,8 @@ import importlib
 import sys
 import sysconfig
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial, reduce
 from importlib.util import module_from_spec, spec_from_file_location
@@ -79,14 +80,17 @@ def adapt(target: object, label: str, suites: Sequence[str] = ()) -> Subject:
 
 def _import(location: str) -> ModuleType:
     sys.dont_write_bytecode = True  # a passing run changes no file in a checkout
-    _search(Path.cwd())
     path = Path(location).resolve()
     if location.endswith(".py") and not path.is_file():
         raise UsageError(f"{location}: no such file")
+    with _searching(Path.cwd()), _searching(path.parent) if location.endswith(".py") else nullcontext():
+        return _imported(location, path)
+
+
+def _imported(location: str, path: Path) -> ModuleType:
     try:
         if not location.endswith(".py"):
             return importlib.import_module(location)
-        _search(path.parent)
         name = path.stem if path.stem not in sys.modules else f"{path.stem}_subject"
         spec = spec_from_file_location(name, path)
         assert spec and spec.loader
@@ -99,10 +103,20 @@ def _import(location: str) -> ModuleType:
         raise UsageError(f"{location} could not be imported: {type(error).__name__}: {error}{place}") from None
 
 
-def _search(folder: Path) -> None:
-    """After the standard library, since the kit imports from it later, and a project may well have an `email.py`."""
-    library = sysconfig.get_path("stdlib")
-    sys.path.insert(sys.path.index(library) + 1 if library in sys.path else 0, str(folder))
+@contextmanager
+def _searching(folder: Path) -> Iterator[None]:
+    """A project may have a `chunk.py` or an `email.py`, and the kit later imports from the standard library."""
+
+    def behind_it() -> int:
+        return sys.path.index(library) + 1 if (library := sysconfig.get_path("stdlib")) in sys.path else 0
+
+    sys.path.insert(behind_it() if (folder / "__init__.py").exists() else 0, str(folder))
+    try:
+        yield
+    finally:
+        with suppress(ValueError):
+            sys.path.remove(str(folder))
+        sys.path.insert(behind_it(), str(folder))
 
 
 def _capabilities(target: object, label: str) -> dict[str, object]:

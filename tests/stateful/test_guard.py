@@ -191,5 +191,5 @@ def test_a_librarys_telemetry_database_is_no_store_of_the_users(tmp_path, monkey
     for folder in (".onnxruntime", "data"):
         (tmp_path / folder).mkdir()
         with (tmp_path / folder / "events.db").open("w+"):
-            signs.append("events.db" in str(Watch().found()))
+            signs.append("events.db" in str(Watch("memory").found()))
     assert signs == [False, True]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +11,8 @@ import pytest
 from conformance.contracts.history import HistoryCaps
 from conformance.contracts.memory import MemoryCaps
 from conformance.contracts.messages import Said
+from conformance.contracts.values import MalformedReply
+from conformance.engine import auditing
 from conformance.engine.errors import StoreInUse
 from conformance.reference.memory import Memory
 from conformance.register import get_suite
@@ -54,7 +57,7 @@ class Held:
 
 
 def whose_reopen_runs(code):
-    return type("Store", (Held,), {"reopen": lambda self: exec(f"import os, shutil, sqlite3, tempfile\n{code}")})
+    return type("Store", (Held,), {"reopen": lambda self: exec(f"import os, shutil, sqlite3\n{code}")})
 
 
 @pytest.mark.parametrize(
@@ -68,7 +71,9 @@ def whose_reopen_runs(code):
         "shutil.rmtree('chats', ignore_errors=True)",
         "os.rename('chats/alice', 'chats/old')",
         "Path(new := tempfile.mktemp()).touch(); os.replace(new, 'chats/alice')",
+        "os.rename('chats', 'chats.bak')",
         "sqlite3.connect('chats/alice')",
+        "sqlite3.connect(Path('chats/alice').resolve().as_uri().replace('alice', '%61lice'), uri=True)",
         "try: os.remove('chats/alice')\nexcept OSError: pass",
     ],
 )
@@ -85,7 +90,7 @@ def test_a_later_call_is_stopped_before_it_changes_a_users_file(code):
         "with open('calls.log', 'a') as log: log.write('reopened')",
         "open('model.lock', 'w').close(); open(os.devnull, 'w').close()",
         "Path('chats/alice').read_text(); sqlite3.connect('file:chats/alice?mode=ro', uri=True)",
-        "os.rename('calls.log', 'calls.log.1'); Path('stems-cache.json').write_text('{}')",
+        "os.rename('calls.log', 'calls.log.1'); open('stems-cache.json', 'w+').close()",
         "for _ in 'ab': Path('new').write_text('1'); Path('new').read_text()\nos.remove('new')",
         "Path(own := tempfile.mkdtemp(), 'calls.log').write_text('1'); shutil.rmtree(own)",
     ],
@@ -96,11 +101,11 @@ def test_logs_locks_and_its_own_files_are_left_to_it(code):
 
 def test_a_file_that_was_only_appended_to_does_not_pass_for_one_of_the_run(monkeypatch):
     monkeypatch.setattr("conformance.stateful.watch.run_began", lambda: 0.0)
-    watch, path = Watch(), str(Path("chats/alice").resolve())
+    watch, path = Watch("history"), str(Path("chats/alice").resolve())
     watch.hear("open", (path, "a", os.O_WRONLY | os.O_APPEND))
     with pytest.raises(PermissionError):
         watch.hear("open", (path, "w", os.O_WRONLY | os.O_TRUNC))
-    Watch().hear("open", (path, "w", os.O_WRONLY | os.O_TRUNC))
+    Watch("history").hear("open", (path, "w", os.O_WRONLY | os.O_TRUNC))
 
 
 def test_the_probe_is_taken_back_without_a_call_that_may_erase_more():
@@ -117,6 +122,58 @@ def test_the_probe_is_taken_back_without_a_call_that_may_erase_more():
     with pytest.raises(StoreInUse, match=r"shows in the next\.\n"):
         run(InFiles)
     assert files() == before
+
+
+def test_a_file_that_took_the_place_of_an_older_one_is_not_removed_with_the_probe():
+    class Migrates(Held):
+        def __init__(self):
+            self.held = shared
+            Path("moved.json").write_text(PRIVATE)
+            Path("stems-cache.json").unlink(missing_ok=True)
+
+    shared = {}
+    with pytest.raises(StoreInUse, match="shows in the next"):
+        run(Migrates)
+    assert Path("moved.json").read_text() == PRIVATE
+
+
+def test_data_of_another_shape_is_not_shown_either():
+    class Plain(Held):
+        def __init__(self):
+            self.held = {"alice": [PRIVATE]}
+
+    with pytest.raises(MalformedReply, match="not shown"):
+        run(Plain, Steps((Read(session="alice"),)))
+
+
+def test_a_store_is_kept_alive_after_its_reopen_gave_another_and_may_answer_lazily():
+    class Renewed(Held):
+        def __init__(self, path=None):
+            self.folder = None if path else tempfile.TemporaryDirectory()
+            self.path, self.held = path or Path(self.folder.name, "held"), {}
+
+        def reopen(self):
+            self.path.write_text(json.dumps(self.held))
+            return Renewed(self.path)
+
+        def read(self, session):
+            return (json.loads(self.path.read_text()) if self.folder is None else self.held).get(session, [])
+
+        async def last(self, session, count):
+            for message in self.read(session)[-count:]:
+                yield message
+
+    assert not run(Renewed).departures
+
+
+def test_one_suites_watch_does_not_apply_to_anothers_cases(monkeypatch):
+    monkeypatch.setattr(auditing, "run_began", lambda: 0.0)
+    monkeypatch.setattr(auditing, "_listeners", {})
+    run(Held)
+    with auditing.paused("chunking"):
+        Path("chats/alice").write_text("[1]")
+    with pytest.raises(PermissionError), auditing.paused("history"):
+        Path("chats/alice").write_text("[2]")
 
 
 def test_a_probe_that_only_clear_could_take_back_stays_and_is_named():

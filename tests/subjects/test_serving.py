@@ -63,9 +63,11 @@ def test_beside_a_named_suite_a_method_of_another_contract_need_not_fit():
         served(pipeline, "ingestion", "chunking")
 
 
-def test_a_module_beside_the_subject_does_not_hide_the_standard_librarys(kit):
+def test_a_module_named_as_one_of_the_standard_library_is_the_subjects_and_not_the_kits(kit):
     kit.write("app/email.py", "")
-    assert kit.quick(*kit.chunker(name="app/mine.py"), "-k", "no-loss").status == 0
+    kit.chunker(name="app/wave.py")
+    kit.write("app/mine.py", "from wave import split")
+    assert kit.quick("--subject", "py:app/mine.py", "-k", "no-loss").status == 0
 
 
 def test_an_option_reaches_a_counter_that_names_it():

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import product
 
 from msgspec.structs import replace
 
@@ -62,10 +61,12 @@ class Sessions(Model[Steps, HistoryCaps]):
     def gives_anything(self) -> bool:
         if self.holds():
             return True
-        calls = [call for call in (("last", 1), ("pop",)) if self.store.has(call[0])]
-        for (method, *args), session in product(calls, self.held):
+        for session in self.held:
             with suppress(Raised):
-                if (reply := self.store.ask(method, session, *args)) and (method == "pop" or list(reply)):
+                if self.store.has("last") and self.store.items(Reply, "last", session, 1):
+                    return True
+            with suppress(Raised):
+                if self.store.has("pop") and expect(self.store.ask("pop", session), Reply | None, "pop"):  # type: ignore[arg-type]
                     return True
         return False
 

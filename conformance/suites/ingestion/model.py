@@ -37,6 +37,7 @@ class Opened:
 
     def __init__(self, subject: PipelineOpener) -> None:
         self.kit_embedder = embedder = Embedder()
+        self._earlier: list[object] = []
         # A function stays itself when a pipeline copies its settings.
         self._pipeline = call(subject.open_index, lambda texts: embedder.embed(texts))
 
@@ -46,6 +47,7 @@ class Opened:
     def go_on_with(self, reopened: object) -> None:
         """As `Store.renew` does."""
         if type(reopened) is type(self._pipeline):
+            self._earlier.append(self._pipeline)
             self._pipeline = reopened
 
 

@@ -117,7 +117,7 @@ class Memories(Model[Steps, MemoryCaps]):
             reads += [("list_where", {step.key: step.value})] if isinstance(step, Where) else []
         for scope, (method, *args) in product(self.scopes, reads):
             with suppress(Raised, MalformedReply, Unavailable):  # the cases will show these
-                if self.store.has(str(method)) and self.store.items(object, str(method), scope, *args):
+                if self.store.has(str(method)) and self.store.items(Item, str(method), scope, *args):
                     return True
         return False
 
