@@ -140,11 +140,12 @@ class Baseline:
                     f"{check} ({kind}): an entry's own case passes now, so that entry excuses nothing, "
                     "but another case fails; --update-baseline replaces the entry"
                 )
-        wide = sum(entry.passed is None and entry.key in self.shown for entry, _ in self.entries)
+        # An entry that names no subject is from before generated cases were recorded.
+        wide = sum(None in (entry.passed, entry.written_for) and entry.key in self.shown for entry, _ in self.entries)
         if wide and not str(self.session.settings.baseline).startswith(BUILTIN):
             self.session.notes.append(
-                f"{self.path}: {plural(wide, 'known failure')} without a record of the cases that passed; "
-                "--update-baseline adds the record"
+                f"{self.path}: {plural(wide, 'known failure')} without a full record of the cases that passed, "
+                "which may excuse a wider fault; --update-baseline adds the record"
             )
 
     def _read(self) -> list[tuple[Known, Value | None]]:

@@ -2,6 +2,7 @@
 
 # ruff: noqa: PTH118
 
+import codecs
 import hashlib
 import itertools
 import os
@@ -186,6 +187,8 @@ def _cut_files(
     def cut(path: Path) -> FileCuts | str:
         try:
             text = corpus_text(path, secrets)
+            if not deployed and path.read_bytes().startswith(codecs.BOM_UTF8):  # such a snapshot was cut with the mark
+                text = "\ufeff" + text
             made = list(map(cuts, suite.from_file(path.name, text, caps, windows)))
             first = next((cleaning for _, cleaning in made if cleaning), None)
             cleaned = Cleaned(len(text), len(text) - len(first.text), first.by_split) if first else None

@@ -25,8 +25,8 @@ Reproducer = Callable[[Tester, str, Finding], tuple[Finding, Mapping[str, str]]]
 
 
 class FindingFiles:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, ending: str = ".json") -> None:
+        self.settings, self.ending = settings, ending
         self.errors: list[str] = []
         # What this run wrote for each fault before it had its final case.
         self._drafts: dict[Fault, Path] = {}
@@ -87,7 +87,7 @@ class FindingFiles:
 
     def _path(self, tester: Tester, check: str, finding: Finding) -> Path:
         content = [finding.input, finding.kind, self.settings.subject_name, codec.encode(tester.caps)]
-        return Path(self.settings.out, f"{check}-{short_hash(content)}.json")
+        return Path(self.settings.out, f"{check}-{short_hash(content)}{self.ending}")
 
     def _save(
         self,

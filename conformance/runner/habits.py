@@ -72,7 +72,8 @@ class Exceptions:
 
     def _saved(self, habit: Habit, campaign: Campaign) -> CheckResult:
         settings = self.session.settings
-        files = FindingFiles(replace(settings, cap=settings.cap | {habit.key: habit.value}))
+        # Named so that `replay` without a file leaves it out, since it fails nothing that was declared.
+        files = FindingFiles(replace(settings, cap=settings.cap | {habit.key: habit.value}), ".habit.json")
         result = campaign.tally.result(habit.check, campaign.tester.caps)
         return files.conclude(campaign, [result], self.session.reproduced)[0]
 

@@ -80,7 +80,10 @@ class Lock:
 
     def way_out(self, snapshots: Snapshots) -> str:
         """The end of a message about a difference."""
-        other = f"{snapshots.folder} was locked for other capabilities or inputs\n" * self._is_other(snapshots)
+        other = (
+            f"{snapshots.folder} was locked for other capabilities or inputs, or by an earlier kit\n"
+            * self._is_other(snapshots)
+        )
         return "".join(f"{line}\n" for line in self.upgrades(snapshots)) + f"{other}if this is intended: {self.command}"
 
     def absent(self, check: AnyCheck, without: Verdict) -> CheckResult:

@@ -143,6 +143,16 @@ def test_a_snapshot_from_before_defaults_were_locked_is_compared_as_it_was_writt
     assert json.loads(stored(kit).read_text())["deployment"] == {"defaults": [99, 9]}
 
 
+def test_and_so_are_its_files_that_have_a_byte_order_mark(kit, locked):
+    kit.write("docs/a.md", "\ufeff\ufeff" + PROSE)  # only one mark is dropped, so this locks what 0.1.0 did
+    snapshot(locked(), update=True)
+    kit.write("docs/a.md", "\ufeff" + PROSE)
+    old = {key: value for key, value in json.loads(stored(kit).read_text()).items() if key != "deployment"}
+    stored(kit).write_text(json.dumps(old))
+    report = snapshot(locked())
+    assert (report.verdict, report.notes) == ("PASS", ())
+
+
 def test_a_failure_names_the_library_that_changed(kit, locked):
     kit.chunker("import tenacity")  # it comes with LangChain, and not with the kit
     snapshot(locked(), update=True)

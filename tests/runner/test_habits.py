@@ -24,6 +24,7 @@ def test_an_exception_to_a_habit_warns_with_a_small_case_that_replays(kit):
     assert (ran.status, ran.having("FAIL")) == (0, {"chunking.habits"}), ran.out
     assert "WARN chunking.habits" in ran.out
     assert len(ran.case("chunking.habits")["text"]) <= 3
+    assert "holds no saved case" in kit("replay", "--subject", "py:mine.py:split").err
     replay = ran.check("chunking.habits")["findings"][0]["replay"]
     assert kit(*replay.split()[1:]).having("FAIL") >= {"chunking.no-loss"}
     assert run(kit, "return chunks").having("FAIL") == set()

@@ -92,6 +92,13 @@ def test_a_clean_that_eats_text_or_crashes_fails(cases, clean, check, words):
     assert words in failures(cases[:20], windows, clean)[check]
 
 
+def test_a_clean_that_split_never_calls_hides_no_loss(cases):
+    def first_paragraph(text, size, overlap):
+        return windows(text.split("\n\n")[0], size, overlap)
+
+    assert "no-loss" in failures(cases, first_paragraph, CLEANS["blanks"])
+
+
 def test_a_clean_may_drop_whole_texts_that_hold_a_mark_and_more_if_that_is_declared(cases):
     assert failures(cases[:20], windows, lambda text: "" if "{" in text else text) == {}
     assert failures(cases[:20], windows, lambda text: text[:20], cleaning="lossy") == {}

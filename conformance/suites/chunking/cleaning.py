@@ -2,11 +2,12 @@
 
 import inspect
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from conformance.contracts.chunking import Chunker, ChunkerCaps
+from conformance.contracts.chunking import Chunk, Chunker, ChunkerCaps
 from conformance.contracts.values import MalformedReply
 from conformance.engine.calling import Raised, call, takes
 from conformance.engine.check import Violation
@@ -17,6 +18,8 @@ from conformance.suites.chunking.case import Call, Outcome, Split
 from conformance.suites.chunking.reading import split_chunks
 from conformance.suites.chunking.ruler import without_blanks
 from conformance.suites.chunking.trace import Chunks
+
+Chunked = tuple[Chunk, ...]
 
 # A `clean` of one of these tidies something else, and calling it could do harm.
 _NO_TEXT = re.compile(r"(?:^|_)(?:\w*path|\w*dir|directory|folder|file|filename|root|cache|db|url|df|\w*id)s?$")
@@ -36,21 +39,31 @@ def cleaned(chunker: Any, text: str) -> str:
 
 
 def cleaning(chunker: Chunker, request: Call, caps: ChunkerCaps) -> Cleaning | None:
-    """None if the chunker has no `clean`."""
+    """None if the chunker has no `clean`, or none that accounts for what `split` does to this text."""
     if not has_clean(chunker, caps):
         return None
     text = _asked(chunker, request.text)
     with suppress(Raised):  # a `split` that leaves cleaning to its caller need not take a dirty text
         if text != request.text and not request.bad_options(caps):
-            return Cleaning(
-                text, _by_split(chunker, request, text, caps) or _by_split_if_longer(chunker, request, text)
-            )
+            chunks = split_chunks(chunker, request.text, request.size, request.overlap)
+            if _by_split(chunker, request, chunks, text, caps) or _by_split_if_longer(chunker, request, text):
+                return Cleaning(text, by_split=True)
+            if _loses(chunks, request.text, text):
+                return None
     return Cleaning(text)
 
 
-def _by_split(chunker: Chunker, request: Call, text: str, caps: ChunkerCaps) -> bool:
+def _loses(chunks: Chunked, dirty: str, text: str) -> bool:
+    """Whether letters that `clean` keeps are in no chunk. To clean first would hide that, and no caller need do so."""
+    if any(chunk.text is None for chunk in chunks):
+        return False
+    held = Counter("".join(chunk.text or "" for chunk in chunks).casefold())
+    due = Counter(dirty.casefold()) & Counter(text.casefold())
+    return any(character.isalnum() for character in due - held)
+
+
+def _by_split(chunker: Chunker, request: Call, chunks: Chunked, text: str, caps: ChunkerCaps) -> bool:
     """Whether `split` cleans this text itself. If not, the kit does, as the chunker's callers would."""
-    chunks = split_chunks(chunker, request.text, request.size, request.overlap)
     texts = [chunk.text for chunk in chunks if chunk.text]
     if not _all_in(text, texts):
         return False
