@@ -156,13 +156,11 @@ class StatefulSuite(Suite[Case, Trace, Caps]):
         return id(subject) in self._admitted and self._admitted[id(subject)].shared
 
     def _in_use(self, cause: str) -> StoreInUse:
-        declare = "scratch" in self.caps_type.__struct_fields__
-        return StoreInUse(
-            f"{self.name}: this store may hold your data: {cause}.\nThe cases overwrite and delete, so the run was "
-            "stopped. Give a new, empty store on each call, and write only under the system's temporary folder."
-            + " If all of this store may be erased, pass --cap scratch=true."
-            * declare
-        )
+        way_out = "Give a new, empty store on each call, and write only under the system's temporary folder."
+        if "scratch" in self.caps_type.__struct_fields__:
+            way_out += " If all of this store may be erased, pass --cap scratch=true."
+        stopped = "The cases overwrite and delete, so the run was stopped."
+        return StoreInUse(f"{self.name}: this store may hold your data: {cause}.\n{stopped} {way_out}")
 
 
 def _steps(case: Any) -> tuple[Any, ...]:
